@@ -1,0 +1,1 @@
+test('util', executable('util_test', 'util_test.cpp', dependencies: [util_dep, gtest]))
