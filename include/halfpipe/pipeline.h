@@ -1,0 +1,88 @@
+// What a driver hands to the compiler.
+
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace halfpipe {
+
+enum class Gpu : uint8_t { A618, A630, A660 };
+enum class Stage : uint8_t { Vertex, Fragment, Compute };
+
+struct SpecConstant {
+   uint32_t id = 0;
+   uint64_t bits = 0; ///< The value's own bits, zero-extended.
+};
+
+struct StageSource {
+   Stage stage = Stage::Vertex;
+   std::span<const uint32_t> spirv; ///< Must outlive the call that it is passed to.
+   std::string entry_point;         ///< Empty for the module's first one of this stage.
+   std::vector<SpecConstant> specialization;
+   std::string name; ///< Names the module in diagnostics where it names no source file.
+};
+
+/// In the order of VkDescriptorType.
+enum class DescriptorType : uint8_t {
+   Sampler,
+   CombinedImageSampler,
+   SampledImage,
+   StorageImage,
+   UniformTexelBuffer,
+   StorageTexelBuffer,
+   UniformBuffer,
+   StorageBuffer,
+   DynamicUniformBuffer,
+   DynamicStorageBuffer,
+   InputAttachment,
+};
+
+struct DescriptorBinding {
+   uint32_t set = 0; ///< 0 to 3.
+   uint32_t binding = 0;
+   DescriptorType type = DescriptorType::UniformBuffer;
+   uint32_t count = 1;
+};
+
+struct PipelineLayout {
+   std::vector<DescriptorBinding> bindings;
+   uint32_t push_constant_bytes = 0;
+};
+
+enum class Conventions : uint8_t {
+   Vulkan,
+   /// The framebuffer's first row is the bottom one, and uniforms may stand outside blocks.
+   OpenGl,
+};
+
+/// The state beyond shaders and layout that changes the code.
+struct PipelineKey {
+   Conventions conventions = Conventions::Vulkan;
+   /// An access past the end of a buffer must not reach other memory, and reads zero.
+   bool robust_buffer_access = false;
+   bool multiview = false;
+   /// The fragment shader runs once a sample, whether or not it asks to.
+   bool sample_shading = false;
+   /// 64 or 128 to require that size. Otherwise 0, and a shader that can tell sees 128.
+   uint8_t subgroup_size = 0;
+   /// A bit for each colour attachment in use. Other colour outputs are dropped.
+   uint8_t color_attachments = 0xff;
+   /// Colour output 0 goes to every attachment in use, as gl_FragColor does.
+   bool broadcast_color = false;
+   /// A bit for each vertex output location that is clamped to [0, 1], as gl_FrontColor is.
+   uint32_t clamped_outputs = 0;
+
+   friend bool operator==(const PipelineKey&, const PipelineKey&) = default;
+};
+
+/// A compute stage, or a vertex stage, a fragment stage or both. Stages given together are linked.
+struct Pipeline {
+   std::vector<StageSource> stages;
+   PipelineLayout layout;
+   PipelineKey key;
+};
+
+} // namespace halfpipe

@@ -1,0 +1,221 @@
+// What the compiler hands back: machine code, the launch state that an a6xx must be told, and what
+// the driver must load into the constant file.
+
+#pragma once
+
+#include "halfpipe/pipeline.h"
+
+#include <array>
+#include <bitset>
+#include <optional>
+
+namespace halfpipe {
+
+/// The hardware has five tables of descriptors. The first four are the layout's sets, and this one
+/// holds the dynamic buffers of them all.
+constexpr uint32_t dynamic_buffer_table = 4;
+
+/// Where the code looks for the descriptors of a binding. Array element `i` is at entry
+/// `first + i * stride`; a combined image and sampler takes two entries, the image first.
+struct DescriptorSlot {
+   DescriptorBinding binding;
+   uint32_t table = 0;
+   uint32_t first = 0;
+   uint32_t stride = 1;
+};
+
+/// The first of a run of consecutive registers.
+struct Register {
+   uint8_t number = 0; ///< 4 * index + component. Shared registers start at 192.
+   bool half = false;
+};
+
+/// A value that the hardware puts in registers before the first instruction.
+struct Preload {
+   enum class Kind : uint8_t {
+      LocalId,     ///< 3 registers.
+      LocalIndex,  ///< The linear index in the workgroup.
+      WorkgroupId, ///< 3 shared registers, without the base group.
+      VertexId,    ///< With the first vertex or vertex offset.
+      InstanceId,  ///< Without the first instance.
+      ViewIndex,   ///< Vertex stage only.
+      PerspPixel,  ///< 2 barycentrics, as are the next five.
+      PerspCentroid,
+      PerspSample,
+      LinearPixel,
+      LinearCentroid,
+      LinearSample,
+      CenterW,     ///< Clip w at the pixel centre.
+      FragCoordXy, ///< 2 unsigned integers, in sixteenths of a pixel.
+      FragCoordZw, ///< Depth and 1 / clip w.
+      Face,        ///< A half: 0 for the front, -1 for the back.
+      SampleId,    ///< A half.
+      SampleMask,  ///< Coverage; 0 in a helper.
+   };
+   Kind kind = Kind::LocalId;
+   Register reg;
+};
+
+/// A vertex attribute. Component `i` arrives in register `reg + i` if bit `i` of `mask` is set.
+struct Attribute {
+   uint8_t location = 0;
+   Register reg;
+   uint8_t mask = 0;
+};
+
+/// Registers that are read at `end`. Component `i` is in `reg + i` if bit `i` of `mask` is set.
+struct Output {
+   enum class Kind : uint8_t {
+      Position,
+      PointSize,
+      Layer,
+      ViewportIndex,
+      ClipDistance, ///< `index` is the number of the first distance: 0 or 4.
+      CullDistance, ///< Likewise.
+      Varying,      ///< `index` is the slot of component 0.
+      Color,        ///< `index` is the attachment. A second blend source is colour 1.
+      Depth,
+      SampleMask,
+      StencilReference,
+   };
+   Kind kind = Kind::Position;
+   uint8_t index = 0;
+   Register reg;
+   uint8_t mask = 0;
+};
+
+/// A varying slot that the rasterizer fills for a fragment shader, in place of a vertex output.
+struct GeneratedVarying {
+   enum class Kind : uint8_t {
+      PointCoordX,
+      PointCoordY,
+      PrimitiveId,
+      Layer,
+      ViewportIndex,
+      ViewIndex
+   };
+   Kind kind = Kind::PointCoordX;
+   uint8_t slot = 0;
+};
+
+/// A 2D sample at varying slots `slot` and `slot + 1`, issued before a fragment program starts.
+struct Prefetch {
+   uint8_t slot = 0;
+   uint8_t texture_table = 0;
+   uint8_t sampler_table = 0;
+   uint16_t texture = 0;
+   uint16_t sampler = 0;
+   Register reg;
+   uint8_t mask = 0;
+};
+
+/// A word that only the driver knows at the time of a draw or a dispatch.
+enum class DriverValue : uint8_t {
+   GroupCountX,
+   GroupCountY,
+   GroupCountZ,
+   BaseGroupX,
+   BaseGroupY,
+   BaseGroupZ,
+   WorkgroupSizeX, ///< For a kernel that does not fix its size.
+   WorkgroupSizeY,
+   WorkgroupSizeZ,
+   DrawId,
+   BaseVertex,
+   BaseInstance,
+   FramebufferHeight, ///< In pixels, as a float.
+};
+
+/// Words that the driver loads into the constant file before a draw or a dispatch.
+struct ConstantLoad {
+   enum class Source : uint8_t {
+      PushConstants, ///< From byte `offset` of the push constants.
+      UniformBuffer, ///< From byte `offset` of the buffer at `table`, `entry`; zeros past its end.
+      ConstantData,  ///< From byte `offset` of Program::constant_data.
+      Immediates,    ///< From byte `offset` of Program::immediates.
+      DriverValues,  ///< The DriverValue that is number `offset / 4`, and those after it.
+   };
+   Source source = Source::PushConstants;
+   uint32_t table = 0;
+   uint32_t entry = 0;
+   uint32_t offset = 0;
+   uint32_t first_word = 0; ///< In the constant file. A multiple of 4, as is `words`.
+   uint32_t words = 0;
+};
+
+/// The figures of shader-db. Most leave the preamble out; docs/statistics.md defines each.
+struct Statistics {
+   uint32_t instructions = 0;
+   uint32_t nops = 0;
+   uint32_t moves = 0;
+   uint32_t conversions = 0;
+   uint32_t dwords = 0;
+   uint32_t last_varying_fetch = 0;
+   uint32_t last_helper = 0;
+   std::array<uint32_t, 8> by_category{};
+   uint32_t private_stores = 0;
+   uint32_t private_loads = 0;
+   uint32_t ss_stalls = 0;
+   uint32_t ss_flags = 0;
+   uint32_t sy_stalls = 0;
+   uint32_t sy_flags = 0;
+   uint32_t waves = 0;
+   uint32_t loops = 0;
+   uint32_t preamble_instructions = 0;
+};
+
+/// Registers that a relative operand may reach. The hardware is not told; listings show them.
+struct RegisterArray {
+   Register reg;
+   uint8_t length = 0;
+};
+
+/// One executable.
+struct Program {
+   /// How many fibers of each partly covered quad must run as helpers.
+   enum class Helpers : uint8_t { None, Coarse, All };
+
+   Stage stage = Stage::Vertex;
+   bool binning = false;       ///< The position-only variant of the vertex program.
+   std::vector<uint64_t> code; ///< Padded to a multiple of 16 words.
+
+   uint32_t footprint = 0; ///< Registers, in vec4s.
+   uint32_t wave_size = 64;
+   uint32_t const_length = 0; ///< In vec4s.
+   uint32_t branch_stack = 0;
+   uint32_t private_bytes = 0; ///< For each fiber. The hardware rounds it up to 512.
+   uint32_t shared_bytes = 0;  ///< For each workgroup. The hardware rounds it up to 1024.
+
+   std::vector<Preload> preloads;
+   std::vector<Attribute> attributes;
+   std::vector<Output> outputs;
+
+   std::array<uint32_t, 3> workgroup_size{}; ///< Zeros if the dispatch chooses it.
+
+   Helpers helpers = Helpers::None;
+   bool early_fragment_tests = false;
+   bool per_sample = false;
+   bool kills = false;
+   bool writes_memory = false;
+   std::bitset<128> flat_slots;
+   std::vector<GeneratedVarying> generated_varyings;
+   std::vector<Prefetch> prefetches;
+
+   std::vector<ConstantLoad> constant_loads;
+   std::vector<uint32_t> immediates;
+   /// The shader's constant tables. The driver binds them as uniform buffer 0 of the bound table.
+   std::vector<uint8_t> constant_data;
+
+   std::vector<RegisterArray> arrays;
+   std::vector<uint32_t> source_lines; ///< For each word of `code`; 0 where unknown.
+   Statistics statistics;
+};
+
+struct CompiledPipeline {
+   Gpu gpu = Gpu::A660;
+   /// In the order vertex, binning, fragment, or the one compute program.
+   std::vector<Program> programs;
+   std::vector<DescriptorSlot> descriptors;
+};
+
+} // namespace halfpipe
