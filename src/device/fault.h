@@ -1,0 +1,35 @@
+#pragma once
+
+#include "util/error.h"
+
+#include <cstdint>
+
+namespace halfpipe::device {
+
+/// A shader did something that has no defined result, so the run was stopped. Where the shader as
+/// written is at fault, there is nothing to compare a compiled one with.
+class Fault : public Error {
+public:
+   enum class Cause : uint8_t {
+      UndefinedBranch,
+      UndefinedAddress, ///< Or an undefined index.
+      OutOfRange,       ///< An address, an index, or a descriptor that is not bound.
+      UndefinedOutput,  ///< One that the fixed functions act on, such as the position.
+      Endless,          ///< The budget of steps ran out.
+      DivergentBarrier,
+      DataRace,
+      IllegalCode, ///< Machine code that breaks a rule of the hardware.
+   };
+
+   Fault(Cause cause, const std::string& message) : Error(message), cause(cause) {}
+
+   Cause cause;
+};
+
+template <typename... Args>
+[[noreturn]] void fault(Fault::Cause cause, fmt::format_string<Args...> format, Args&&... args)
+{
+   throw Fault(cause, fmt::format(format, std::forward<Args>(args)...));
+}
+
+} // namespace halfpipe::device
