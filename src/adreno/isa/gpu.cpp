@@ -1,0 +1,118 @@
+#include "adreno/isa/gpu.h"
+
+#include "util/bits.h"
+
+#include <algorithm>
+
+namespace halfpipe::isa {
+namespace {
+
+/// In the order of Gpu.
+constexpr GpuInfo gpus[] = {
+   {
+      .name = "a618",
+      .product_name = "Adreno 618",
+      .register_file = 96,
+      .shader_cores = 1,
+      .instruction_cache_lines = 64,
+   },
+   {
+      .name = "a630",
+      .product_name = "Adreno 630",
+      .register_file = 96,
+      .shader_cores = 2,
+      .instruction_cache_lines = 64,
+   },
+   {
+      .name = "a660",
+      .product_name = "Adreno 660",
+      .register_file = 64,
+      .shader_cores = 3,
+      .instruction_cache_lines = 127,
+      .has_scalar_alu = true,
+      .has_ldc_u = true,
+      .has_shared_conversions = true,
+      .has_getfiberid = true,
+      .has_subgroup_shuffles = true,
+      .has_dp2acc = true,
+      .has_dp4acc = true,
+      .has_isam_v = true,
+      .has_image_offset = true,
+      .has_16bit_storage = true,
+      .tess_control_needs_barrier = true,
+      .nops_after_second_predication = 4,
+      .nops_after_prede = 6,
+   },
+};
+
+uint32_t invocations(const GpuInfo& gpu, std::array<uint32_t, 3> size)
+{
+   return size[0] ? size[0] * size[1] * size[2] : gpu.max_workgroup_invocations;
+}
+
+uint32_t wave_pairs(const GpuInfo& gpu, std::array<uint32_t, 3> size, uint32_t wave_size)
+{
+   return std::max(div_round_up(invocations(gpu, size), gpu.wave_granularity * wave_size), 1U);
+}
+
+/// The register file as the threads of waves of this size see it.
+uint32_t registers_per_thread(const GpuInfo& gpu, uint32_t wave_size)
+{
+   return gpu.register_file * gpu.base_wave_size / wave_size;
+}
+
+} // namespace
+
+const GpuInfo& gpu_info(Gpu gpu)
+{
+   return gpus[static_cast<size_t>(gpu)];
+}
+
+std::optional<Gpu> gpu_named(std::string_view name)
+{
+   for (size_t i = 0; i < std::size(gpus); ++i) {
+      if (name == gpus[i].name)
+         return static_cast<Gpu>(i);
+   }
+   return std::nullopt;
+}
+
+uint32_t choose_wave_size(const GpuInfo& gpu, const Resources& resources)
+{
+   const bool wants_double = resources.stage == Stage::Fragment ||
+                             (resources.stage == Stage::Compute &&
+                              invocations(gpu, resources.workgroup_size) > gpu.base_wave_size);
+   const bool fits =
+      2 * resources.footprint <= gpu.register_file && resources.branch_stack <= gpu.branch_stack;
+   return wants_double && fits ? 2 * gpu.base_wave_size : gpu.base_wave_size;
+}
+
+uint32_t resident_waves(const GpuInfo& gpu, const Resources& resources, uint32_t wave_size)
+{
+   uint32_t pairs = gpu.max_waves / gpu.wave_granularity;
+   if (resources.footprint)
+      pairs = std::min(pairs, registers_per_thread(gpu, wave_size) / resources.footprint);
+   if (resources.branch_stack)
+      pairs = std::min(pairs, gpu.branch_stack / resources.branch_stack);
+   if (resources.stage == Stage::Compute && resources.workgroup_size[0] && resources.shared_bytes) {
+      const uint32_t workgroups =
+         gpu.shared_memory_bytes / align_up(resources.shared_bytes, gpu.shared_memory_granularity);
+      pairs = std::min(pairs, workgroups * wave_pairs(gpu, resources.workgroup_size, wave_size));
+   }
+   return pairs * gpu.wave_granularity;
+}
+
+uint32_t max_footprint_for_waves(const GpuInfo& gpu, uint32_t waves, uint32_t wave_size)
+{
+   const uint32_t pairs = std::max(div_round_up(waves, gpu.wave_granularity), 1U);
+   return std::min(gpu.max_footprint, registers_per_thread(gpu, wave_size) / pairs);
+}
+
+uint32_t max_footprint_with_barrier(const GpuInfo& gpu, std::array<uint32_t, 3> workgroup_size,
+                                    uint32_t wave_size)
+{
+   const uint32_t waves = gpu.wave_granularity * wave_pairs(gpu, workgroup_size, wave_size);
+   return max_footprint_for_waves(gpu, waves, wave_size);
+}
+
+} // namespace halfpipe::isa

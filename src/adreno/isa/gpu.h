@@ -1,0 +1,98 @@
+// What the compiler must know of each GPU, and the formulas for occupancy that follow from it.
+
+#pragma once
+
+#include "halfpipe/pipeline.h"
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace halfpipe::isa {
+
+struct GpuInfo {
+   const char* name;         ///< "a660"
+   const char* product_name; ///< "Adreno 660"
+
+   uint32_t register_file; ///< vec4s for each thread of a pair of 64-thread waves.
+   uint32_t shader_cores;
+   uint32_t instruction_cache_lines; ///< Of 128 bytes.
+
+   bool has_scalar_alu = false; ///< Shared destinations in cat2 to cat4.
+   bool has_ldc_u = false;
+   bool has_shared_conversions = false; ///< cov from a shared register to another.
+   bool has_getfiberid = false;
+   bool has_subgroup_shuffles = false; ///< getlast, brcst.active and quad_shuffle.
+   bool has_dp2acc = false;
+   bool has_dp4acc = false;
+   bool has_isam_v = false;       ///< With its immediate offset.
+   bool has_image_offset = false; ///< The immediate offset of ldib.b and stib.b.
+   bool has_16bit_storage = false;
+   bool tess_control_needs_barrier = false;
+   uint32_t nops_after_second_predication = 0; ///< After the second of a predt and predf pair.
+   uint32_t nops_after_prede = 0;
+
+   uint32_t max_waves = 16;        ///< On one core.
+   uint32_t wave_granularity = 2;  ///< Waves launch in pairs.
+   uint32_t base_wave_size = 64;   ///< A wave has this many threads, or twice as many.
+   uint32_t max_footprint = 48;    ///< vec4s that an operand can name.
+   uint32_t shared_registers = 32; ///< Components; halves overlay the first half of them.
+   uint32_t predicates = 4;
+   uint32_t branch_stack = 64;
+   uint32_t max_workgroup_invocations = 1024;
+   uint32_t shared_memory_bytes = 32768;
+   uint32_t shared_memory_granularity = 1024;
+   uint32_t private_memory_granularity = 512;
+   uint32_t max_prefetches = 4;
+   bool has_predication = true;
+   bool has_branch_and_or = true; ///< braa and brao.
+   bool has_preamble = true;
+   bool has_early_preamble = false;
+
+   // The constant file, in vec4s.
+   uint32_t max_graphics_constants = 512; ///< For one stage.
+   uint32_t max_compute_constants = 256;
+   uint32_t max_pipeline_constants = 640;          ///< For a vertex and a fragment stage together.
+   uint32_t max_geometry_pipeline_constants = 512; ///< With tessellation or geometry.
+   uint32_t safe_stage_constants = 100;
+   uint32_t constant_granularity = 4;
+   uint32_t first_push_constant = 504;
+   uint32_t push_constants = 8;
+   uint32_t push_constants_before_fragment = 16;
+
+   // Immediates that are known to work; the encoding has room for more.
+   int32_t max_cat2_immediate = 511; ///< And its negative.
+   int32_t max_cat3_immediate = 511; ///< shrm to andg.
+   int32_t max_isam_offset = 255;
+   int32_t max_image_offset = 127;
+   int32_t min_address_offset = -4096;
+   int32_t max_address_offset = 4095;
+   int32_t max_cat6_immediate = 255; ///< A descriptor, ldc's index, or stc's destination.
+};
+
+const GpuInfo& gpu_info(Gpu gpu);
+std::optional<Gpu> gpu_named(std::string_view name);
+
+/// What a program takes from the core that runs it.
+struct Resources {
+   Stage stage = Stage::Vertex;
+   uint32_t footprint = 0; ///< vec4s.
+   uint32_t branch_stack = 0;
+   std::array<uint32_t, 3> workgroup_size{}; ///< Zeros if the dispatch chooses it.
+   uint32_t shared_bytes = 0;
+};
+
+/// 64 or 128, for a program whose subgroup size is not forced.
+uint32_t choose_wave_size(const GpuInfo& gpu, const Resources& resources);
+
+/// How many waves are resident on a core at once.
+uint32_t resident_waves(const GpuInfo& gpu, const Resources& resources, uint32_t wave_size);
+
+/// The largest footprint that leaves room for `waves` waves.
+uint32_t max_footprint_for_waves(const GpuInfo& gpu, uint32_t waves, uint32_t wave_size);
+
+/// The largest footprint at which a whole workgroup is resident, as a barrier needs.
+uint32_t max_footprint_with_barrier(const GpuInfo& gpu, std::array<uint32_t, 3> workgroup_size,
+                                    uint32_t wave_size);
+
+} // namespace halfpipe::isa
