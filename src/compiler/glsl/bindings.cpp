@@ -1,0 +1,148 @@
+// OpenGL's units and binding points can change after linking and overlap between kinds, so every
+// resource gets a descriptor of its own, and the reflection table remembers what the source said.
+
+#include "compiler/glsl/layout.h"
+#include "compiler/glsl/link.h"
+
+#include <algorithm>
+
+namespace halfpipe::glsl {
+namespace {
+
+using spv::Decoration;
+using spv::Op;
+using spv::StorageClass;
+using Kind = Resource::Kind;
+
+bool is_texel_buffer(const Module& module, uint32_t image_type)
+{
+   return static_cast<spv::Dim>(module.operands(image_type)[2]) == spv::Dim::Buffer;
+}
+
+Resource make_resource(Kind kind, uint32_t set, DescriptorType type)
+{
+   return {.kind = kind, .descriptor = {.set = set, .type = type}};
+}
+
+std::optional<Resource> classify(const Module& module, StorageClass storage, uint32_t type)
+{
+   using enum DescriptorType;
+   if (storage == StorageClass::AtomicCounter)
+      return make_resource(Kind::AtomicCounters, storage_set, StorageBuffer);
+   if (storage == StorageClass::StorageBuffer ||
+       (storage == StorageClass::Uniform && module.decoration({type}, Decoration::BufferBlock)))
+      return make_resource(Kind::StorageBlock, storage_set, StorageBuffer);
+   if (storage == StorageClass::Uniform)
+      return make_resource(Kind::UniformBlock, uniform_set, UniformBuffer);
+   if (module.opcode(type) == Op::OpTypeImage) {
+      return make_resource(Kind::Image, image_set,
+                           is_texel_buffer(module, type) ? StorageTexelBuffer : StorageImage);
+   }
+   if (module.opcode(type) == Op::OpTypeSampledImage) {
+      const bool buffer = is_texel_buffer(module, module.operands(type)[1]);
+      return make_resource(Kind::Sampler, sampler_set,
+                           buffer ? UniformTexelBuffer : CombinedImageSampler);
+   }
+   return std::nullopt;
+}
+
+/// Records the dimensions of an array of descriptors, and returns their number.
+uint32_t count_descriptors(const Module& module, uint32_t type, std::vector<Dimension>& dimensions)
+{
+   if (module.opcode(type) != Op::OpTypeArray)
+      return 1;
+   const uint32_t stride = count_descriptors(module, module.operands(type)[1], dimensions);
+   dimensions.insert(dimensions.begin(), {module.array_length(type), stride});
+   return module.array_length(type) * stride;
+}
+
+std::optional<Resource> describe(Module& module, const Module::Variable& variable)
+{
+   const uint32_t type = module.without_arrays(variable.type);
+   std::optional<Resource> resource = classify(module, variable.storage, type);
+   if (!resource)
+      return std::nullopt;
+
+   resource->gl_binding = module.decoration({variable.id}, Decoration::Binding);
+   if (resource->kind == Kind::AtomicCounters)
+      return resource;
+   Field& field = resource->field;
+   field.name = module.name({variable.id});
+   if (module.opcode(type) == Op::OpTypeStruct) {
+      resource->has_instance_name = !field.name.empty();
+      field.name = module.name({type});
+      resource->bytes = lay_out(module, type, field).bytes;
+   }
+   resource->descriptor.count = count_descriptors(module, variable.type, field.dimensions);
+   return resource;
+}
+
+/// Counters of one binding point share a buffer; the rest is the same if its name is.
+bool is_same(const Resource& a, const Resource& b)
+{
+   return a.kind == b.kind && (a.kind == Kind::AtomicCounters ? a.gl_binding == b.gl_binding
+                                                              : a.field.name == b.field.name);
+}
+
+const Resource& add_or_merge(Resource resource, std::vector<Resource>& resources)
+{
+   uint32_t binding = resource.descriptor.set == uniform_set ? default_uniform_binding + 1 : 0;
+   for (Resource& other : resources) {
+      if (is_same(other, resource)) {
+         // An array with no declared size is as long as each stage needs it.
+         if (resource.descriptor.count > other.descriptor.count) {
+            other.descriptor.count = resource.descriptor.count;
+            other.field.dimensions = resource.field.dimensions;
+         }
+         if (!other.gl_binding)
+            other.gl_binding = resource.gl_binding;
+         return other;
+      }
+      binding += other.descriptor.set == resource.descriptor.set;
+   }
+   resource.descriptor.binding = binding;
+   return resources.emplace_back(std::move(resource));
+}
+
+/// A copy of `type` whose counters lie side by side, declared before `user`, and its size.
+std::pair<uint32_t, uint32_t> packed_counters(Module& module, uint32_t type, uint32_t user)
+{
+   if (module.opcode(type) != Op::OpTypeArray)
+      return {type, 4};
+   const auto [element, stride] = packed_counters(module, module.operands(type)[1], user);
+   const uint32_t copy = module.declare(Op::OpTypeArray, {element, module.operands(type)[2]}, user);
+   module.decorate({copy}, Decoration::ArrayStride, stride);
+   return {copy, stride * module.array_length(type)};
+}
+
+/// glslang gives an array of counters the type of any other array of uint, whose stride differs.
+void lay_out_counters(Module& module, const Module::Variable& variable)
+{
+   if (!module.decoration({variable.id}, Decoration::Offset))
+      module.decorate({variable.id}, Decoration::Offset, 0);
+   const uint32_t pointer = module.operands(variable.id)[0];
+   const uint32_t packed = packed_counters(module, variable.type, pointer).first;
+   module.operands(pointer)[2] = packed;
+}
+
+} // namespace
+
+void assign_bindings(std::span<Module> modules, Reflection& reflection)
+{
+   for (Module& module : modules) {
+      for (const Module::Variable& variable : module.variables()) {
+         std::optional<Resource> resource = describe(module, variable);
+         if (!resource)
+            continue;
+         if (resource->kind == Kind::AtomicCounters)
+            lay_out_counters(module, variable);
+         const DescriptorBinding descriptor =
+            add_or_merge(std::move(*resource), reflection.resources).descriptor;
+         module.remove_decoration({variable.id}, Decoration::Location);
+         module.decorate({variable.id}, Decoration::DescriptorSet, descriptor.set);
+         module.decorate({variable.id}, Decoration::Binding, descriptor.binding);
+      }
+   }
+}
+
+} // namespace halfpipe::glsl

@@ -1,0 +1,78 @@
+#include "compiler/glsl/glsl.h"
+
+#include "compiler/glsl/dialect.h"
+#include "compiler/glsl/link.h"
+#include "compiler/glsl/translate.h"
+#include "util/error.h"
+
+namespace halfpipe::glsl {
+namespace {
+
+void link_opengl(const Translation& translation, Program& program)
+{
+   std::vector<Module> modules;
+   modules.reserve(translation.stages.size());
+   for (const CompiledStage& stage : translation.stages)
+      modules.emplace_back(stage.stage, stage.spirv);
+
+   assign_locations(modules, translation.fragment_globals, program);
+   assign_bindings(modules, program.reflection);
+   for (size_t i = 0; i < modules.size(); ++i) {
+      place_loose_uniforms(modules[i], program.reflection);
+      if (!translation.es)
+         modules[i].remove_everywhere(spv::Decoration::RelaxedPrecision);
+      program.stages.push_back(
+         {modules[i].stage(), modules[i].words(), translation.stages[i].name});
+   }
+}
+
+Program finish(Translation translation, Dialect dialect)
+{
+   if (dialect == Dialect::Vulkan)
+      return {.stages = std::move(translation.stages)};
+
+   Program program{.key = {.conventions = Conventions::OpenGl}};
+   try {
+      link_opengl(translation, program);
+   } catch (Error& error) {
+      error.file = translation.stages.front().name;
+      throw;
+   }
+   return program;
+}
+
+} // namespace
+
+Program compile(std::span<const Source> sources, const Options& options)
+{
+   if (sources.empty())
+      fail("a program needs at least one shader");
+
+   std::exception_ptr first_error;
+   for (const Dialect dialect : options.dialect == Dialect::Detect ? likely_dialects(sources)
+                                                                   : std::vector{options.dialect}) {
+      try {
+         return finish(translate(sources, dialect, options), dialect);
+      } catch (const Unsupported&) {
+         throw;
+      } catch (const Error&) {
+         if (!first_error)
+            first_error = std::current_exception();
+      }
+   }
+   std::rethrow_exception(first_error);
+}
+
+Pipeline Program::pipeline() const
+{
+   Pipeline result{.key = key};
+   for (const CompiledStage& stage : stages)
+      result.stages.push_back({.stage = stage.stage, .spirv = stage.spirv, .name = stage.name});
+   if (!reflection.default_uniforms.empty())
+      result.layout.bindings.push_back({uniform_set, default_uniform_binding});
+   for (const Resource& resource : reflection.resources)
+      result.layout.bindings.push_back(resource.descriptor);
+   return result;
+}
+
+} // namespace halfpipe::glsl

@@ -1,0 +1,19 @@
+// The memory layout of the types that lie in buffers.
+
+#pragma once
+
+#include "compiler/glsl/module.h"
+#include "compiler/glsl/reflection.h"
+
+namespace halfpipe::glsl {
+
+struct Extent {
+   uint32_t bytes = 0;
+   uint32_t alignment = 4;
+};
+
+/// Describes `type` in `field`, whose matrix layout must be set. Where the module gives no offset
+/// or stride, it is decorated with that of std140.
+Extent lay_out(Module& module, uint32_t type, Field& field);
+
+} // namespace halfpipe::glsl

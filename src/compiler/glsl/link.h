@@ -1,0 +1,20 @@
+// The steps that replace OpenGL's matching by name with decorations.
+
+#pragma once
+
+#include "compiler/glsl/glsl.h"
+#include "compiler/glsl/module.h"
+
+namespace halfpipe::glsl {
+
+/// Gives each input and output a location. `declaration_order` has the fragment stage's globals.
+void assign_locations(std::span<Module> modules, std::span<const std::string> declaration_order,
+                      Program& program);
+
+/// Gives each sampler, image, block and atomic counter a set and a binding.
+void assign_bindings(std::span<Module> modules, Reflection& reflection);
+
+/// Moves the uniforms that stand outside blocks into the default uniform buffer.
+void place_loose_uniforms(Module& module, Reflection& reflection);
+
+} // namespace halfpipe::glsl

@@ -1,0 +1,201 @@
+// OpenGL matches inputs and outputs by name, and has built-in ones that SPIR-V does not know.
+// Both become plain locations here.
+
+#include "compiler/glsl/link.h"
+#include "util/bits.h"
+#include "util/error.h"
+
+#include <algorithm>
+
+namespace halfpipe::glsl {
+namespace {
+
+using spv::Decoration;
+using spv::Op;
+using spv::StorageClass;
+
+constexpr uint32_t max_varying_locations = 64;
+constexpr uint32_t max_attribute_locations = 32;
+constexpr uint32_t max_color_locations = 8;
+
+/// One end of a connection: a variable, or a member of a built-in block.
+struct Port {
+   Module* module = nullptr;
+   Target target;
+   std::string_view name;
+   uint32_t size = 0; ///< In locations.
+   std::optional<uint32_t> location;
+};
+
+uint32_t count_locations(const Module& module, uint32_t type)
+{
+   const Words operands = module.operands(type);
+   switch (module.opcode(type)) {
+   case Op::OpTypeArray: return module.array_length(type) * count_locations(module, operands[1]);
+   case Op::OpTypeMatrix: return operands[2];
+   case Op::OpTypeStruct: {
+      uint32_t sum = 0;
+      for (const uint32_t member : module.members(type))
+         sum += count_locations(module, member);
+      return sum;
+   }
+   default: return 1;
+   }
+}
+
+/// The name by which the vertex stage knows a fragment input.
+std::string_view as_written(std::string_view input)
+{
+   if (input == "gl_Color")
+      return "gl_FrontColor";
+   return input == "gl_SecondaryColor" ? "gl_FrontSecondaryColor" : input;
+}
+
+bool is_clamped(std::string_view output)
+{
+   return output == "gl_FrontColor" || output == "gl_FrontSecondaryColor";
+}
+
+void add_port(Module& module, Target target, std::string_view name, uint32_t type,
+              std::vector<Port>& ports)
+{
+   if (module.decoration(target, Decoration::BuiltIn))
+      return;
+   ports.push_back({&module, target, module.stage() == Stage::Fragment ? as_written(name) : name,
+                    count_locations(module, type),
+                    module.decoration(target, Decoration::Location)});
+}
+
+void add_ports(Module& module, StorageClass storage, std::vector<Port>& ports)
+{
+   for (const Module::Variable& variable : module.variables()) {
+      if (variable.storage != storage)
+         continue;
+      const uint32_t block = module.without_arrays(variable.type);
+      const std::string_view block_name = module.name({block});
+      if (!module.decoration({block}, Decoration::Block)) {
+         add_port(module, {variable.id}, module.name({variable.id}), variable.type, ports);
+      } else if (block_name.starts_with("gl_") ||
+                 module.decoration({block, 0}, Decoration::Location)) {
+         const Words members = module.members(block);
+         for (uint32_t i = 0; i < members.size(); ++i)
+            add_port(module, {block, i}, module.name({block, i}), members[i], ports);
+      } else {
+         add_port(module, {variable.id}, block_name, variable.type, ports);
+      }
+   }
+}
+
+class Locations {
+public:
+   Locations(uint32_t limit, std::string_view what) : limit_(limit), what_(what) {}
+
+   uint32_t reserve(uint32_t first, uint32_t size)
+   {
+      if (size > limit_ || first > limit_ - size)
+         unsupported("the {} need more than {} locations", what_, limit_);
+      used_ |= bit_mask(size) << first;
+      return first;
+   }
+
+   uint32_t allocate(uint32_t size)
+   {
+      uint32_t first = 0;
+      while (first < limit_ && used_ >> first & bit_mask(size))
+         ++first;
+      return reserve(first, size);
+   }
+
+private:
+   uint64_t used_ = 0;
+   uint32_t limit_;
+   std::string_view what_;
+};
+
+/// Ports of one name share a location: one that the source gives, or else the lowest free one.
+void assign(std::vector<Port>& ports, Locations locations)
+{
+   for (const Port& port : ports) {
+      if (port.location)
+         locations.reserve(*port.location, port.size);
+   }
+   for (Port& port : ports) {
+      if (port.location)
+         continue;
+      const auto peer = std::ranges::find_if(
+         ports, [&](const Port& other) { return &other != &port && other.name == port.name; });
+      const bool has_peer = peer != ports.end();
+      port.location = has_peer && peer->location
+                         ? *peer->location
+                         : locations.allocate(std::max(port.size, has_peer ? peer->size : 0));
+      port.module->decorate(port.target, Decoration::Location, port.location);
+      if (has_peer) {
+         if (const auto component = peer->module->decoration(peer->target, Decoration::Component))
+            port.module->decorate(port.target, Decoration::Component, component);
+      }
+   }
+}
+
+void assign_attributes(Module& module, Reflection& reflection)
+{
+   std::vector<Port> ports;
+   add_ports(module, StorageClass::Input, ports);
+   std::ranges::stable_partition(ports, [](const Port& port) { return port.name == "gl_Vertex"; });
+   assign(ports, {max_attribute_locations, "vertex inputs"});
+   for (const Port& port : ports)
+      reflection.vertex_inputs.push_back({std::string(port.name), *port.location});
+}
+
+void assign_varyings(std::span<Module> modules, PipelineKey& key)
+{
+   std::vector<Port> ports;
+   for (Module& module : modules) {
+      add_ports(module,
+                module.stage() == Stage::Vertex ? StorageClass::Output : StorageClass::Input,
+                ports);
+   }
+   // The key has bits only for the low locations.
+   std::ranges::stable_partition(ports, [](const Port& port) { return is_clamped(port.name); });
+   assign(ports, {max_varying_locations, "varyings"});
+   for (const Port& port : ports) {
+      if (!is_clamped(port.name) || port.module->stage() != Stage::Vertex)
+         continue;
+      if (*port.location >= 32)
+         unsupported("{} beside varyings that fill locations 0 to 31", port.name);
+      key.clamped_outputs |= 1U << *port.location;
+   }
+}
+
+void assign_colors(Module& module, std::span<const std::string> declaration_order, PipelineKey& key)
+{
+   std::vector<Port> ports;
+   add_ports(module, StorageClass::Output, ports);
+   std::ranges::stable_sort(ports, {}, [&](const Port& port) {
+      return std::ranges::find(declaration_order, port.name) - declaration_order.begin();
+   });
+   for (Port& port : ports) {
+      // Both stand for attachment 0, and a shader may mention both as long as it writes one.
+      if (port.name == "gl_FragColor" || port.name == "gl_FragData") {
+         port.location = 0;
+         module.decorate(port.target, Decoration::Location, 0);
+      }
+      key.broadcast_color |= port.name == "gl_FragColor";
+   }
+   assign(ports, {max_color_locations, "fragment outputs"});
+}
+
+} // namespace
+
+void assign_locations(std::span<Module> modules, std::span<const std::string> declaration_order,
+                      Program& program)
+{
+   assign_varyings(modules, program.key);
+   for (Module& module : modules) {
+      if (module.stage() == Stage::Vertex)
+         assign_attributes(module, program.reflection);
+      else if (module.stage() == Stage::Fragment)
+         assign_colors(module, declaration_order, program.key);
+   }
+}
+
+} // namespace halfpipe::glsl

@@ -1,0 +1,81 @@
+// Uniforms outside blocks get a place in one buffer. Each stage has a range of its own, in the
+// order of first use, so that what a stage loads into the constant file lies close together.
+
+#include "compiler/glsl/layout.h"
+#include "compiler/glsl/link.h"
+#include "util/bits.h"
+
+#include <cstring>
+
+namespace halfpipe::glsl {
+namespace {
+
+using spv::Decoration;
+using spv::Op;
+
+/// Appends the scalars of a constant, in order.
+void flatten(const Module& module, uint32_t constant, std::vector<uint32_t>& scalars)
+{
+   const Words operands = module.operands(constant);
+   if (module.opcode(constant) == Op::OpConstantComposite) {
+      for (const uint32_t part : operands.subspan(2))
+         flatten(module, part, scalars);
+   } else if (module.opcode(constant) == Op::OpConstant) {
+      scalars.push_back(operands[2]);
+   } else {
+      scalars.push_back(module.opcode(constant) == Op::OpConstantTrue);
+   }
+}
+
+void write_initializer(const Module& module, uint32_t constant, const Field& uniform,
+                       std::vector<uint8_t>& buffer)
+{
+   std::vector<uint32_t> scalars;
+   flatten(module, constant, scalars);
+   size_t next = 0;
+   for (const auto [field, offset] : all_leaves(uniform)) {
+      for (uint32_t column = 0; column < field->columns; ++column) {
+         for (uint32_t row = 0; row < field->rows; ++row)
+            std::memcpy(&buffer[offset + field->component_offset(column, row)], &scalars.at(next++),
+                        4);
+      }
+   }
+}
+
+bool is_opaque(const Module& module, uint32_t type)
+{
+   const Op op = module.opcode(module.without_arrays(type));
+   return op == Op::OpTypeSampledImage || op == Op::OpTypeImage;
+}
+
+} // namespace
+
+void place_loose_uniforms(Module& module, Reflection& reflection)
+{
+   std::vector<uint8_t>& buffer = reflection.default_uniforms;
+   for (const Module::Variable& variable : module.variables()) {
+      if (variable.storage != spv::StorageClass::UniformConstant ||
+          is_opaque(module, variable.type))
+         continue;
+      const Target target{variable.id};
+      Field& uniform = reflection.uniforms.emplace_back();
+      uniform.name = module.name(target);
+      const Extent extent = lay_out(module, variable.type, uniform);
+      uniform.offset = align_up(buffer.size(), extent.alignment);
+      buffer.resize(uniform.offset + extent.bytes);
+
+      module.remove_decoration(target, Decoration::Location);
+      module.decorate(target, Decoration::DescriptorSet, uniform_set);
+      module.decorate(target, Decoration::Binding, default_uniform_binding);
+      module.decorate(target, Decoration::Offset, uniform.offset);
+      if (uniform.columns > 1)
+         module.decorate(target, Decoration::MatrixStride, uniform.matrix_stride);
+      if (variable.initializer) {
+         write_initializer(module, variable.initializer, uniform, buffer);
+         module.remove_initializer(variable.id);
+      }
+   }
+   buffer.resize(align_up(buffer.size(), 16));
+}
+
+} // namespace halfpipe::glsl

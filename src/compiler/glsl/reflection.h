@@ -1,0 +1,90 @@
+// What an OpenGL program calls its inputs, and where the front end put each of them.
+
+#pragma once
+
+#include "halfpipe/pipeline.h"
+
+#include <optional>
+#include <string_view>
+
+namespace halfpipe::glsl {
+
+constexpr uint32_t uniform_set = 0;
+constexpr uint32_t sampler_set = 1;
+constexpr uint32_t image_set = 2;
+constexpr uint32_t storage_set = 3;
+
+/// The buffer, in `uniform_set`, that holds the uniforms that stand outside blocks.
+constexpr uint32_t default_uniform_binding = 0;
+
+/// Each takes four bytes in a buffer. A SamplerIndex stands for a sampler inside a struct: it holds
+/// the element to use of the Resource that Field::sampler_binding names.
+enum class Scalar : uint8_t { Float, Int, Uint, Bool, SamplerIndex };
+
+struct Dimension {
+   uint32_t length = 0; ///< 0 if the buffer's size decides.
+   uint32_t stride = 0;
+};
+
+/// A uniform, or a member of a block or struct.
+struct Field {
+   std::string name;
+   uint32_t offset = 0;               ///< From the start of what holds it.
+   std::vector<Dimension> dimensions; ///< Outermost first; none unless it is an array.
+   std::vector<Field> members;        ///< Of a struct, for which the rest means nothing.
+   Scalar scalar = Scalar::Float;
+   uint32_t rows = 1;
+   uint32_t columns = 1;
+   uint32_t matrix_stride = 16;
+   bool row_major = false;
+   uint32_t sampler_binding = 0;
+
+   /// From the start of one scalar, vector or matrix.
+   uint32_t component_offset(uint32_t column, uint32_t row) const
+   {
+      return row_major ? row * matrix_stride + column * 4 : column * matrix_stride + row * 4;
+   }
+};
+
+struct Resource {
+   enum class Kind : uint8_t { Sampler, Image, UniformBlock, StorageBlock, AtomicCounters };
+
+   Kind kind = Kind::Sampler;
+   DescriptorBinding descriptor; ///< An array of arrays is flattened.
+   /// The unit or binding point that the source gives the first element, if any.
+   std::optional<uint32_t> gl_binding;
+   /// Has the name of the variable or of the block, and a block's members. Strides in its own
+   /// dimensions count descriptors.
+   Field field;
+   uint32_t bytes = 0;             ///< Of one block, without an array of unknown length.
+   bool has_instance_name = false; ///< OpenGL then calls the members "Block.member".
+};
+
+struct VertexInput {
+   std::string name;
+   uint32_t location = 0;
+};
+
+struct Reflection {
+   /// Those outside blocks. Each stage has its own copy, so a name may come twice.
+   std::vector<Field> uniforms;
+   /// The default uniform buffer as the program starts: initializers, and zeros.
+   std::vector<uint8_t> default_uniforms;
+   std::vector<Resource> resources;
+   std::vector<VertexInput> vertex_inputs;
+};
+
+/// A scalar, vector or matrix inside a Field.
+struct Leaf {
+   const Field* field = nullptr;
+   uint32_t offset = 0; ///< From the start of what holds the outermost field.
+};
+
+/// Follows a path such as "s[1].a[2]", whose first name must be that of `field`. An array with no
+/// index stands for its first element.
+std::optional<Leaf> find_leaf(const Field& field, std::string_view path);
+
+/// Every leaf, in the order of an initializer.
+std::vector<Leaf> all_leaves(const Field& field);
+
+} // namespace halfpipe::glsl

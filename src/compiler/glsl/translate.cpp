@@ -1,0 +1,203 @@
+// glslang refuses to target SPIR-V from the older versions of GLSL, but its back end translates
+// their trees all the same. So OpenGL's sources are parsed with no target.
+
+#include "compiler/glsl/translate.h"
+
+#include "compiler/glsl/dialect.h"
+#include "compiler/glsl/positions.h"
+#include "compiler/glsl/tree.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <deque>
+#include <filesystem>
+
+namespace halfpipe::glsl {
+namespace {
+
+EShLanguage language_of(Stage stage)
+{
+   constexpr EShLanguage languages[] = {EShLangVertex, EShLangFragment, EShLangCompute};
+   return languages[static_cast<size_t>(stage)];
+}
+
+/// Starts glslang on the first call, and returns the values of gl_Max*.
+const TBuiltInResource& start_glslang()
+{
+   static const TBuiltInResource limits = [] {
+      glslang::InitializeProcess();
+      TBuiltInResource result = *GetDefaultResources();
+      result.maxDrawBuffers = 8;
+      result.maxTextureCoords = 8;
+      result.maxVertexAttribs = 32;
+      result.maxAtomicCounterBindings = 8;
+      return result;
+   }();
+   return limits;
+}
+
+class Includer : public glslang::TShader::Includer {
+public:
+   Includer(std::span<const Source> sources, std::span<const std::string> folders)
+      : sources_(sources), folders_(folders)
+   {
+   }
+
+   IncludeResult* includeLocal(const char* header, const char* includer, size_t depth) override
+   {
+      const Source* unit = labelled_unit(includer, sources_);
+      return open(std::filesystem::path(unit ? unit->file : includer).parent_path() / header,
+                  depth);
+   }
+
+   IncludeResult* includeSystem(const char* header, const char*, size_t depth) override
+   {
+      for (const std::string& folder : folders_) {
+         if (IncludeResult* result = open(std::filesystem::path(folder) / header, depth))
+            return result;
+      }
+      return nullptr;
+   }
+
+   void releaseInclude(IncludeResult*) override {}
+
+private:
+   IncludeResult* open(const std::filesystem::path& path, size_t depth)
+   {
+      constexpr size_t max_depth = 64; // Ends a file that includes itself.
+      std::error_code error;
+      if (depth > max_depth || !std::filesystem::is_regular_file(path, error))
+         return nullptr;
+      const std::string& text = texts_.emplace_back(read_text_file(path));
+      return &results_.emplace_back(path, text.data(), text.size(), nullptr);
+   }
+
+   std::span<const Source> sources_;
+   std::span<const std::string> folders_;
+   std::deque<std::string> texts_;
+   std::deque<IncludeResult> results_;
+};
+
+/// Only what this source needs, since glslang reads the preamble anew for each.
+std::string preamble_for(const Source& source, Dialect dialect, const Options& options)
+{
+   std::string preamble;
+   for (const std::string& define : options.defines) {
+      const size_t equals = define.find('=');
+      preamble += fmt::format("#define {} {}\n", define.substr(0, equals),
+                              equals == std::string::npos ? "1" : define.substr(equals + 1));
+   }
+   if (mentions(source.text, "include"))
+      preamble += "#extension GL_GOOGLE_include_directive : enable\n";
+   if (dialect == Dialect::OpenGl && mentions(source.text, "ftransform"))
+      preamble += "#define ftransform() (gl_ModelViewProjectionMatrix * gl_Vertex)\n";
+   return preamble;
+}
+
+void target_vulkan(glslang::TShader& shader, unsigned spirv_minor)
+{
+   using namespace glslang;
+   const EShTargetClientVersion client = spirv_minor == 0   ? EShTargetVulkan_1_0
+                                         : spirv_minor <= 3 ? EShTargetVulkan_1_1
+                                         : spirv_minor <= 5 ? EShTargetVulkan_1_2
+                                                            : EShTargetVulkan_1_3;
+   shader.setEnvInput(EShSourceGlsl, shader.getStage(), EShClientVulkan, 100);
+   shader.setEnvClient(EShClientVulkan, client);
+   shader.setEnvTarget(EShTargetSpv,
+                       static_cast<EShTargetLanguageVersion>(EShTargetSpv_1_0 | spirv_minor << 8));
+}
+
+class Translator {
+public:
+   Translator(std::span<const Source> sources, Dialect dialect, const Options& options)
+      : sources_(sources), dialect_(dialect), options_(options),
+        messages_(static_cast<EShMessages>(
+           EShMsgSuppressWarnings |
+           (dialect == Dialect::Vulkan ? EShMsgSpvRules | EShMsgVulkanRules : 0)))
+   {
+   }
+
+   Translation run()
+   {
+      for (size_t i = 0; i < sources_.size(); ++i)
+         parse(i);
+      if (!program_.link(messages_))
+         throw_first_error(program_.getInfoLog(), sources_.front(), sources_);
+      for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
+         const auto unit = std::ranges::find(sources_, stage, &Source::stage);
+         if (unit != sources_.end())
+            emit(unit - sources_.begin());
+      }
+      return std::move(result_);
+   }
+
+private:
+   void parse(size_t index)
+   {
+      const TBuiltInResource& limits = start_glslang();
+      const Source& source = sources_[index];
+      glslang::TShader& shader = shaders_.emplace_back(language_of(source.stage));
+
+      // __FILE__ is a number, and glslang refuses it in a string that has a name.
+      const std::string label = unit_label(index);
+      const char* name = mentions(source.text, "__FILE__") ? nullptr : label.c_str();
+      const char* text = source.text.data();
+      const int length = source.text.size();
+      const std::string preamble = preamble_for(source, dialect_, options_);
+      shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
+      shader.setPreamble(preamble.c_str());
+      if (dialect_ == Dialect::Vulkan)
+         target_vulkan(shader, options_.vulkan_spirv_minor);
+
+      Includer includer(sources_, options_.include_folders);
+      const Version version = options_.default_version;
+      if (!shader.parse(&limits, version.number, version.es ? EEsProfile : ENoProfile, false, false,
+                        messages_, includer))
+         throw_first_error(shader.getInfoLog(), source, sources_);
+      program_.addShader(&shader);
+   }
+
+   void emit(size_t first_unit)
+   {
+      const Source& unit = sources_[first_unit];
+      glslang::TIntermediate& tree = *program_.getIntermediate(language_of(unit.stage));
+      result_.es = tree.getProfile() == EEsProfile;
+      if (dialect_ == Dialect::OpenGl) {
+         give_blocks_a_layout(tree);
+         if (unit.stage == Stage::Fragment)
+            result_.fragment_globals = declared_globals(tree);
+      }
+
+      CompiledStage& stage = result_.stages.emplace_back();
+      stage.stage = unit.stage;
+      stage.name = unit.file;
+      tree.setSourceFile(unit_label(first_unit).c_str());
+      glslang::SpvOptions spirv_options{.generateDebugInfo = true};
+      spv::SpvBuildLogger logger;
+      glslang::GlslangToSpv(tree, stage.spirv, &logger, &spirv_options);
+      if (const std::string log = logger.getAllMessages(); log.find("Missing") != std::string::npos)
+         throw Unsupported("glslang: " + log.substr(0, log.find('\n')), unit.file);
+      translate_positions(stage.spirv, sources_);
+   }
+
+   std::span<const Source> sources_;
+   Dialect dialect_;
+   const Options& options_;
+   EShMessages messages_;
+   std::deque<glslang::TShader> shaders_;
+   glslang::TProgram program_; // After the shaders, since it must go before them.
+   Translation result_;
+};
+
+} // namespace
+
+Translation translate(std::span<const Source> sources, Dialect dialect, const Options& options)
+{
+   return Translator(sources, dialect, options).run();
+}
+
+} // namespace halfpipe::glsl

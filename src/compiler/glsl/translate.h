@@ -1,0 +1,19 @@
+// The part of the front end that calls glslang.
+
+#pragma once
+
+#include "compiler/glsl/glsl.h"
+
+namespace halfpipe::glsl {
+
+struct Translation {
+   std::vector<CompiledStage> stages;
+   bool es = false;
+   /// The names that an OpenGL fragment stage declares, in order, which its SPIR-V does not keep.
+   std::vector<std::string> fragment_globals;
+};
+
+/// Parses and links as `dialect`, which is not Detect. OpenGL's modules still need link.h.
+Translation translate(std::span<const Source> sources, Dialect dialect, const Options& options);
+
+} // namespace halfpipe::glsl

@@ -1,0 +1,19 @@
+// What is easier done on glslang's syntax tree than on the SPIR-V that it becomes.
+
+#pragma once
+
+#include "compiler/glsl/glsl.h"
+
+namespace glslang {
+class TIntermediate;
+}
+
+namespace halfpipe::glsl {
+
+/// Makes `shared` and `packed` blocks std140, for which glslang writes offsets.
+void give_blocks_a_layout(glslang::TIntermediate& tree);
+
+/// The names of the global variables, as the source orders them.
+std::vector<std::string> declared_globals(const glslang::TIntermediate& tree);
+
+} // namespace halfpipe::glsl
