@@ -1,0 +1,118 @@
+#include "scripts/shader_test.h"
+
+#include "util/error.h"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace halfpipe::scripts {
+namespace {
+
+constexpr uint32_t max_window_size = 16384;
+
+struct NamedSection {
+   std::string_view name;
+   std::string_view text;
+   unsigned header_line = 0;
+};
+
+std::string_view first_line_of(std::string_view text)
+{
+   return text.substr(0, text.find('\n'));
+}
+
+std::vector<NamedSection> split_sections(std::string_view text, const std::string& file)
+{
+   std::vector<NamedSection> sections;
+   for (unsigned number = 1; !text.empty(); ++number) {
+      const std::string_view line = first_line_of(text);
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      if (line.starts_with('[')) {
+         const size_t close = line.find(']');
+         if (close == std::string_view::npos)
+            throw Error("a section's name must end with ']'", file, number);
+         sections.push_back({line.substr(1, close - 1), text.substr(0, 0), number});
+      } else if (!sections.empty()) {
+         sections.back().text = {sections.back().text.data(), text.data()};
+      }
+   }
+   return sections;
+}
+
+/// Most requirements only let a driver skip the file. The compiler says for itself what it lacks.
+void read_requirements(const NamedSection& section, ShaderTest& test)
+{
+   std::string_view text = section.text;
+   for (unsigned number = section.header_line + 1; !text.empty(); ++number) {
+      const std::string line(first_line_of(text));
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      unsigned a = 0;
+      unsigned b = 0;
+      if (std::sscanf(line.c_str(), " GLSL ES >= %1u.%2u", &a, &b) == 2) {
+         test.version = {100 * a + b, true};
+      } else if (std::sscanf(line.c_str(), " GLSL >= %1u.%2u", &a, &b) == 2) {
+         test.version = {100 * a + b, false};
+      } else if (std::sscanf(line.c_str(), " SIZE %9u %9u", &a, &b) == 2) {
+         if (std::min(a, b) == 0 || std::max(a, b) > max_window_size)
+            throw Error(fmt::format("SIZE must be from 1 to {}", max_window_size), test.file,
+                        number);
+         test.width = a;
+         test.height = b;
+      }
+   }
+}
+
+std::string passthrough_shader(glsl::Version version)
+{
+   return fmt::format("{} vec4 piglit_vertex; void main() {{ gl_Position = piglit_vertex; }}\n",
+                      version.number < 130 ? "attribute" : "in");
+}
+
+void read_section(const NamedSection& section, ShaderTest& test)
+{
+   const auto [name, text, line] = section;
+   const auto add_source = [&](Stage stage) {
+      test.sources.push_back(
+         {stage, std::string(section.text), test.file, section.header_line + 1});
+   };
+
+   if (name == "require")
+      read_requirements(section, test);
+   else if (name == "vertex shader")
+      add_source(Stage::Vertex);
+   else if (name == "fragment shader")
+      add_source(Stage::Fragment);
+   else if (name == "compute shader")
+      add_source(Stage::Compute);
+   else if (name == "vertex shader passthrough")
+      test.sources.push_back({Stage::Vertex, passthrough_shader(test.version), test.file, line});
+   else if (name == "vertex data")
+      test.vertex_data = {std::string(text), line + 1};
+   else if (name == "test")
+      test.commands = {std::string(text), line + 1};
+   else if (name.ends_with(" shader") || name.ends_with(" program") || name.ends_with(" spirv"))
+      throw Unsupported(fmt::format("the [{}] section is not supported", name), test.file, line);
+   else
+      throw Error(fmt::format("unknown section [{}]", name), test.file, line);
+}
+
+} // namespace
+
+ShaderTest parse_shader_test(std::string_view text, const std::string& file)
+{
+   ShaderTest test{.file = file};
+   for (const NamedSection& section : split_sections(text, file))
+      read_section(section, test);
+   if (test.sources.empty())
+      throw Error("no [vertex shader], [fragment shader] or [compute shader] section", file);
+   return test;
+}
+
+glsl::Program compile_shader_test(const ShaderTest& test, glsl::Options options)
+{
+   options.dialect = glsl::Dialect::OpenGl;
+   options.default_version = test.version;
+   return glsl::compile(test.sources, options);
+}
+
+} // namespace halfpipe::scripts
