@@ -56,32 +56,33 @@ uint32_t count_descriptors(const Module& module, uint32_t type, std::vector<Dime
    return module.array_length(type) * stride;
 }
 
-std::optional<Resource> describe(Module& module, const Module::Variable& variable)
+Resource describe(Module& module, const Module::Variable& variable)
 {
    const uint32_t type = module.without_arrays(variable.type);
-   std::optional<Resource> resource = classify(module, variable.storage, type);
-   if (!resource)
-      return std::nullopt;
+   Resource resource = *classify(module, variable.storage, type);
 
-   resource->gl_binding = module.decoration({variable.id}, Decoration::Binding);
-   if (resource->kind == Kind::AtomicCounters)
+   resource.gl_binding = module.decoration({variable.id}, Decoration::Binding);
+   if (resource.kind == Kind::AtomicCounters)
       return resource;
-   Field& field = resource->field;
+   Field& field = resource.field;
    field.name = module.name({variable.id});
    if (module.opcode(type) == Op::OpTypeStruct) {
-      resource->has_instance_name = !field.name.empty();
+      resource.has_instance_name = !field.name.empty();
       field.name = module.name({type});
-      resource->bytes = lay_out(module, type, field).bytes;
+      resource.bytes = lay_out(module, type, field).bytes;
    }
-   resource->descriptor.count = count_descriptors(module, variable.type, field.dimensions);
+   resource.descriptor.count = count_descriptors(module, variable.type, field.dimensions);
    return resource;
 }
 
-/// Counters of one binding point share a buffer; the rest is the same if its name is.
+/// Counters of one binding point share a buffer; the rest is the same if it has the same name.
 bool is_same(const Resource& a, const Resource& b)
 {
-   return a.kind == b.kind && (a.kind == Kind::AtomicCounters ? a.gl_binding == b.gl_binding
-                                                              : a.field.name == b.field.name);
+   if (a.kind != b.kind)
+      return false;
+   if (a.kind == Kind::AtomicCounters)
+      return a.gl_binding == b.gl_binding;
+   return !a.field.name.empty() && a.field.name == b.field.name;
 }
 
 const Resource& add_or_merge(Resource resource, std::vector<Resource>& resources)
@@ -127,20 +128,25 @@ void lay_out_counters(Module& module, const Module::Variable& variable)
 
 } // namespace
 
+uint32_t bind_variable(Module& module, const Module::Variable& variable, Reflection& reflection)
+{
+   Resource resource = describe(module, variable);
+   if (resource.kind == Kind::AtomicCounters)
+      lay_out_counters(module, variable);
+   const DescriptorBinding descriptor =
+      add_or_merge(std::move(resource), reflection.resources).descriptor;
+   module.remove_decoration({variable.id}, Decoration::Location);
+   module.decorate({variable.id}, Decoration::DescriptorSet, descriptor.set);
+   module.decorate({variable.id}, Decoration::Binding, descriptor.binding);
+   return descriptor.binding;
+}
+
 void assign_bindings(std::span<Module> modules, Reflection& reflection)
 {
    for (Module& module : modules) {
       for (const Module::Variable& variable : module.variables()) {
-         std::optional<Resource> resource = describe(module, variable);
-         if (!resource)
-            continue;
-         if (resource->kind == Kind::AtomicCounters)
-            lay_out_counters(module, variable);
-         const DescriptorBinding descriptor =
-            add_or_merge(std::move(*resource), reflection.resources).descriptor;
-         module.remove_decoration({variable.id}, Decoration::Location);
-         module.decorate({variable.id}, Decoration::DescriptorSet, descriptor.set);
-         module.decorate({variable.id}, Decoration::Binding, descriptor.binding);
+         if (classify(module, variable.storage, module.without_arrays(variable.type)))
+            bind_variable(module, variable, reflection);
       }
    }
 }

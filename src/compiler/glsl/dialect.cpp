@@ -100,6 +100,19 @@ bool mentions(std::string_view text, std::string_view identifier)
    return false;
 }
 
+Version version_for_glslang(std::string_view text, Version version)
+{
+   if (version.es || version.number >= 150)
+      return version;
+   if (version.number == 140 && mentions(text, "inverse"))
+      return {150};
+   if (mentions(text, "GL_ARB_explicit_attrib_location") && mentions(text, "index"))
+      return {150};
+   if (version.number < 140 && mentions(text, "GL_ARB_draw_instanced"))
+      return {140};
+   return version;
+}
+
 std::vector<Dialect> likely_dialects(std::span<const Source> sources)
 {
    bool opengl = false;

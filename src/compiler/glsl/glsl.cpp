@@ -18,6 +18,7 @@ void link_opengl(const Translation& translation, Program& program)
    assign_locations(modules, translation.fragment_globals, program);
    assign_bindings(modules, program.reflection);
    for (size_t i = 0; i < modules.size(); ++i) {
+      lower_struct_samplers(modules[i], program.reflection);
       place_loose_uniforms(modules[i], program.reflection);
       if (!translation.es)
          modules[i].remove_everywhere(spv::Decoration::RelaxedPrecision);

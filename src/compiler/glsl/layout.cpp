@@ -29,7 +29,7 @@ Extent lay_out_scalar(const Module& module, uint32_t type, Field& field)
    else if (module.opcode(type) == Op::OpTypeInt)
       field.scalar = operands[2] ? Scalar::Int : Scalar::Uint;
    else if (module.opcode(type) != Op::OpTypeFloat)
-      unsupported("'{}' is a sampler or an image inside a block or a struct", field.name);
+      unsupported("'{}' is an image or a counter inside a struct", field.name);
 
    const uint32_t bytes = field.scalar == Scalar::Bool ? 4 : operands[1] / 8;
    if (bytes == 8 && field.scalar == Scalar::Float)
@@ -67,6 +67,11 @@ Extent lay_out_struct(Module& module, uint32_t type, Field& field)
       member.matrix_stride =
          module.decoration(target, Decoration::MatrixStride).value_or(vec4_bytes);
       const Extent extent = lay_out(module, module.members(type)[i], member);
+
+      if (const std::optional<uint32_t> binding = module.decoration(target, indexes_samplers)) {
+         member.scalar = Scalar::SamplerIndex;
+         member.sampler_binding = *binding;
+      }
 
       const std::optional<uint32_t> given = module.decoration(target, Decoration::Offset);
       member.offset = given.value_or(align_up(end, extent.alignment));

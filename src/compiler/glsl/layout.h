@@ -7,6 +7,10 @@
 
 namespace halfpipe::glsl {
 
+/// Marks a member that stands for a sampler, until the uniforms are placed. Its operand is the
+/// binding of the samplers that it indexes.
+constexpr spv::Decoration indexes_samplers = spv::Decoration::Max;
+
 struct Extent {
    uint32_t bytes = 0;
    uint32_t alignment = 4;

@@ -14,6 +14,12 @@ void assign_locations(std::span<Module> modules, std::span<const std::string> de
 /// Gives each sampler, image, block and atomic counter a set and a binding.
 void assign_bindings(std::span<Module> modules, Reflection& reflection);
 
+/// Does the same for one variable that is such a resource, and returns its binding.
+uint32_t bind_variable(Module& module, const Module::Variable& variable, Reflection& reflection);
+
+/// Turns the samplers inside structs into indices. Comes between the step above and the one below.
+void lower_struct_samplers(Module& module, Reflection& reflection);
+
 /// Moves the uniforms that stand outside blocks into the default uniform buffer.
 void place_loose_uniforms(Module& module, Reflection& reflection);
 

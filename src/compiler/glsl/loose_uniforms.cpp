@@ -6,6 +6,7 @@
 #include "util/bits.h"
 
 #include <cstring>
+#include <map>
 
 namespace halfpipe::glsl {
 namespace {
@@ -42,6 +43,18 @@ void write_initializer(const Module& module, uint32_t constant, const Field& uni
    }
 }
 
+/// Gives each sampler inside a struct the next element of its array.
+void number_samplers(const Field& uniform, std::map<uint32_t, uint32_t>& counts,
+                     std::vector<uint8_t>& buffer)
+{
+   for (const auto [field, offset] : all_leaves(uniform)) {
+      if (field->scalar != Scalar::SamplerIndex)
+         continue;
+      const uint32_t index = counts[field->sampler_binding]++;
+      std::memcpy(&buffer[offset], &index, 4);
+   }
+}
+
 bool is_opaque(const Module& module, uint32_t type)
 {
    const Op op = module.opcode(module.without_arrays(type));
@@ -53,6 +66,7 @@ bool is_opaque(const Module& module, uint32_t type)
 void place_loose_uniforms(Module& module, Reflection& reflection)
 {
    std::vector<uint8_t>& buffer = reflection.default_uniforms;
+   std::map<uint32_t, uint32_t> sampler_counts;
    for (const Module::Variable& variable : module.variables()) {
       if (variable.storage != spv::StorageClass::UniformConstant ||
           is_opaque(module, variable.type))
@@ -70,12 +84,15 @@ void place_loose_uniforms(Module& module, Reflection& reflection)
       module.decorate(target, Decoration::Offset, uniform.offset);
       if (uniform.columns > 1)
          module.decorate(target, Decoration::MatrixStride, uniform.matrix_stride);
+      if (!uniform.members.empty())
+         number_samplers(uniform, sampler_counts, buffer);
       if (variable.initializer) {
          write_initializer(module, variable.initializer, uniform, buffer);
          module.remove_initializer(variable.id);
       }
    }
    buffer.resize(align_up(buffer.size(), 16));
+   module.remove_everywhere(indexes_samplers);
 }
 
 } // namespace halfpipe::glsl

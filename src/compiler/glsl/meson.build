@@ -19,6 +19,7 @@ libglsl = static_library(
     'module.cpp',
     'positions.cpp',
     'reflection.cpp',
+    'struct_samplers.cpp',
     'translate.cpp',
     'tree.cpp',
   ),

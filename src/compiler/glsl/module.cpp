@@ -235,4 +235,12 @@ uint32_t Module::type(Op op, const std::vector<uint32_t>& wanted)
    return declare(op, wanted);
 }
 
+uint32_t Module::uint_type()
+{
+   const uint32_t id = type(Op::OpTypeInt, {32, 0});
+   std::erase(declaration_order_, id);
+   declaration_order_.insert(declaration_order_.begin(), id);
+   return id;
+}
+
 } // namespace halfpipe::glsl

@@ -54,7 +54,6 @@ public:
    /// The global variables, in the order of their first use.
    std::vector<Variable> variables() const;
    spv::Op opcode(uint32_t id) const { return declaration(id).op; }
-   bool is_declared(uint32_t id) const { return id < ids_.size() && ids_[id].declaration; }
 
    /// Those after the opcode, the result's type and id among them. Valid until a declaration is
    /// added.
@@ -81,10 +80,13 @@ public:
    /// The type that `op` and `operands` describe, declared last if the module has none.
    uint32_t type(spv::Op op, const std::vector<uint32_t>& operands);
 
+   /// The 32-bit unsigned type, moved to where any declaration can use it.
+   uint32_t uint_type();
+
    std::vector<uint32_t> functions;
 
 private:
-   /// Ends the list of an id's notes or decorations.
+   /// Ends the list of an id's names or decorations.
    static constexpr uint32_t none = ~uint32_t{0};
 
    struct Declaration {

@@ -36,6 +36,13 @@ std::string tidy(std::string_view message)
    return result.substr(0, result.find_last_not_of(' ') + 1);
 }
 
+[[noreturn]] void throw_at(const std::string& message, const std::string& file, unsigned line)
+{
+   if (message.find("extension not supported") != std::string::npos)
+      throw Unsupported(message, file, line);
+   throw Error(message, file, line);
+}
+
 } // namespace
 
 std::string unit_label(size_t index)
@@ -87,10 +94,10 @@ void throw_first_error(std::string_view log, const Source& unit, std::span<const
       const std::string_view file = first.substr(0, colon - 1);
       const std::string message = tidy({end + 1, first.end()});
       if (const Source* labelled = labelled_unit(file, sources))
-         throw Error(message, labelled->file, line + labelled->first_line - 1);
+         throw_at(message, labelled->file, line + labelled->first_line - 1);
       if (file.find_first_not_of("-0123456789") == std::string_view::npos)
-         throw Error(message, unit.file, file.starts_with('-') ? 0 : line + unit.first_line - 1);
-      throw Error(message, std::string(file), line);
+         throw_at(message, unit.file, file.starts_with('-') ? 0 : line + unit.first_line - 1);
+      throw_at(message, std::string(file), line);
    }
 
    // The linker names its subject on the next line.

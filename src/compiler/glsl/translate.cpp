@@ -13,6 +13,7 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
 
@@ -95,7 +96,26 @@ std::string preamble_for(const Source& source, Dialect dialect, const Options& o
       preamble += "#extension GL_GOOGLE_include_directive : enable\n";
    if (dialect == Dialect::OpenGl && mentions(source.text, "ftransform"))
       preamble += "#define ftransform() (gl_ModelViewProjectionMatrix * gl_Vertex)\n";
+   // This extension is on unless a shader turns it off.
+   if (dialect == Dialect::OpenGl && source.text.find("2DRect") != std::string::npos)
+      preamble += "#ifndef GL_ES\n#extension GL_ARB_texture_rectangle : enable\n#endif\n";
    return preamble;
+}
+
+/// For a source that is parsed as another version than its own.
+std::string with_version_macro(std::string text, unsigned version)
+{
+   constexpr std::string_view macro = "__VERSION__";
+   for (size_t at = 0; (at = text.find(macro, at)) != std::string::npos;)
+      text.replace(at, macro.size(), std::to_string(version));
+   return text;
+}
+
+EProfile profile_of(Version version)
+{
+   if (version.number < 150)
+      return ENoProfile;
+   return version.es ? EEsProfile : ECompatibilityProfile;
 }
 
 void target_vulkan(glslang::TShader& shader, unsigned spirv_minor)
@@ -109,6 +129,11 @@ void target_vulkan(glslang::TShader& shader, unsigned spirv_minor)
    shader.setEnvClient(EShClientVulkan, client);
    shader.setEnvTarget(EShTargetSpv,
                        static_cast<EShTargetLanguageVersion>(EShTargetSpv_1_0 | spirv_minor << 8));
+}
+
+bool may_compare_depths(const Source& source)
+{
+   return source.text.find("shadow") != std::string::npos || mentions(source.text, "include");
 }
 
 class Translator {
@@ -142,11 +167,18 @@ private:
       const Source& source = sources_[index];
       glslang::TShader& shader = shaders_.emplace_back(language_of(source.stage));
 
+      const std::optional<Version> declared = declared_version(source.text);
+      const Version own = declared.value_or(options_.default_version);
+      const Version version =
+         dialect_ == Dialect::OpenGl ? version_for_glslang(source.text, own) : own;
+      const bool raised = version.number != own.number;
+      const std::string edited = raised ? with_version_macro(source.text, own.number) : "";
+
       // __FILE__ is a number, and glslang refuses it in a string that has a name.
       const std::string label = unit_label(index);
       const char* name = mentions(source.text, "__FILE__") ? nullptr : label.c_str();
-      const char* text = source.text.data();
-      const int length = source.text.size();
+      const char* text = (raised ? edited : source.text).data();
+      const int length = (raised ? edited : source.text).size();
       const std::string preamble = preamble_for(source, dialect_, options_);
       shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
       shader.setPreamble(preamble.c_str());
@@ -154,8 +186,8 @@ private:
          target_vulkan(shader, options_.vulkan_spirv_minor);
 
       Includer includer(sources_, options_.include_folders);
-      const Version version = options_.default_version;
-      if (!shader.parse(&limits, version.number, version.es ? EEsProfile : ENoProfile, false, false,
+      const bool force_version = raised || !declared;
+      if (!shader.parse(&limits, version.number, profile_of(version), force_version, false,
                         messages_, includer))
          throw_first_error(shader.getInfoLog(), source, sources_);
       program_.addShader(&shader);
@@ -168,6 +200,8 @@ private:
       result_.es = tree.getProfile() == EEsProfile;
       if (dialect_ == Dialect::OpenGl) {
          give_blocks_a_layout(tree);
+         if (std::ranges::any_of(sources_, may_compare_depths))
+            apply_depth_mode(tree, options_.depth_mode);
          if (unit.stage == Stage::Fragment)
             result_.fragment_globals = declared_globals(tree);
       }

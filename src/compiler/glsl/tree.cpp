@@ -31,7 +31,60 @@ class MakeStd140 : public TIntermTraverser {
    }
 };
 
+/// Turns `sample` into mix(sample, vec4(0, 0, 0, 1), replaced).
+class ApplyDepthMode : public TIntermTraverser {
+public:
+   ApplyDepthMode(TIntermediate& tree, unsigned replaced)
+      : TIntermTraverser(false, false, true), tree_(tree), replaced_(replaced)
+   {
+   }
+
+private:
+   static bool is_old_comparison(const TIntermAggregate& call)
+   {
+      if (!call.isSampling() || call.getVectorSize() != 4)
+         return false;
+      TCrackedTextureOp cracked{};
+      const TSampler& sampler = call.getSequence()[0]->getAsTyped()->getType().getSampler();
+      call.crackTexture(sampler, cracked);
+      return sampler.isShadow() && !cracked.gather;
+   }
+
+   bool visitAggregate(TVisit, TIntermAggregate* call) override
+   {
+      if (!is_old_comparison(*call))
+         return true;
+      TIntermAggregate* sample = tree_.makeAggregate(call->getLoc());
+      sample->setOperator(call->getOp());
+      sample->setType(call->getType());
+      sample->getSequence() = call->getSequence();
+
+      TConstUnionArray constants(4);
+      TConstUnionArray selector(4);
+      for (int i = 0; i < 4; ++i) {
+         constants[i].setDConst(i == 3);
+         selector[i].setBConst(replaced_ >> i & 1);
+      }
+      call->setOperator(EOpMix);
+      call->getQualifierList().clear();
+      call->getSequence().assign(
+         {sample, tree_.addConstantUnion(constants, TType(EbtFloat, EvqConst, 4), call->getLoc()),
+          tree_.addConstantUnion(selector, TType(EbtBool, EvqConst, 4), call->getLoc())});
+      return true;
+   }
+
+   TIntermediate& tree_;
+   unsigned replaced_;
+};
+
 } // namespace
+
+void apply_depth_mode(TIntermediate& tree, DepthMode mode)
+{
+   constexpr unsigned replaced_components[] = {0b1000, 0b0000, 0b0111, 0b1110};
+   ApplyDepthMode pass(tree, replaced_components[static_cast<size_t>(mode)]);
+   tree.getTreeRoot()->traverse(&pass);
+}
 
 void give_blocks_a_layout(TIntermediate& tree)
 {

@@ -13,6 +13,9 @@ namespace halfpipe::glsl {
 /// Makes `shared` and `packed` blocks std140, for which glslang writes offsets.
 void give_blocks_a_layout(glslang::TIntermediate& tree);
 
+/// glslang repeats the result of shadow2D and its kin in all four components.
+void apply_depth_mode(glslang::TIntermediate& tree, DepthMode mode);
+
 /// The names of the global variables, as the source orders them.
 std::vector<std::string> declared_globals(const glslang::TIntermediate& tree);
 

@@ -1,0 +1,157 @@
+// A buffer cannot hold a sampler, but an OpenGL uniform struct can. Such a member becomes an index
+// into an array that has all the structs' samplers of its type. Unlike splitting the struct, this
+// needs no change to the functions that are passed one.
+
+#include "compiler/glsl/layout.h"
+#include "compiler/glsl/link.h"
+#include "util/error.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace halfpipe::glsl {
+namespace {
+
+using spv::Decoration;
+using spv::Op;
+
+constexpr auto uniform_constant = static_cast<uint32_t>(spv::StorageClass::UniformConstant);
+
+class Lowering {
+public:
+   Lowering(Module& module, Reflection& reflection) : module_(module), reflection_(reflection) {}
+
+   void run()
+   {
+      for (const Module::Variable& variable : module_.variables()) {
+         if (variable.storage == spv::StorageClass::UniformConstant && is_struct(variable.type)) {
+            struct_pointers_.insert(variable.id);
+            find_samplers(variable.type, {}, 1);
+         }
+      }
+      if (arrays_.empty())
+         return;
+
+      uint_ = module_.uint_type();
+      for (auto& [sampler, array] : arrays_)
+         declare_array(sampler, array);
+      for (const Target member : members_)
+         replace_member(member);
+      rewrite_accesses();
+   }
+
+private:
+   struct SamplerArray {
+      uint32_t length = 0;
+      uint32_t variable = 0;
+      uint32_t binding = 0;
+   };
+
+   bool is_struct(uint32_t type) const
+   {
+      return module_.opcode(module_.without_arrays(type)) == Op::OpTypeStruct;
+   }
+
+   void find_samplers(uint32_t type, Target member, uint32_t copies)
+   {
+      if (module_.opcode(type) == Op::OpTypeArray) {
+         find_samplers(module_.operands(type)[1], member, copies * module_.array_length(type));
+      } else if (module_.opcode(type) == Op::OpTypeStruct) {
+         for (uint32_t i = 0; i < module_.members(type).size(); ++i)
+            find_samplers(module_.members(type)[i], {type, i}, copies);
+      } else if (module_.opcode(type) == Op::OpTypeSampledImage) {
+         arrays_[type].length += copies;
+         if (std::ranges::find(members_, member) == members_.end())
+            members_.push_back(member);
+      }
+   }
+
+   void declare_array(uint32_t sampler, SamplerArray& array)
+   {
+      const uint32_t length = module_.declare(Op::OpConstant, {uint_, array.length});
+      const uint32_t type = module_.declare(Op::OpTypeArray, {sampler, length});
+      const uint32_t pointer = module_.declare(Op::OpTypePointer, {uniform_constant, type});
+      array.variable = module_.declare(Op::OpVariable, {pointer, uniform_constant});
+      array.binding = bind_variable(module_, {array.variable, type}, reflection_);
+   }
+
+   /// `type` with uint in place of the sampler, declared before `user`.
+   uint32_t as_indices(uint32_t type, uint32_t user)
+   {
+      if (module_.opcode(type) != Op::OpTypeArray)
+         return uint_;
+      const uint32_t element = as_indices(module_.operands(type)[1], user);
+      return module_.declare(Op::OpTypeArray, {element, module_.operands(type)[2]}, user);
+   }
+
+   void replace_member(Target member)
+   {
+      const uint32_t type = module_.members(member.id)[member.member];
+      const uint32_t indices = as_indices(type, member.id);
+      module_.operands(member.id)[1 + member.member] = indices;
+      module_.remove_decoration(member, Decoration::RelaxedPrecision);
+      module_.decorate(member, indexes_samplers, arrays_.at(module_.without_arrays(type)).binding);
+   }
+
+   /// What `type` points to, if it is a pointer to a uniform, or else 0.
+   uint32_t uniform_pointee(uint32_t type) const
+   {
+      const Words operands = module_.operands(type);
+      const bool matches =
+         module_.opcode(type) == Op::OpTypePointer && operands[1] == uniform_constant;
+      return matches ? operands[2] : 0;
+   }
+
+   void rewrite_accesses()
+   {
+      std::vector<uint32_t> rewritten;
+      for (Words rest = module_.functions; !rest.empty();) {
+         const Words words = rest.first(word_count_of(rest[0]));
+         rest = rest.subspan(words.size());
+         const Op op = opcode_of(words[0]);
+         const bool is_chain = op == Op::OpAccessChain;
+         const uint32_t pointee =
+            is_chain || op == Op::OpFunctionParameter ? uniform_pointee(words[1]) : 0;
+         if (pointee && is_struct(pointee))
+            struct_pointers_.insert(words[2]);
+
+         if (pointee && is_chain && struct_pointers_.contains(words[3]) &&
+             arrays_.contains(module_.without_arrays(pointee)))
+            rewrite_chain(words.subspan(1), pointee, rewritten);
+         else
+            rewritten.insert(rewritten.end(), words.begin(), words.end());
+      }
+      module_.functions = std::move(rewritten);
+   }
+
+   void rewrite_chain(Words chain, uint32_t sampler, std::vector<uint32_t>& out)
+   {
+      if (!arrays_.contains(sampler))
+         unsupported("passing a struct's whole array of samplers to a function");
+      std::vector<uint32_t> to_index(chain.begin(), chain.end());
+      to_index[0] = module_.type(Op::OpTypePointer, {uniform_constant, uint_});
+      to_index[1] = module_.new_id();
+      const uint32_t index = module_.new_id();
+      append_instruction(out, Op::OpAccessChain, to_index);
+      append_instruction(out, Op::OpLoad, {uint_, index, to_index[1]});
+      append_instruction(out, Op::OpAccessChain,
+                         {chain[0], chain[1], arrays_.at(sampler).variable, index});
+   }
+
+   Module& module_;
+   Reflection& reflection_;
+   uint32_t uint_ = 0;
+   std::map<uint32_t, SamplerArray> arrays_; ///< By the sampler's type.
+   std::vector<Target> members_;
+   std::set<uint32_t> struct_pointers_;
+};
+
+} // namespace
+
+void lower_struct_samplers(Module& module, Reflection& reflection)
+{
+   Lowering(module, reflection).run();
+}
+
+} // namespace halfpipe::glsl
