@@ -10,8 +10,14 @@
 
 namespace halfpipe::isa {
 
+/// The fewest nops that follow the last instruction of a program.
+constexpr uint32_t min_padding = 4;
+
 /// Nothing if a field does not fit the word. It does not ask whether the hardware can run it.
 std::optional<uint64_t> encode(const Instruction& instruction);
+
+/// Why `encode` refuses the instruction, or null if it does not.
+const char* encoding_problem(const Instruction& instruction);
 
 /// The words of a whole program, padded. Throws an Error that names an instruction that does not
 /// fit.

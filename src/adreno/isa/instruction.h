@@ -1,5 +1,6 @@
 // One machine instruction, taken apart. A field that an opcode does not have is left at its
-// default by the decoder, and ignored by the encoder.
+// default by the decoder. The encoder ignores it too, but refuses a flag, a repeat, nops, an offset
+// or a source modifier that the word has no room for.
 //
 // Which operand is which. `-` is an operand of kind None.
 //
@@ -182,9 +183,9 @@ struct Instruction {
    uint8_t sampler = 0;                         ///< cat5 s#N
    uint8_t texture = 0;                         ///< cat5 t#N
    uint8_t mask = 0;                            ///< cat5: components written, x at bit 0.
-   uint8_t width = 0;                           ///< getlast.wN, brcst.active.wN: N.
    uint8_t dimensions = 0;                      ///< cat6 .Nd
    uint8_t shift = 0;  ///< ldg.a, stg.a: the byte offset is ((index << shift) + offset) << 2.
+   uint16_t width = 0; ///< getlast.wN, brcst.active.wN: N.
    uint16_t count = 0; ///< cat6: components moved, as the text gives it.
    int32_t offset = 0; ///< isam, cat6: the immediate offset.
    int32_t target = 0; ///< Of a branch, in words from the branch itself.

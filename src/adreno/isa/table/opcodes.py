@@ -66,8 +66,8 @@ define(0, "brac", "brac 3", sources=1, has_target=True)
 # Category 1: moves and conversions. The decoder takes the first spelling that fits.
 define(1, "mova", "mova 0", sources=1)
 define(1, "mova1", "mova1 0", sources=1)
-define(1, "mov", "mov 0", sources=1)
-define(1, "cov", "cov 0", sources=1, converts=True)
+define(1, "move", "mov 0", sources=1)
+define(1, "move", "cov 0", sources=1, converts=True)
 define(1, "swz", "swz 0", sources=2)
 define(1, "gat", "gat 1", sources=4)
 define(1, "sct", "sct 2", sources=1)
@@ -127,13 +127,13 @@ TEXTURE: dict[str, Any] = {"has_texture": True, "wait": "Sy"}
 SAMPLE: dict[str, Any] = {"has_sampler": True, **TEXTURE}
 
 define(5, "isam", "isam 0", sources=1, **SAMPLE)
-define(5, "sample1", "isamm 2, sam 3, samgq 6, getlod 7, gather4r 16, gather4g 17, gather4b 18,"
+define(5, "texture1", "isamm 2, sam 3, samgq 6, getlod 7, gather4r 16, gather4g 17, gather4b 18,"
        "gather4a 19, samgp0 20, samgp1 21, samgp2 22, samgp3 23", sources=1, **SAMPLE)
-define(5, "sample2", "isaml 1, samb 4, saml 5, conv 8, convm 9", sources=2, **SAMPLE)
-define(5, "query1", "getsize 10, getpos 12", sources=1, **TEXTURE)
-define(5, "query0", "getbuf 11, getinfo 13", **TEXTURE)
-define(5, "lanes1", "dsx 14, dsy 15, rgetpos 26", sources=1, wait="Sy")
-define(5, "lanes0", "rgetinfo 27", wait="Sy")
+define(5, "texture2", "isaml 1, samb 4, saml 5, conv 8, convm 9", sources=2, **SAMPLE)
+define(5, "texture1", "getsize 10, getpos 12", sources=1, **TEXTURE)
+define(5, "texture0", "getbuf 11, getinfo 13", **TEXTURE)
+define(5, "texture1", "dsx 14, dsy 15, rgetpos 26", sources=1, wait="Sy")
+define(5, "texture0", "rgetinfo 27", wait="Sy")
 define(5, "fine_derivative", "dsxpp.1 24, dsypp.1 25", sources=1, wait="Sy")
 define(5, "tcinv", "tcinv 28", wait="Sy")
 define(5, "brcst_active", "brcst.active 31", sources=1, wait="Sy")

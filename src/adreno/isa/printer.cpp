@@ -1,0 +1,150 @@
+#include "adreno/isa/printer.h"
+
+#include "adreno/isa/syntax.h"
+#include "util/bits.h"
+#include "util/error.h"
+#include "util/half.h"
+
+#include <iterator>
+
+namespace halfpipe::isa {
+namespace {
+
+using Kind = Operand::Kind;
+
+class Printer final : public Syntax {
+public:
+   Printer(std::string& out, std::optional<size_t> label) : out_(out), label_(label) {}
+
+   template <typename... Args>
+   void print(fmt::format_string<Args...> format, Args&&... args)
+   {
+      fmt::format_to(std::back_inserter(out_), format, std::forward<Args>(args)...);
+   }
+
+   void literal(std::string_view text) override { out_ += text; }
+
+   bool flag(std::string_view text, bool present) override
+   {
+      if (present)
+         out_ += text;
+      return present;
+   }
+
+   unsigned choice(std::initializer_list<std::string_view> names, unsigned index) override
+   {
+      out_ += index < names.size() ? names.begin()[index] : "?";
+      return index;
+   }
+
+   int64_t number(int64_t value, int64_t, int64_t) override
+   {
+      print("{}", value);
+      return value;
+   }
+
+   int64_t offset(int64_t value, int64_t, int64_t) override
+   {
+      if (value)
+         print("{:+}", value);
+      return value;
+   }
+
+   int64_t target(int64_t value, int64_t, int64_t) override
+   {
+      if (label_)
+         print("l{}", *label_);
+      else
+         print("{}", value);
+      return value;
+   }
+
+   void operand(Operand& operand) override { print_operand(operand, "<a0.x>"); }
+
+   void cat3_operand(Operand& operand) override
+   {
+      Operand shown = operand;
+      shown.half &= operand.kind != Kind::Immediate;
+      print_operand(shown, "<a0.x + 0>");
+   }
+
+   void typed_operand(Operand& source, Type type) override
+   {
+      if (source.kind != Kind::Immediate)
+         return operand(source);
+      const auto bits = static_cast<uint32_t>(source.value);
+      switch (type) {
+      case Type::F16: return print("h({:f})", half_to_float(bits));
+      case Type::F32: return print("({:f})", std::bit_cast<float>(bits));
+      case Type::S16: return print("{}", sign_extend(bits, 16));
+      case Type::S32: return print("{}", source.value);
+      case Type::U32: return bits > 4096 ? print("{:#x}", bits) : print("{}", bits);
+      default: return print("{}", bits);
+      }
+   }
+
+private:
+   void print_operand(const Operand& operand, std::string_view zero_offset)
+   {
+      choice({"", "(neg)", "(abs)", "(absneg)"}, operand.neg + 2 * operand.abs);
+      flag("(r)", operand.advances);
+      flag("h", operand.half);
+      const int32_t value = operand.value;
+      switch (operand.kind) {
+      case Kind::None: return literal("?");
+      case Kind::Register: return print_register(value);
+      case Kind::Const: return print("c{}.{}", value >> 2, component_names[value & 3]);
+      case Kind::Immediate: return operand.half ? print("({})", value) : print("{}", value);
+      case Kind::FloatTable:
+         return literal(static_cast<size_t>(value) < float_names.size() ? float_names[value] : "?");
+      case Kind::RelativeRegister:
+      case Kind::RelativeConst:
+         literal(operand.kind == Kind::RelativeConst ? "c" : "r");
+         return value ? print("<a0.x + {}>", value) : literal(zero_offset);
+      }
+   }
+
+   void print_register(int32_t number)
+   {
+      const char component = component_names[number & 3];
+      switch (number & ~3) {
+      case reg::a0: return print("a0.{}", component);
+      case reg::p0: return print("p0.{}", component);
+      default: return print("r{}.{}", number >> 2, component);
+      }
+   }
+
+   std::string& out_;
+   std::optional<size_t> label_;
+};
+
+} // namespace
+
+void print_instruction(std::string& out, Instruction in, std::optional<size_t> label)
+{
+   if (shows_nops_as_marks(in.opcode) && !in.repeat) {
+      in.src[0].advances = in.nops & 1;
+      in.src[1].advances = in.nops & 2;
+      in.nops = 0;
+   }
+
+   Printer printer(out, label);
+   printer.flag("(sy)", in.sy);
+   printer.flag("(ss)", in.ss);
+   printer.flag("(eq)", in.eq);
+   printer.flag("(jp)", in.jp);
+   printer.flag("(sat)", in.sat);
+   if (in.repeat && in.opcode != Opcode::movmsk)
+      printer.print("(rpt{})", in.repeat);
+   if (in.nops)
+      printer.print("(nop{}) ", in.nops);
+   printer.flag("(ul)", in.ul);
+   spell(printer, in);
+}
+
+void print_operand(std::string& out, Operand operand)
+{
+   Printer(out, std::nullopt).operand(operand);
+}
+
+} // namespace halfpipe::isa

@@ -1,0 +1,222 @@
+#include "adreno/isa/statistics.h"
+
+#include "adreno/isa/decode.h"
+#include "adreno/isa/encode.h"
+#include "adreno/isa/gpu.h"
+#include "adreno/isa/opcode_info.h"
+#include "util/bit_set.h"
+#include "util/error.h"
+
+#include <algorithm>
+
+namespace halfpipe::isa {
+namespace {
+
+/// The cycles in which it issues, without its nops.
+uint32_t issue_cycles(const Instruction& in)
+{
+   switch (in.opcode) {
+   case Opcode::swz: return 2;
+   case Opcode::gat:
+   case Opcode::sct: return 4;
+   default: return 1 + in.repeat;
+   }
+}
+
+/// The estimated cycles until an (ss) passes, or 0 for an instruction that starts no such wait.
+uint32_t ss_latency(const Instruction& in)
+{
+   const Opcode op = in.opcode;
+   if (category(op) == 4 || op == Opcode::getfiberid || op == Opcode::ldl || op == Opcode::ldlw ||
+       op == Opcode::ldlv)
+      return 10;
+   return in.dst.is_shared() ? 6 : 0;
+}
+
+/// The position of the last component written, from 1.
+uint32_t result_extent(const Instruction& in)
+{
+   if (category(in.opcode) == 5)
+      return std::max<uint32_t>(std::bit_width(in.mask & 15U), 1);
+   if (!info(in.opcode).atomic)
+      return in.count;
+   if (in.src[2].kind == Operand::Kind::None)
+      return 1;
+   return in.opcode == Opcode::atomic_b_cmpxchg ? 3 : 2;
+}
+
+/// Likewise for (sy). The estimates are shorter in the stages that can have waves of 128.
+uint32_t sy_latency(const Instruction& in, Stage stage)
+{
+   const OpcodeInfo& facts = info(in.opcode);
+   if ((facts.wait != Wait::Sy && !facts.atomic) || in.dst.kind != Operand::Kind::Register)
+      return 0;
+   const bool wide = stage != Stage::Vertex;
+   const uint32_t n = result_extent(in);
+   if (facts.category == 5) {
+      constexpr uint32_t cycles[2][4] = {{51, 53, 62, 64}, {29, 30, 38, 39}};
+      return cycles[wide][n - 1];
+   }
+   if (in.opcode == Opcode::ldc)
+      return (wide ? 10 : 18) + 4 * n;
+   return wide ? 86 + n / 2 : 109 + n;
+}
+
+/// The cycles left of the latest wait of one kind.
+struct Countdown {
+   uint32_t& stalls;
+   uint32_t& flags;
+   uint32_t left = 0;
+
+   void step(bool has_flag, uint32_t latency, uint32_t length)
+   {
+      if (has_flag) {
+         ++flags;
+         stalls += left;
+         left = 0;
+      }
+      left = latency ? latency : left - std::min(left, length);
+   }
+};
+
+/// Whether `code[i]` is the branch that takes the threads just killed to the end.
+bool is_kill_exit(std::span<const Instruction> code, size_t i)
+{
+   const size_t target = i + code[i].target;
+   return code[i].opcode == Opcode::br && i > 0 && code[i - 1].opcode == Opcode::kill &&
+          code[i - 1].src[0] == code[i].src[0] && target < code.size() &&
+          code[target].opcode == Opcode::end;
+}
+
+BitSet block_starts(std::span<const Instruction> code)
+{
+   BitSet starts(code.size() + 1);
+   for (size_t i = 0; i < code.size(); ++i) {
+      const Opcode op = code[i].opcode;
+      if (info(op).has_target) {
+         starts.insert(std::min<size_t>(i + code[i].target, code.size()));
+         if (!is_kill_exit(code, i))
+            starts.insert(i + 1);
+      } else if (op == Opcode::predt || op == Opcode::predf || op == Opcode::prede) {
+         starts.insert(i + 1);
+      } else if (op == Opcode::end || op == Opcode::chmask) {
+         starts.insert(i);
+      }
+   }
+   return starts;
+}
+
+/// Whether it reads the other threads of its quad, which keeps the helpers running.
+bool uses_quad(const Instruction& in)
+{
+   return category(in.opcode) == 5 && info(in.opcode).needs_helpers &&
+          in.opcode != Opcode::brcst_active && in.dst.value != reg::discard;
+}
+
+void count_in_body(Statistics& s, const Instruction& in)
+{
+   const Opcode op = in.opcode;
+   const uint32_t cycles = issue_cycles(in);
+   if (in.ei && (op == Opcode::bary_f || op == Opcode::flat_b))
+      s.last_varying_fetch = s.instructions;
+   s.instructions += cycles + in.nops;
+   s.nops += op == Opcode::nop ? cycles : in.nops;
+   s.by_category[category(op)] += cycles;
+   s.by_category[0] += in.nops;
+   if (op == Opcode::mova || op == Opcode::mova1)
+      s.moves += cycles;
+   else if (op == Opcode::mov || op == Opcode::cov)
+      (in.type == in.src_type ? s.moves : s.conversions) += cycles;
+}
+
+Statistics count(std::span<const Instruction> code, Stage stage)
+{
+   Statistics s;
+   Countdown ss = {s.ss_stalls, s.ss_flags};
+   Countdown sy = {s.sy_stalls, s.sy_flags};
+   const BitSet starts = block_starts(code);
+   bool in_preamble = false;
+   bool needs_helpers = false;
+   bool stops_helpers = false;
+
+   for (size_t i = 0; i < code.size(); ++i) {
+      const Instruction& in = code[i];
+      const uint32_t length = issue_cycles(in) + in.nops;
+      if (starts.contains(i))
+         ss.left = sy.left = 0;
+      s.private_stores += in.opcode == Opcode::stp ? in.count : 0;
+      s.private_loads += in.opcode == Opcode::ldp ? in.count : 0;
+      needs_helpers |= stage == Stage::Fragment && uses_quad(in);
+      if (in_preamble || in.opcode == Opcode::shps) {
+         s.preamble_instructions += length;
+         in_preamble = in.opcode != Opcode::shpe;
+         continue;
+      }
+      stops_helpers |= in.eq;
+      if (in.eq || (in.opcode == Opcode::end && needs_helpers && !stops_helpers))
+         s.last_helper = s.instructions;
+      count_in_body(s, in);
+      ss.step(in.ss, ss_latency(in), length);
+      sy.step(in.sy, sy_latency(in, stage), length);
+   }
+   s.dwords =
+      2 * std::max<uint32_t>(align_up(code.size(), code_alignment), code.size() + min_padding);
+   return s;
+}
+
+} // namespace
+
+void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> code)
+{
+   while (!code.empty() && code.back().opcode == Opcode::nop)
+      code = code.first(code.size() - 1);
+
+   Statistics statistics = count(code, program.stage);
+   statistics.loops = program.statistics.loops;
+   const Resources resources = {program.stage, program.footprint, program.branch_stack,
+                                program.workgroup_size, program.shared_bytes};
+   statistics.waves = resident_waves(gpu_info(gpu), resources, program.wave_size);
+   program.statistics = statistics;
+}
+
+void fill_statistics(Program& program, Gpu gpu)
+{
+   std::vector<Instruction> code;
+   code.reserve(program.code.size());
+   for (const uint64_t word : program.code) {
+      const std::optional<Instruction> in = decode(word);
+      if (!in)
+         fail("word {} of the program, {:016x}, is not an instruction", code.size(), word);
+      code.push_back(*in);
+   }
+   fill_statistics(program, gpu, code);
+}
+
+const char* shader_db_stage(const Program& program)
+{
+   switch (program.stage) {
+   case Stage::Vertex: return program.binning ? "BVERT" : "VERT";
+   case Stage::Fragment: return "FRAG";
+   case Stage::Compute: break;
+   }
+   return "CL";
+}
+
+std::string shader_db_line(std::string_view name, const Program& program)
+{
+   const Statistics& s = program.statistics;
+   std::string line = fmt::format(
+      "{} - {} shader: {} inst, {} nops, {} non-nops, {} mov, {} cov, {} dwords, {} last-baryf, "
+      "{} last-helper, 0 half, {} full, {} constlen, ",
+      name, shader_db_stage(program), s.instructions, s.nops, s.instructions - s.nops, s.moves,
+      s.conversions, s.dwords, s.last_varying_fetch, s.last_helper, program.footprint,
+      program.const_length);
+   for (size_t i = 0; i < s.by_category.size(); ++i)
+      line += fmt::format("{} cat{}, ", s.by_category[i], i);
+   return line + fmt::format("{} stp, {} ldp, {} sstall, {} (ss), {} systall, {} (sy), {} waves, "
+                             "{} loops",
+                             s.private_stores, s.private_loads, s.ss_stalls, s.ss_flags,
+                             s.sy_stalls, s.sy_flags, s.waves, s.loops);
+}
+
+} // namespace halfpipe::isa
