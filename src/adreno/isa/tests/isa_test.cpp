@@ -1,0 +1,248 @@
+#include "adreno/isa/assemble.h"
+#include "adreno/isa/decode.h"
+#include "adreno/isa/disassemble.h"
+#include "adreno/isa/encode.h"
+#include "adreno/isa/gpu.h"
+#include "adreno/isa/statistics.h"
+#include "util/error.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace halfpipe::isa {
+namespace {
+
+Instruction read(std::string_view text)
+{
+   return decode(assemble(text).at(0)).value();
+}
+
+std::string error_of(std::string_view text)
+{
+   try {
+      assemble(text, "a.asm");
+   } catch (const Error& error) {
+      return fmt::format("{}:{}: {}", error.file, error.line, error.what());
+   }
+   return "no error";
+}
+
+Statistics statistics_of(std::string_view text, Stage stage = Stage::Fragment)
+{
+   Program program = {.stage = stage, .code = assemble(text)};
+   fill_statistics(program, Gpu::A660);
+   return program.statistics;
+}
+
+TEST(Encoding, PutsFieldsWhereTheHardwareReadsThem)
+{
+   const Instruction add = {.opcode = Opcode::add_f,
+                            .nops = 3,
+                            .sy = true,
+                            .dst = Operand::reg(5, true),
+                            .src = {Operand::reg(2), Operand::constant(9)}};
+   const uint64_t category_and_sy = uint64_t{2} << 61 | uint64_t{1} << 60;
+   const uint64_t full_converting = uint64_t{1} << 52 | uint64_t{1} << 46;
+   const uint64_t nops = uint64_t{1} << 51 | uint64_t{1} << 43;
+   EXPECT_EQ(encode(add), category_and_sy | full_converting | nops | 0x05'1009'0002);
+   EXPECT_EQ(decode(*encode(add)), add);
+   EXPECT_EQ(to_string(add), "(sy)(nop3) add.f hr1.y, r0.z, c2.y");
+}
+
+/// A float that six decimals may not carry.
+bool has_float_immediate(const Instruction& in)
+{
+   return category(in.opcode) == 1 && in.src[0].kind == Operand::Kind::Immediate &&
+          (in.src_type == Type::F16 || in.src_type == Type::F32);
+}
+
+// A walk over valid words, by flips of a few bits, that goes on until it has met every opcode.
+TEST(Encoding, EveryValidWordHasATextThatGivesItBack)
+{
+   std::vector<uint64_t> latest = assemble(R"(
+      nop
+      mova a0.x, hr0.x
+      mova1 a1.x, 0
+      mov.u32u32 r0.x, r0.x
+      swz.u32u32 r0.x, r0.x, r0.x, r0.x
+      movmsk.w32 r0.x
+      add.f r0.x, r0.x, r0.x
+      mad.f32 r0.x, r0.x, r0.x, r0.x
+      rcp r0.x, r0.x
+      sam (f16)(x)hr0.x, hr0.x, s#0, t#0
+      ldg.u32 r0.x, g[r0.x], 1
+      ldc.offset0.1.imm r0.x, 0, 0
+      ldib.b.untyped.1d.u32.1.imm r0.x, r0.x, 0
+      getspid.u32 r0.x
+      stc.u32 c[0], r0.x, 1
+      ldlv.u32 r0.x, l[0], 1
+      tcinv
+      quad_shuffle.horiz (f16)(x)hr0.x, hr0.x
+      bar
+   )");
+   std::array<size_t, opcode_count> slots{};
+   unsigned met = 0;
+   std::mt19937 random(1);
+   for (unsigned step = 0; step < 20'000'000 && (met < opcode_count || step < 100'000); ++step) {
+      uint64_t word = latest[random() % latest.size()];
+      for (unsigned flips = 1 + random() % 3; flips; --flips)
+         word ^= uint64_t{1} << random() % 64;
+      const std::optional<Instruction> in = decode(word);
+      if (!in || has_float_immediate(*in))
+         continue;
+      size_t& slot = slots[static_cast<unsigned>(in->opcode)];
+      if (!slot) {
+         slot = latest.size();
+         latest.push_back(word);
+         ++met;
+      } else if (step >= 100'000) {
+         continue;
+      } else if (random() % 2) {
+         latest[slot] = word;
+      }
+      ASSERT_EQ(assemble(to_string(*in)), std::vector{word}) << to_string(*in);
+   }
+   EXPECT_EQ(met, opcode_count);
+}
+
+TEST(Encoding, RefusesWhatDoesNotFit)
+{
+   for (const char* text : {
+           "(ss)sam (f32)(x)r0.x, r0.x, s#0, t#0",
+           "sam (f32)(x)hr0.x, r0.x, s#0, t#0",
+           "sam (f32)(x)r0.x, r0.x, s#16, t#0",
+           "add.u r0.x, r0.x, 1024",
+           "add.f r0.x, r0.x, hr0.x",
+           "add.f r0.x, (r)r0.x, r0.x",
+           "(rpt1)(nop1) add.f r0.x, r0.x, r0.x",
+           "(rpt6)nop",
+           "(nop1) rcp r0.x, r0.x",
+           "mad.f32 r0.x, r0.x, c0.x, r0.x",
+           "mad.f32 r0.x, (abs)r0.x, r0.x, r0.x",
+           "shrm r0.x, c0.x, r0.x, r0.x",
+           "mov.u32u32 r0.x, (neg)r0.x",
+           "ldl.u32 r0.x, l[a0.x], 1",
+        })
+      EXPECT_TRUE(error_of(text).starts_with("a.asm:1: cannot encode")) << error_of(text);
+
+   Instruction load = read("ldp.u32 r0.x, p[r0.x+4095], 1");
+   ++load.offset;
+   EXPECT_FALSE(encode(load));
+   EXPECT_THROW(encode_program({&load, 1}), Error);
+}
+
+TEST(Encoding, PadsAProgram)
+{
+   EXPECT_EQ(encode_program(std::vector<Instruction>(12)).size(), 16U);
+   EXPECT_EQ(encode_program(std::vector<Instruction>(13)).size(), 32U);
+}
+
+TEST(Decoding, RefusesStrayBits)
+{
+   EXPECT_FALSE(decode(assemble("end")[0] | 1));
+   EXPECT_FALSE(decode(assemble("rcp r0.x, r0.x")[0] | 1 << 16));
+   EXPECT_FALSE(decode(~uint64_t{0}));
+}
+
+TEST(Decoding, ShowsWhatTheTextHides)
+{
+   EXPECT_EQ(read("ldl.u16 r1.x, l[r2.x], 1").dst, Operand::reg(4, true));
+   EXPECT_EQ(read("stp.f16 p[r2.x-8], r1.x, 2").src[1], Operand::reg(4, true));
+   EXPECT_EQ(read("mova a0.x, hr0.y").dst, Operand::reg(reg::a0, true));
+   EXPECT_EQ(read("dsxpp.1 (x)hr0.x, hr0.y").type, Type::F16);
+   EXPECT_EQ(read("bary.f r0.z, (r)0, (r)r0.x").nops, 3);
+   EXPECT_EQ(read("mov.f16f16 hr0.x, h(-1.5)").src[0].value, 0xbe00);
+   EXPECT_EQ(read("mov.f32f32 r0.x, (0.1)").src[0].value, 0x3dcccccd);
+}
+
+TEST(Assembler, TakesLabelsCommentsAndAnyBlanks)
+{
+   const std::vector<uint64_t> code = assemble("@in(r0.x) wrmask=0x1\r\n"
+                                               "top: (jp) (sy)\tadd.u r0.x,r<a0.x - 3> ,0x10 ; x\n"
+                                               "br !p0.y, #top\n"
+                                               "jump #out\n"
+                                               "raw 0xffffffffffffffff\n"
+                                               "out:\nend");
+   EXPECT_EQ(disassemble(code), "l0:\n"
+                                "(sy)(jp)add.u r0.x, r<a0.x + -3>, 16\n"
+                                "br !p0.y, #l0\n"
+                                "jump #l4\n"
+                                "raw 0xffffffffffffffff\n"
+                                "l4:\nend\n");
+}
+
+TEST(Assembler, SaysWhatIsWrong)
+{
+   EXPECT_EQ(error_of("nop\nadd.q r0.x"), "a.asm:2: unknown instruction 'add.q'");
+   EXPECT_EQ(error_of("add.f r0.x r0.y"), "a.asm:1: expected ', ' at 'r0.y'");
+   EXPECT_EQ(error_of("end r0.x"), "a.asm:1: expected the end of the line at 'r0.x'");
+   EXPECT_EQ(error_of("jump #away"), "a.asm:1: there is no label 'away'");
+   EXPECT_EQ(error_of("a:\na: end"), "a.asm:2: the label 'a' is defined twice");
+}
+
+TEST(Listing, DeclaresWhatTheCodeDoesNotShow)
+{
+   Program program = {.stage = Stage::Fragment, .code = assemble("end")};
+   program.preloads = {{Preload::Kind::PerspPixel, {0}}};
+   program.prefetches = {{.reg = {2}, .mask = 7}};
+   program.outputs = {{.reg = {12, true}, .mask = 15}};
+   program.arrays = {{{16}, 5}};
+   EXPECT_EQ(listing("a", program), "; shader a FRAG\n@in(r0.x) wrmask=0x3\n@tex(r0.z) wrmask=0x7\n"
+                                    "@out(hr3.x) wrmask=0xf\n@array(r4.x) size=5\nend\n");
+}
+
+TEST(Statistics, CountsTheBodyAndNotThePreamble)
+{
+   Program program = {.stage = Stage::Fragment, .footprint = 5, .wave_size = 128};
+   program.code = assemble(R"(
+      shps #body
+      getone #body
+      stc.u32 c[0], r2.x, 1
+      (sy)(ss)shpe
+      body: (jp)(rpt1)mov.u32u32 r1.x, 0
+      bary.f (ei)r0.z, (r)0, r0.x
+      sam (f32)(xyz)r2.x, r0.z, s#0, t#0
+      rcp r1.x, r1.x
+      (rpt2)nop
+      (sy)(ss)cov.f32f16 hr0.x, r2.x
+      swz.u32u32 r1.x, r1.y, r1.y, r1.x
+      stp.u32 p[r1.x], r2.x, 3
+      end
+      nop
+   )");
+   fill_statistics(program, Gpu::A660);
+   EXPECT_EQ(program.statistics.preamble_instructions, 4U);
+   EXPECT_EQ(shader_db_line("a", program),
+             "a - FRAG shader: 14 inst, 4 nops, 10 non-nops, 2 mov, 1 cov, 34 dwords, "
+             "2 last-baryf, 13 last-helper, 0 half, 5 full, 0 constlen, 5 cat0, 5 cat1, 1 cat2, "
+             "0 cat3, 1 cat4, 1 cat5, 1 cat6, 0 cat7, 3 stp, 0 ldp, 7 sstall, 1 (ss), 34 systall, "
+             "1 (sy), 12 waves, 0 loops");
+}
+
+TEST(Statistics, StallsDependOnTheStageAndEndWithTheBlock)
+{
+   const std::string load = "ldg.u32 r0.x, g[r2.x], 4\n";
+   EXPECT_EQ(statistics_of(load + "(sy)nop\nend", Stage::Compute).sy_stalls, 88U);
+   EXPECT_EQ(statistics_of(load + "(sy)nop\nend", Stage::Vertex).sy_stalls, 113U);
+   EXPECT_EQ(statistics_of(load + "br p0.x, #2\n(sy)nop\nend").sy_stalls, 0U);
+   EXPECT_EQ(statistics_of(load + "kill p0.x\nbr p0.x, #2\n(sy)nop\nend").sy_stalls, 86U);
+}
+
+TEST(Occupancy, FallsAsResourcesGrow)
+{
+   const GpuInfo& a660 = gpu_info(Gpu::A660);
+   EXPECT_EQ(resident_waves(a660, {.footprint = 4}, 128), 16U);
+   EXPECT_EQ(resident_waves(a660, {.footprint = 11}, 128), 4U);
+   EXPECT_EQ(resident_waves(gpu_info(Gpu::A630), {.footprint = 13}, 64), 14U);
+   EXPECT_EQ(resident_waves(a660, {.branch_stack = 20}, 64), 6U);
+   EXPECT_EQ(resident_waves(a660, {Stage::Compute, 1, 0, {16, 32, 1}, 10000}, 128), 12U);
+   EXPECT_EQ(max_footprint_for_waves(a660, 6, 64), 21U);
+   EXPECT_EQ(max_footprint_with_barrier(a660, {}, 128), 8U);
+   EXPECT_EQ(choose_wave_size(a660, {Stage::Fragment, 32}), 128U);
+   EXPECT_EQ(choose_wave_size(a660, {Stage::Fragment, 33}), 64U);
+   EXPECT_EQ(choose_wave_size(a660, {Stage::Compute, 1, 0, {8, 8, 1}}), 64U);
+}
+
+} // namespace
+} // namespace halfpipe::isa
