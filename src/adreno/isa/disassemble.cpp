@@ -61,7 +61,7 @@ std::string write_mask(uint64_t mask)
 std::string to_string(const Instruction& instruction)
 {
    std::string text;
-   print_instruction(text, instruction, std::nullopt);
+   print_instruction(text, instruction);
    return text;
 }
 
@@ -80,7 +80,8 @@ std::string disassemble(std::span<const uint64_t> code)
       if (labelled.contains(i))
          out += fmt::format("l{}:\n", i);
       if (decoded[i])
-         print_instruction(out, *decoded[i], label_of(*decoded[i], i, code.size()));
+         print_instruction(out, *decoded[i],
+                           {.label = label_of(*decoded[i], i, code.size()), .exact_floats = true});
       else
          out += fmt::format("raw {:#018x}", code[i]);
       out += '\n';

@@ -13,7 +13,8 @@ namespace halfpipe::isa {
 /// One instruction, without a newline. A branch shows its offset.
 std::string to_string(const Instruction& instruction);
 
-/// A line for each word, with labels. A word that is no instruction is `raw 0x...`.
+/// A line for each word, with labels, and with every digit that a float needs.
+/// A word that is no instruction is `raw 0x...`.
 std::string disassemble(std::span<const uint64_t> code);
 
 /// The disassembly under "; shader NAME STAGE" and the program's @in, @tex, @out and @array lines.

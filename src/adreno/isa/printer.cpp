@@ -1,5 +1,6 @@
 #include "adreno/isa/printer.h"
 
+#include "adreno/isa/scanner.h"
 #include "adreno/isa/syntax.h"
 #include "util/bits.h"
 #include "util/error.h"
@@ -14,7 +15,7 @@ using Kind = Operand::Kind;
 
 class Printer final : public Syntax {
 public:
-   Printer(std::string& out, std::optional<size_t> label) : out_(out), label_(label) {}
+   Printer(std::string& out, PrintStyle style) : out_(out), style_(style) {}
 
    template <typename... Args>
    void print(fmt::format_string<Args...> format, Args&&... args)
@@ -52,8 +53,8 @@ public:
 
    int64_t target(int64_t value, int64_t, int64_t) override
    {
-      if (label_)
-         print("l{}", *label_);
+      if (style_.label)
+         print("l{}", *style_.label);
       else
          print("{}", value);
       return value;
@@ -74,8 +75,8 @@ public:
          return operand(source);
       const auto bits = static_cast<uint32_t>(source.value);
       switch (type) {
-      case Type::F16: return print("h({:f})", half_to_float(bits));
-      case Type::F32: return print("({:f})", std::bit_cast<float>(bits));
+      case Type::F16: return print("h({})", float_text(half_to_float(bits)));
+      case Type::F32: return print("({})", float_text(std::bit_cast<float>(bits)));
       case Type::S16: return print("{}", sign_extend(bits, 16));
       case Type::S32: return print("{}", source.value);
       case Type::U32: return bits > 4096 ? print("{:#x}", bits) : print("{}", bits);
@@ -84,6 +85,14 @@ public:
    }
 
 private:
+   std::string float_text(float value) const
+   {
+      std::string text = fmt::format("{:f}", value);
+      if (style_.exact_floats && Scanner(text).real<float>() != value)
+         text = fmt::format("{}", value);
+      return text;
+   }
+
    void print_operand(const Operand& operand, std::string_view zero_offset)
    {
       choice({"", "(neg)", "(abs)", "(absneg)"}, operand.neg + 2 * operand.abs);
@@ -115,12 +124,12 @@ private:
    }
 
    std::string& out_;
-   std::optional<size_t> label_;
+   PrintStyle style_;
 };
 
 } // namespace
 
-void print_instruction(std::string& out, Instruction in, std::optional<size_t> label)
+void print_instruction(std::string& out, Instruction in, PrintStyle style)
 {
    if (shows_nops_as_marks(in.opcode) && !in.repeat) {
       in.src[0].advances = in.nops & 1;
@@ -128,7 +137,7 @@ void print_instruction(std::string& out, Instruction in, std::optional<size_t> l
       in.nops = 0;
    }
 
-   Printer printer(out, label);
+   Printer printer(out, style);
    printer.flag("(sy)", in.sy);
    printer.flag("(ss)", in.ss);
    printer.flag("(eq)", in.eq);
@@ -144,7 +153,7 @@ void print_instruction(std::string& out, Instruction in, std::optional<size_t> l
 
 void print_operand(std::string& out, Operand operand)
 {
-   Printer(out, std::nullopt).operand(operand);
+   Printer(out, {}).operand(operand);
 }
 
 } // namespace halfpipe::isa

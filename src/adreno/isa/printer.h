@@ -9,8 +9,14 @@
 
 namespace halfpipe::isa {
 
-/// A branch shows `label`, the index of the word that it goes to, or else its offset.
-void print_instruction(std::string& out, Instruction in, std::optional<size_t> label);
+struct PrintStyle {
+   /// The index of the word that a branch goes to, shown in place of its offset.
+   std::optional<size_t> label;
+   /// Give a float more than Mesa's six decimals where those would lose bits.
+   bool exact_floats = false;
+};
+
+void print_instruction(std::string& out, Instruction in, PrintStyle style = {});
 
 void print_operand(std::string& out, Operand operand);
 

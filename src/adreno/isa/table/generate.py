@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from mako.template import Template  # type: ignore
+from mako.template import Template
 
 from forms import FORMS
 from opcodes import OPCODES

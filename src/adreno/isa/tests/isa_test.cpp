@@ -172,6 +172,14 @@ TEST(Assembler, TakesLabelsCommentsAndAnyBlanks)
                                 "l4:\nend\n");
 }
 
+TEST(Disassembler, KeepsEveryBitOfAFloatInAProgram)
+{
+   const char* text = "mov.f32f32 r0.x, (0.33333334)\nmov.f16f16 hr0.x, h(5.9604645e-08)\n"
+                      "mov.f32f32 r0.x, (-1.500000)\nmov.f32f32 r0.x, (-inf)\n";
+   EXPECT_EQ(disassemble(assemble(text)), text);
+   EXPECT_EQ(to_string(read(text)), "mov.f32f32 r0.x, (0.333333)");
+}
+
 TEST(Assembler, SaysWhatIsWrong)
 {
    EXPECT_EQ(error_of("nop\nadd.q r0.x"), "a.asm:2: unknown instruction 'add.q'");
