@@ -31,6 +31,17 @@ bool write_in_place(const std::string& path, std::string_view bytes)
    return std::fclose(file) == 0 && written;
 }
 
+std::string read_all(FILE* file, const std::string& name)
+{
+   std::string bytes;
+   char buffer[65536];
+   while (const size_t count = std::fread(buffer, 1, sizeof buffer, file))
+      bytes.append(buffer, count);
+   if (std::ferror(file))
+      fail_on(name, "read");
+   return bytes;
+}
+
 } // namespace
 
 std::string read_file(const std::string& path)
@@ -38,19 +49,16 @@ std::string read_file(const std::string& path)
    const std::unique_ptr<FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
    if (!file)
       fail_on(path, "open");
-
-   std::string bytes;
-   char buffer[65536];
-   while (const size_t count = std::fread(buffer, 1, sizeof buffer, file.get()))
-      bytes.append(buffer, count);
-   if (std::ferror(file.get()))
-      fail_on(path, "read");
-   return bytes;
+   return read_all(file.get(), path);
 }
 
-std::string read_text_file(const std::string& path)
+std::string read_standard_input()
 {
-   std::string text = read_file(path);
+   return read_all(stdin, "<stdin>");
+}
+
+std::string normalize_text(std::string text)
+{
    size_t kept = 0;
    for (size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {
       if (text[i] != '\r' || text[i + 1] != '\n')
@@ -58,6 +66,11 @@ std::string read_text_file(const std::string& path)
    }
    text.resize(kept);
    return text;
+}
+
+std::string read_text_file(const std::string& path)
+{
+   return normalize_text(read_file(path));
 }
 
 void write_file(const std::string& path, std::string_view bytes)

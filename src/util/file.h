@@ -8,7 +8,13 @@ namespace halfpipe {
 /// All the bytes of a file. Throws an Error that names the file and the cause.
 std::string read_file(const std::string& path);
 
-/// As read_file, without a byte-order mark and with "\r\n" as "\n".
+/// All the bytes of standard input. Throws an Error.
+std::string read_standard_input();
+
+/// The same text without a byte-order mark, and with "\r\n" as "\n".
+std::string normalize_text(std::string text);
+
+/// As read_file, normalized.
 std::string read_text_file(const std::string& path);
 
 /// Writes the file whole or not at all. Throws an Error that names the file and the cause.
