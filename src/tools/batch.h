@@ -1,0 +1,49 @@
+// Works through many inputs on all cores, with the output in the order of the inputs.
+
+#pragma once
+
+#include "tools/command.h"
+
+namespace halfpipe::tools {
+
+class Batch {
+public:
+   virtual ~Batch() = default;
+
+   /// Called for each item on one of the threads, which are numbered from 0.
+   virtual void work(size_t item, unsigned thread) = 0;
+   /// Called for each item in order, after its work and never at once with another.
+   virtual void deliver(size_t item) = 0;
+};
+
+/// Shows progress if standard error is a terminal. Work runs only a bounded way ahead of delivery,
+/// so results do not pile up. An exception from `batch` stops all threads, and is thrown again.
+void run_batch(Batch& batch, size_t items, unsigned threads);
+
+/// -j and --shard.
+class BatchFlags {
+public:
+   void add_to(std::vector<Flag>& flags);
+
+   /// From 1 to `items`, if there are any.
+   unsigned threads(size_t items) const;
+
+   /// Those of `items` that are in the shard. Throws a UsageError.
+   template <typename T>
+   std::vector<T> shard_of(std::vector<T> items) const
+   {
+      const auto [first, step] = shard();
+      std::vector<T> kept;
+      for (size_t i = first; i < items.size(); i += step)
+         kept.push_back(std::move(items[i]));
+      return kept;
+   }
+
+private:
+   std::pair<size_t, size_t> shard() const;
+
+   unsigned threads_ = 0;
+   std::string shard_ = "1/1";
+};
+
+} // namespace halfpipe::tools

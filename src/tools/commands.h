@@ -1,0 +1,15 @@
+// The subcommands. Each is in the file of its name, and main.cpp lists them.
+
+#pragma once
+
+#include "tools/command.h"
+
+namespace halfpipe::tools {
+
+std::unique_ptr<Command> make_asm_command();
+std::unique_ptr<Command> make_compile_command();
+std::unique_ptr<Command> make_disasm_command();
+std::unique_ptr<Command> make_replay_command();
+std::unique_ptr<Command> make_report_command();
+
+} // namespace halfpipe::tools

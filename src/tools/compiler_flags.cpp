@@ -1,0 +1,68 @@
+#include "tools/compiler_flags.h"
+
+#include "adreno/isa/gpu.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace halfpipe::tools {
+namespace {
+
+struct StressSwitch {
+   std::string_view name;
+   bool Stress::*field;
+};
+
+constexpr StressSwitch stress_switches[] = {
+   {"spill-everything", &Stress::spill_everything},
+   {"tiny-register-file", &Stress::tiny_register_file},
+   {"no-preamble", &Stress::no_preamble},
+   {"narrow-everything", &Stress::narrow_everything},
+};
+
+std::string stress_names()
+{
+   std::string names;
+   for (const StressSwitch& stress : stress_switches)
+      names += fmt::format("{}{}", names.empty() ? "" : ", ", stress.name);
+   return names;
+}
+
+} // namespace
+
+void CompilerFlags::add_to(std::vector<Flag>& flags)
+{
+   flags.insert(
+      flags.end(),
+      {
+         {"--gpu", &gpu_, "The GPU to compile for: a618, a630 or a660 (the default)", "NAME"},
+         {"--no-16bit", &no_16bit_, "Run mediump operations in 32 bits"},
+         {"--preserve-mediump", &preserve_mediump_,
+          "Keep conversions that may narrow apart from those that must"},
+         {"--validate", &validate_, "Check the IR after each pass, and the register allocation"},
+         {"--stress", &stress_, "Force a rare path of the compiler: " + stress_names(), "NAME"},
+      });
+}
+
+Options CompilerFlags::options() const
+{
+   const std::optional<Gpu> gpu = isa::gpu_named(gpu_);
+   if (!gpu)
+      throw UsageError(fmt::format("--gpu: '{}' is none of a618, a630 and a660", gpu_));
+
+   Options options = {.gpu = *gpu,
+                      .mediump_16bit_alu = !no_16bit_,
+                      .preserve_mediump = preserve_mediump_,
+                      .validate = validate_};
+   for (std::string name : stress_) {
+      std::ranges::replace(name, '_', '-'); // As the API spells it.
+      const auto* found = std::ranges::find(stress_switches, name, &StressSwitch::name);
+      if (found == std::end(stress_switches))
+         throw UsageError(fmt::format("--stress: '{}' is none of {}", name, stress_names()));
+      options.stress.*found->field = true;
+   }
+   return options;
+}
+
+} // namespace halfpipe::tools

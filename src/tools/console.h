@@ -1,0 +1,48 @@
+// Results and diagnostics. Every write is checked, so that a full disk or a closed pipe is an
+// error and not a silently short result.
+
+#pragma once
+
+#include "halfpipe/compiler.h"
+
+#include <cstdio>
+#include <exception>
+#include <string_view>
+
+namespace halfpipe::tools {
+
+/// A file that is written piece by piece. Each method throws an Error that names the file.
+class OutputFile {
+public:
+   explicit OutputFile(std::string path);
+   OutputFile(const OutputFile&) = delete;
+   OutputFile& operator=(const OutputFile&) = delete;
+   ~OutputFile();
+
+   void write(std::string_view bytes);
+
+private:
+   std::string path_;
+   FILE* file_;
+};
+
+/// To standard output. Throws an Error.
+void print(std::string_view text);
+
+/// To standard error, as "file:line: error: message".
+void print_diagnostic(const Diagnostic& diagnostic);
+
+/// Keeps the file and the line of an Error. `file` stands in where it has none.
+Diagnostic to_diagnostic(const std::exception& error, const std::string& file = {});
+
+/// A path as diagnostics show it, where "-" is standard input.
+std::string input_name(const std::string& path);
+
+/// As read_file and read_text_file, where "-" is standard input.
+std::string read_input(const std::string& path);
+std::string read_text_input(const std::string& path);
+
+/// The lines of a text, without their newlines.
+std::vector<std::string_view> split_lines(std::string_view text);
+
+} // namespace halfpipe::tools

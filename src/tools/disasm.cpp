@@ -1,0 +1,96 @@
+// `halfpipe disasm`: machine code to assembly text.
+
+#include "adreno/isa/decode.h"
+#include "adreno/isa/disassemble.h"
+#include "tools/binary.h"
+#include "tools/commands.h"
+#include "tools/console.h"
+#include "util/error.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace halfpipe::tools {
+namespace {
+
+std::optional<uint64_t> parse_word(std::string_view text)
+{
+   if (text.starts_with("0x"))
+      text.remove_prefix(2);
+   uint64_t word = 0;
+   const char* end = text.data() + text.size();
+   if (text.size() != 16 || std::from_chars(text.data(), end, word, 16).ptr != end)
+      return std::nullopt;
+   return word;
+}
+
+/// Each word stands alone, so a branch shows its offset.
+ExitStatus disassemble_hex(std::string_view text, const std::string& file)
+{
+   ExitStatus status = ExitStatus::Success;
+   std::string out;
+   uint32_t number = 0;
+   for (std::string_view line : split_lines(text)) {
+      ++number;
+      line = line.substr(0, line.find_last_not_of(" \t") + 1);
+      if (line.empty())
+         continue;
+      const std::optional<uint64_t> word = parse_word(line.substr(line.find_first_not_of(" \t")));
+      if (!word)
+         throw Error("expected a word of 16 hexadecimal digits", file, number);
+      if (const std::optional<isa::Instruction> instruction = isa::decode(*word)) {
+         out += isa::to_string(*instruction) + '\n';
+      } else {
+         out += isa::disassemble({&*word, 1});
+         print_diagnostic({file, number, fmt::format("{:016x} is not an instruction", *word)});
+         status = ExitStatus::Failure;
+      }
+   }
+   print(out);
+   return status;
+}
+
+ExitStatus disassemble_binary(std::string_view bytes, const std::string& file)
+{
+   size_t invalid = 0;
+   for (const StoredProgram& program : read_binary(bytes, file)) {
+      if (!program.stage.empty())
+         print(fmt::format("; shader {} {}\n", file, program.stage));
+      print(isa::disassemble(program.code));
+      invalid += std::ranges::count_if(program.code, [](uint64_t w) { return !isa::decode(w); });
+   }
+   if (invalid)
+      throw Error(fmt::format("words that are not instructions, shown as 'raw': {}", invalid),
+                  file);
+   return ExitStatus::Success;
+}
+
+class Disasm final : public Command {
+public:
+   std::vector<Flag> flags() override
+   {
+      return {
+         {"FILE", &input_, "A binary from 'compile -o' or 'asm'; standard input by default"},
+         {"--hex", &hex_, "Read a 16-digit word a line"},
+      };
+   }
+
+   ExitStatus run() override
+   {
+      return hex_ ? disassemble_hex(read_text_input(input_), input_name(input_))
+                  : disassemble_binary(read_input(input_), input_name(input_));
+   }
+
+private:
+   std::string input_ = "-";
+   bool hex_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_disasm_command()
+{
+   return std::make_unique<Disasm>();
+}
+
+} // namespace halfpipe::tools

@@ -1,0 +1,37 @@
+// The `halfpipe` command: the list of subcommands, and how a failure becomes an exit status.
+
+#include "tools/commands.h"
+#include "tools/console.h"
+
+#include <csignal>
+
+namespace halfpipe::tools {
+namespace {
+
+ExitStatus run(int argc, const char* const* argv)
+{
+   const NamedCommand commands[] = {
+      {"report", "Compare two replays", make_report_command()},
+      {"asm", "Turn assembly text into a binary", make_asm_command()},
+      {"disasm", "Turn a binary into assembly text", make_disasm_command()},
+   };
+   try {
+      Command* command = parse_command_line(commands, HALFPIPE_VERSION, argc, argv);
+      return command ? command->run() : ExitStatus::Success;
+   } catch (const UsageError& error) {
+      print_diagnostic({.message = error.what() + std::string(" (see --help)")});
+      return ExitStatus::WrongCall;
+   } catch (const std::exception& error) {
+      print_diagnostic(to_diagnostic(error));
+      return ExitStatus::Failure;
+   }
+}
+
+} // namespace
+} // namespace halfpipe::tools
+
+int main(int argc, char** argv)
+{
+   std::signal(SIGPIPE, SIG_IGN); // The write fails instead, and that is reported.
+   return static_cast<int>(halfpipe::tools::run(argc, argv));
+}
