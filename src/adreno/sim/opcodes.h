@@ -1,0 +1,165 @@
+// The families of opcodes that several parts of the simulator treat alike.
+
+#pragma once
+
+#include "adreno/isa/instruction.h"
+
+namespace halfpipe::sim {
+
+using isa::Instruction;
+using isa::Opcode;
+using isa::Operand;
+
+template <typename T, typename... Choices>
+constexpr bool is_one_of(T value, Choices... choices)
+{
+   return ((value == choices) || ...);
+}
+
+constexpr bool is_move(Opcode op)
+{
+   using enum Opcode;
+   return is_one_of(op, mov, cov, mova, mova1);
+}
+
+constexpr bool is_branch(Opcode op)
+{
+   using enum Opcode;
+   return is_one_of(op, jump, br, brao, braa, bany, ball, getone, getlast, shps);
+}
+
+/// Of categories 2 to 4: whether the sources are floats.
+constexpr bool reads_floats(Opcode op)
+{
+   using enum Opcode;
+   return isa::category(op) == 4 ||
+          is_one_of(op, add_f, mul_f, min_f, max_f, absneg_f, sign_f, floor_f, ceil_f, rndne_f,
+                    trunc_f, cmps_f, mad_f16, mad_f32);
+}
+
+constexpr bool is_comparison(Opcode op)
+{
+   return is_one_of(op, Opcode::cmps_f, Opcode::cmps_u, Opcode::cmps_s);
+}
+
+constexpr bool is_logic(Opcode op)
+{
+   return is_one_of(op, Opcode::and_b, Opcode::or_b, Opcode::xor_b, Opcode::not_b);
+}
+
+constexpr bool is_select(Opcode op)
+{
+   return is_one_of(op, Opcode::sel_b16, Opcode::sel_b32);
+}
+
+constexpr bool is_varying_fetch(Opcode op)
+{
+   return is_one_of(op, Opcode::bary_f, Opcode::flat_b, Opcode::ldlv);
+}
+
+constexpr bool is_texel_fetch(Opcode op)
+{
+   return is_one_of(op, Opcode::isam, Opcode::isaml, Opcode::isamm);
+}
+
+constexpr bool is_gather(Opcode op)
+{
+   return op >= Opcode::gather4r && op <= Opcode::gather4a;
+}
+
+constexpr bool is_samgp(Opcode op)
+{
+   return op >= Opcode::samgp0 && op <= Opcode::samgp3;
+}
+
+constexpr bool has_gradients(Opcode op)
+{
+   return op == Opcode::samgq || is_samgp(op);
+}
+
+constexpr bool has_implicit_level(Opcode op)
+{
+   return is_one_of(op, Opcode::sam, Opcode::samb, Opcode::getlod);
+}
+
+/// Whether it filters, and so needs a sampler.
+constexpr bool is_sample(Opcode op)
+{
+   return has_implicit_level(op) || op == Opcode::saml || has_gradients(op) || is_gather(op);
+}
+
+constexpr bool is_derivative(Opcode op)
+{
+   return is_one_of(op, Opcode::dsx, Opcode::dsy, Opcode::dsxpp_1, Opcode::dsypp_1);
+}
+
+constexpr bool is_quad_shuffle(Opcode op)
+{
+   return op >= Opcode::quad_shuffle_brcst && op <= Opcode::quad_shuffle_diag;
+}
+
+// Each range of atomics starts with add and sub, and has the rest in this order.
+enum class Atomic : uint8_t { Add, Sub, Exchange, CompareExchange, Min, Max, And, Or, Xor };
+
+constexpr bool is_local_atomic(Opcode op)
+{
+   return op >= Opcode::atomic_add && op <= Opcode::atomic_xor;
+}
+
+constexpr bool is_global_atomic(Opcode op)
+{
+   return op >= Opcode::atomic_g_add && op <= Opcode::atomic_g_xor;
+}
+
+constexpr bool is_buffer_atomic(Opcode op)
+{
+   return op >= Opcode::atomic_b_add && op <= Opcode::atomic_b_xor;
+}
+
+constexpr bool is_atomic(Opcode op)
+{
+   return is_local_atomic(op) || is_global_atomic(op) || is_buffer_atomic(op);
+}
+
+constexpr Atomic atomic_of(Opcode op)
+{
+   const Opcode first = is_local_atomic(op)    ? Opcode::atomic_add
+                        : is_global_atomic(op) ? Opcode::atomic_g_add
+                                               : Opcode::atomic_b_add;
+   return static_cast<Atomic>(static_cast<int>(op) - static_cast<int>(first));
+}
+
+static_assert(atomic_of(Opcode::atomic_cmpxchg) == Atomic::CompareExchange &&
+              atomic_of(Opcode::atomic_g_max) == Atomic::Max &&
+              atomic_of(Opcode::atomic_b_xor) == Atomic::Xor);
+
+constexpr bool has_global_address(Opcode op)
+{
+   using enum Opcode;
+   return is_one_of(op, ldg, ldg_a, stg, stg_a) || is_global_atomic(op);
+}
+
+/// Whether it changes memory that other fibers can see.
+constexpr bool is_visible_store(Opcode op)
+{
+   using enum Opcode;
+   return is_one_of(op, stg, stg_a, stl, stib_b) || is_atomic(op);
+}
+
+constexpr bool is_relative(const Operand& operand)
+{
+   return is_one_of(operand.kind, Operand::Kind::RelativeRegister, Operand::Kind::RelativeConst);
+}
+
+constexpr bool is_constant(const Operand& operand)
+{
+   return is_one_of(operand.kind, Operand::Kind::Const, Operand::Kind::RelativeConst);
+}
+
+constexpr bool is_per_fiber(const Operand& operand)
+{
+   return operand.kind == Operand::Kind::RelativeRegister ||
+          (operand.kind == Operand::Kind::Register && !operand.is_shared());
+}
+
+} // namespace halfpipe::sim
