@@ -19,6 +19,12 @@ struct Rect {
    int32_t y = 0;
    uint32_t width = 0;
    uint32_t height = 0;
+
+   int64_t right() const { return int64_t{x} + width; }
+   int64_t bottom() const { return int64_t{y} + height; }
+   bool empty() const { return width == 0 || height == 0; }
+   /// The whole of this one if there is no other.
+   Rect intersection(const std::optional<Rect>& other) const;
 };
 
 /// Tightly packed. From the slowest index to the fastest: level, layer, z, y, x, sample.
@@ -93,6 +99,9 @@ Texel load_texel(const ImageView& view, const TexelPosition& position);
 
 /// Does nothing if it is out of range.
 void store_texel(const ImageView& view, const TexelPosition& position, const Texel& texel);
+
+/// The texel at the start of `memory` as the view's format and aspect make it, before the swizzle.
+Texel unpack_aspect(const ImageView& view, Memory memory);
 
 /// Rearranges the channels as the view says.
 Texel swizzled(const ImageView& view, const Texel& texel);
