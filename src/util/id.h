@@ -2,11 +2,14 @@
 
 #include <cassert>
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 namespace halfpipe {
+
+using std::size_t;
 
 /// A typed index into a table. The default one refers to nothing, and is false.
 template <typename Tag>

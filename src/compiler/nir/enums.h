@@ -1,0 +1,115 @@
+// The ids and small enums that instructions, types and variables are made of.
+
+#pragma once
+
+#include "util/flags.h"
+#include "util/id.h"
+
+namespace halfpipe::nir {
+
+/// An instruction, and the value that it gives.
+using Value = Id<struct ValueTag>;
+using BlockId = Id<struct BlockTag>;
+using ConstructId = Id<struct ConstructTag>;
+using FunctionId = Id<struct FunctionTag>;
+using TypeId = Id<struct TypeTag>;
+using VariableId = Id<struct VariableTag>;
+using ArrayId = Id<struct ArrayTag>;
+
+enum class BaseType : uint8_t { Uint, Int, Float, Bool };
+
+/// Where a variable lives, or what a pointer points into.
+enum class Mode : uint16_t {
+   Function = 1 << 0, ///< Per invocation. Once lowered, scratch memory and register arrays.
+   Private = 1 << 1,  ///< Per invocation, and seen by every function.
+   Input = 1 << 2,
+   Output = 1 << 3,
+   Ubo = 1 << 4,  ///< OpenGL's loose uniforms too, which lie at Variable::offset of their buffer.
+   Ssbo = 1 << 5, ///< OpenGL's atomic counters too, likewise.
+   PushConstant = 1 << 6,
+   Shared = 1 << 7,
+   Global = 1 << 8,   ///< By 64-bit address.
+   Constant = 1 << 9, ///< Never written, and has an initializer.
+   Image = 1 << 10,   ///< Images and samplers.
+};
+using Modes = FlagSet<Mode>;
+HALFPIPE_FLAG_OPERATORS(Mode)
+
+constexpr Modes read_only_modes = Mode::Input | Mode::Ubo | Mode::PushConstant | Mode::Constant;
+
+enum class AccessFlag : uint8_t {
+   Volatile = 1 << 0,
+   Coherent = 1 << 1,
+   Restrict = 1 << 2,
+   NonWritable = 1 << 3,
+   NonReadable = 1 << 4,
+   CanReorder = 1 << 5, ///< Nothing writes this memory while the shader runs.
+};
+using Access = FlagSet<AccessFlag>;
+HALFPIPE_FLAG_OPERATORS(AccessFlag)
+
+/// What an instruction permits. Each is a freedom, so clearing one is always right.
+enum class Flag : uint8_t {
+   Contract = 1 << 0,
+   Reassociate = 1 << 1, ///< Any rewrite that holds for real numbers.
+   NoSignedZero = 1 << 2,
+   NoInf = 1 << 3,
+   NoNaN = 1 << 4,
+   Relaxed = 1 << 5, ///< A 32-bit result may have 16 bits of precision.
+   NoUnsignedWrap = 1 << 6,
+   NoSignedWrap = 1 << 7,
+};
+using Flags = FlagSet<Flag>;
+HALFPIPE_FLAG_OPERATORS(Flag)
+
+constexpr Flags float_freedoms =
+   Flag::Contract | Flag::Reassociate | Flag::NoSignedZero | Flag::NoInf | Flag::NoNaN;
+
+enum class AtomicOp : uint8_t {
+   Add,
+   IMin,
+   UMin,
+   IMax,
+   UMax,
+   And,
+   Or,
+   Xor,
+   Exchange,
+   CompareExchange
+};
+
+enum class ImageDim : uint8_t { D1, D2, D3, Cube, Buffer, D2Multisample };
+
+enum class ConversionRounding : uint8_t { Undefined, NearestEven, TowardZero, Up, Down };
+
+enum class Barycentric : uint8_t {
+   PerspPixel,
+   PerspCentroid,
+   PerspSample,
+   LinearPixel,
+   LinearCentroid,
+   LinearSample,
+};
+
+/// What an input or an output is. Of the built-ins, only the distances can be inputs.
+enum class OutputKind : uint8_t {
+   Generic, ///< An attribute, a varying or a colour, by its location.
+   Position,
+   PointSize,
+   Layer,
+   ViewportIndex,
+   ClipDistance,
+   CullDistance,
+   Depth,
+   SampleMask,
+   StencilReference,
+};
+
+struct SourcePosition {
+   uint32_t line : 24 = 0; ///< From 1, or 0 if unknown.
+   uint32_t file : 8 = 0;  ///< Into Shader::files.
+
+   friend bool operator==(SourcePosition, SourcePosition) = default;
+};
+
+} // namespace halfpipe::nir

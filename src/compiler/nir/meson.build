@@ -1,0 +1,38 @@
+nir_tables = files('tables/intrinsics.py', 'tables/opcodes.py')
+
+nir_headers = []
+nir_sources = []
+foreach output : ['op.h', 'builder_methods.inc', 'op_info.cpp', 'evaluate.cpp']
+  generated = custom_target(
+    input: ['tables/generate.py', 'tables' / output + '.mako'],
+    output: output,
+    command: [python, '-B', '@INPUT@', '@OUTPUT@'],
+    depend_files: nir_tables,
+  )
+  if output.endswith('.cpp')
+    nir_sources += generated
+  else
+    nir_headers += generated
+  endif
+endforeach
+
+nir_sources += files(
+  'arithmetic.cpp',
+  'available_values.cpp',
+  'builder.cpp',
+  'control_flow.cpp',
+  'rewrite.cpp',
+  'shader.cpp',
+  'tex.cpp',
+  'types.cpp',
+  'variable_layout.cpp',
+)
+
+foreach part : ['analysis', 'text', 'rules', 'opt', 'lower']
+  if fs.exists(part / 'meson.build')
+    subdir(part)
+  endif
+endforeach
+
+libnir = static_library('nir', nir_sources, nir_headers, dependencies: util_dep)
+nir_dep = declare_dependency(link_with: libnir, sources: nir_headers, dependencies: util_dep)

@@ -1,0 +1,187 @@
+// One shader: its instructions, control flow, variables and types. docs/ir.md has the rules.
+
+#pragma once
+
+#include "compiler/nir/instr.h"
+#include "compiler/nir/options.h"
+#include "compiler/nir/types.h"
+#include "halfpipe/pipeline.h"
+#include "util/arena.h"
+
+#include <array>
+
+namespace halfpipe::nir {
+
+/// How a block ends. Control flow is a tree: a list of blocks runs from its first block through
+/// each construct that it enters to the block after that one, until a block ends in any other way.
+struct Exit {
+   enum class Kind : uint8_t {
+      Unreachable, ///< The block has no predecessors, and is empty.
+      Enter,       ///< Into `construct`.
+      Break,       ///< To the block after `construct`, which is any that encloses this block.
+      Repeat,      ///< To the top of the loop `construct`, only from the end of its own list.
+      Return,      ///< Only from the end of the function's own list.
+   };
+   Kind kind = Kind::Unreachable;
+   ConstructId construct;
+
+   friend bool operator==(Exit, Exit) = default;
+};
+
+struct Block {
+   std::vector<Value> phis; ///< Source `i` of each comes from `predecessors[i]`.
+   std::vector<Value> instrs;
+   SmallVector<BlockId, 2> predecessors;
+   Exit exit;
+};
+
+/// Invocations that part inside a construct rejoin at the block after it.
+struct Construct {
+   enum class Kind : uint8_t { If, Loop, Scope };
+   enum class Unroll : uint8_t { Default, Always, Never };
+
+   Kind kind = Kind::Scope;
+   Unroll unroll = Unroll::Default;
+   Value condition;    ///< Of an if.
+   BlockId first;      ///< Of the body, or of the arm for true. A loop's entry is predecessor 0.
+   BlockId else_first; ///< Of an if's arm for false.
+   BlockId after;
+   SourcePosition position;
+};
+
+struct Function {
+   std::string name;
+   BlockId first; ///< None once the function has been removed.
+   std::vector<uint8_t> param_sizes;
+};
+
+struct Variable {
+   std::string name;
+   TypeId type;
+   Mode mode = Mode::Function;
+   FunctionId function; ///< The owner, for Mode::Function.
+   bool relaxed = false;
+   bool removed = false;
+   Access access;
+   Interface interface;
+   uint32_t set = 0;
+   uint32_t binding = 0;
+   uint32_t offset = 0; ///< In its buffer, for one that is not a block.
+   /// Empty, or the bits of each scalar in declaration order. Never for Mode::Function.
+   std::vector<uint64_t> initializer;
+   SourcePosition position;
+};
+
+/// An indexed array that stays in registers.
+struct Array {
+   uint32_t length = 0;
+   uint8_t bit_size = 32;
+};
+
+/// Facts about the whole shader that its instructions do not show.
+struct ShaderInfo {
+   Stage stage = Stage::Compute;
+   std::array<uint32_t, 3> workgroup_size{}; ///< Zeros if the dispatch chooses it.
+   uint32_t subgroup_size = 0;               ///< 0 while nothing in the shader depends on it.
+   uint32_t shared_bytes = 0;                ///< Taken by lowered variables.
+   uint32_t scratch_bytes = 0;
+   bool early_fragment_tests = false;
+   bool per_sample = false;
+   bool origin_upper_left = true;
+   bool pixel_center_integer = false;
+
+   /// The varying slots that lowering chose for values that the rasterizer makes, in the order of
+   /// GeneratedVarying::Kind.
+   std::array<std::optional<uint16_t>, 6> generated_varyings;
+};
+
+class Shader {
+public:
+   /// Starts with an empty entry point.
+   explicit Shader(Stage stage, const Options& options = {});
+   Shader(const Shader& other);
+   Shader(Shader&&) = default;
+   Shader& operator=(Shader&&) = default;
+
+   Options options;
+   ShaderInfo info;
+   Types types;
+   IdVector<VariableId, Variable> variables;
+   IdVector<ArrayId, Array> arrays;
+   IdVector<FunctionId, Function> functions;
+   IdVector<BlockId, Block> blocks; ///< Adding one invalidates references to the others.
+   IdVector<ConstructId, Construct> constructs;
+   FunctionId entry_point;
+   FunctionId preamble; ///< Runs once a draw, before the entry point. May be none.
+   std::vector<uint8_t> constant_data;
+   std::vector<std::string> files;
+
+   Instr& operator[](Value value) { return *instrs_[value]; }
+   const Instr& operator[](Value value) const { return *instrs_[value]; }
+   Block& operator[](BlockId block) { return blocks[block]; }
+   const Block& operator[](BlockId block) const { return blocks[block]; }
+   Construct& operator[](ConstructId construct) { return constructs[construct]; }
+   const Construct& operator[](ConstructId construct) const { return constructs[construct]; }
+
+   /// One more than the highest id, for side tables. Dead instructions count.
+   uint32_t num_values() const { return instrs_.size(); }
+
+   FunctionId add_function(std::string name);
+   /// A copy of `prototype` and its operands, in no block yet.
+   Value add(const Instr& prototype);
+   /// Gives an instruction other sources, and keeps its indices.
+   void set_sources(Value value, std::span<const Value> sources);
+   /// Equal constants are one value. Bits above the size are dropped.
+   Value constant(uint64_t bits, unsigned bit_size);
+   Value undef(unsigned bit_size);
+
+   std::optional<uint64_t> as_constant(Value value) const
+   {
+      const Instr& instr = (*this)[value];
+      return instr.is_constant() ? std::optional(instr.bits()) : std::nullopt;
+   }
+
+   /// The size that an ALU instruction's unsized types share, or else its result's.
+   unsigned operation_size(const Instr& alu) const;
+   /// The memory that an instruction reads or writes.
+   Modes accessed_modes(const Instr& instr) const;
+   /// Whether equal sources give an equal result. Loads of memory that cannot change count.
+   bool is_pure(const Instr& instr) const;
+   /// The variable that a deref points into, or none if the chain starts at a cast.
+   VariableId root_variable(Value deref) const;
+
+   /// Forwards `old` to `replacement`. There are no use lists: sources keep the old id until
+   /// rewrite() or apply_replacements() passes them, so read them through resolve() until then.
+   void replace(Value old, Value replacement);
+   /// Likewise for an instruction with several results.
+   void replace(Value old, std::span<const Value> components);
+   bool is_replaced(Value value) const { return bool(forward_[value]); }
+   Value resolve(Value value) { return is_replaced(value) ? follow(value) : value; }
+   /// Brings an instruction's sources up to date. An extract of a replaced vector is replaced too.
+   void resolve_sources(Value value)
+   {
+      Instr& instr = (*this)[value];
+      for (Value& source : instr.sources())
+         source = resolve(source);
+      if (instr.op == Op::extract && (*this)[instr.source(0)].op == Op::vec)
+         replace(value, (*this)[instr.source(0)].source(instr.component()));
+   }
+   /// Updates all sources and conditions, and drops replaced instructions from their blocks.
+   void apply_replacements();
+
+private:
+   friend class Rewriter;
+
+   Value follow(Value value);
+   void grow_constant_table();
+
+   Arena arena_;
+   IdVector<Value, Instr*> instrs_;
+   IdVector<Value, Value> forward_;
+   bool has_replacements_ = false;
+   std::vector<Value> constant_table_; ///< Open addressing.
+   uint32_t num_constants_ = 0;
+   std::array<Value, 7> undefs_; ///< By the logarithm of the size.
+};
+
+} // namespace halfpipe::nir
