@@ -1,10 +1,14 @@
 scripts_deps = [
+  dependency('nlohmann_json'),
   glsl_dep,
+  runtime_dep,
 ]
 
 libscripts = static_library(
   'scripts',
   files(
+    'launch_file.cpp',
+    'launch_file_run.cpp',
     'shader_test.cpp',
   ),
   dependencies: scripts_deps,
