@@ -1,0 +1,81 @@
+// What halfpipe::compile does, a step at a time, for the tools that look inside it:
+//
+//    Unit unit = read(pipeline, options);
+//    run_passes(unit);
+//    CompiledPipeline code = generate_code(unit);
+//
+// Unlike the public API, these functions throw Error.
+
+#pragma once
+
+#include "compiler/nir/shader.h"
+#include "halfpipe/compiler.h"
+
+#include <string_view>
+
+namespace halfpipe::pipeline {
+
+/// How far the IR may stray from what the source says.
+enum class Fidelity : uint8_t {
+   Fast,  ///< As far as the source permits.
+   Exact, ///< No inexact rewrite and no narrowing: the flags that permit them are cleared.
+   /// What Exact is compared with: read verbatim, and then only given the approximations that the
+   /// target requires. Functions, variables and derefs remain.
+   Reference,
+};
+
+/// The stages of one pipeline, at any point between reading and code generation.
+struct Unit {
+   std::vector<nir::Shader> shaders; ///< In the order of Stage.
+   std::vector<DescriptorSlot> descriptors;
+   PipelineKey key;
+   Options options;
+   Fidelity fidelity = Fidelity::Fast;
+};
+
+/// What the IR must know of `options`. Shaders that are parsed from text need it.
+nir::Options nir_options(const Options& options);
+
+/// Reads the stages' SPIR-V, and places the layout's descriptors.
+Unit read(const Pipeline& pipeline, const Options& options, Fidelity fidelity = Fidelity::Fast);
+
+/// For IR that comes from elsewhere. The layout is the smallest that holds its variables.
+Unit adopt(std::vector<nir::Shader> shaders, const PipelineKey& key, const Options& options,
+           Fidelity fidelity = Fidelity::Fast);
+
+class Observer {
+public:
+   virtual ~Observer() = default;
+   /// `progress` is false if the pass changed nothing, or was skipped because it could not.
+   virtual void after_pass(std::string_view pass, const Unit& unit, bool progress) = 0;
+};
+
+struct PassTime {
+   std::string_view pass;
+   double seconds = 0;
+};
+
+struct Controls {
+   /// How many entries of schedule() to run. The stages agree with each other after any number.
+   size_t stop_after = SIZE_MAX;
+   Observer* observer = nullptr;
+   /// Each pass adds its time to the entry with its name, so one vector can sum many compiles.
+   std::vector<PassTime>* times = nullptr;
+};
+
+/// The passes that run_passes() runs, in order. A name may come more than once.
+std::vector<std::string_view> schedule(Fidelity fidelity = Fidelity::Fast);
+
+/// Every pass that can be run by name, once each.
+std::vector<std::string_view> pass_names();
+
+/// Runs the schedule, each pass on all stages before the next.
+void run_passes(Unit& unit, const Controls& controls = {});
+
+/// Runs these passes instead. Throws before running any if a name is unknown.
+void run_passes(Unit& unit, std::span<const std::string> names, const Controls& controls = {});
+
+/// For a unit that has been through the whole schedule.
+CompiledPipeline generate_code(const Unit& unit);
+
+} // namespace halfpipe::pipeline
