@@ -101,8 +101,8 @@ void throw_first_error(std::string_view log, const Source& unit, std::span<const
    }
 
    // The linker names its subject on the next line.
-   std::string message(first);
-   if (first.ends_with(':') && first.size() < log.size())
+   std::string message = tidy(first);
+   if (message.ends_with(':') && first.size() < log.size())
       message += log.substr(first.size() + 1, log.find('\n', first.size() + 1) - first.size() - 1);
    throw Error(tidy(message), unit.file);
 }

@@ -1,0 +1,232 @@
+// What the front end promises of its modules. The scripts in src/scripts/tests execute them.
+
+#include "compiler/glsl/assemble.h"
+#include "compiler/glsl/dialect.h"
+#include "compiler/glsl/glsl.h"
+#include "compiler/glsl/module.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+#include <set>
+
+namespace halfpipe::glsl {
+namespace {
+
+using spv::Decoration;
+
+Program link(const std::string& vertex, const std::string& fragment, const Options& options = {})
+{
+   const Source sources[] = {{Stage::Vertex, vertex, "a.vert"},
+                             {Stage::Fragment, fragment, "a.frag"}};
+   return compile(sources, options);
+}
+
+Program fragment(const std::string& text, const Options& options = {})
+{
+   const Source source{Stage::Fragment, text, "a.frag"};
+   return compile({&source, 1}, options);
+}
+
+std::optional<uint32_t> decoration(const CompiledStage& stage, std::string_view name,
+                                   Decoration kind)
+{
+   const Module module(stage.stage, stage.spirv);
+   for (const Module::Variable& variable : module.variables()) {
+      if (module.name({variable.id}) == name)
+         return module.decoration({variable.id}, kind);
+   }
+   ADD_FAILURE() << "no variable " << name;
+   return std::nullopt;
+}
+
+template <typename Step>
+std::string error_of(Step step)
+{
+   try {
+      step();
+   } catch (const Error& error) {
+      return fmt::format("{}:{}: {}", error.file, error.line, error.what());
+   }
+   return "no error";
+}
+
+float default_value(const Reflection& reflection, std::string_view path, uint32_t column,
+                    uint32_t row)
+{
+   for (const Field& uniform : reflection.uniforms) {
+      if (const std::optional<Leaf> leaf = find_leaf(uniform, path)) {
+         float value = 0;
+         std::memcpy(&value,
+                     &reflection.default_uniforms.at(leaf->offset +
+                                                     leaf->field->component_offset(column, row)),
+                     4);
+         return value;
+      }
+   }
+   return -1;
+}
+
+TEST(Locations, MatchByNameWhateverTheOrder)
+{
+   const Program program = link(R"(
+      varying mat2 m; varying float x;
+      void main() { x = 1.0; m = mat2(1.0); gl_FrontColor = gl_Color; gl_Position = ftransform(); })",
+                                R"(
+      varying float unwritten; varying mat2 m; varying float x;
+      void main() { gl_FragColor = gl_Color * unwritten * m[1].x * x; })");
+   const auto location = [&](size_t stage, const char* name) {
+      return decoration(program.stages[stage], name, Decoration::Location).value();
+   };
+   EXPECT_EQ(location(0, "m"), location(1, "m"));
+   EXPECT_EQ(location(0, "x"), location(1, "x"));
+   EXPECT_EQ(location(0, "gl_FrontColor"), location(1, "gl_Color"));
+   const std::set<uint32_t> all = {location(1, "m"), location(1, "m") + 1, location(1, "x"),
+                                   location(1, "gl_Color"), location(1, "unwritten")};
+   EXPECT_EQ(all.size(), 5);
+   EXPECT_EQ(location(0, "gl_Vertex"), 0);
+   EXPECT_EQ(program.key.clamped_outputs, 1U << location(0, "gl_FrontColor"));
+   EXPECT_TRUE(program.key.broadcast_color);
+}
+
+TEST(Locations, ColorsFollowTheirDeclarations)
+{
+   const Program program =
+      fragment("#version 130\nout vec4 a; out vec4 b; void main() { b = vec4(1); a = vec4(0); }");
+   EXPECT_EQ(decoration(program.stages[0], "a", Decoration::Location), 0);
+   EXPECT_EQ(decoration(program.stages[0], "b", Decoration::Location), 1);
+   EXPECT_FALSE(program.key.broadcast_color);
+}
+
+TEST(Bindings, AreSharedBetweenStagesAndOtherwiseUnique)
+{
+   const Program program = link(R"(#version 420
+      layout(binding = 5) uniform sampler2D both;
+      void main() { gl_Position = texture(both, vec2(0)); })",
+                                R"(#version 420
+      layout(binding = 5) uniform sampler2D own[2]; layout(binding = 5) uniform sampler2D both; out vec4 c;
+      void main() { c = texture(own[1], vec2(0)) + texture(both, vec2(0)); })");
+   EXPECT_EQ(decoration(program.stages[0], "both", Decoration::Binding), 0);
+   EXPECT_EQ(decoration(program.stages[1], "both", Decoration::Binding), 0);
+   EXPECT_EQ(decoration(program.stages[1], "own", Decoration::Binding), 1);
+   ASSERT_EQ(program.reflection.resources.size(), 2);
+   EXPECT_EQ(program.reflection.resources[1].gl_binding, 5);
+   EXPECT_EQ(program.pipeline().layout.bindings[1].count, 2);
+}
+
+TEST(Uniforms, SharedBlocksAreStd140)
+{
+   const Program program = fragment(R"(#version 140
+      uniform B { float a; vec3 b; float c[2]; layout(row_major) mat2x3 d; bool e; }; out vec4 o;
+      void main() { o = vec4(a); })");
+   std::vector<uint32_t> offsets;
+   for (const Field& member : program.reflection.resources.at(0).field.members)
+      offsets.push_back(member.offset);
+   EXPECT_EQ(offsets, (std::vector<uint32_t>{0, 16, 32, 64, 112}));
+}
+
+TEST(Uniforms, InitializersFillTheDefaultBuffer)
+{
+   const Program program = fragment(R"(#version 120
+      struct S { float f; mat2 m; };
+      uniform S s[2] = S[](S(1, mat2(2, 3, 4, 5)), S(6, mat2(7, 8, 9, 10))); uniform vec3 zero;
+      void main() { gl_FragColor = vec4(zero, s[1].f); })");
+   EXPECT_EQ(default_value(program.reflection, "s[1].f", 0, 0), 6);
+   EXPECT_EQ(default_value(program.reflection, "s[1].m", 1, 0), 9);
+   EXPECT_EQ(default_value(program.reflection, "zero", 0, 2), 0);
+   EXPECT_EQ(default_value(program.reflection, "s[2].f", 0, 0), -1);
+}
+
+TEST(Precision, MeansNothingOnTheDesktop)
+{
+   const std::string body = "\nin mediump vec4 v; out mediump vec4 o; void main() { o = v; }";
+   EXPECT_TRUE(
+      decoration(fragment("#version 300 es" + body).stages[0], "v", Decoration::RelaxedPrecision));
+   EXPECT_FALSE(
+      decoration(fragment("#version 330" + body).stages[0], "v", Decoration::RelaxedPrecision));
+}
+
+TEST(Dialect, IsGuessedRightTheFirstTime)
+{
+   const auto guess = [](const std::string& body) {
+      const Source source{Stage::Fragment, "// out\n#version 450\n" + body};
+      return likely_dialects({&source, 1})[0];
+   };
+   EXPECT_EQ(guess("layout(location = 0) out vec4 o; layout(binding = 0) uniform U { int i; };"),
+             Dialect::Vulkan);
+   EXPECT_EQ(guess("layout(binding = 0) uniform isampler2D s; void f(in int i) {}"),
+             Dialect::Vulkan);
+   EXPECT_EQ(guess("layout(location = 0) uniform vec4 v;"), Dialect::OpenGl);
+   EXPECT_EQ(guess("out vec4 o;"), Dialect::OpenGl);
+}
+
+TEST(Dialect, AWrongGuessIsMended)
+{
+   const Program program = fragment(R"(#version 450
+      #define OUT out
+      layout(location = 0) OUT vec4 o; layout(push_constant) uniform P { vec4 v; };
+      void main() { o = v; })");
+   EXPECT_EQ(program.key.conventions, Conventions::Vulkan);
+}
+
+TEST(Dialect, ARaisedVersionKeepsItsMacro)
+{
+   EXPECT_NO_THROW(fragment(R"(#version 140
+      #if __VERSION__ != 140
+      #error
+      #endif
+      uniform mat4 m; out vec4 o; void main() { o = inverse(m)[0]; })"));
+}
+
+TEST(Positions, CountFromTheTopOfTheFile)
+{
+   const Source units[] = {
+      {Stage::Fragment, "vec4 f();\nvoid main() { gl_FragColor = f(); }", "t", 11},
+      {Stage::Fragment, "vec4 f() {\n\nreturn gl_FragCoord; }", "t", 21},
+   };
+   const std::vector<uint32_t> words = compile(units).stages[0].spirv;
+   std::set<uint32_t> lines;
+   for (size_t at = 5; at < words.size(); at += word_count_of(words[at])) {
+      if (opcode_of(words[at]) == spv::Op::OpLine)
+         lines.insert(words[at + 2]);
+      if (opcode_of(words[at]) == spv::Op::OpString) {
+         EXPECT_STREQ(reinterpret_cast<const char*>(&words[at + 2]), "t");
+      }
+   }
+   EXPECT_TRUE(lines.contains(12));
+   EXPECT_TRUE(lines.contains(23));
+
+   const Source bad{Stage::Fragment, "void main() {\nx = 1; }", "t", 11};
+   EXPECT_EQ(error_of([&] { compile({&bad, 1}); }), "t:12: 'x': undeclared identifier");
+}
+
+TEST(Preprocessor, TakesDefinesAndIncludes)
+{
+   const std::string folder = testing::TempDir();
+   write_file(folder + "glsl_test.inc", "\nvec4 color() { return vec4(VALUE); }\n");
+   const std::string text =
+      "#version 330\n#include <glsl_test.inc>\nout vec4 o; void main() { o = color(); }";
+   EXPECT_NO_THROW(fragment(text, {.defines = {"VALUE=0.5"}, .include_folders = {folder}}));
+   EXPECT_EQ(error_of([&] { fragment(text, {.include_folders = {folder}}); }),
+             folder + "glsl_test.inc:2: 'VALUE': undeclared identifier");
+   std::remove((folder + "glsl_test.inc").c_str());
+}
+
+TEST(Errors, NameTheCause)
+{
+   EXPECT_EQ(error_of([] { fragment("void f();\nvoid main() { f(); }"); }),
+             "a.frag:0: Linking fragment stage: No function definition (body) found: f(");
+   EXPECT_THROW(fragment("#version 400\nuniform dvec2 d; void main() {}"), Unsupported);
+   EXPECT_THROW(fragment("#extension GL_NONE_such : require\nvoid main() {}"), Unsupported);
+}
+
+TEST(Assembler, SetsTheVersionAndBlamesTheLine)
+{
+   EXPECT_EQ(assemble_spirv("OpCapability Shader", "a", 1, 3).at(1), 0x10300);
+   EXPECT_TRUE(error_of([] { assemble_spirv("\nOpNonsense", "a", 10); }).starts_with("a:11: "));
+}
+
+} // namespace
+} // namespace halfpipe::glsl
