@@ -1,0 +1,41 @@
+// An AmberScript buffer seen as an image.
+
+#include "scripts/amber/script.h"
+
+namespace halfpipe::scripts::amber {
+
+device::Format Buffer::format() const
+{
+   if (type.format == device::Format::UNDEFINED)
+      fail("the elements of '{}' have no texel format", name);
+   return type.format;
+}
+
+void Buffer::set_extent(device::Extent size)
+{
+   constexpr uint64_t max_bytes = 1 << 28;
+   extent = size;
+   const uint64_t bytes = device::Image{format(), size, levels, 1, samples}.byte_size();
+   if (bytes > max_bytes)
+      unsupported("an image of more than {} bytes", max_bytes);
+   if (bytes > data.memory().size) {
+      device::Allocation larger(bytes);
+      device::copy(larger.memory(), data.memory());
+      data = std::move(larger);
+   }
+}
+
+device::ImageView Buffer::view(uint32_t base_level)
+{
+   if (!extent)
+      fail("'{}' has no size in pixels: make it an IMAGE or an attachment", name);
+   if (base_level >= levels)
+      fail("'{}' has no level {}", name, base_level);
+   device::ImageView result =
+      device::ImageView::of({format(), *extent, levels, 1, samples, data.memory()}, view_type);
+   result.base_level = base_level;
+   result.levels -= base_level;
+   return result;
+}
+
+} // namespace halfpipe::scripts::amber

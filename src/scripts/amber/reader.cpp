@@ -1,0 +1,117 @@
+// The top level of AmberScript.
+
+#include "scripts/amber/reader.h"
+
+#include <filesystem>
+
+namespace halfpipe::scripts::amber {
+namespace {
+
+/// The compiler says for itself what it lacks, when it meets it in a shader.
+void read_requirement(Reader& reader)
+{
+   reader.in.word("a name");
+}
+
+void read_clear_color(Reader& reader)
+{
+   device::Texel& color = reader.clear_values[&reader.pipeline()].color;
+   for (unsigned c = 0; c < 4; ++c)
+      color.set_float(c, reader.in.natural(255) / 255.0F);
+}
+
+void read_clear_depth(Reader& reader)
+{
+   ClearValues& values = reader.clear_values[&reader.pipeline()];
+   values.depth = reader.in.real();
+}
+
+void read_clear_stencil(Reader& reader)
+{
+   ClearValues& values = reader.clear_values[&reader.pipeline()];
+   values.stencil = reader.in.natural(255);
+}
+
+void read_clear(Reader& reader)
+{
+   const PipelineSetup& pipeline = reader.pipeline();
+   if (pipeline.is_compute)
+      fail("CLEAR needs a graphics pipeline");
+   reader.script.commands.push_back(
+      {reader.in.line(), Clear{&pipeline, reader.clear_values[&pipeline]}});
+}
+
+void read_command(Reader& reader)
+{
+   static constexpr Keyword<void (*)(Reader&)> commands[] = {
+      {"SHADER", read_shader},
+      {"STRUCT", read_struct},
+      {"BUFFER", read_buffer},
+      {"IMAGE", read_image},
+      {"SAMPLER", read_sampler},
+      {"PIPELINE", read_pipeline},
+      {"DERIVE_PIPELINE", read_derived_pipeline},
+      {"DEVICE_FEATURE", read_requirement},
+      {"DEVICE_EXTENSION", read_requirement},
+      {"INSTANCE_EXTENSION", read_requirement},
+      {"CLEAR_COLOR", read_clear_color},
+      {"CLEAR_DEPTH", read_clear_depth},
+      {"CLEAR_STENCIL", read_clear_stencil},
+      {"CLEAR", read_clear},
+      {"RUN", read_run},
+      {"EXPECT", read_expect},
+   };
+   for (const std::string_view lacking :
+        {"ACCELERATION_STRUCTURE", "COPY", "DEVICE_PROPERTY", "REPEAT", "SET", "VIRTUAL_FILE"}) {
+      if (reader.in.accept(lacking))
+         unsupported("the command {}", lacking);
+   }
+   reader.in.choose("a command", commands)(reader);
+   reader.in.end_line();
+}
+
+} // namespace
+
+bool Reader::more_in_block()
+{
+   if (!in.find_word())
+      fail("the file ends before END");
+   return !in.accept("END");
+}
+
+std::string Reader::path()
+{
+   std::string_view name = in.word("the name of a file");
+   if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"'))
+      name = name.substr(1, name.size() - 2);
+   return std::filesystem::path(script.file).parent_path() / name;
+}
+
+device::Format Reader::format()
+{
+   const std::string_view name = in.word("a format");
+   const std::optional<device::Format> format = device::format_named(name);
+   if (!format || format == device::Format::UNDEFINED)
+      unsupported("the format {}", name);
+   return *format;
+}
+
+uint32_t Reader::positive(uint32_t max)
+{
+   const uint32_t value = in.natural(max);
+   if (value == 0)
+      fail("expected a whole number from 1 to {}, but found 0", max);
+   return value;
+}
+
+Script read_script(std::string_view text, const std::string& file)
+{
+   Reader reader{Scanner(text, 1), {file}};
+   with_position(file, reader.in.line(), [&] {
+      while (reader.in.find_word())
+         read_command(reader);
+   });
+   return std::move(reader.script);
+}
+
+} // namespace halfpipe::scripts::amber

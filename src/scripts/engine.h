@@ -1,0 +1,27 @@
+// The one place where a test's shaders become something that the device can run.
+
+#pragma once
+
+#include "device/engine.h"
+#include "halfpipe/compiler.h"
+
+#include <memory>
+
+namespace halfpipe::scripts {
+
+enum class EngineKind : uint8_t { Simulator, Interpreter };
+
+struct EngineOptions {
+   EngineKind kind = EngineKind::Simulator;
+   Options compiler = {.validate = true};
+   /// For the interpreter: run the IR as it is after this many passes, instead of the final IR.
+   std::optional<unsigned> passes;
+};
+
+/// Throws the compiler's first diagnostic, as an Error or as Unsupported.
+std::unique_ptr<device::Engine> make_engine(const Pipeline& pipeline, const EngineOptions& options);
+
+/// The names of the passes that EngineOptions::passes counts.
+std::vector<std::string> pass_names();
+
+} // namespace halfpipe::scripts

@@ -1,0 +1,60 @@
+#include "scripts/known_failures.h"
+
+#include "util/error.h"
+
+#include <algorithm>
+
+namespace halfpipe::scripts {
+namespace {
+
+std::string_view trimmed(std::string_view text)
+{
+   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+   return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+} // namespace
+
+KnownFailures::KnownFailures(std::string_view text, std::string file) : file_(std::move(file))
+{
+   for (unsigned number = 1; !text.empty(); ++number) {
+      const size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
+      const std::string_view line = trimmed(text.substr(0, end - (text[end - 1] == '\n')));
+      text.remove_prefix(end);
+      if (line.empty() || line.starts_with('#'))
+         continue;
+
+      const size_t colon = line.find(':');
+      if (colon == std::string_view::npos || colon == 0 || colon + 1 == line.size())
+         throw Error("expected 'PATH: cause'", file_, number);
+      const std::string path(trimmed(line.substr(0, colon)));
+      if (std::ranges::find(entries_, path, &Entry::path) != entries_.end())
+         throw Error(fmt::format("{} is listed twice", path), file_, number);
+      entries_.push_back({path, number});
+   }
+}
+
+std::optional<std::string> KnownFailures::judge(const std::string& path, Verdict verdict) const
+{
+   const auto entry =
+      std::ranges::find_if(entries_, [&](const Entry& e) { return e.stands_for(path); });
+   if (entry == entries_.end() && verdict != Verdict::Pass)
+      return fmt::format("{}: {} does not pass, but is not listed", file_, path);
+   if (entry != entries_.end() && verdict == Verdict::Pass)
+      return fmt::format("{}:{}: {} is listed, but passes", file_, entry->line, path);
+   return std::nullopt;
+}
+
+std::vector<std::string> KnownFailures::stale(std::span<const std::string> paths) const
+{
+   std::vector<std::string> complaints;
+   for (const Entry& entry : entries_) {
+      if (std::ranges::none_of(paths,
+                               [&](const std::string& path) { return entry.stands_for(path); }))
+         complaints.push_back(fmt::format("{}:{}: {} is listed, but is not among the tests", file_,
+                                          entry.line, entry.path));
+   }
+   return complaints;
+}
+
+} // namespace halfpipe::scripts

@@ -1,0 +1,85 @@
+#include "scripts/run.h"
+
+#include "util/error.h"
+#include "util/file.h"
+
+namespace halfpipe::scripts {
+namespace {
+
+struct Language {
+   std::string_view extension;
+   std::unique_ptr<Test> (*load)(std::string_view text, const std::string& path, const RunOptions&);
+};
+
+constexpr Language languages[] = {
+   {".amber", load_amber},
+   {".shader_test", load_shader_test},
+};
+
+std::unique_ptr<Test> load(const std::string& path, const RunOptions& options)
+{
+   const std::string text = read_text_file(path);
+   std::string known;
+   for (const Language& language : languages) {
+      if (path.ends_with(language.extension))
+         return language.load(text, path, options);
+      known += fmt::format("{}{}", known.empty() ? "" : ", ", language.extension);
+   }
+   fail("not a test: its name must end in one of {}", known);
+}
+
+/// The script's own name is left out, since it stands before the reason.
+std::string describe(const Error& error, const std::string& path)
+{
+   if (error.file.empty() || error.file == path)
+      return error.line ? fmt::format("line {}: {}", error.line, error.what()) : error.what();
+   if (error.line)
+      return fmt::format("{}:{}: {}", error.file, error.line, error.what());
+   return fmt::format("{}: {}", error.file, error.what());
+}
+
+} // namespace
+
+std::vector<std::string_view> script_extensions()
+{
+   std::vector<std::string_view> extensions;
+   for (const Language& language : languages)
+      extensions.push_back(language.extension);
+   return extensions;
+}
+
+Outcome run_script(const std::string& path, const RunOptions& options)
+{
+   Outcome outcome;
+   std::unique_ptr<Test> test;
+   try {
+      test = load(path, options);
+      test->run();
+   } catch (const Unsupported& error) {
+      outcome = {Verdict::Skip, describe(error, path)};
+   } catch (const Error& error) {
+      outcome = {Verdict::Fail, describe(error, path)};
+   }
+   if (test && options.picture)
+      outcome.picture = take_picture(test->picture(), test->first_row_is_bottom());
+   return outcome;
+}
+
+// A fault can hide again after a later pass, so this tries each in turn rather than halving.
+std::string bisect(const std::string& path, const RunOptions& options)
+{
+   const std::vector<std::string> passes = pass_names();
+   RunOptions step{options.engine};
+   step.engine.kind = EngineKind::Interpreter;
+   for (unsigned count = 0; count <= passes.size(); ++count) {
+      step.engine.passes = count;
+      if (run_script(path, step).verdict != Verdict::Fail)
+         continue;
+      if (count == 0)
+         return "it fails before any pass";
+      return fmt::format("it first fails after pass {}, {}", count, passes[count - 1]);
+   }
+   return "it passes after every pass, so the fault comes after the IR";
+}
+
+} // namespace halfpipe::scripts

@@ -1,0 +1,27 @@
+// Running a test script of any kind.
+
+#pragma once
+
+#include "scripts/picture.h"
+#include "scripts/test.h"
+
+namespace halfpipe::scripts {
+
+enum class Verdict : uint8_t { Pass, Fail, Skip };
+
+struct Outcome {
+   Verdict verdict = Verdict::Pass;
+   std::string reason; ///< Why it failed, or what it needs.
+   Picture picture;    ///< If it was asked for. A test that fails stops at once.
+};
+
+/// Those of the files that run_script takes, with their dots.
+std::vector<std::string_view> script_extensions();
+
+/// Throws no Error: bad input is a failure.
+Outcome run_script(const std::string& path, const RunOptions& options);
+
+/// For a script that fails with `options`, says at which step of the compiler that begins.
+std::string bisect(const std::string& path, const RunOptions& options);
+
+} // namespace halfpipe::scripts
