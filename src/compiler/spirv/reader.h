@@ -1,0 +1,17 @@
+// SPIR-V to NIR. docs/spirv.md says what is read, and what it becomes.
+
+#pragma once
+
+#include "compiler/nir/builder.h"
+
+namespace halfpipe::spirv {
+
+/// Reads one entry point, and the functions and variables that it reaches.
+///
+/// Throws Unsupported for a feature that the compiler or the target lacks, and Error for a faulty
+/// module. Faults that only a whole function shows, such as a use that its definition does not
+/// dominate, are left to nir::validate, which the caller runs once.
+nir::Shader read(const StageSource& source, const nir::Options& options = {},
+                 nir::Builder::Style style = nir::Builder::Style::Simplify);
+
+} // namespace halfpipe::spirv
