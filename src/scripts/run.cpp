@@ -1,10 +1,31 @@
 #include "scripts/run.h"
 
+#include "scripts/launch_file.h"
 #include "util/error.h"
 #include "util/file.h"
 
+#include <algorithm>
+
 namespace halfpipe::scripts {
 namespace {
+
+class LaunchTest : public Test {
+public:
+   LaunchTest(LaunchFile file, Gpu gpu) : file_(std::move(file)), gpu_(gpu) {}
+   void run() override { run_launch_file(file_, gpu_); }
+
+private:
+   LaunchFile file_;
+   Gpu gpu_;
+};
+
+std::unique_ptr<Test> load_launch_file(std::string_view text, const std::string&,
+                                       const RunOptions& options)
+{
+   if (options.engine.kind != EngineKind::Simulator)
+      unsupported("a launch file holds machine code, which only the simulator runs");
+   return std::make_unique<LaunchTest>(parse_launch_file(text), options.engine.compiler.gpu);
+}
 
 struct Language {
    std::string_view extension;
@@ -13,6 +34,7 @@ struct Language {
 
 constexpr Language languages[] = {
    {".amber", load_amber},
+   {".json", load_launch_file},
    {".shader_test", load_shader_test},
 };
 
@@ -40,12 +62,16 @@ std::string describe(const Error& error, const std::string& path)
 
 } // namespace
 
-std::vector<std::string_view> script_extensions()
+bool is_script(std::string_view path)
 {
-   std::vector<std::string_view> extensions;
-   for (const Language& language : languages)
-      extensions.push_back(language.extension);
-   return extensions;
+   try {
+      if (path.ends_with(".json"))
+         return is_launch_file(read_file(std::string(path)));
+   } catch (const Error&) {
+      return true; // Running it says why it cannot be read.
+   }
+   return std::ranges::any_of(
+      languages, [&](const Language& language) { return path.ends_with(language.extension); });
 }
 
 Outcome run_script(const std::string& path, const RunOptions& options)
@@ -73,8 +99,11 @@ std::string bisect(const std::string& path, const RunOptions& options)
    step.engine.kind = EngineKind::Interpreter;
    for (unsigned count = 0; count <= passes.size(); ++count) {
       step.engine.passes = count;
-      if (run_script(path, step).verdict != Verdict::Fail)
+      const Outcome outcome = run_script(path, step);
+      if (outcome.verdict == Verdict::Pass)
          continue;
+      if (outcome.verdict == Verdict::Skip)
+         return "it cannot be bisected: " + outcome.reason;
       if (count == 0)
          return "it fails before any pass";
       return fmt::format("it first fails after pass {}, {}", count, passes[count - 1]);

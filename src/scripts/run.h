@@ -15,8 +15,8 @@ struct Outcome {
    Picture picture;    ///< If it was asked for. A test that fails stops at once.
 };
 
-/// Those of the files that run_script takes, with their dots.
-std::vector<std::string_view> script_extensions();
+/// Whether a file that was found in a folder is one for run_script.
+bool is_script(std::string_view path);
 
 /// Throws no Error: bad input is a failure.
 Outcome run_script(const std::string& path, const RunOptions& options);
