@@ -25,10 +25,12 @@ nir_sources += files(
   'shader.cpp',
   'tex.cpp',
   'types.cpp',
+  'validate.cpp',
+  'validate_instr.cpp',
   'variable_layout.cpp',
 )
 
-foreach part : ['analysis', 'text', 'rules', 'opt', 'lower']
+foreach part : ['analysis', 'text', 'rules', 'opt', 'lower', 'precision', 'preamble']
   if fs.exists(part / 'meson.build')
     subdir(part)
   endif

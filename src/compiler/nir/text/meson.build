@@ -1,0 +1,5 @@
+nir_sources += files(
+  'print.cpp',
+  'spell.cpp',
+  'vocabulary.cpp',
+)

@@ -1,0 +1,180 @@
+// The words of the text form, which the printer and the parser share.
+
+#pragma once
+
+#include "compiler/nir/shader.h"
+
+#include <string_view>
+
+namespace halfpipe::nir::text {
+
+using Words = std::span<const std::string_view>;
+
+/// The members of an enum in order, or for one whose members are bits, in the order of the bits.
+template <typename Enum>
+Words words_of();
+
+#define HALFPIPE_WORDS(Enum, ...)                                                                  \
+   template <>                                                                                     \
+   inline Words words_of<Enum>()                                                                   \
+   {                                                                                               \
+      static constexpr std::string_view words[] = {__VA_ARGS__};                                   \
+      return words;                                                                                \
+   }
+
+HALFPIPE_WORDS(Stage, "vertex", "fragment", "compute")
+HALFPIPE_WORDS(BaseType, "uint", "int", "float", "bool")
+HALFPIPE_WORDS(Mode, "function", "private", "input", "output", "ubo", "ssbo", "push_constant",
+               "shared", "global", "constant", "image")
+HALFPIPE_WORDS(AccessFlag, "volatile", "coherent", "restrict", "non_writable", "non_readable",
+               "can_reorder")
+HALFPIPE_WORDS(Flag, "contract", "reassociate", "nsz", "ninf", "nnan", "relaxed", "nuw", "nsw")
+HALFPIPE_WORDS(AtomicOp, "add", "imin", "umin", "imax", "umax", "and", "or", "xor", "exchange",
+               "compare_exchange")
+HALFPIPE_WORDS(ImageDim, "1d", "2d", "3d", "cube", "buffer", "2d_multisample")
+HALFPIPE_WORDS(ConversionRounding, "undefined", "nearest_even", "toward_zero", "up", "down")
+HALFPIPE_WORDS(Rounding, "nearest_even", "toward_zero", "up", "down")
+HALFPIPE_WORDS(Barycentric, "persp_pixel", "persp_centroid", "persp_sample", "linear_pixel",
+               "linear_centroid", "linear_sample")
+HALFPIPE_WORDS(OutputKind, "generic", "position", "point_size", "layer", "viewport_index",
+               "clip_distance", "cull_distance", "depth", "sample_mask", "stencil_reference")
+HALFPIPE_WORDS(Interpolation, "smooth", "no_perspective", "flat")
+HALFPIPE_WORDS(Sampling, "center", "centroid", "sample")
+HALFPIPE_WORDS(Type::Kind, "scalar", "vector", "matrix", "array", "struct", "image", "sampler",
+               "sampled_image")
+HALFPIPE_WORDS(Construct::Kind, "if", "loop", "scope")
+HALFPIPE_WORDS(Construct::Unroll, "default", "always", "never")
+#define HALFPIPE_INDEX_WORD(name, Type) #name,
+HALFPIPE_WORDS(Index, HALFPIPE_NIR_INDICES(HALFPIPE_INDEX_WORD))
+#undef HALFPIPE_INDEX_WORD
+#undef HALFPIPE_WORDS
+
+/// The letter that starts the name of a scalar type, by BaseType.
+constexpr std::string_view type_letters = "uifb";
+
+/// In the order of the bits of a texture instruction's operand mask.
+constexpr std::string_view texture_operands[] = {
+   "texture", "sampler", "x",      "y",        "z",        "layer",    "comparator",
+   "lod",     "min_lod", "sample", "offset_x", "offset_y", "offset_z", "ddx_x",
+   "ddx_y",   "ddx_z",   "ddy_x",  "ddy_y",    "ddy_z"};
+
+/// Specialised for each struct that is written as `name=value` pairs. `each` calls
+/// `visit(name, pointer to member)`, and the text leaves out those that have their default.
+template <typename Struct>
+struct Attributes;
+
+template <>
+struct Attributes<Interface> {
+   static void each(auto visit)
+   {
+      visit("kind", &Interface::kind);
+      visit("location", &Interface::location);
+      visit("component", &Interface::component);
+      visit("interpolation", &Interface::interpolation);
+      visit("sampling", &Interface::sampling);
+      visit("invariant", &Interface::invariant);
+   }
+};
+
+template <>
+struct Attributes<Member> {
+   static void each(auto visit)
+   {
+      visit("offset", &Member::offset);
+      visit("relaxed", &Member::relaxed);
+   }
+};
+
+/// Those of an opaque type.
+template <>
+struct Attributes<Type> {
+   static void each(auto visit)
+   {
+      visit("base", &Type::base);
+      visit("bits", &Type::bit_size);
+      visit("dim", &Type::dim);
+      visit("arrayed", &Type::is_array_image);
+      visit("storage", &Type::is_storage_image);
+      visit("input_attachment", &Type::is_input_attachment);
+   }
+};
+
+template <>
+struct Attributes<Variable> {
+   static void each(auto visit)
+   {
+      visit("name", &Variable::name);
+      visit("relaxed", &Variable::relaxed);
+      visit("access", &Variable::access);
+      visit("set", &Variable::set);
+      visit("binding", &Variable::binding);
+      visit("offset", &Variable::offset);
+      visit("initializer", &Variable::initializer);
+   }
+};
+
+template <>
+struct Attributes<Array> {
+   static void each(auto visit)
+   {
+      visit("length", &Array::length);
+      visit("bits", &Array::bit_size);
+   }
+};
+
+template <>
+struct Attributes<Function> {
+   static void each(auto visit) { visit("params", &Function::param_sizes); }
+};
+
+template <>
+struct Attributes<Construct> {
+   static void each(auto visit) { visit("unroll", &Construct::unroll); }
+};
+
+template <>
+struct Attributes<ShaderInfo> {
+   static void each(auto visit)
+   {
+      visit("workgroup_size", &ShaderInfo::workgroup_size);
+      visit("subgroup_size", &ShaderInfo::subgroup_size);
+      visit("shared_bytes", &ShaderInfo::shared_bytes);
+      visit("scratch_bytes", &ShaderInfo::scratch_bytes);
+      visit("early_fragment_tests", &ShaderInfo::early_fragment_tests);
+      visit("per_sample", &ShaderInfo::per_sample);
+      visit("origin_upper_left", &ShaderInfo::origin_upper_left);
+      visit("pixel_center_integer", &ShaderInfo::pixel_center_integer);
+      visit("generated_varyings", &ShaderInfo::generated_varyings);
+   }
+};
+
+template <>
+struct Attributes<Options> {
+   static void each(auto visit)
+   {
+      visit("mediump_16bit_alu", &Options::mediump_16bit_alu);
+      visit("preserve_mediump", &Options::preserve_mediump);
+      visit("narrow_everything", &Options::narrow_everything);
+      visit("has_16bit_storage", &Options::has_16bit_storage);
+      visit("has_subgroups", &Options::has_subgroups);
+   }
+};
+
+template <>
+struct Attributes<FloatMode> {
+   static void each(auto visit)
+   {
+      visit("flush_16", &FloatMode::flush_16);
+      visit("flush_32", &FloatMode::flush_32);
+      visit("fused", &FloatMode::fused);
+      visit("clamp_half_overflow", &FloatMode::clamp_half_overflow);
+      visit("narrowing", &FloatMode::narrowing);
+      visit("int_to_float", &FloatMode::int_to_float);
+   }
+};
+
+/// The type that a deref has unless the text gives another; none if the text must give it.
+TypeId implied_type(const Shader& shader, const Instr& deref);
+Mode implied_mode(const Shader& shader, const Instr& deref);
+
+} // namespace halfpipe::nir::text
