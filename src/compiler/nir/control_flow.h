@@ -47,4 +47,18 @@ void for_each_instr(AnyShader& shader, Visit visit)
    }
 }
 
+/// Calls `visit(source)` for each source of a block's phis and instructions, and for its condition.
+template <typename AnyShader, typename Visit>
+void for_each_use(AnyShader& shader, BlockId block, Visit visit)
+{
+   for (const auto* list : {&shader[block].phis, &shader[block].instrs}) {
+      for (const Value value : *list) {
+         for (auto& source : shader[value].sources())
+            visit(source);
+      }
+   }
+   if (auto* branch = entered_if(shader, block))
+      visit(branch->condition);
+}
+
 } // namespace halfpipe::nir
