@@ -1,0 +1,126 @@
+#include "pipeline/layout.h"
+
+#include "compiler/spirv/reflect.h"
+#include "util/error.h"
+
+#include <algorithm>
+
+namespace halfpipe::pipeline {
+namespace {
+
+using enum DescriptorType;
+
+constexpr uint64_t max_table_entries = uint64_t{1} << 24;
+
+std::pair<uint32_t, uint32_t> place_of(const DescriptorBinding& binding)
+{
+   return {binding.set, binding.binding};
+}
+
+bool is_part_of_combined(DescriptorType type)
+{
+   return type == Sampler || type == SampledImage || type == CombinedImageSampler;
+}
+
+void add_binding(PipelineLayout& layout, const DescriptorBinding& binding)
+{
+   const auto known = std::ranges::lower_bound(layout.bindings, place_of(binding), {}, place_of);
+   if (known == layout.bindings.end() || place_of(*known) != place_of(binding)) {
+      layout.bindings.insert(known, binding);
+      return;
+   }
+   known->count = std::max(known->count, binding.count);
+   if (known->type == binding.type)
+      return;
+   if (!is_part_of_combined(known->type) || !is_part_of_combined(binding.type))
+      fail("set {}, binding {} is declared as two kinds of resource", binding.set, binding.binding);
+   known->type = CombinedImageSampler;
+}
+
+DescriptorType image_descriptor(const nir::Type& type)
+{
+   if (type.kind == nir::Type::Kind::Sampler)
+      return Sampler;
+   if (type.is_input_attachment)
+      return InputAttachment;
+   if (type.dim == nir::ImageDim::Buffer)
+      return type.is_storage_image ? StorageTexelBuffer : UniformTexelBuffer;
+   if (type.kind == nir::Type::Kind::SampledImage)
+      return CombinedImageSampler;
+   return type.is_storage_image ? StorageImage : SampledImage;
+}
+
+DescriptorBinding binding_of(const nir::Types& types, const nir::Variable& variable)
+{
+   const nir::Type& inner = types[types.innermost(variable.type)];
+   DescriptorBinding binding{.set = variable.set, .binding = variable.binding};
+   binding.type = variable.mode == nir::Mode::Image ? image_descriptor(inner)
+                  : variable.mode == nir::Mode::Ubo ? UniformBuffer
+                                                    : StorageBuffer;
+   if (!inner.is_block && !inner.is_opaque())
+      return binding;
+   for (const nir::Type* type = &types[variable.type]; type != &inner; type = &types[type->element])
+      binding.count *= type->length ? type->length : spirv::unsized_array_descriptors;
+   return binding;
+}
+
+} // namespace
+
+PipelineLayout declared_layout(std::span<const StageSource> stages)
+{
+   PipelineLayout layout;
+   for (const StageSource& stage : stages) {
+      const PipelineLayout own = spirv::declared_layout(stage);
+      for (const DescriptorBinding& binding : own.bindings)
+         add_binding(layout, binding);
+      layout.push_constant_bytes = std::max(layout.push_constant_bytes, own.push_constant_bytes);
+   }
+   return layout;
+}
+
+PipelineLayout declared_layout(std::span<const nir::Shader> shaders)
+{
+   using nir::Mode;
+   PipelineLayout layout;
+   for (const nir::Shader& shader : shaders) {
+      for (const nir::Variable& variable : shader.variables) {
+         if (variable.removed)
+            continue;
+         if ((Mode::Ubo | Mode::Ssbo | Mode::Image).has(variable.mode))
+            add_binding(layout, binding_of(shader.types, variable));
+         if (variable.mode == Mode::PushConstant) {
+            layout.push_constant_bytes = std::max(
+               layout.push_constant_bytes, variable.offset + shader.types[variable.type].size);
+         }
+      }
+   }
+   return layout;
+}
+
+std::vector<DescriptorSlot> place_descriptors(const PipelineLayout& layout)
+{
+   std::vector<DescriptorBinding> bindings = layout.bindings;
+   std::ranges::sort(bindings, {}, place_of);
+
+   std::vector<DescriptorSlot> slots;
+   std::array<uint64_t, dynamic_buffer_table + 1> used{};
+   for (const DescriptorBinding& binding : bindings) {
+      if (binding.set >= dynamic_buffer_table)
+         unsupported("descriptor set {}: the Adreno has sets 0 to {}", binding.set,
+                     dynamic_buffer_table - 1);
+      if (!slots.empty() && place_of(slots.back().binding) == place_of(binding))
+         fail("the layout has set {}, binding {} twice", binding.set, binding.binding);
+
+      const bool dynamic =
+         binding.type == DynamicUniformBuffer || binding.type == DynamicStorageBuffer;
+      const uint32_t table = dynamic ? dynamic_buffer_table : binding.set;
+      const uint32_t stride = binding.type == CombinedImageSampler ? 2 : 1;
+      slots.push_back({binding, table, static_cast<uint32_t>(used[table]), stride});
+      used[table] += uint64_t{binding.count} * stride;
+      if (used[table] > max_table_entries)
+         unsupported("set {} needs more than {} descriptors", binding.set, max_table_entries);
+   }
+   return slots;
+}
+
+} // namespace halfpipe::pipeline
