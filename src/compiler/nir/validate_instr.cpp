@@ -6,11 +6,6 @@
 namespace halfpipe::nir {
 namespace {
 
-bool is_size(unsigned bits)
-{
-   return bits == 1 || bits == 8 || bits == 16 || bits == 32 || bits == 64;
-}
-
 bool takes_booleans(Op op)
 {
    return op == Op::inot || op == Op::iand || op == Op::ior || op == Op::ixor || op == Op::bcsel ||
@@ -41,7 +36,7 @@ const char* shape_fault(const Instr& instr)
    const OpInfo& op = instr.info();
    if (!instr.is_alu() && !instr.is(Trait::HasResult))
       return instr.num_components ? "it cannot have a result" : nullptr;
-   if (!is_size(instr.bit_size) || (op.result.bit_size && instr.bit_size != op.result.bit_size))
+   if (!is_bit_size(instr.bit_size) || (op.result.bit_size && instr.bit_size != op.result.bit_size))
       return "its result has the wrong size";
    if (!instr.num_components || (op.num_components && instr.num_components != op.num_components))
       return "it has the wrong number of results";

@@ -1,0 +1,5 @@
+nir_tests = files(
+  'text_test.cpp',
+)
+
+test('nir', executable('nir_test', nir_tests, dependencies: [nir_dep, gtest]))
