@@ -8,15 +8,16 @@ namespace {
 
 using Kind = Operand::Kind;
 
-void extract(uint32_t* __restrict out, const uint32_t* __restrict row, unsigned shift,
-             const AluSource& source, unsigned lanes)
+HALFPIPE_LANE_LOOP void extract(uint32_t* __restrict out, const uint32_t* __restrict row,
+                                unsigned shift, const AluSource& source, unsigned lanes)
 {
    const uint32_t keep = source.keep;
    const uint32_t flip = source.flip;
    for_each_lane(lanes, [=](size_t i) { out[i] = (row[i] >> shift & keep) ^ flip; });
 }
 
-void broadcast(uint32_t* out, uint32_t bits, const AluSource& source, unsigned lanes)
+HALFPIPE_LANE_LOOP void broadcast(uint32_t* out, uint32_t bits, const AluSource& source,
+                                  unsigned lanes)
 {
    const uint32_t value = (bits & source.keep) ^ source.flip;
    for_each_lane(lanes, [=](size_t i) { out[i] = value; });

@@ -12,7 +12,8 @@ using device::fault;
 using Cause = Fault::Cause;
 
 template <typename... Args>
-[[noreturn]] void illegal(fmt::format_string<Args...> format, Args&&... args)
+[[noreturn, gnu::cold, gnu::noinline]] void illegal(fmt::format_string<Args...> format,
+                                                    Args&&... args)
 {
    fault(Cause::IllegalCode, format, std::forward<Args>(args)...);
 }

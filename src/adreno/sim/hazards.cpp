@@ -11,7 +11,7 @@ constexpr int longest_delay = 6;
 
 } // namespace
 
-void Hazards::issue(const Timing& timing)
+[[gnu::flatten]] void Hazards::issue(const Timing& timing)
 {
    wait(timing);
    for (const Access& read : timing.reads) {

@@ -16,25 +16,26 @@ using Kernel = void (*)(uint32_t* __restrict out, const uint32_t* a, const uint3
 /// The first kernel takes the sources; each later one takes the result before it.
 using KernelChain = SmallVector<Kernel, 3>;
 
+template <typename Function>
+HALFPIPE_LANE_LOOP void lane_loop(uint32_t* __restrict out, const uint32_t* a, const uint32_t* b,
+                                  const uint32_t* c, unsigned lanes)
+{
+   const size_t end = lanes & ~(lane_group - 1);
+   for (size_t i = 0; i < end; ++i) {
+      if constexpr (std::is_invocable_v<Function, uint32_t>)
+         out[i] = Function{}(a[i]);
+      else if constexpr (std::is_invocable_v<Function, uint32_t, uint32_t>)
+         out[i] = Function{}(a[i], b[i]);
+      else
+         out[i] = Function{}(a[i], b[i], c[i]);
+   }
+}
+
 /// The loop for a function of one, two or three words.
 template <typename Function>
 Kernel lanewise(Function)
 {
-   return
-      [](uint32_t* __restrict out, [[maybe_unused]] const uint32_t* a,
-         [[maybe_unused]] const uint32_t* b, [[maybe_unused]] const uint32_t* c, unsigned lanes) {
-         for (size_t base = 0; base < lanes; base += lane_group) {
-            for (size_t lane = 0; lane < lane_group; ++lane) {
-               const size_t i = base + lane;
-               if constexpr (std::is_invocable_v<Function, uint32_t>)
-                  out[i] = Function{}(a[i]);
-               else if constexpr (std::is_invocable_v<Function, uint32_t, uint32_t>)
-                  out[i] = Function{}(a[i], b[i]);
-               else
-                  out[i] = Function{}(a[i], b[i], c[i]);
-            }
-         }
-      };
+   return lane_loop<Function>;
 }
 
 /// The loop for a comparison of what `Read` makes of two words.

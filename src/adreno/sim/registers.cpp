@@ -1,6 +1,7 @@
 #include "adreno/sim/registers.h"
 
 #include <fmt/core.h>
+#include <utility>
 
 namespace halfpipe::sim {
 namespace {
@@ -8,17 +9,52 @@ namespace {
 /// What a register holds before its first write: no useful float, address or count at any width.
 constexpr uint32_t poison = 0xfdeafdeb;
 
-void insert(uint32_t* __restrict row, const uint32_t* __restrict values, unsigned shift,
-            uint32_t field, unsigned lanes)
+HALFPIPE_LANE_LOOP void insert(uint32_t* __restrict row, const uint32_t* __restrict values,
+                               unsigned shift, uint32_t field, unsigned lanes)
 {
    for_each_lane(lanes, [=](size_t i) { row[i] ^= (row[i] ^ values[i] << shift) & field; });
 }
 
-void insert_where(uint32_t* __restrict row, const uint32_t* __restrict values, unsigned shift,
-                  uint32_t field, const uint32_t* __restrict enabled, unsigned lanes)
+HALFPIPE_LANE_LOOP void insert_where(uint32_t* __restrict row, const uint32_t* __restrict values,
+                                     unsigned shift, uint32_t field,
+                                     const uint32_t* __restrict enabled, unsigned lanes)
 {
    for_each_lane(lanes,
                  [=](size_t i) { row[i] ^= (row[i] ^ values[i] << shift) & field & enabled[i]; });
+}
+
+/// Bit i of a word stands for lane i.
+constexpr auto lane_bits = [] {
+   std::array<uint32_t, 32> bits{};
+   for (unsigned i = 0; i < bits.size(); ++i)
+      bits[i] = 1u << i;
+   return bits;
+}();
+
+/// Of one group of lanes, which hold 0 or 1.
+[[gnu::always_inline]] inline uint32_t pack_group(const uint32_t* values)
+{
+   uint32_t group = 0;
+   for (size_t i = 0; i < lane_group; ++i)
+      group |= -(values[i] & 1) & lane_bits[i];
+   return group;
+}
+
+HALFPIPE_LANE_LOOP Mask pack(const uint32_t* values, unsigned lanes)
+{
+   Mask fibers = 0;
+   for (; lanes; lanes -= lane_group)
+      fibers = fibers << lane_group | pack_group(values + lanes - lane_group);
+   return fibers;
+}
+
+HALFPIPE_LANE_LOOP void unpack(uint32_t* __restrict values, Mask fibers)
+{
+   for (size_t base = 0; base < max_fibers; base += lane_bits.size(), fibers >>= lane_bits.size()) {
+      const auto word = static_cast<uint32_t>(fibers);
+      for (size_t i = 0; i < lane_bits.size(); ++i)
+         values[base + i] = word & lane_bits[i] ? ~0u : 0;
+   }
 }
 
 constexpr uint32_t field_of(Cell cell)
@@ -73,35 +109,17 @@ Mask RegisterFile::undefined_run(Cell first, unsigned count) const
 
 Mask RegisterFile::predicate(Cell cell) const
 {
-   static constexpr std::array<uint32_t, lane_group> weights = {
-      1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-   const uint32_t* values = row(cell);
-   Mask fibers = 0;
-   for (unsigned base = lanes_; base;) {
-      base -= lane_group;
-      uint32_t group = 0;
-      for (size_t i = 0; i < lane_group; ++i)
-         group |= -(values[base + i] & 1) & weights[i];
-      fibers = fibers << lane_group | group;
-   }
-   return fibers;
+   return pack(row(cell), lanes_);
 }
 
 const uint32_t* RegisterFile::active_lanes()
 {
-   if (expanded_ != active_) {
-      static constexpr std::array<uint32_t, 4> weights = {1, 2, 4, 8};
-      Mask rest = expanded_ = active_;
-      for (size_t base = 0; base < max_fibers; base += 4, rest >>= 4) {
-         const auto quad = static_cast<uint32_t>(rest);
-         for (size_t i = 0; i < 4; ++i)
-            active_lanes_[base + i] = quad & weights[i] ? ~0u : 0;
-      }
-   }
+   if (std::exchange(expanded_, active_) != active_)
+      unpack(active_lanes_.data(), active_);
    return active_lanes_.data();
 }
 
-void RegisterFile::mark(Cell cell, const Undefined& undefined, Mask fibers)
+inline void RegisterFile::mark(Cell cell, const Undefined& undefined, Mask fibers)
 {
    undefined_[cell.unit] ^= (undefined_[cell.unit] ^ undefined.low) & fibers;
    if (!cell.half)

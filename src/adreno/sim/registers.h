@@ -9,6 +9,15 @@
 
 #include <string>
 
+// Marks a loop over lanes, to be built for wider vectors too. The results are the same bits. Clang
+// cannot clone templates, and a sanitizer is not yet running when the clone is chosen.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) &&                 \
+   !defined(__SANITIZE_ADDRESS__)
+#define HALFPIPE_LANE_LOOP [[gnu::target_clones("avx2", "default")]]
+#else
+#define HALFPIPE_LANE_LOOP
+#endif
+
 namespace halfpipe::sim {
 
 using Mask = device::FiberMask;
@@ -187,10 +196,9 @@ private:
 template <typename Visit>
 [[gnu::always_inline]] inline void for_each_lane(unsigned lanes, Visit visit)
 {
-   for (size_t base = 0; base < lanes; base += lane_group) {
-      for (size_t i = 0; i < lane_group; ++i)
-         visit(base + i);
-   }
+   const size_t end = lanes & ~(lane_group - 1);
+   for (size_t i = 0; i < end; ++i)
+      visit(i);
 }
 
 } // namespace halfpipe::sim
