@@ -11,7 +11,11 @@ namespace {
 ExitStatus run(int argc, const char* const* argv)
 {
    const NamedCommand commands[] = {
+      {"compile", "Compile one pipeline", make_compile_command()},
+      {"replay", "Compile many pipelines, and print their statistics", make_replay_command()},
       {"report", "Compare two replays", make_report_command()},
+      {"run", "Run test scripts", make_run_command()},
+      {"opt", "Run passes, and print the IR", make_opt_command()},
       {"asm", "Turn assembly text into a binary", make_asm_command()},
       {"disasm", "Turn a binary into assembly text", make_disasm_command()},
    };

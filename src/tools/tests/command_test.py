@@ -136,5 +136,158 @@ class Report(CommandTest):
         self.assertIn("cut:2: error: ", self.error("report", "before", "cut"))
 
 
+VERTEX = """#version 450
+layout(location = 0) in vec4 position;
+layout(location = 0) out vec4 shade;
+void main() { gl_Position = position; shade = position * position; }
+"""
+FRAGMENT = """#version 450
+layout(location = 0) in vec4 shade;
+layout(location = 0) out vec4 color;
+void main() { color = shade + shade.wzyx; }
+"""
+COMPUTE = """#version 450
+layout(local_size_x_id = 3) in;
+layout(binding = 0) buffer B { uint words[]; };
+void main() { words[gl_LocalInvocationID.x] += 7; }
+"""
+
+
+def spirv_text(model, capability="Shader"):
+    mode = {"Fragment": "OriginUpperLeft", "GLCompute": "LocalSize 4 1 1"}.get(model)
+    return f"""OpCapability Shader
+OpCapability {capability}
+OpMemoryModel Logical GLSL450
+OpEntryPoint {model} %main "main"
+{f"OpExecutionMode %main {mode}" if mode else ""}
+%void = OpTypeVoid
+%type = OpTypeFunction %void
+%main = OpFunction %void None %type
+%start = OpLabel
+OpReturn
+OpFunctionEnd
+"""
+
+
+def spirv_binary():
+    """An empty compute shader."""
+    instructions = [(17, 1), (14, 0, 1), (15, 5, 1, 0x6e69616d, 0), (16, 1, 17, 4, 1, 1), (19, 2),
+                    (33, 3, 2), (54, 2, 1, 0, 3), (248, 4), (253,), (56,)]
+    words = [0x07230203, 0x10000, 0, 5, 0]
+    for opcode, *operands in instructions:
+        words += [(len(operands) + 1) << 16 | opcode, *operands]
+    return b"".join(word.to_bytes(4, "little") for word in words)
+
+
+class BadInput(CommandTest):
+    def test_missing_file(self):
+        self.assertEqual(self.error("compile", "absent.frag"),
+                         "absent.frag: error: cannot open: No such file or directory\n")
+
+    def test_glsl_error(self):
+        self.write("a.frag", FRAGMENT.replace("shade.wzyx", "shadow"))
+        self.assertRegex(self.error("compile", "a.frag"), r"^a\.frag:4: error: .*shadow")
+
+    def test_module_cut_off_anywhere(self):
+        module = spirv_binary()
+        for size in [*range(4, len(module), 4), len(module) - 1]:
+            self.write("a.spv", module[:size])
+            self.assertRegex(self.error("compile", "a.spv"), r"^a\.spv: error: .*(cut|end)", size)
+
+    def test_unsupported_capability(self):
+        self.write("a.spvasm", spirv_text("GLCompute", "RayQueryKHR"))
+        self.assertRegex(self.error("compile", "a.spvasm"), r"^a\.spvasm: error: .*RayQuery")
+
+    def test_unsupported_stage(self):
+        self.write("a.geom", "")
+        self.write("b.spvasm", spirv_text("Geometry", "Geometry"))
+        for file in "a.geom", "b.spvasm":
+            self.assertEqual(self.error("compile", file),
+                             f"{file}: error: geometry shaders are not supported\n")
+
+    def test_what_the_module_lacks(self):
+        self.write("a.comp", COMPUTE)
+        self.write("b.spv", spirv_binary())
+        self.assertIn("id 4", self.error("compile", "a.comp", "--spec", "4=1"))
+        self.assertIn("'1.5'", self.error("compile", "a.comp", "--spec", "3=1.5"))
+        self.assertIn("named 'other'", self.error("compile", "b.spv", "--entry", "other"))
+        self.assertIn("no vertex entry", self.error("compile", "b.spv", "--stage", "vert"))
+
+    def test_wrong_flags(self):
+        for flag in "--gpu", "--emit", "--stress", "--stage", "--spec":
+            self.assertIn(flag, self.error("compile", "a.comp", flag, "wrong", status=2))
+        self.assertIn("--shard", self.error("replay", ".", "--shard", "0/2", status=2))
+
+
+class Compile(CommandTest):
+    def test_report(self):
+        self.write("a.vert", VERTEX)
+        self.write("a.frag", FRAGMENT)
+        report = self.output("compile", "--gpu", "a630", "a.vert", "a.frag")
+        self.assertRegex(report, r"(?s)Adreno 630.*vertex shader.*binning.*fragment shader")
+
+    def test_binary_holds_the_code_of_the_listing(self):
+        self.write("a.vert", VERTEX)
+        self.write("a.frag", FRAGMENT)
+        listing = self.output("compile", "a.vert", "a.frag", "--emit", "asm", "-o", "a.bin")
+        self.assertIn("; shader a.vert FRAG\n", listing)
+        self.output("asm", "-o", "b.bin", stdin=listing)
+        self.assertEqual((self.folder / "a.bin").read_bytes(), (self.folder / "b.bin").read_bytes())
+
+    def test_specialization(self):
+        self.write("a.comp", COMPUTE)
+        result = json.loads(self.output("compile", "--spec", "3=0x20", "a.comp", "--emit", "json"))
+        self.assertEqual(result["version"], 1)
+        self.assertEqual(result["programs"][0]["workgroup_size"], [32, 1, 1])
+
+    def test_preprocessor_and_stage(self):
+        self.write("lib/main.h", "layout(local_size_x = SIZE) in;\nvoid main() {}\n")
+        source = '#version 450\n#extension GL_GOOGLE_include_directive : require\n#include "main.h"'
+        self.assertIn("12 x 1 x 1", self.output("compile", "-DSIZE=12", "-I", "lib", "-",
+                                                "--stage", "comp", stdin=source + "\n"))
+
+    def test_ir_text_compiles_again(self):
+        self.write("a.comp", COMPUTE)
+        self.write("a.nir", self.output("compile", "a.comp", "--emit", "nir"))
+        self.assertIn("stib", self.output("compile", "a.nir", "--emit", "asm"))
+
+
+class Replay(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.write("in/a.vert.spvasm", spirv_text("Vertex"))
+        self.write("in/a.frag.spvasm", spirv_text("Fragment"))
+        self.write("in/deep/b.comp.spv", spirv_binary())
+        self.write("in/deep/c.comp", COMPUTE)
+        self.write("in/e.shader_test", "[require]\nGLSL >= 1.10\n[fragment shader]\n"
+                   "void main() { gl_FragColor = vec4(1.0); }\n")
+        self.write("in/notes.txt", "No shader.")
+        self.programs = ["in/a - VERT", "in/a - BVERT", "in/a - FRAG", "in/deep/b - CL",
+                         "in/deep/c.comp - CL", "in/e.shader_test - FRAG"]
+
+    def names(self, output):
+        return [line.split(" shader: ")[0] for line in output.splitlines() if " shader: " in line]
+
+    def test_order_does_not_depend_on_threads(self):
+        for threads in 1, 3:
+            output = self.output("replay", "-j", str(threads), "--listing", "all.asm", "in")
+            self.assertEqual(self.names(output), self.programs)
+            self.assertRegex(output, rf"\nThread {threads - 1} took \d+\.\d{{6}} seconds and "
+                                     r"compiled \d shaders\n$")
+            self.assertEqual((self.folder / "all.asm").read_text().count("; shader "), 6)
+
+    def test_shards_cover_everything_once(self):
+        shards = [self.names(self.output("replay", "--shard", f"{i}/2", "in")) for i in (1, 2)]
+        self.assertTrue(all(shards))
+        self.assertCountEqual(shards[0] + shards[1], self.programs)
+
+    def test_goes_on_after_a_failure(self):
+        self.write("in/broken.spv", "no module")
+        result = self.run_halfpipe("replay", "absent.spv", "in", status=1)
+        self.assertEqual(self.names(result.stdout), self.programs)
+        self.assertRegex(result.stderr, r"^absent\.spv: error: .*\nin/broken\.spv: error: .*\n"
+                                        r".*2 of 6 pipelines failed\n$")
+
+
 if __name__ == "__main__":
     unittest.main(verbosity=2)

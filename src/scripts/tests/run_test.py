@@ -1,0 +1,121 @@
+"""`halfpipe run`, as a user calls it: run_test.py HALFPIPE."""
+
+import pathlib
+import subprocess
+import sys
+import tempfile
+import unittest
+import zlib
+
+HALFPIPE = str(pathlib.Path(sys.argv.pop(1)).resolve())
+PASSING = pathlib.Path(__file__).resolve().parent / "passing"
+
+
+def shader_test(color, commands):
+    """The commands start on line 8."""
+    return ("[require]\nGLSL >= 1.10\nSIZE 1 2\n[vertex shader passthrough]\n[fragment shader]\n"
+            f"uniform vec2 u; void main() {{ vec4 c; gl_FragColor = {color}; }}\n"
+            f"[test]\n{commands}\n")
+
+
+GREEN = shader_test("vec4(0, 1, 0, 1)", "draw rect -1 -1 2 2\nprobe all rgb 0 1 0")
+RED = GREEN.replace("vec4(0, 1,", "vec4(1, 0,")
+BUFFERS = "BUFFER a DATA_TYPE vec3<int16> DATA 1 2 3 4 -5 6 END\n"
+
+
+class Run(unittest.TestCase):
+    def setUp(self):
+        self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_on(self, files, *arguments):
+        for name, text in files.items():
+            (self.folder / name).write_text(text, newline="")
+        return subprocess.run([HALFPIPE, "run", "--engine", "ir", *arguments], cwd=self.folder,
+                              capture_output=True, text=True)
+
+    def expect(self, name, text, line, *arguments):
+        result = self.run_on({name: text}, name, *arguments)
+        self.assertEqual(result.stdout.splitlines()[0], line.replace("{}", name))
+        self.assertEqual(result.returncode, line.startswith("fail"))
+
+    def test_passing_scripts(self):
+        result = self.run_on({}, PASSING)
+        count = len(list(PASSING.iterdir()))
+        self.assertTrue(result.stdout.endswith(f"\n{count} passed, 0 failed, 0 skipped\n"),
+                        result.stdout)
+
+    def test_text_from_windows(self):
+        for path in PASSING.iterdir():
+            text = "\ufeff" + path.read_text().rstrip().replace("\n", "\r\n")
+            self.expect(path.name, text, "pass {}")
+
+    def test_wrong_pixel(self):
+        self.expect("t.shader_test", RED,
+                    "fail {}: line 9: pixel (0, 0): expected (0, 1, 0), got (1, 0, 0)")
+
+    def test_undefined_pixel(self):
+        text = shader_test("vec4(0, c.y, 0, 0)", "draw rect -1 -1 2 2\nprobe rgb 0 1 0 0 0")
+        self.expect("t.shader_test", text,
+                    "fail {}: line 9: pixel (0, 1): expected (0, 0, 0), got (0, undefined, 0)")
+
+    def test_bad_piglit_commands(self):
+        for command, message in [
+            ("uniform vec3 u 1 2 3", "'u' is a vec2, not a vec3"),
+            ("uniform float v 1", "the program has no uniform 'v'"),
+            ("draw rect 0 0 1", "expected a number, but the line ends"),
+            ("dance now", "unknown command 'dance now'"),
+            ("probe rgb 1 0 0 0 0", "the 1 x 1 pixels at (1, 0) do not lie in the 1 x 2 picture"),
+            ("probe ssbo int 0 0 == 0", "byte 0 is past the end of ssbo 0, which has 0"),
+        ]:
+            self.expect("t.shader_test", shader_test("u.xyxy", command),
+                        "fail {}: line 8: " + message)
+
+    def test_bad_amber_commands(self):
+        for command, message in [
+            ("EXPECT a IDX 0 EQ 1 2 3 4 5", "byte 10 of 'a': expected 5, got -5"),
+            ("EXPECT a IDX 8 GT 3 0", "byte 10 of 'a': expected GT 0, got -5"),
+            ("EXPECT a IDX 0 TOLERANCE 10% EQ 2", "byte 0 of 'a': expected 2, got 1"),
+            ("EXPECT a IDX 16 EQ 0", "byte 16 is past the end of 'a', which has 16"),
+            ("EXPECT b IDX 0 EQ 0", "no buffer is called 'b'"),
+            ("BUFFER b DATA_TYPE float DATA 1", "the file ends before END"),
+            ("BUFFER b DATA_TYPE float DATA 1,5 END", "expected a number, but found '1,5'"),
+        ]:
+            self.expect("t.amber", BUFFERS + command, "fail {}: line 2: " + message)
+
+    def test_different_buffers(self):
+        text = BUFFERS + "BUFFER b DATA_TYPE vec3<int16> SIZE 2 FILL 1\nEXPECT a EQ_BUFFER b"
+        self.expect("t.amber", text, "fail {}: line 3: byte 2 of 'a': expected 1 as in 'b', got 2")
+
+    def test_glsl_error_has_the_line_of_the_script(self):
+        self.expect("t.amber", "\nSHADER compute s GLSL\n#version 450\nvoid main() { x; }\nEND",
+                    "fail {}: line 4: 'x': undeclared identifier")
+
+    def test_skip_names_what_is_missing(self):
+        self.expect("t.amber", "SHADER geometry s GLSL\nEND", "skip {}: line 1: geometry shaders")
+
+    def test_bisect(self):
+        result = self.run_on({"t.shader_test": RED}, "--bisect", ".")
+        self.assertIn("; it fails before any pass\n", result.stdout)
+
+    def test_png_has_unprobed_pixels_and_the_top_row_first(self):
+        text = shader_test("vec4(1)", "draw rect -1 0 2 1\nprobe rgb 0 0 0 0 0")
+        self.expect("t.shader_test", text, "pass {}", "--png", "t.png")
+        png = (self.folder / "t.png").read_bytes()
+        rows = zlib.decompressobj().decompress(png[png.index(b"IDAT") + 4:])
+        self.assertEqual(rows[1:5], b"\xff" * 4)
+
+    def test_known_failures(self):
+        tests = {"good.shader_test": GREEN, "bad.shader_test": RED}
+        for entries, complaint in [
+            ("# Causes.\nbad.shader_test: red", ""),
+            ("", "bad.shader_test does not pass, but is not listed"),
+            ("bad.shader_test: red\ngood.shader_test: green", "is listed, but passes"),
+            ("bad.shader_test: red\ngone.amber: gone", "is not among the tests"),
+            ("bad.shader_test", "list:1: error: expected 'PATH: cause'"),
+        ]:
+            result = self.run_on({**tests, "list": entries}, "--known-failures", "list", ".")
+            self.assertIn(complaint, result.stderr)
+            self.assertEqual(result.returncode, bool(complaint))
+
+
+unittest.main()

@@ -1,0 +1,89 @@
+// `halfpipe compile`: compiles one pipeline, and shows the result.
+
+#include "adreno/isa/statistics.h"
+#include "tools/binary.h"
+#include "tools/commands.h"
+#include "tools/compile_files.h"
+#include "tools/compiler_flags.h"
+#include "tools/console.h"
+#include "tools/describe.h"
+#include "util/file.h"
+
+namespace halfpipe::tools {
+namespace {
+
+class Compile final : public Command {
+public:
+   std::vector<Flag> flags() override
+   {
+      std::vector<Flag> flags = {
+         {.names = "FILE", .target = &paths_, .help = "The stages of a pipeline", .required = true},
+         {"--emit",
+          &emit_,
+          "Print this instead of a report",
+          "WHAT",
+          {"asm", "nir", "json", "shader-db"}},
+         {"-o,--output", &output_, "Write the machine code", "FILE"},
+      };
+      source_flags_.add_to(flags);
+      compiler_flags_.add_to(flags);
+      return flags;
+   }
+
+   ExitStatus run() override
+   {
+      const Options options = compiler_flags_.options();
+      const NamedInput input(paths_, source_flags_.options());
+      input.for_each([&](const std::string& name, const LoadedPipeline& loaded) {
+         compile(name, loaded, options);
+      });
+      if (!output_.empty())
+         write_file(output_, write_binary(programs_));
+      return ExitStatus::Success;
+   }
+
+private:
+   void compile(const std::string& name, const LoadedPipeline& loaded, const Options& options)
+   {
+      pipeline::Unit unit = loaded.read(options);
+      pipeline::run_passes(unit);
+      if (emit_ == "nir") {
+         print(ir_text(unit));
+         if (output_.empty())
+            return;
+      }
+      const CompiledPipeline compiled = pipeline::generate_code(unit);
+      for (const Program& program : compiled.programs)
+         programs_.push_back({isa::shader_db_stage(program), program.code});
+      if (emit_ != "nir")
+         print(show(name, compiled));
+   }
+
+   std::string show(const std::string& name, const CompiledPipeline& compiled) const
+   {
+      if (emit_ == "asm")
+         return listings(name, compiled);
+      if (emit_ == "shader-db")
+         return shader_db_lines(name, compiled);
+      if (emit_ == "json")
+         return describe_as_json(name, compiled);
+      return describe_as_text(name, compiled);
+   }
+
+   std::vector<std::string> paths_;
+   std::string emit_;
+   std::string output_;
+   SourceFlags source_flags_;
+   CompilerFlags compiler_flags_;
+
+   std::vector<StoredProgram> programs_;
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_compile_command()
+{
+   return std::make_unique<Compile>();
+}
+
+} // namespace halfpipe::tools

@@ -1,0 +1,72 @@
+// What `compile --emit json` prints.
+
+#include "adreno/isa/gpu.h"
+#include "tools/describe.h"
+#include "tools/inputs.h"
+#include "tools/json.h"
+
+namespace halfpipe::tools {
+namespace {
+
+constexpr int version = 1;
+
+Json describe(const Statistics& s)
+{
+   return {
+      {"instructions", s.instructions},
+      {"nops", s.nops},
+      {"moves", s.moves},
+      {"conversions", s.conversions},
+      {"by_category", s.by_category},
+      {"preamble_instructions", s.preamble_instructions},
+      {"dwords", s.dwords},
+      {"last_varying_fetch", s.last_varying_fetch},
+      {"last_helper", s.last_helper},
+      {"private_stores", s.private_stores},
+      {"private_loads", s.private_loads},
+      {"ss_stalls", s.ss_stalls},
+      {"ss_flags", s.ss_flags},
+      {"sy_stalls", s.sy_stalls},
+      {"sy_flags", s.sy_flags},
+      {"waves", s.waves},
+      {"loops", s.loops},
+   };
+}
+
+Json describe(const Program& program)
+{
+   Json json = {
+      {"stage", stage_name(program.stage)},
+      {"binning", program.binning},
+      {"code_bytes", program.code.size() * sizeof(uint64_t)},
+      {"footprint", program.footprint},
+      {"wave_size", program.wave_size},
+      {"const_length", program.const_length},
+      {"branch_stack", program.branch_stack},
+      {"private_bytes", program.private_bytes},
+      {"shared_bytes", program.shared_bytes},
+   };
+   if (program.stage == Stage::Compute)
+      json["workgroup_size"] = program.workgroup_size;
+   if (program.stage == Stage::Fragment)
+      json["prefetches"] = program.prefetches.size();
+   json["statistics"] = describe(program.statistics);
+   return json;
+}
+
+} // namespace
+
+std::string describe_as_json(const std::string& name, const CompiledPipeline& compiled)
+{
+   Json programs = Json::array();
+   for (const Program& program : compiled.programs)
+      programs.push_back(describe(program));
+   return json_text({
+      {"version", version},
+      {"name", name},
+      {"gpu", isa::gpu_info(compiled.gpu).name},
+      {"programs", programs},
+   });
+}
+
+} // namespace halfpipe::tools

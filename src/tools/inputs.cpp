@@ -1,0 +1,131 @@
+#include "tools/inputs.h"
+
+#include "util/error.h"
+
+#include <algorithm>
+#include <map>
+
+namespace halfpipe::tools {
+namespace {
+
+struct StageExtension {
+   std::string_view extension;
+   const char* name;
+   std::optional<Stage> stage;
+};
+
+/// The first three are in the order of Stage.
+constexpr StageExtension stage_extensions[] = {
+   {"vert", "vertex", Stage::Vertex},
+   {"frag", "fragment", Stage::Fragment},
+   {"comp", "compute", Stage::Compute},
+   {"tesc", "tessellation control"},
+   {"tese", "tessellation evaluation"},
+   {"geom", "geometry"},
+   {"task", "task"},
+   {"mesh", "mesh"},
+   {"rgen", "ray generation"},
+   {"rint", "ray intersection"},
+   {"rahit", "ray any-hit"},
+   {"rchit", "ray closest-hit"},
+   {"rmiss", "ray miss"},
+   {"rcall", "ray callable"},
+};
+
+constexpr std::pair<std::string_view, Language> language_extensions[] = {
+   {"spv", Language::SpirvBinary},
+   {"spvasm", Language::SpirvText},
+   {"shader_test", Language::ShaderTest},
+   {"nir", Language::Nir},
+};
+
+/// Removes the last extension from `path`, and returns it without its dot.
+std::string_view take_extension(std::string_view& path)
+{
+   const size_t dot = path.find_last_of("./");
+   if (dot == std::string_view::npos || path[dot] != '.')
+      return {};
+   const std::string_view extension = path.substr(dot + 1);
+   path = path.substr(0, dot);
+   return extension;
+}
+
+struct FileName {
+   std::string_view stem;
+   const StageExtension* stage = nullptr;
+   std::optional<Language> language;
+};
+
+FileName parse_name(std::string_view path)
+{
+   FileName name = {.stem = path};
+   std::string_view extension = take_extension(name.stem);
+   for (const auto& [known, language] : language_extensions) {
+      if (extension == known)
+         name.language = language;
+   }
+   if (name.language || extension == "glsl")
+      extension = take_extension(name.stem);
+
+   const auto* stage = std::ranges::find(stage_extensions, extension, &StageExtension::extension);
+   if (stage != std::end(stage_extensions)) {
+      name.stage = stage;
+      if (!name.language && stage->stage)
+         name.language = Language::Glsl;
+   }
+   return name;
+}
+
+} // namespace
+
+std::optional<Language> language_of(std::string_view path)
+{
+   return parse_name(path).language;
+}
+
+std::optional<Stage> stage_named(std::string_view name)
+{
+   for (const StageExtension& known : stage_extensions) {
+      if (name == known.extension || name == known.name)
+         return known.stage;
+   }
+   return std::nullopt;
+}
+
+const char* stage_name(Stage stage)
+{
+   return stage_extensions[static_cast<size_t>(stage)].name;
+}
+
+std::optional<Stage> stage_of(const std::string& path)
+{
+   const StageExtension* known = parse_name(path).stage;
+   if (known && !known->stage)
+      throw Unsupported(fmt::format("{} shaders are not supported", known->name), path);
+   return known ? known->stage : std::nullopt;
+}
+
+std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> paths)
+{
+   std::vector<PipelineFiles> pipelines;
+   std::map<std::pair<std::string_view, Language>, size_t> graphics_by_stem;
+   for (const std::string& path : paths) {
+      const FileName name = parse_name(path);
+      const bool is_spirv =
+         name.language == Language::SpirvBinary || name.language == Language::SpirvText;
+      if (!is_spirv || !name.stage) {
+         pipelines.push_back({path, {path}});
+         continue;
+      }
+      size_t index = pipelines.size();
+      if (name.stage->stage != Stage::Compute)
+         index = graphics_by_stem.try_emplace({name.stem, *name.language}, index).first->second;
+      if (index == pipelines.size())
+         pipelines.push_back({std::string(name.stem)});
+      if (!std::ranges::count(pipelines[index].paths, path))
+         pipelines[index].paths.push_back(path);
+   }
+   return pipelines;
+}
+
+} // namespace halfpipe::tools

@@ -1,0 +1,32 @@
+// What a file's name says about it, and which files make a pipeline together.
+
+#pragma once
+
+#include "halfpipe/pipeline.h"
+
+#include <optional>
+#include <string_view>
+
+namespace halfpipe::tools {
+
+enum class Language : uint8_t { Glsl, SpirvBinary, SpirvText, ShaderTest, Nir };
+
+std::optional<Language> language_of(std::string_view path);
+
+/// From "vert", "frag" or "comp", or "vertex", "fragment" or "compute".
+std::optional<Stage> stage_named(std::string_view name);
+const char* stage_name(Stage stage);
+
+/// From a.vert, a.vert.glsl or a.vert.spv. Throws Unsupported for a stage that we do not have.
+std::optional<Stage> stage_of(const std::string& path);
+
+struct PipelineFiles {
+   std::string name;
+   std::vector<std::string> paths;
+};
+
+/// The graphics stages in SPIR-V that share a stem are one pipeline, named by the stem. Any other
+/// file is a pipeline by itself. They keep the order of their first files.
+std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> paths);
+
+} // namespace halfpipe::tools

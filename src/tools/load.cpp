@@ -1,0 +1,219 @@
+#include "tools/load.h"
+
+#include "compiler/glsl/assemble.h"
+#include "compiler/nir/text/parse.h"
+#include "scripts/shader_test.h"
+#include "tools/console.h"
+#include "tools/spirv_summary.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace halfpipe::tools {
+namespace {
+
+SourceFile read_source(const std::string& path, const SourceOptions& options)
+{
+   std::string bytes = read_input(path);
+   std::optional<Language> language = language_of(path);
+   if (has_spirv_magic(bytes) || language == Language::SpirvBinary)
+      return {input_name(path), Language::SpirvBinary, std::move(bytes)};
+
+   std::string text = normalize_text(std::move(bytes));
+   if (!language && text.starts_with("; SPIR-V"))
+      language = Language::SpirvText;
+   if (!language && !options.stage && !stage_of(path)) {
+      throw Error("its name does not say what it is: end it in .vert, .frag, .comp, .spv, .spvasm, "
+                  ".shader_test or .nir, or give GLSL's --stage",
+                  input_name(path));
+   }
+   return {input_name(path), language.value_or(Language::Glsl), std::move(text)};
+}
+
+bool is_spirv(const SourceFile& source)
+{
+   return source.language == Language::SpirvBinary || source.language == Language::SpirvText;
+}
+
+glsl::Program compile_glsl(std::span<const SourceFile> sources, const SourceOptions& options)
+{
+   const glsl::Options glsl_options = {.defines = options.defines,
+                                       .include_folders = options.include_folders};
+   if (sources[0].language == Language::ShaderTest) {
+      return scripts::compile_shader_test(
+         scripts::parse_shader_test(sources[0].content, sources[0].path), glsl_options);
+   }
+   std::vector<glsl::Source> units;
+   for (const SourceFile& source : sources) {
+      const Stage stage = options.stage ? *options.stage : stage_of(source.path).value();
+      units.push_back({stage, source.content, source.path});
+   }
+   return glsl::compile(units, glsl_options);
+}
+
+/// The first entry point that the options allow, and the first of each stage that goes with it.
+std::vector<StageSource> choose_stages(std::span<const uint32_t> words, const std::string& path,
+                                       const SourceOptions& options)
+{
+   const std::optional<Stage> wanted = options.stage ? options.stage : stage_of(path);
+   std::vector<StageSource> stages;
+   for (const EntryPoint& entry : summarize_spirv(words).entry_points) {
+      if ((wanted && entry.stage != wanted) ||
+          (!options.entry_point.empty() && entry.name != options.entry_point))
+         continue;
+      if (!entry.stage)
+         unsupported("{} shaders are not supported", entry.unsupported_stage);
+      const auto excludes_it = [&](const StageSource& chosen) {
+         return chosen.stage == entry.stage || chosen.stage == Stage::Compute ||
+                entry.stage == Stage::Compute;
+      };
+      if (std::ranges::none_of(stages, excludes_it))
+         stages.push_back({*entry.stage, words, entry.name, {}, path});
+   }
+   if (stages.empty()) {
+      fail("the module has no {}entry point{}",
+           wanted ? stage_name(*wanted) + std::string(" ") : "",
+           options.entry_point.empty() ? "" : fmt::format(" named '{}'", options.entry_point));
+   }
+   return stages;
+}
+
+void add_module(LoadedPipeline& loaded, const SourceFile& source, const SourceOptions& options)
+try {
+   const std::vector<uint32_t>& words = loaded.modules.emplace_back(
+      source.language == Language::SpirvText ? glsl::assemble_spirv(source.content, source.path)
+                                             : spirv_words(source.content));
+   for (StageSource& stage : choose_stages(words, source.path, options))
+      loaded.pipeline.stages.push_back(std::move(stage));
+} catch (Error& error) {
+   if (error.file.empty())
+      error.file = source.path;
+   throw;
+}
+
+void specialize(std::span<StageSource> stages, const SpecValue& value)
+{
+   bool found = false;
+   for (StageSource& stage : stages) {
+      const SpirvSummary summary = summarize_spirv(stage.spirv);
+      const auto type = summary.spec_constants.find(value.id);
+      if (type == summary.spec_constants.end())
+         continue;
+      const std::optional<uint64_t> bits = parse_scalar(value.text, type->second);
+      if (!bits)
+         fail("'{}' is not a value of the type of specialization constant {}", value.text,
+              value.id);
+      std::erase_if(stage.specialization, [&](SpecConstant old) { return old.id == value.id; });
+      stage.specialization.push_back({value.id, *bits});
+      found = true;
+   }
+   if (!found)
+      fail("no stage has a specialization constant with the id {}", value.id);
+}
+
+PipelineLayout reflected_layout(std::span<const StageSource> stages)
+{
+   Result<PipelineLayout> layout = reflect_layout(stages);
+   if (layout.value)
+      return std::move(*layout.value);
+   const Diagnostic& first = layout.diagnostics.at(0);
+   if (first.unsupported)
+      throw Unsupported(first.message, first.file, first.line);
+   throw Error(first.message, first.file, first.line);
+}
+
+LoadedPipeline load_pipeline(std::span<const SourceFile> sources, const SourceOptions& options)
+{
+   LoadedPipeline loaded;
+   Pipeline& pipeline = loaded.pipeline;
+   if (sources[0].language == Language::Nir) {
+      loaded.ir_text = sources[0];
+   } else if (is_spirv(sources[0])) {
+      for (const SourceFile& source : sources)
+         add_module(loaded, source, options);
+      std::ranges::stable_sort(pipeline.stages, {}, &StageSource::stage);
+   } else {
+      if (!options.entry_point.empty() && options.entry_point != "main")
+         fail("GLSL's entry point is 'main', not '{}'", options.entry_point);
+      loaded.glsl = compile_glsl(sources, options);
+      pipeline = loaded.glsl.pipeline();
+   }
+   for (const SpecValue& value : options.specialization)
+      specialize(pipeline.stages, value);
+   if (pipeline.key.conventions == Conventions::Vulkan && !loaded.ir_text)
+      pipeline.layout = reflected_layout(pipeline.stages);
+   return loaded;
+}
+
+} // namespace
+
+void SourceFlags::add_to(std::vector<Flag>& flags)
+{
+   flags.insert(
+      flags.end(),
+      {
+         {"-D", &options_.defines, "Define a macro", "NAME[=VALUE]"},
+         {"-I", &options_.include_folders, "Look here for included files", "FOLDER"},
+         {"--stage", &stage_, "vert, frag or comp, where the file's name does not say", "STAGE"},
+         {"--entry", &options_.entry_point, "The entry point; the first by default", "NAME"},
+         {"--spec", &specs_, "Set a specialization constant", "ID=VALUE"},
+      });
+}
+
+SourceOptions SourceFlags::options() const
+{
+   SourceOptions options = options_;
+   if (!stage_.empty()) {
+      options.stage = stage_named(stage_);
+      if (!options.stage)
+         throw UsageError(fmt::format("--stage: '{}' is none of vert, frag and comp", stage_));
+   }
+   for (const std::string& spec : specs_) {
+      uint32_t id = 0;
+      const auto [equals, error] = std::from_chars(spec.data(), spec.data() + spec.size(), id);
+      if (error != std::errc() || *equals != '=')
+         throw UsageError(fmt::format("--spec: '{}' is not ID=VALUE", spec));
+      options.specialization.push_back({id, equals + 1});
+   }
+   return options;
+}
+
+std::vector<SourceFile> read_sources(std::span<const std::string> paths,
+                                     const SourceOptions& options)
+{
+   std::vector<SourceFile> sources;
+   for (const std::string& path : paths) {
+      const SourceFile& source = sources.emplace_back(read_source(path, options));
+      const SourceFile& first = sources.front();
+      const bool alike = is_spirv(first)
+                            ? is_spirv(source)
+                            : first.language == Language::Glsl && source.language == Language::Glsl;
+      if (sources.size() > 1 && !alike) {
+         throw Error(fmt::format("it cannot join {}: a pipeline of several files is all GLSL or "
+                                 "all SPIR-V",
+                                 first.path),
+                     source.path);
+      }
+   }
+   return sources;
+}
+
+std::vector<PipelineInput> pipelines_in(const std::string& name,
+                                        std::span<const SourceFile> sources,
+                                        const SourceOptions& options)
+{
+   return {{name, [sources, &options] { return load_pipeline(sources, options); }}};
+}
+
+pipeline::Unit LoadedPipeline::read(const Options& options, pipeline::Fidelity fidelity) const
+{
+   if (!ir_text)
+      return pipeline::read(pipeline, options, fidelity);
+   return pipeline::adopt(
+      nir::parse(ir_text->content, ir_text->path, pipeline::nir_options(options)), pipeline.key,
+      options, fidelity);
+}
+
+} // namespace halfpipe::tools

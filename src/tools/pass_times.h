@@ -1,0 +1,30 @@
+// Compiles a pipeline, and keeps what --time-passes prints.
+
+#pragma once
+
+#include "tools/load.h"
+
+namespace halfpipe::tools {
+
+class PassTimes {
+public:
+   /// Unless it is enabled, no clock is read.
+   explicit PassTimes(bool enabled = false) : enabled_(enabled) {}
+
+   /// From source in memory to machine code. Throws an Error.
+   CompiledPipeline compile(const PipelineInput& input, const Options& options);
+
+   void add(const PassTimes& other);
+   /// The dearest step first.
+   std::string table() const;
+
+private:
+   void add(std::string_view step, double seconds);
+   template <typename Step>
+   auto timed(std::string_view name, Step step);
+
+   bool enabled_;
+   std::vector<pipeline::PassTime> times_;
+};
+
+} // namespace halfpipe::tools

@@ -1,0 +1,138 @@
+// `halfpipe run`: executes test scripts, and says which pass.
+
+#include "scripts/run.h"
+#include "scripts/known_failures.h"
+#include "tools/batch.h"
+#include "tools/commands.h"
+#include "tools/compiler_flags.h"
+#include "tools/console.h"
+#include "tools/find_files.h"
+#include "util/error.h"
+#include "util/file.h"
+
+#include <algorithm>
+
+namespace halfpipe::tools {
+namespace {
+
+using scripts::Verdict;
+
+class Run final : public Command, private Batch {
+public:
+   std::vector<Flag> flags() override
+   {
+      std::vector<Flag> flags = {
+         {.names = "PATH",
+          .target = &paths_,
+          .help = "Test scripts, or folders of them",
+          .required = true},
+         {"--engine",
+          &engine_,
+          "Run the machine code in the simulator, or the IR in the interpreter",
+          "ENGINE",
+          {"sim", "ir"}},
+         {"--png", &png_, "Save the picture that the one test draws", "FILE"},
+         {"--bisect", &bisect_, "Name the first pass after which a test fails"},
+         {"--known-failures", &known_failures_path_,
+          "Succeed only if exactly the tests listed here do not pass", "FILE"},
+      };
+      batch_flags_.add_to(flags);
+      compiler_flags_.add_to(flags);
+      return flags;
+   }
+
+   ExitStatus run() override
+   {
+      options_.engine.kind =
+         engine_ == "ir" ? scripts::EngineKind::Interpreter : scripts::EngineKind::Simulator;
+      options_.engine.compiler = compiler_flags_.options();
+      options_.engine.compiler.validate = true;
+      options_.picture = !png_.empty();
+      find_tests();
+
+      outcomes_.resize(tests_.size());
+      run_batch(*this, tests_.size(), batch_flags_.threads(tests_.size()));
+      print(fmt::format("{} passed, {} failed, {} skipped\n", count(Verdict::Pass),
+                        count(Verdict::Fail), count(Verdict::Skip)));
+      if (options_.picture)
+         save_picture();
+
+      for (const std::string& complaint : complaints_)
+         print_diagnostic({.message = complaint});
+      const bool good = known_failures_ ? complaints_.empty() : count(Verdict::Fail) == 0;
+      return good ? ExitStatus::Success : ExitStatus::Failure;
+   }
+
+private:
+   void find_tests()
+   {
+      tests_ = find_files(paths_, scripts::is_script);
+      if (tests_.empty())
+         fail("found no test in {}", paths_.size() == 1 ? paths_[0] : "the folders given");
+      if (!known_failures_path_.empty()) {
+         known_failures_.emplace(read_text_file(known_failures_path_), known_failures_path_);
+         complaints_ = known_failures_->stale(tests_);
+      }
+      tests_ = batch_flags_.shard_of(std::move(tests_));
+      if (options_.picture && tests_.size() != 1)
+         throw UsageError(fmt::format("--png takes one test, not {}", tests_.size()));
+   }
+
+   void work(size_t item, unsigned) override
+   {
+      scripts::Outcome& outcome = outcomes_[item] = scripts::run_script(tests_[item], options_);
+      if (bisect_ && outcome.verdict == Verdict::Fail)
+         outcome.reason += "; " + scripts::bisect(tests_[item], options_);
+      std::ranges::replace(outcome.reason, '\n', ' ');
+   }
+
+   void deliver(size_t item) override
+   {
+      const std::string& path = tests_[item];
+      const scripts::Outcome& outcome = outcomes_[item];
+      if (outcome.verdict == Verdict::Pass)
+         print(fmt::format("pass {}\n", path));
+      else
+         print(fmt::format("{} {}: {}\n", outcome.verdict == Verdict::Fail ? "fail" : "skip", path,
+                           outcome.reason));
+      if (!known_failures_)
+         return;
+      if (std::optional<std::string> complaint = known_failures_->judge(path, outcome.verdict))
+         complaints_.push_back(std::move(*complaint));
+   }
+
+   size_t count(Verdict verdict) const
+   {
+      return std::ranges::count(outcomes_, verdict, &scripts::Outcome::verdict);
+   }
+
+   void save_picture() const
+   {
+      if (outcomes_[0].picture.rgba.empty())
+         throw Error("the test drew no picture", tests_[0]);
+      write_file(png_, scripts::encode_png(outcomes_[0].picture));
+   }
+
+   std::vector<std::string> paths_;
+   std::string engine_ = "sim";
+   std::string png_;
+   bool bisect_ = false;
+   std::string known_failures_path_;
+   BatchFlags batch_flags_;
+   CompilerFlags compiler_flags_;
+
+   scripts::RunOptions options_;
+   std::optional<scripts::KnownFailures> known_failures_;
+   std::vector<std::string> tests_;
+   std::vector<scripts::Outcome> outcomes_;
+   std::vector<std::string> complaints_; ///< About the list of known failures.
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_run_command()
+{
+   return std::make_unique<Run>();
+}
+
+} // namespace halfpipe::tools
