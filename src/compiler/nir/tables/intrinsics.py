@@ -28,6 +28,7 @@ INDICES = {
     "array": "ArrayId",
     "slot": "uint32_t",
     "output": "OutputKind",
+    "invariant": "bool",
     "barycentric": "Barycentric",
     "base_type": "BaseType",
     "source_type": "BaseType",
@@ -157,7 +158,7 @@ intrinsic("load_barycentric", "", "barycentric", "2x32", PER_FIBER)
 intrinsic("load_interpolated_input", "i j", "slot", "scalar", PER_FIBER)
 intrinsic("load_flat_input", "", "slot", "32", PER_FIBER)
 # Each output is stored at most once, in the last block.
-intrinsic("store_output", "value", "output slot base_type", writes="Output")
+intrinsic("store_output", "value", "output slot base_type invariant", writes="Output")
 
 # System values, a component at a time. Those that the hardware supplies come first on each side.
 for value in ("vertex_index", "instance_id", "view_index", "frag_coord_fixed", "frag_coord_zw",
@@ -216,6 +217,8 @@ intrinsic("vote_any", "condition", "", "1", AGREES)
 intrinsic("vote_all", "condition", "", "1", AGREES)
 intrinsic("ballot", "condition", "", "4x32", AGREES)
 intrinsic("read_first_invocation", "value", "", "scalar", AGREES)
+# The value in the lowest active invocation whose condition holds. Undefined if there is none.
+intrinsic("read_first_where", "value condition", "", "scalar", AGREES)
 intrinsic("quad_broadcast", "value index", "", "scalar", DIFFERS + " NeedsHelpers")
 for direction in ("horizontal", "vertical", "diagonal"):
     intrinsic(f"quad_swap_{direction}", "value", "", "scalar", DIFFERS + " NeedsHelpers")
