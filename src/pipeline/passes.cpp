@@ -3,6 +3,7 @@
 #include "pipeline/passes.h"
 
 #include "adreno/compiler/backend.h"
+#include "compiler/nir/lower/lower.h"
 
 namespace halfpipe::pipeline {
 namespace {
@@ -10,6 +11,14 @@ namespace {
 using nir::Shader;
 
 #define PASS(name) Pass(#name, nir::name)
+#define PASS_WITH(name, ...)                                                                       \
+   Pass(#name, [](Shader& shader, const Unit& unit) { return nir::name(shader, __VA_ARGS__); })
+
+bool link_stages(Unit& unit)
+{
+   const bool fast = unit.fidelity == Fidelity::Fast;
+   return nir::link_stages(unit.shaders, fast ? nir::Linking::Fast : nir::Linking::Exact);
+}
 
 bool prepare_backend(Shader& shader, const Unit& unit)
 {
@@ -20,15 +29,21 @@ bool prepare_backend(Shader& shader, const Unit& unit)
 // Add a pass where its name stands in a comment.
 constexpr Pass table[] = {
    // inline
-   // lower_io
-   // lower_vars_to_ssa
-   // propagate_invariant
-   // dce, opt_algebraic, dead_cf, if_convert, loop_unroll, lower_vars_to_ssa again
-   // lower_mediump_vars
-   // lower_explicit_io and the other lowering
+   PASS_WITH(lower_system_values, unit.key), PASS_WITH(lower_io, unit.key),
+   // lower_vars_to_ssa, dce
+   PASS(propagate_invariant), PASS(opt_access),
+   // opt_algebraic, dead_cf, dce, if_convert, loop_unroll
+   PASS(opt_large_constants), PASS(lower_var_copies),
+   // (after unrolling) opt_algebraic, dead_cf, lower_vars_to_ssa
+   PASS(lower_indirect_derefs),
+   // lower_vars_to_ssa, dce, lower_mediump_vars
+   PASS(lower_variable_initializers), PASS(lower_cl_images_to_tex), PASS(lower_tex),
+   PASS(lower_subgroups), PASS_WITH(lower_explicit_io, unit.descriptors, unit.key),
    // opt_algebraic, load_store, dead_cf, if_convert, dce
-   // link_stages
-   // convert_alu_types passes, lower_int64, lower_alu
+   Pass("link_stages", link_stages),
+   // dce, convert_alu_types passes
+   PASS(lower_int64), PASS(lower_int8),
+   // lower_alu, opt_algebraic, dead_cf, dce
    // narrowing, opt_algebraic, dce
    // hoist, vectorize_io
    Pass("prepare_backend", prepare_backend),

@@ -1,0 +1,54 @@
+#include "compiler/nir/lower/derefs.h"
+
+#include <algorithm>
+
+namespace halfpipe::nir {
+
+uint32_t scalars_before(const Types& types, const Type& type, uint32_t child)
+{
+   if (!type.is_struct())
+      return child * types[type.element].num_scalars;
+   uint32_t count = 0;
+   for (uint32_t i = 0; i < child; ++i)
+      count += types[type.members[i].type].num_scalars;
+   return count;
+}
+
+ScalarRange scalar_range(const Shader& shader, Value deref)
+{
+   const Instr& instr = shader[deref];
+   const uint32_t count = shader.types[instr.type()].num_scalars;
+   if (instr.op == Op::deref_var)
+      return {instr.variable(), 0, count, true};
+   if (!selects_part(instr))
+      return {};
+
+   const ScalarRange outer = scalar_range(shader, instr.source(0));
+   if (!outer.exact)
+      return outer;
+   const Type& type = shader.types[shader[instr.source(0)].type()];
+   const std::optional<uint64_t> child =
+      instr.op == Op::deref_struct ? instr.member() : shader.as_constant(instr.source(1));
+   if (!child || *child >= type.num_children())
+      return {outer.variable, outer.first, outer.count, false};
+   return {outer.variable, outer.first + scalars_before(shader.types, type, *child), count, true};
+}
+
+bool has_variables(const Shader& shader, Modes modes)
+{
+   return std::ranges::any_of(shader.variables, [&](const Variable& variable) {
+      return !variable.removed && modes.has(variable.mode);
+   });
+}
+
+void update_deref_modes(Shader& shader)
+{
+   for_each_instr(shader, [&](Value, Instr& instr) {
+      if (instr.op == Op::deref_var)
+         instr.set_mode(shader.variables[instr.variable()].mode);
+      else if (instr.is(Trait::Deref) && shader[instr.source(0)].is(Trait::Deref))
+         instr.set_mode(shader[instr.source(0)].mode());
+   });
+}
+
+} // namespace halfpipe::nir

@@ -1,0 +1,71 @@
+// The passes that take the IR from variables and source-level operations to what a backend
+// selects. Each may leave dead instructions behind, and all need functions inlined first.
+
+#pragma once
+
+#include "compiler/nir/shader.h"
+#include "halfpipe/program.h"
+
+namespace halfpipe::nir {
+
+/// Loads inputs at the start and stores outputs at the end, a scalar at a time. Outputs, and inputs
+/// that are indexed, live on as private variables.
+bool lower_io(Shader& shader, const PipelineKey& key);
+
+/// Builds system values from those that the hardware supplies. Precedes lower_io.
+bool lower_system_values(Shader& shader, const PipelineKey& key);
+
+/// Takes all freedoms from what feeds an invariant output. Needs lower_io, and precedes every
+/// inexact rewrite.
+bool propagate_invariant(Shader& shader);
+
+enum class Linking : uint8_t {
+   Exact,
+   /// A value that is equal at all vertices may skip interpolation, which would turn infinity into
+   /// NaN and flush denormals.
+   Fast,
+};
+
+/// Removes the varyings that need not travel, and gives the rest their hardware slots. A stage on
+/// its own keeps its slots if they fit. Needs lower_explicit_io, and dead loads removed.
+bool link_stages(std::span<Shader> stages, Linking linking);
+
+/// Marks the reads of buffers and images that nothing can write while the shader runs.
+bool opt_access(Shader& shader);
+
+/// Expands copy_deref into loads and stores, in a loop for a long array.
+bool lower_var_copies(Shader& shader);
+
+/// Turns the initializers of private and shared variables into stores.
+bool lower_variable_initializers(Shader& shader);
+
+/// Makes a constant of each local variable that only ever receives one constant at each position.
+bool opt_large_constants(Shader& shader);
+
+/// Indexes short local arrays by selects, where that is cheaper than an indexed register.
+/// Needs lower_var_copies, and leaves direct accesses for lower_vars_to_ssa.
+bool lower_indirect_derefs(Shader& shader);
+
+/// Removes every deref. Local variables go to register arrays or scratch memory, shared ones get
+/// offsets, constants go to constant_data, and resources become descriptors. Needs lower_io,
+/// lower_var_copies and lower_variable_initializers. Throws if the layout lacks a binding.
+bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descriptors,
+                       const PipelineKey& key);
+
+/// Sends reads of read-only images through the texture cache. Needs opt_access.
+bool lower_cl_images_to_tex(Shader& shader);
+
+/// Rounds array layers, and gives an explicit level where the hardware cannot find one.
+/// Precedes lower_explicit_io.
+bool lower_tex(Shader& shader);
+
+/// Builds shuffles, reductions and scans from broadcasts, on 16 and 32-bit values.
+bool lower_subgroups(Shader& shader);
+
+/// Splits 64-bit integers into pairs of words. Needs lower_explicit_io and lower_subgroups.
+bool lower_int64(Shader& shader);
+
+/// Computes bytes in 16 bits. They remain only between a memory access and a conversion.
+bool lower_int8(Shader& shader);
+
+} // namespace halfpipe::nir

@@ -1,0 +1,226 @@
+// The hardware preloads a few values and the driver supplies a few more. The rest of what a
+// shader can ask about itself is arithmetic on those, a constant, or a varying that the rasterizer
+// makes.
+
+#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/lower/lower.h"
+#include "compiler/nir/lower/varyings.h"
+
+#include <bit>
+
+namespace halfpipe::nir {
+namespace {
+
+using Generated = GeneratedVarying::Kind;
+
+constexpr double pixels_per_fixed_unit = 1.0 / 16;
+constexpr uint32_t vertex_wave_size = 64;
+constexpr uint32_t default_subgroup_size = 128;
+
+class SystemValues {
+public:
+   SystemValues(Shader& shader, const PipelineKey& key) : info_(shader.info), key_(key) {}
+
+   Rewritten lower(Builder& b, const Instr& instr)
+   {
+      if (instr.is_alu())
+         return {};
+      if (instr.is(Trait::Subgroup))
+         subgroup_size();
+      if (instr.op == Op::image_load)
+         return read_view_layer(b, instr);
+      if (instr.num_sources || !instr.has_index(Index::component))
+         return {};
+      b.flags = {};
+      return lower_load(b, instr.op, instr.component());
+   }
+
+   /// Varyings are read before anything else, so these loads replace those made on the way.
+   void load_generated(Builder& b) const
+   {
+      for (const auto [placeholder, kind] : generated_) {
+         if (b.shader.is_replaced(placeholder))
+            continue;
+         const uint32_t slot = generated_slot(kind);
+         info_.generated_varyings[static_cast<unsigned>(kind)] = slot;
+         if (kind == Generated::PointCoordX || kind == Generated::PointCoordY) {
+            const Values ij = b.load_barycentric({Barycentric::PerspPixel});
+            b.shader.replace(placeholder, b.load_interpolated_input(32, ij[0], ij[1], {slot}));
+         } else {
+            b.shader.replace(placeholder, b.load_flat_input({slot}));
+         }
+      }
+   }
+
+   bool has_generated() const { return !generated_.empty(); }
+
+private:
+   Value lower_load(Builder& b, Op op, uint32_t component)
+   {
+      switch (op) {
+      case Op::load_instance_index: return b.iadd(b.load_instance_id(), b.load_base_instance());
+      case Op::load_view_index: return view_index(b);
+      case Op::load_frag_coord: return frag_coord(b, component);
+      case Op::load_point_coord: return point_coord(b, component);
+      case Op::load_primitive_id: return generated(b, Generated::PrimitiveId);
+      case Op::load_layer: return generated(b, Generated::Layer);
+      case Op::load_viewport_index: return generated(b, Generated::ViewportIndex);
+      case Op::load_sample_position:
+         return b.fadd(b.load_sample_offset(b.load_sample_id())[component], b.imm_float(0.5));
+      case Op::load_workgroup_size: return fixed_size() ? workgroup_size(b, component) : Value{};
+      case Op::load_workgroup_id: return workgroup_id(b, component);
+      case Op::load_local_invocation_id:
+         return info_.workgroup_size[component] == 1 ? b.imm(0) : Value{};
+      case Op::load_global_invocation_id: return global_id(b, component);
+      case Op::load_subgroup_size: return b.imm(subgroup_size());
+      case Op::load_subgroup_invocation: return subgroup_invocation(b);
+      case Op::load_subgroup_id:
+         return b.ushr(b.load_local_invocation_index(), b.imm(std::countr_zero(subgroup_size())));
+      case Op::load_num_subgroups: return num_subgroups(b);
+      case Op::load_subgroup_eq_mask:
+         return b.ixor(lanes_below(b, 0, component), lanes_below(b, 1, component));
+      case Op::load_subgroup_lt_mask: return lanes_below(b, 0, component);
+      case Op::load_subgroup_le_mask: return lanes_below(b, 1, component);
+      case Op::load_subgroup_ge_mask: return lanes_from(b, 0, component);
+      case Op::load_subgroup_gt_mask: return lanes_from(b, 1, component);
+      default: return {};
+      }
+   }
+
+   Value generated(Builder& b, Generated kind)
+   {
+      const Value placeholder = b.load_flat_input({generated_slot(kind)});
+      generated_.push_back({placeholder, kind});
+      return placeholder;
+   }
+
+   Value view_index(Builder& b)
+   {
+      if (!key_.multiview)
+         return b.imm(0);
+      return info_.stage == Stage::Fragment ? generated(b, Generated::ViewIndex) : Value{};
+   }
+
+   /// With multiview, each view has its own layer of an input attachment.
+   Rewritten read_view_layer(Builder& b, const Instr& load)
+   {
+      const Instr& image = b[load.source(0)];
+      if (!key_.multiview || load.is_array() || !image.is(Trait::Deref) ||
+          !b.shader.types[image.type()].is_input_attachment)
+         return {};
+      return b.image_load(load.shape(), load.source(0), load.source(1), load.source(2),
+                          view_index(b), load.source(4),
+                          {load.dim(), true, load.base_type(), load.access()});
+   }
+
+   bool rows_go_up() const { return key_.conventions == Conventions::OpenGl; }
+
+   Value frag_coord(Builder& b, uint32_t component)
+   {
+      if (component >= 2)
+         return b.load_frag_coord_zw({component - 2});
+      const Value fixed = b.u2f32(b.load_frag_coord_fixed({component}));
+      Value coord = b.fmul(fixed, b.imm_float(pixels_per_fixed_unit));
+      if (component == 1 && rows_go_up() && info_.origin_upper_left)
+         coord = b.fsub(b.load_framebuffer_height(), coord);
+      return info_.pixel_center_integer ? b.fadd(coord, b.imm_float(-0.5)) : coord;
+   }
+
+   Value point_coord(Builder& b, uint32_t component)
+   {
+      if (component == 0)
+         return generated(b, Generated::PointCoordX);
+      const Value t = generated(b, Generated::PointCoordY);
+      return rows_go_up() ? b.fsub(b.imm_float(1), t) : t;
+   }
+
+   bool fixed_size() const { return info_.workgroup_size[0] != 0; }
+
+   Value workgroup_size(Builder& b, uint32_t axis) const
+   {
+      return fixed_size() ? b.imm(info_.workgroup_size[axis]) : b.load_workgroup_size({axis});
+   }
+
+   Value workgroup_id(Builder& b, uint32_t axis) const
+   {
+      const Value id = b.load_workgroup_id_from_zero({axis});
+      const bool has_base = key_.conventions == Conventions::Vulkan;
+      return has_base ? b.iadd(id, b.load_base_workgroup({axis})) : id;
+   }
+
+   Value global_id(Builder& b, uint32_t axis) const
+   {
+      const Value group = workgroup_id(b, axis);
+      if (info_.workgroup_size[axis] == 1)
+         return group;
+      return b.iadd(b.imul(group, workgroup_size(b, axis)), b.load_local_invocation_id({axis}));
+   }
+
+   /// From here on the shader can tell how wide a wave is, so the backend may not choose.
+   uint32_t subgroup_size()
+   {
+      const uint32_t wanted = key_.subgroup_size ? key_.subgroup_size : default_subgroup_size;
+      return info_.subgroup_size = info_.stage == Stage::Vertex ? vertex_wave_size : wanted;
+   }
+
+   Value subgroup_invocation(Builder& b)
+   {
+      const uint32_t size = subgroup_size();
+      if (info_.stage != Stage::Compute)
+         return b.load_subgroup_invocation();
+      return b.iand(b.load_local_invocation_index(), b.imm(size - 1));
+   }
+
+   Value num_subgroups(Builder& b)
+   {
+      const uint32_t size = subgroup_size();
+      const Value invocations =
+         b.imul(b.imul(workgroup_size(b, 0), workgroup_size(b, 1)), workgroup_size(b, 2));
+      return b.ushr(b.iadd(invocations, b.imm(size - 1)), b.imm(std::countr_zero(size)));
+   }
+
+   /// One word of the mask of the lanes below this invocation's plus `distance`.
+   Value lanes_below(Builder& b, uint32_t distance, uint32_t word)
+   {
+      if (32 * word >= subgroup_size())
+         return b.imm(0);
+      const Value count =
+         b.imax(b.iadd(subgroup_invocation(b), b.imm(distance - 32 * word)), b.imm(0));
+      return b.bcsel(b.ilt(count, b.imm(32)), b.inot(b.ishl(b.imm(~0U), count)), b.imm(~0U));
+   }
+
+   Value lanes_from(Builder& b, uint32_t distance, uint32_t word)
+   {
+      return 32 * word >= subgroup_size() ? b.imm(0) : b.inot(lanes_below(b, distance, word));
+   }
+
+   struct Pending {
+      Value placeholder;
+      Generated kind;
+   };
+
+   ShaderInfo& info_;
+   const PipelineKey& key_;
+   std::vector<Pending> generated_;
+};
+
+} // namespace
+
+bool lower_system_values(Shader& shader, const PipelineKey& key)
+{
+   if (shader.info.stage == Stage::Fragment)
+      shader.info.per_sample |= key.sample_shading;
+   if (shader.info.stage != Stage::Vertex && key.subgroup_size)
+      shader.info.subgroup_size = key.subgroup_size;
+
+   SystemValues values(shader, key);
+   const bool progress =
+      rewrite(shader, [&](Builder& b, Value, Instr& instr) { return values.lower(b, instr); });
+   if (values.has_generated()) {
+      build_at_start(shader, [&](Builder& b) { values.load_generated(b); });
+      shader.apply_replacements();
+   }
+   return progress;
+}
+
+} // namespace halfpipe::nir

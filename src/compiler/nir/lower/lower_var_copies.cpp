@@ -1,0 +1,37 @@
+#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/lower/lower.h"
+
+namespace halfpipe::nir {
+namespace {
+
+/// A longer array would not stay in registers, so nothing is won by naming each element.
+constexpr uint32_t max_unrolled_scalars = 64;
+
+void copy(Builder& b, Value to, Value from, Access access)
+{
+   const Type& type = b.shader.types[b[to].type()];
+   if (type.is_scalar_or_vector()) {
+      b.store_deref(to, b.load_deref(from, access), access);
+   } else if (type.is_struct() || type.num_scalars <= max_unrolled_scalars) {
+      for (uint32_t i = 0; i < type.num_children(); ++i)
+         copy(b, b.deref_child(to, i), b.deref_child(from, i), access);
+   } else {
+      build_counted_loop(b, b.imm(0), b.imm(type.length), b.imm(1), [&](Value i) {
+         copy(b, b.deref_array(to, i), b.deref_array(from, i), access);
+      });
+   }
+}
+
+} // namespace
+
+bool lower_var_copies(Shader& shader)
+{
+   return rewrite(shader, [](Builder& b, Value, Instr& instr) -> Rewritten {
+      if (instr.op != Op::copy_deref)
+         return {};
+      copy(b, instr.source(0), instr.source(1), instr.access());
+      return Rewritten::removed();
+   });
+}
+
+} // namespace halfpipe::nir

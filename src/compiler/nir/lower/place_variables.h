@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/nir/lower/address.h"
+#include "halfpipe/program.h"
+
+namespace halfpipe::nir {
+
+/// Gives an address to each variable that is accessed, and grows the shader's arrays, constant
+/// data, shared and scratch memory to hold them.
+Placement place_variables(Shader& shader, std::span<const DescriptorSlot> descriptors);
+
+} // namespace halfpipe::nir

@@ -1,0 +1,25 @@
+// Varying slots between lower_io and link_stages: 4 * location + component for the shader's own,
+// and after those, the built-ins that reach a fragment shader the same way.
+
+#pragma once
+
+#include "halfpipe/program.h"
+
+namespace halfpipe::nir {
+
+constexpr uint32_t max_distances = 8;
+
+constexpr uint32_t first_clip_distance_slot = 4 * 64;
+constexpr uint32_t first_cull_distance_slot = first_clip_distance_slot + max_distances;
+constexpr uint32_t first_generated_slot = first_cull_distance_slot + max_distances;
+constexpr uint32_t num_unlinked_slots = first_generated_slot + 8;
+
+/// Of the hardware's 128, the position takes four.
+constexpr uint32_t num_hardware_slots = 124;
+
+constexpr uint32_t generated_slot(GeneratedVarying::Kind kind)
+{
+   return first_generated_slot + static_cast<uint32_t>(kind);
+}
+
+} // namespace halfpipe::nir
