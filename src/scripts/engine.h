@@ -18,7 +18,7 @@ struct EngineOptions {
    std::optional<unsigned> passes;
 };
 
-/// Throws the compiler's first diagnostic, as an Error or as Unsupported.
+/// Throws an Error, or Unsupported, if the pipeline does not compile.
 std::unique_ptr<device::Engine> make_engine(const Pipeline& pipeline, const EngineOptions& options);
 
 /// The names of the passes that EngineOptions::passes counts.

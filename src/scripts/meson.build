@@ -2,6 +2,8 @@ scripts_deps = [
   dependency('nlohmann_json'),
   glsl_dep,
   runtime_dep,
+  pipeline_dep,
+  get_variable('interp_dep', []),
   device_dep,
 ]
 
@@ -21,6 +23,7 @@ libscripts = static_library(
     'amber/read_shader.cpp',
     'amber/reader.cpp',
     'amber/runner.cpp',
+    'engine.cpp',
     'known_failures.cpp',
     'picture.cpp',
     'piglit/commands.cpp',

@@ -1,0 +1,23 @@
+#include "scripts/engine.h"
+
+#include "adreno/runtime/engine.h"
+#include "interp/engine.h"
+
+namespace halfpipe::scripts {
+
+std::unique_ptr<device::Engine> make_engine(const Pipeline& pipeline, const EngineOptions& options)
+{
+   pipeline::Unit unit = pipeline::read(pipeline, options.compiler);
+   pipeline::run_passes(unit, {.stop_after = options.passes.value_or(UINT32_MAX)});
+   if (options.kind == EngineKind::Interpreter)
+      return interp::make_engine(std::move(unit));
+   return runtime::make_engine(pipeline::generate_code(unit), {.check_binning = true});
+}
+
+std::vector<std::string> pass_names()
+{
+   const std::vector<std::string_view> names = pipeline::schedule();
+   return {names.begin(), names.end()};
+}
+
+} // namespace halfpipe::scripts
