@@ -4,6 +4,7 @@
 
 #include "adreno/compiler/backend.h"
 #include "compiler/nir/lower/lower.h"
+#include "compiler/nir/precision/precision.h"
 
 namespace halfpipe::pipeline {
 namespace {
@@ -36,7 +37,8 @@ constexpr Pass table[] = {
    PASS(opt_large_constants), PASS(lower_var_copies),
    // (after unrolling) opt_algebraic, dead_cf, lower_vars_to_ssa
    PASS(lower_indirect_derefs),
-   // lower_vars_to_ssa, dce, lower_mediump_vars
+   // lower_vars_to_ssa, dce
+   Pass("lower_mediump_vars", [](Shader& shader) { return nir::lower_mediump_vars(shader); }),
    PASS(lower_variable_initializers), PASS(lower_cl_images_to_tex), PASS(lower_tex),
    PASS(lower_subgroups), PASS_WITH(lower_explicit_io, unit.descriptors, unit.key),
    // opt_algebraic, load_store, dead_cf, if_convert, dce
@@ -44,7 +46,10 @@ constexpr Pass table[] = {
    // dce, convert_alu_types passes
    PASS(lower_int64), PASS(lower_int8),
    // lower_alu, opt_algebraic, dead_cf, dce
-   // narrowing, opt_algebraic, dce
+   PASS(opt_phi_precision),
+   // dce
+   PASS(opt_narrow),
+   // opt_algebraic, dce
    // hoist, vectorize_io
    Pass("prepare_backend", prepare_backend),
    // opt_algebraic_late, dce, sink

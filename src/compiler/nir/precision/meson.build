@@ -1,0 +1,11 @@
+nir_sources += files(
+  'choose_widths.cpp',
+  'crowding.cpp',
+  'lower_mediump_vars.cpp',
+  'min_cut.cpp',
+  'opt_narrow.cpp',
+  'opt_phi_precision.cpp',
+  'precision_class.cpp',
+  'roles.cpp',
+  'value_facts.cpp',
+)

@@ -1,0 +1,35 @@
+// The passes that put RelaxedPrecision to use. docs/precision.md describes them.
+
+#pragma once
+
+#include "compiler/nir/shader.h"
+
+#include <string_view>
+
+namespace halfpipe::nir {
+
+/// Stores the relaxed variables and members of `modes` in 16 bits. Only Function, Private and
+/// Shared count. Run it on what SSA construction has left, before derefs become offsets.
+bool lower_mediump_vars(Shader& shader,
+                        Modes modes = Mode::Function | Mode::Private | Mode::Shared);
+
+/// Picks a width for each relaxed value, sample, input and colour, and inserts the conversions.
+/// Run it on lowered code with nothing dead in it, before multiplies and adds are fused.
+bool opt_narrow(Shader& shader);
+
+/// Narrows a phi, relaxed or not, whose uses all narrow it alike, or whose inputs are all widenings
+/// or constants that fit. Leaves dead conversions behind.
+bool opt_phi_precision(Shader& shader);
+
+enum class PrecisionClass : uint8_t {
+   Full,         ///< No 16-bit value.
+   MinPrecision, ///< Would be right with any 16-bit value held in more bits.
+   Native16,
+};
+
+PrecisionClass precision_class(const Shader& shader);
+
+/// "32-bit", "min-precision" or "native-16-bit".
+std::string_view name_of(PrecisionClass kind);
+
+} // namespace halfpipe::nir

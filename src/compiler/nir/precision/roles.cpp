@@ -1,0 +1,183 @@
+#include "compiler/nir/precision/roles.h"
+
+#include "compiler/nir/tex.h"
+
+#include <bit>
+
+namespace halfpipe::nir {
+namespace {
+
+using enum Number;
+
+Number number_of(BaseType type)
+{
+   return type == BaseType::Float ? Float : type == BaseType::Bool ? Unknown : Integer;
+}
+
+Behaviour fixed_alu(const Instr& alu)
+{
+   return {Role::Fixed, number_of(alu.info().result.base), number_of(alu.info().sources[0].base)};
+}
+
+/// A 16-bit shift takes its count modulo 16.
+Behaviour shift(const Shader& shader, const Instr& alu, Number number)
+{
+   const bool count_fits = shader.as_constant(alu.source(1)).value_or(16) < 16;
+   return count_fits ? Behaviour{Role::Arithmetic, number, number, true} : fixed_alu(alu);
+}
+
+Behaviour of_conversion(const Shader& shader, const Instr& alu)
+{
+   const unsigned from = shader[alu.source(0)].bit_size;
+   const auto only_if = [&](bool applies, Behaviour behaviour) {
+      return applies ? behaviour : fixed_alu(alu);
+   };
+   // Moving one that must narrow would put a may-narrow in its place.
+   const bool moves = from == 32 && (alu.is(Trait::MayNarrow) || !shader.options.preserve_mediump);
+   switch (alu.op) {
+   case Op::f2f32: return only_if(from == 16, {Role::Widening, Float});
+   case Op::i2i32: return only_if(from == 16, {Role::Widening, Int});
+   case Op::u2u32: return only_if(from == 16, {Role::Widening, Uint});
+   case Op::f2fmp:
+   case Op::f2f16: return only_if(moves, {Role::Narrowing, Unknown, Float});
+   case Op::i2imp:
+   case Op::i2i16:
+   case Op::u2u16: return only_if(moves, {Role::Narrowing, Unknown, Integer});
+   case Op::i2f32: return {Role::Producer, Float, Int};
+   case Op::u2f32: return {Role::Producer, Float, Uint};
+   case Op::b2f32: return {Role::Producer, Float};
+   case Op::f2i32: return {Role::Producer, Int, Float};
+   case Op::f2u32: return {Role::Producer, Uint, Float};
+   case Op::b2i32: return {Role::Producer, Int};
+   default: return fixed_alu(alu);
+   }
+}
+
+Behaviour of_alu(const Shader& shader, const Instr& alu)
+{
+   if (alu.is(Trait::Conversion))
+      return of_conversion(shader, alu);
+   if (shader.operation_size(alu) != 32)
+      return fixed_alu(alu);
+
+   switch (alu.op) {
+   case Op::fneg:
+   case Op::fabs: return {Role::Modifier, Float, Float};
+   case Op::fadd:
+   case Op::fmul:
+   case Op::fmad: return {Role::Arithmetic, Float, Float, true};
+   case Op::ffma:
+   case Op::ffract:
+   case Op::frcp:
+   case Op::frsq:
+   case Op::fsqrt:
+   case Op::fexp2:
+   case Op::flog2:
+   case Op::fsin:
+   case Op::fcos:
+   case Op::fsin_adreno:
+   case Op::fcos_adreno:
+   case Op::fdiv:
+   case Op::fpow: return {Role::Arithmetic, Float, Float};
+   case Op::fsign:
+   case Op::ffloor:
+   case Op::fceil:
+   case Op::ftrunc:
+   case Op::fround_even: return {Role::Exact, Float, Float};
+   case Op::flt:
+   case Op::fge:
+   case Op::feq:
+   case Op::fneu: return {Role::Exact, Unknown, Float};
+   case Op::fmin:
+   case Op::fmax:
+   case Op::fsat: return {Role::Selection, Float, Float};
+   case Op::bcsel: return {Role::Copy};
+
+   case Op::iadd:
+   case Op::isub:
+   case Op::ineg:
+   case Op::inot:
+   case Op::iand:
+   case Op::ior:
+   case Op::ixor: return {Role::Arithmetic, Integer, Integer, true};
+   case Op::imul: return {Role::Arithmetic, Integer, Integer};
+   case Op::iabs:
+   case Op::imin:
+   case Op::imax: return {Role::Arithmetic, Int, Int, true};
+   case Op::umin:
+   case Op::umax: return {Role::Arithmetic, Uint, Uint, true};
+   case Op::ishl: return shift(shader, alu, Integer);
+   case Op::ishr: return shift(shader, alu, Int);
+   case Op::ushr: return shift(shader, alu, Uint);
+   case Op::ilt:
+   case Op::ige: return {Role::Arithmetic, Unknown, Int};
+   case Op::ult:
+   case Op::uge: return {Role::Arithmetic, Unknown, Uint};
+   case Op::ieq:
+   case Op::ine: return {Role::Arithmetic, Unknown, Integer};
+   default: return fixed_alu(alu);
+   }
+}
+
+/// The texture unit clamps an integer result where a conversion would wrap, so that stays wide.
+Number texel_number(const Instr& instr)
+{
+   return instr.base_type() == BaseType::Float ? Float : Integer;
+}
+
+/// Offsets are integers that would have to narrow with the coordinates, and gradients are tiny.
+Behaviour of_sample(const Instr& instr)
+{
+   const Tex tex = Tex::unpack(instr);
+   if (tex.offset[0] || tex.ddx[0])
+      return {Role::Producer, texel_number(instr)};
+   return {Role::Sample, texel_number(instr),
+           tex.op == Op::txf || tex.op == Op::txf_ms ? Int : Float};
+}
+
+} // namespace
+
+Behaviour behaviour_of(const Shader& shader, const Instr& instr)
+{
+   if (instr.is_alu())
+      return of_alu(shader, instr);
+
+   switch (instr.op) {
+   case Op::phi: return {instr.bit_size == 32 ? Role::Copy : Role::Fixed};
+   case Op::load_interpolated_input: return {Role::Producer, Float};
+   case Op::image_load: return {Role::Producer, texel_number(instr)};
+   case Op::tex:
+   case Op::txb:
+   case Op::txl:
+   case Op::txd:
+   case Op::tg4:
+   case Op::txf:
+   case Op::txf_ms: return of_sample(instr);
+   case Op::store_output:
+      if (shader.info.stage == Stage::Fragment && instr.output() == OutputKind::Generic)
+         return {Role::Colour, Unknown, number_of(instr.base_type())};
+      return {};
+   default: return {};
+   }
+}
+
+unsigned first_operand(const Instr& instr)
+{
+   constexpr uint32_t texture_and_sampler = 3;
+   return instr.is(Trait::Texture) ? std::popcount(instr.operand_mask() & texture_and_sampler) : 0;
+}
+
+Op narrow_opcode(Op op)
+{
+   switch (op) {
+   case Op::i2f32: return Op::i2fmp;
+   case Op::u2f32: return Op::u2fmp;
+   case Op::f2i32: return Op::f2imp;
+   case Op::f2u32: return Op::f2ump;
+   case Op::b2f32: return Op::b2f16;
+   case Op::b2i32: return Op::b2i16;
+   default: return op;
+   }
+}
+
+} // namespace halfpipe::nir

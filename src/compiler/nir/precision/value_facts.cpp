@@ -1,0 +1,205 @@
+// Loads, phis and selects do not say whether they hold floats or integers. Those that copy each
+// other form a class, which takes its kind from the instructions that feed it and read it.
+
+#include "compiler/nir/precision/value_facts.h"
+
+#include "compiler/nir/preamble/per_draw.h"
+
+namespace halfpipe::nir {
+namespace {
+
+enum class Clue : uint8_t {
+   Float = 1 << 0,
+   Integer = 1 << 1,
+   MayBeNegative = 1 << 2,
+   MayPassInt16 = 1 << 3,
+};
+using Clues = FlagSet<Clue>;
+HALFPIPE_FLAG_OPERATORS(Clue)
+
+constexpr Clues any_sign = Clue::MayBeNegative | Clue::MayPassInt16;
+
+Clues kind_clue(Number number)
+{
+   return number == Number::Float ? Clue::Float : is_integer(number) ? Clue::Integer : Clues{};
+}
+
+Number number_from(Clues clues)
+{
+   if (clues.has(Clue::Float))
+      return Number::Float;
+   if (!clues.has(Clue::Integer))
+      return Number::Unknown;
+   if (clues.has(any_sign))
+      return Number::Integer;
+   return clues.has(Clue::MayPassInt16) ? Number::Uint : Number::Int;
+}
+
+class NumberInference {
+public:
+   NumberInference(const Shader& shader, ShaderFacts& facts)
+      : shader_(shader), facts_(facts), classes_(shader.num_values())
+   {
+   }
+
+   void run();
+
+private:
+   struct Class {
+      Value parent;
+      Clues clues;
+   };
+
+   bool is_untyped(Value value) const
+   {
+      return facts_[value].result == Number::Unknown && facts_[value].is_word;
+   }
+   Value root(Value value);
+   void add_clues(Value value, Clues clues) { classes_[root(value)].clues |= clues; }
+   Clues clues_from_input(Value input) const;
+   void gather(Value value);
+
+   const Shader& shader_;
+   ShaderFacts& facts_;
+   IdVector<Value, Class> classes_;
+};
+
+Value NumberInference::root(Value value)
+{
+   Value top = value;
+   while (classes_[top].parent)
+      top = classes_[top].parent;
+   while (value != top)
+      value = std::exchange(classes_[value].parent, top);
+   return top;
+}
+
+Clues NumberInference::clues_from_input(Value input) const
+{
+   if (const auto bits = shader_.as_constant(input)) {
+      const auto value = static_cast<int32_t>(*bits);
+      return value < 0 ? Clue::MayBeNegative : value > INT16_MAX ? Clue::MayPassInt16 : Clues{};
+   }
+   if (shader_[input].op == Op::undef)
+      return {};
+
+   const ValueFacts& facts = facts_[input];
+   const bool fits = facts.relaxed || facts.role == Role::Widening;
+   if (fits && facts.result == Number::Int)
+      return Clue::Integer | Clue::MayBeNegative;
+   if (fits && facts.result == Number::Uint)
+      return Clue::Integer | Clue::MayPassInt16;
+   return kind_clue(facts.result) | any_sign;
+}
+
+void NumberInference::gather(Value value)
+{
+   const ValueFacts& facts = facts_[value];
+   if (facts.role != Role::Copy && is_untyped(value))
+      add_clues(value, any_sign);
+   if (facts.role == Role::Copy && !facts.relaxed)
+      add_clues(value, any_sign);
+
+   for_each_operand(shader_, shader_[value], [&](Value operand) {
+      if (facts.role != Role::Copy) {
+         if (is_untyped(operand))
+            add_clues(operand, kind_clue(facts.operands));
+      } else if (!is_untyped(operand)) {
+         add_clues(value, clues_from_input(operand));
+      } else if (const Value kept = root(operand), joined = root(value); kept != joined) {
+         classes_[joined].parent = kept;
+         classes_[kept].clues |= classes_[joined].clues;
+      }
+   });
+}
+
+void NumberInference::run()
+{
+   for (const Value value : facts_.order)
+      gather(value);
+   for (const Value value : facts_.order) {
+      if (!is_untyped(value))
+         continue;
+      const Clues clues = classes_[root(value)].clues;
+      ValueFacts& facts = facts_.values[value];
+      facts.result = number_from(clues);
+      if (facts.role == Role::Copy)
+         facts.operands = facts.result;
+      // What is read both ways passes through a bit cast, which needs all of its bits.
+      if (facts.result == Number::Unknown || clues.has(Clue::Float | Clue::Integer)) {
+         facts.role = Role::Fixed;
+         facts.relaxed = false;
+      }
+   }
+}
+
+ValueFacts own_facts(const Shader& shader, const ShaderFacts& known, Value value)
+{
+   const Instr& instr = shader[value];
+   ValueFacts facts{behaviour_of(shader, instr)};
+   facts.base = value;
+   facts.is_word = instr.bit_size == 32;
+   facts.relaxed = shader.options.mediump_16bit_alu && instr.flags.has(Flag::Relaxed);
+   if (instr.op == Op::extract) {
+      facts.result = known[instr.source(0)].result;
+      facts.relaxed = known[instr.source(0)].relaxed;
+   }
+
+   const bool reads_texels = !instr.is_alu() && facts.role != Role::Fixed;
+   facts.per_draw = !reads_texels && is_same_for_draw(shader, instr);
+   for (const Value source : instr.sources())
+      facts.per_draw &= !shader[source].block || known[source].per_draw;
+   return facts;
+}
+
+/// A half addresses too few texels, and a sample at a 32-bit input can start before the shader.
+void keep_interpolated_coordinates(const Shader& shader, ShaderFacts& facts, const Instr& sample)
+{
+   for (const Value source : sample.sources()) {
+      if (shader[source].op == Op::load_interpolated_input)
+         facts.values[source].relaxed = false;
+   }
+}
+
+/// An operation that reads a float's bits as an integer, or the reverse, needs all of them.
+bool reads_bit_cast(const Shader& shader, const ShaderFacts& facts, Value value)
+{
+   bool found = false;
+   for_each_operand(shader, shader[value], [&](Value operand) {
+      found |= shader[operand].block &&
+               is_integer(facts[operand].result) != is_integer(facts[value].operands);
+   });
+   return found;
+}
+
+} // namespace
+
+ShaderFacts gather_facts(const Shader& shader, std::span<const BlockId> blocks)
+{
+   ShaderFacts facts{.values = IdVector<Value, ValueFacts>(shader.num_values())};
+   for (const BlockId block : blocks) {
+      for (const auto* list : {&shader[block].phis, &shader[block].instrs})
+         facts.order.insert(facts.order.end(), list->begin(), list->end());
+   }
+   for (const Value value : facts.order) {
+      facts.values[value] = own_facts(shader, facts, value);
+      if (shader[value].is(Trait::Texture) && !shader.options.narrow_everything)
+         keep_interpolated_coordinates(shader, facts, shader[value]);
+   }
+   NumberInference(shader, facts).run();
+
+   for (const Value value : facts.order) {
+      ValueFacts& own = facts.values[value];
+      if (own.role == Role::Fixed || own.role == Role::Producer)
+         continue;
+      if (reads_bit_cast(shader, facts, value)) {
+         own.role = own.role == Role::Sample ? Role::Producer : Role::Fixed;
+      } else if (own.role == Role::Modifier) {
+         const Value source = shader[value].source(0);
+         own.base = shader[source].block ? facts[source].base : source;
+      }
+   }
+   return facts;
+}
+
+} // namespace halfpipe::nir
