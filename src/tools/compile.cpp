@@ -56,18 +56,18 @@ private:
       for (const Program& program : compiled.programs)
          programs_.push_back({isa::shader_db_stage(program), program.code});
       if (emit_ != "nir")
-         print(show(name, compiled));
+         print(show({name, compiled, unit.shaders}));
    }
 
-   std::string show(const std::string& name, const CompiledPipeline& compiled) const
+   std::string show(const Description& result) const
    {
       if (emit_ == "asm")
-         return listings(name, compiled);
+         return listings(result.name, result.compiled);
       if (emit_ == "shader-db")
-         return shader_db_lines(name, compiled);
+         return shader_db_lines(result.name, result.compiled);
       if (emit_ == "json")
-         return describe_as_json(name, compiled);
-      return describe_as_text(name, compiled);
+         return result.as_json();
+      return result.as_text();
    }
 
    std::vector<std::string> paths_;

@@ -2,11 +2,27 @@
 
 #pragma once
 
+#include "compiler/nir/precision/precision.h"
 #include "halfpipe/program.h"
+
+#include <algorithm>
 
 namespace halfpipe::tools {
 
-std::string describe_as_text(const std::string& name, const CompiledPipeline& compiled);
-std::string describe_as_json(const std::string& name, const CompiledPipeline& compiled);
+/// The code of a pipeline, and the final IR that it was made from.
+struct Description {
+   const std::string& name;
+   const CompiledPipeline& compiled;
+   std::span<const nir::Shader> shaders;
+
+   std::string_view precision_class(const Program& program) const
+   {
+      const auto stage = [](const nir::Shader& shader) { return shader.info.stage; };
+      return name_of(nir::precision_class(*std::ranges::find(shaders, program.stage, stage)));
+   }
+
+   std::string as_text() const;
+   std::string as_json() const;
+};
 
 } // namespace halfpipe::tools

@@ -33,7 +33,7 @@ Json describe(const Statistics& s)
    };
 }
 
-Json describe(const Program& program)
+Json describe(const Program& program, std::string_view precision_class)
 {
    Json json = {
       {"stage", stage_name(program.stage)},
@@ -45,6 +45,7 @@ Json describe(const Program& program)
       {"branch_stack", program.branch_stack},
       {"private_bytes", program.private_bytes},
       {"shared_bytes", program.shared_bytes},
+      {"precision_class", precision_class},
    };
    if (program.stage == Stage::Compute)
       json["workgroup_size"] = program.workgroup_size;
@@ -56,11 +57,11 @@ Json describe(const Program& program)
 
 } // namespace
 
-std::string describe_as_json(const std::string& name, const CompiledPipeline& compiled)
+std::string Description::as_json() const
 {
    Json programs = Json::array();
    for (const Program& program : compiled.programs)
-      programs.push_back(describe(program));
+      programs.push_back(describe(program, precision_class(program)));
    return json_text({
       {"version", version},
       {"name", name},

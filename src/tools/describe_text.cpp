@@ -21,7 +21,8 @@ public:
 };
 
 /// Rows that would say "none" are left out.
-std::string describe(const Program& program, const isa::GpuInfo& gpu)
+std::string describe(const Program& program, const isa::GpuInfo& gpu,
+                     std::string_view precision_class)
 {
    const Statistics& s = program.statistics;
    const auto& by_category = s.by_category;
@@ -37,6 +38,7 @@ std::string describe(const Program& program, const isa::GpuInfo& gpu)
       rows.add("loops", "{}, each counted once", s.loops);
    if (s.ss_stalls + s.sy_stalls)
       rows.add("stalls", "about {} cycles", s.ss_stalls + s.sy_stalls);
+   rows.add("precision", "{}", precision_class);
    rows.add("registers", "{} vec4", program.footprint);
    rows.add("occupancy", "{} of {} waves, of {} threads", s.waves, gpu.max_waves,
             program.wave_size);
@@ -54,13 +56,14 @@ std::string describe(const Program& program, const isa::GpuInfo& gpu)
 
 } // namespace
 
-std::string describe_as_text(const std::string& name, const CompiledPipeline& compiled)
+std::string Description::as_text() const
 {
    const isa::GpuInfo& gpu = isa::gpu_info(compiled.gpu);
    std::string text = fmt::format("{}, for the {}\n", name, gpu.product_name);
    for (const Program& program : compiled.programs) {
       text += fmt::format("\n{} shader{}\n{}", stage_name(program.stage),
-                          program.binning ? ", for the binning pass" : "", describe(program, gpu));
+                          program.binning ? ", for the binning pass" : "",
+                          describe(program, gpu, precision_class(program)));
    }
    return text;
 }
