@@ -90,6 +90,15 @@ std::vector<BlockId> all_blocks(const Shader& shader)
    return order;
 }
 
+bool is_straight_line(const Shader& shader)
+{
+   for (const Function& function : shader.functions) {
+      if (function.first && shader[function.first].exit.kind == Exit::Kind::Enter)
+         return false;
+   }
+   return true;
+}
+
 BlockId last_block(const Shader& shader, BlockId block)
 {
    while (shader[block].exit.kind == Exit::Kind::Enter)
@@ -127,6 +136,38 @@ void move_exit(Shader& shader, BlockId from, BlockId to)
    for (const BlockId successor : successors(shader, from))
       shader[successor].predecessors[edge_index(shader[successor], from)] = to;
    shader[to].exit = std::exchange(shader[from].exit, {});
+}
+
+void move_instrs(Shader& shader, BlockId from, BlockId to)
+{
+   std::vector<Value>& moved = shader[from].instrs;
+   for (const Value value : moved)
+      shader[value].block = to;
+   shader[to].instrs.insert(shader[to].instrs.end(), moved.begin(), moved.end());
+   moved.clear();
+}
+
+void join_blocks(Shader& shader, BlockId block, BlockId next)
+{
+   move_instrs(shader, next, block);
+   shader[next].phis.clear();
+   shader[next].predecessors.clear();
+   shader[block].exit = {};
+   move_exit(shader, next, block);
+}
+
+bool prune_if_unreachable(Shader& shader, BlockId block)
+{
+   Block& pruned = shader[block];
+   if (pruned.exit.kind == Exit::Kind::Unreachable)
+      return false;
+   if (!pruned.predecessors.empty() &&
+       shader[pruned.predecessors[0]].exit.kind != Exit::Kind::Repeat)
+      return false;
+   pruned.phis.clear();
+   pruned.instrs.clear();
+   set_exit(shader, block, {});
+   return true;
 }
 
 ConstructId insert_construct(Shader& shader, BlockId block, Construct::Kind kind, Value condition)

@@ -16,6 +16,9 @@ std::vector<BlockId> blocks_of(const Shader& shader, FunctionId function);
 /// The blocks of every function.
 std::vector<BlockId> all_blocks(const Shader& shader);
 
+/// Whether every function is a single block.
+bool is_straight_line(const Shader& shader);
+
 /// The end of the list that `block` is in.
 BlockId last_block(const Shader& shader, BlockId block);
 
@@ -27,6 +30,15 @@ const Construct* entered_if(const Shader& shader, BlockId block);
 void set_exit(Shader& shader, BlockId block, Exit exit);
 /// Hands the exit of `from`, with its edges and their phi sources, to `to`, which has none.
 void move_exit(Shader& shader, BlockId from, BlockId to);
+
+/// Moves the instructions of `from` to the end of `to`.
+void move_instrs(Shader& shader, BlockId from, BlockId to);
+/// Continues `block` with the instructions and the exit of `next`, whose phis must have been dealt
+/// with. Whatever lay between the two leaves the tree, so no edge may lead out of it elsewhere.
+void join_blocks(Shader& shader, BlockId block, BlockId next);
+/// Empties `block` and cuts its edges if nothing but a back edge leads to it. Applied in program
+/// order, this removes all that cannot be reached. Not for the first block of a function.
+bool prune_if_unreachable(Shader& shader, BlockId block);
 
 /// Makes `block` enter a new, empty construct. The block after it inherits the old exit.
 ConstructId insert_construct(Shader& shader, BlockId block, Construct::Kind kind,

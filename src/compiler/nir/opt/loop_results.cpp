@@ -1,0 +1,103 @@
+#include "compiler/nir/opt/loop_results.h"
+
+#include "compiler/nir/rewrite.h"
+
+namespace halfpipe::nir {
+namespace {
+
+class Demoter {
+public:
+   Demoter(Shader& shader, const Nesting& nesting, const BitSet& loops)
+      : shader_(shader), nesting_(nesting), loops_(loops), variables_(shader.num_values()),
+        rewriter_(shader, Builder::Style::Verbatim), b_(rewriter_.builder),
+        at_definition_(shader, Builder::Style::Verbatim)
+   {
+   }
+
+   void run()
+   {
+      for (const BlockId block : nesting_.order()) {
+         rewriter_.rewrite_block(
+            block, [&](Builder&, Value value, Instr& instr) { return visit(value, instr); });
+         if (Construct* branch = entered_if(shader_, block))
+            reload(branch->condition);
+      }
+      for (const BlockId block : nesting_.order()) {
+         for (const Value phi : shader_[block].phis) {
+            for (unsigned i = 0; i < shader_[phi].num_sources; ++i) {
+               b_.move_to(shader_[block].predecessors[i]);
+               reload(shader_[phi].source(i));
+            }
+         }
+      }
+   }
+
+private:
+   Rewritten visit(Value value, Instr& instr)
+   {
+      // Only scalars can travel, so an extract joins its vector.
+      if (instr.op == Op::extract && has_left_loop(instr.source(0))) {
+         at_definition_.move_to(shader_[instr.source(0)].block);
+         at_definition_.keep(value);
+         return value;
+      }
+      for (Value& source : instr.sources())
+         reload(source);
+      return {};
+   }
+
+   bool has_left_loop(Value value) const
+   {
+      const BlockId home = shader_[value].block;
+      const ConstructId loop = home ? nesting_.loop(home) : ConstructId{};
+      return loop && loops_.contains(loop.index) && !nesting_.contains(loop, b_.block());
+   }
+
+   void reload(Value& source)
+   {
+      if (!has_left_loop(source))
+         return;
+      if (!shader_[source].is(Trait::Deref)) {
+         source = b_.load_deref(b_.deref_var(variable_for(source)))[0];
+         return;
+      }
+      // A deref would lose its type and its variable in memory, so it is built again.
+      source = shader_.add(shader_[source]);
+      for (Value& operand : shader_[source].sources())
+         reload(operand);
+      b_.keep(source);
+   }
+
+   VariableId variable_for(Value value)
+   {
+      VariableId& variable = variables_[value];
+      if (variable)
+         return variable;
+      const Instr& instr = shader_[value];
+      const BaseType base = instr.bit_size == 1 ? BaseType::Bool : BaseType::Uint;
+      variable = shader_.variables.add({.type = shader_.types.scalar(base, instr.bit_size),
+                                        .function = shader_.entry_point,
+                                        .relaxed = instr.flags.has(Flag::Relaxed),
+                                        .position = instr.position});
+      at_definition_.move_to(instr.block);
+      at_definition_.store_deref(at_definition_.deref_var(variable), std::array{value});
+      return variable;
+   }
+
+   Shader& shader_;
+   const Nesting& nesting_;
+   const BitSet& loops_;
+   IdVector<Value, VariableId> variables_;
+   Rewriter rewriter_;
+   Builder& b_;
+   Builder at_definition_;
+};
+
+} // namespace
+
+void demote_loop_results(Shader& shader, const Nesting& nesting, const BitSet& loops)
+{
+   Demoter(shader, nesting, loops).run();
+}
+
+} // namespace halfpipe::nir

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/nir/analysis/nesting.h"
+#include "util/bit_set.h"
+
+namespace halfpipe::nir {
+
+/// Makes each value that is defined in one of `loops` and used after it travel through a variable,
+/// so that the loop's body can be copied freely. lower_vars_to_ssa then finds the phis. None of the
+/// loops may hold another loop.
+void demote_loop_results(Shader& shader, const Nesting& nesting, const BitSet& loops);
+
+} // namespace halfpipe::nir

@@ -1,0 +1,29 @@
+// The hand-written optimisations. docs/passes.md says what each does, and each file why it is
+// right. All return whether they changed anything, and may leave dead instructions for opt_dce.
+
+#pragma once
+
+#include "compiler/nir/shader.h"
+
+namespace halfpipe::nir {
+
+/// Leaves only the entry point. Throws for recursion, and if the result would be enormous.
+bool inline_functions(Shader& shader);
+
+/// Turns each scalar of a Function or Private variable that is only ever addressed with constants
+/// into values and phis, and folds such loads of Constant variables. Private ones need inlining.
+bool lower_vars_to_ssa(Shader& shader);
+
+/// Removes instructions, phis and whole constructs that nothing observes, and shortens loads.
+bool opt_dce(Shader& shader);
+
+/// Folds constant branches, drops scopes that nothing needs, and turns early exits into plain ifs.
+bool opt_dead_cf(Shader& shader);
+
+/// Replaces short ifs by selects and conditional kills.
+bool opt_if_convert(Shader& shader);
+
+/// Unrolls loops whose trip count has a small constant bound, and cleans up after them.
+bool opt_loop_unroll(Shader& shader);
+
+} // namespace halfpipe::nir
