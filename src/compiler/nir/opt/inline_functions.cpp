@@ -3,6 +3,7 @@
 
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/opt/cloner.h"
+#include "compiler/nir/opt/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 #include "util/error.h"
 
@@ -116,9 +117,7 @@ private:
             instr.set_variable(local_copy(instr.variable()));
          break;
       case Op::deref_cast:
-         if (const Instr& pointer = shader_[instr.source(0)]; pointer.is(Trait::Deref) &&
-                                                              pointer.type() == instr.type() &&
-                                                              pointer.mode() == instr.mode())
+         if (is_redundant_cast(shader_, instr))
             return instr.source(0);
          break;
       default: break;

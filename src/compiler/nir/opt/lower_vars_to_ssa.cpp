@@ -2,6 +2,7 @@
 // turns those into values, in two walks: VariableSlots decides, and SlotValues places the phis.
 // What has to stay in memory does so scalar by scalar, so one indexed member pins only itself.
 
+#include "compiler/nir/opt/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/opt/slot_values.h"
 #include "compiler/nir/rewrite.h"
@@ -12,6 +13,9 @@ namespace halfpipe::nir {
 namespace {
 
 using Place = VariableSlots::Place;
+
+// Each level of pointers to locals takes a round.
+constexpr unsigned max_rounds = 4;
 
 class Promoter {
 public:
@@ -37,6 +41,9 @@ public:
       return progress;
    }
 
+   /// Whether a pointer that was kept in a variable has turned out to be a plain deref.
+   bool has_freed_pointers() const { return has_freed_pointers_; }
+
 private:
    /// One end of an access. It has a deref only while some of what it points to stays in memory.
    struct Pointer {
@@ -53,6 +60,11 @@ private:
       case Op::deref_array:
          return slots_.is_wholly_promoted(slots_.place(value).variable) ? Rewritten::removed()
                                                                         : Rewritten{};
+      case Op::deref_cast:
+         if (!is_redundant_cast(shader_, instr))
+            return {};
+         has_freed_pointers_ = true;
+         return instr.source(0);
       case Op::load_deref:
          if (const Pointer from = pointer(instr.source(0)); !from.deref || is_constant(from))
             return load(from, {});
@@ -172,6 +184,7 @@ private:
    SlotValues values_;
    Rewriter rewriter_;
    Builder& b_;
+   bool has_freed_pointers_ = false;
 };
 
 } // namespace
@@ -185,8 +198,17 @@ bool lower_vars_to_ssa(Shader& shader)
    if (std::ranges::none_of(shader.variables, is_candidate))
       return false;
    const Nesting nesting(shader);
-   const VariableSlots slots(shader, nesting);
-   return slots.has_work() && Promoter(shader, nesting, slots).run();
+   bool progress = false;
+   for (unsigned round = 0; round < max_rounds; ++round) {
+      const VariableSlots slots(shader, nesting);
+      if (!slots.has_work())
+         break;
+      Promoter promoter(shader, nesting, slots);
+      progress |= promoter.run();
+      if (!promoter.has_freed_pointers())
+         break;
+   }
+   return progress;
 }
 
 } // namespace halfpipe::nir

@@ -1,4 +1,4 @@
-// What the passes ask of loads and stores that address memory by bytes.
+// What the passes ask of pointers, loads and stores.
 
 #pragma once
 
@@ -20,6 +20,15 @@ inline bool is_offset_access(const Instr& instr)
 inline bool is_offset_load(const Instr& instr)
 {
    return instr.num_components && is_offset_access(instr);
+}
+
+/// Whether a deref_cast says nothing that its source does not. An image's type is that of its
+/// variable, whatever a cast calls it.
+inline bool is_redundant_cast(const Shader& shader, const Instr& cast)
+{
+   const Instr& pointer = shader[cast.source(0)];
+   return pointer.is(Trait::Deref) && pointer.mode() == cast.mode() &&
+          (pointer.type() == cast.type() || cast.mode() == Mode::Image);
 }
 
 } // namespace halfpipe::nir

@@ -7,6 +7,8 @@
 #include "compiler/nir/opt/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 
+#include <bit>
+
 namespace halfpipe::nir {
 namespace {
 
@@ -51,7 +53,7 @@ private:
             need(closed);
       }
       while (!values_.empty() || !constructs_.empty()) {
-         for (; !values_.empty();) {
+         while (!values_.empty()) {
             const Value value = values_.back();
             values_.pop_back();
             mark_inputs(shader_[value]);
