@@ -8,19 +8,6 @@
 namespace halfpipe::nir {
 namespace {
 
-Flags meaningful_flags(const Instr& instr)
-{
-   const OpInfo& op = instr.info();
-   Flags flags = instr.bit_size == 32 || instr.bit_size == 1 ? Flag::Relaxed : Flags{};
-   if (!instr.is_alu())
-      return instr.op == Op::store_output ? Flag::Relaxed : flags;
-   if (op.result.base == BaseType::Float || op.sources[0].base == BaseType::Float)
-      return flags | float_freedoms;
-   const bool can_wrap =
-      instr.op == Op::iadd || instr.op == Op::isub || instr.op == Op::imul || instr.op == Op::ishl;
-   return can_wrap ? flags | Flag::NoSignedWrap | Flag::NoUnsignedWrap : flags;
-}
-
 Op op_of_size(Op for_bytes, std::initializer_list<Op> by_size, unsigned bit_size)
 {
    return bit_size == 8 ? for_bytes : by_size.begin()[std::countr_zero(bit_size) - 4];
@@ -56,6 +43,19 @@ void move_constant_last(const Shader& shader, Instr& instr)
 }
 
 } // namespace
+
+Flags meaningful_flags(const Instr& instr)
+{
+   const OpInfo& op = instr.info();
+   const bool may_be_relaxed =
+      instr.bit_size == 32 || op.result.base == BaseType::Bool || instr.op == Op::store_output;
+   const Flags flags = may_be_relaxed ? Flag::Relaxed : Flags{};
+   if (op.result.base == BaseType::Float || op.sources[0].base == BaseType::Float)
+      return flags | float_freedoms;
+   const bool can_wrap =
+      instr.op == Op::iadd || instr.op == Op::isub || instr.op == Op::imul || instr.op == Op::ishl;
+   return can_wrap ? flags | Flag::NoSignedWrap | Flag::NoUnsignedWrap : flags;
+}
 
 Builder::Builder(Shader& shader, Style style) : shader(shader), style_(style), available_(shader) {}
 
@@ -108,24 +108,15 @@ Value Builder::intrinsic(Op op, Shape shape, std::initializer_list<Value> source
    return add(instr);
 }
 
-Value Builder::fold(const Instr& alu)
-{
-   uint64_t sources[OpInfo::max_alu_sources];
-   for (unsigned i = 0; i < alu.num_sources; ++i) {
-      const Instr& source = shader[alu.source(i)];
-      if (!source.is_constant())
-         return {};
-      sources[i] = source.bits();
-   }
-   return imm(evaluate(alu.op, shader.operation_size(alu), sources, shader.options.float_mode),
-              alu.bit_size);
-}
-
 /// A simpler value that equals `instr`, or none.
 Value Builder::simplify(const Instr& instr)
 {
+   if (instr.op == Op::bcsel && shader[instr.source(1)].op == Op::undef)
+      return instr.source(2);
+   if (instr.op == Op::bcsel && shader[instr.source(2)].op == Op::undef)
+      return instr.source(1);
    if (instr.is_alu())
-      return fold(instr);
+      return rules::simplify(*this, instr);
    if (instr.op == Op::deref_cast) {
       const Instr& pointer = shader[instr.source(0)];
       if (pointer.is(Trait::Deref) && pointer.type() == instr.type() &&

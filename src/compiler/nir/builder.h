@@ -5,8 +5,12 @@
 #pragma once
 
 #include "compiler/nir/available_values.h"
+#include "compiler/nir/rules/matcher.h"
 
 namespace halfpipe::nir {
+
+/// The flags that an instruction of this opcode and size can have.
+Flags meaningful_flags(const Instr& instr);
 
 class Builder {
 public:
@@ -22,6 +26,7 @@ public:
    /// New instructions take these. Flags that mean nothing for an opcode are dropped.
    Flags flags;
    SourcePosition position;
+   rules::Context rule_context;
 
    Instr& operator[](Value value) { return shader[value]; }
    unsigned size_of(Value value) const { return shader[value].bit_size; }
@@ -109,7 +114,6 @@ private:
                    std::span<const Value> more_sources, std::initializer_list<uint32_t> indices);
    ConstructId push(Construct::Kind kind, Value condition);
    Value simplify(const Instr& instr);
-   Value fold(const Instr& alu);
    template <typename Make>
    Value find_or_append(const Instr& instr, Make make);
 

@@ -1,5 +1,4 @@
-// The passes that the algebraic rule tables drive. docs/rules.md describes the tables. Each pass
-// may leave dead instructions behind.
+// The passes that the rule tables drive. docs/rules.md describes the tables.
 
 #pragma once
 
@@ -7,15 +6,15 @@
 
 namespace halfpipe::nir {
 
-/// The forward sweep: folds constants, merges equal values, drops trivial phis, and applies the
-/// early rules. Dead instructions count as uses, so it does best after they have been removed.
+/// The forward sweep: folds constants, merges equal values, applies the early rules, and drops
+/// trivial phis and unused ALU instructions.
 bool opt_algebraic(Shader& shader);
 
-/// Expands the ALU opcodes that the hardware lacks. Needs 64 and 8-bit arithmetic lowered first.
+/// Expands the ALU opcodes of 16 and 32 bits that the hardware lacks, and touches no others.
 bool lower_alu(Shader& shader);
 
-/// Forms the hardware's own operations, which hide from the early rules what they were made of.
-/// Needs lower_alu first. It expands 32-bit imul, so it must follow every pass that builds one.
+/// The forward sweep with the late rules, which form the hardware's own operations. It expands
+/// 32-bit imul, so it must follow every pass that builds one.
 bool opt_algebraic_late(Shader& shader);
 
 } // namespace halfpipe::nir

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compiler/nir/instr.h"
+
+namespace halfpipe::nir {
+class Builder;
+}
+
+namespace halfpipe::nir::rules {
+
+class LiveUses;
+class UniformValues;
+
+/// Which rules apply besides those of Build, which always do.
+enum class Phase : uint8_t { Build, Early, Lower, Late };
+
+/// What a pass tells its builder, so that its rules reach what other rules build, too.
+struct Context {
+   Phase phase = Phase::Build;
+   const LiveUses* uses = nullptr; ///< These two are for the early and the late rules.
+   UniformValues* uniform = nullptr;
+   unsigned depth = 0; ///< Of rules that are building their replacements.
+};
+
+/// Folds an ALU instruction, or builds the replacement of the first rule that it matches.
+/// Returns none if it stays as it is.
+Value simplify(Builder& b, const Instr& alu);
+
+} // namespace halfpipe::nir::rules

@@ -1,0 +1,39 @@
+# Within a phase, rules are tried in the order of these files.
+rule_topics = files(
+  'topics/floats.py',
+  'topics/integers.py',
+  'topics/bits.py',
+  'topics/selects.py',
+  'topics/comparisons.py',
+  'topics/conversions.py',
+  'topics/mediump.py',
+  'topics/expand_floats.py',
+  'topics/expand_integers.py',
+  'topics/adreno.py',
+)
+
+rule_generator = [python, '-B', files('tables/generate.py')]
+rule_generator_env = {'PYTHONPATH': meson.current_source_dir() / '../tables'}
+rule_generator_files = nir_tables + files(
+  'tables/encode.py',
+  'tables/language.py',
+  'tables/patterns.py',
+  'tables/sizes.py',
+)
+
+nir_sources += custom_target(
+  input: 'tables/table.cpp.mako',
+  output: 'table.cpp',
+  command: [rule_generator, '@INPUT@', '@OUTPUT@', rule_topics],
+  env: rule_generator_env,
+  depend_files: rule_generator_files,
+)
+
+nir_sources += files(
+  'float_range.cpp',
+  'integer_range.cpp',
+  'live_uses.cpp',
+  'matcher.cpp',
+  'rules.cpp',
+  'uniform_values.cpp',
+)

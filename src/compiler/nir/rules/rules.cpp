@@ -1,0 +1,91 @@
+#include "compiler/nir/rules/rules.h"
+
+#include "compiler/nir/rewrite.h"
+#include "compiler/nir/rules/live_uses.h"
+#include "compiler/nir/rules/table.h"
+#include "compiler/nir/rules/uniform_values.h"
+
+namespace halfpipe::nir {
+namespace {
+
+/// Operands come before their users, so a rule sees them in their final form.
+class Sweep {
+public:
+   Sweep(Shader& shader, rules::Phase phase)
+      : shader_(shader), blocks_(all_blocks(shader)), uses_(shader, blocks_), uniform_(shader),
+        rewriter_(shader)
+   {
+      rewriter_.builder.rule_context = {phase, &uses_, &uniform_};
+   }
+
+   bool run()
+   {
+      for (const BlockId block : blocks_) {
+         for (const Value phi : shader_[block].phis)
+            forward_if_trivial(phi);
+         rewriter_.rewrite_block(
+            block, [&](Builder& b, Value value, Instr& instr) { return visit(b, value, instr); });
+      }
+      if (!rewriter_.finish())
+         return false;
+      for (const BlockId block : blocks_)
+         std::erase_if(shader_[block].instrs, [&](Value value) { return uses_.is_dead(value); });
+      return true;
+   }
+
+private:
+   void forward_if_trivial(Value phi)
+   {
+      shader_.resolve_sources(phi);
+      Value only;
+      for (const Value source : shader_[phi].sources()) {
+         if (source != phi && only && source != only)
+            return;
+         only = source == phi ? only : source;
+      }
+      uses_.transfer(phi, only);
+      shader_.replace(phi, only);
+   }
+
+   Rewritten visit(Builder& b, Value value, const Instr& instr)
+   {
+      if (uses_.is_dead(value))
+         return Rewritten::removed();
+      if (!instr.num_components)
+         return {};
+      const Value result = b.simplify_or_keep(value);
+      if (result != value)
+         uses_.transfer(value, result);
+      return result;
+   }
+
+   Shader& shader_;
+   const std::vector<BlockId> blocks_;
+   rules::LiveUses uses_;
+   rules::UniformValues uniform_;
+   Rewriter rewriter_;
+};
+
+} // namespace
+
+bool opt_algebraic(Shader& shader)
+{
+   return Sweep(shader, rules::Phase::Early).run();
+}
+
+bool opt_algebraic_late(Shader& shader)
+{
+   return Sweep(shader, rules::Phase::Late).run();
+}
+
+bool lower_alu(Shader& shader)
+{
+   return rewrite(shader, [](Builder& b, Value value, Instr& instr) -> Rewritten {
+      if (!instr.is_alu() || !rules::roots[static_cast<unsigned>(instr.op)].is_lowered)
+         return {};
+      b.rule_context.phase = rules::Phase::Lower;
+      return b.simplify_or_keep(value);
+   });
+}
+
+} // namespace halfpipe::nir

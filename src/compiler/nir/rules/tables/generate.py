@@ -1,0 +1,45 @@
+"""generate.py TEMPLATE OUTPUT TOPIC...: checks the rules of the topic files, and renders a Mako
+template over them."""
+
+import runpy
+import sys
+from pathlib import Path
+
+from mako.template import Template  # type: ignore[import]
+
+from encode import Encoder, Tables
+from language import RULES, Rule
+from patterns import TypedRule, check_visible
+from sizes import RuleError
+
+
+def compile_rules(rules: list[Rule]) -> tuple[list[TypedRule], Tables]:
+    """Rules are tried by phase, and within a phase in the order in which they stand."""
+    tables = Tables()
+    typed: list[TypedRule] = []
+    by_root: dict[str, list[TypedRule]] = {}
+    for rule in sorted(rules, key=lambda rule: rule.phase.value):
+        try:
+            typed.append(TypedRule(rule))
+            check_visible(typed[-1], by_root)
+            Encoder(typed[-1], tables).encode()
+        except RuleError as error:
+            raise RuleError(f"{rule.source}: error: {rule.pattern}: {error}") from None
+        by_root.setdefault(rule.pattern.name, []).append(typed[-1])
+    return typed, tables
+
+
+def main() -> None:
+    template, output, *topics = sys.argv[1:]
+    for topic in topics:
+        runpy.run_path(topic)
+    try:
+        rules, tables = compile_rules(RULES)
+    except RuleError as error:
+        sys.exit(str(error))
+    text = Template(Path(template).read_text()).render(rules=rules, tables=tables)
+    Path(output).write_text(f"// Generated from {Path(template).name}.\n\n{text}")
+
+
+if __name__ == "__main__":
+    main()

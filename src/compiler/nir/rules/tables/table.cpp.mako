@@ -1,0 +1,85 @@
+<%
+from intrinsics import INTRINSICS
+from language import Phase
+from opcodes import OPCODES
+
+groups = [group for opcode in OPCODES for group in tables.groups(opcode)]
+classes = sorted({""} | {name for group in groups for variant in group for name in variant.classes})
+
+def mask(group, keeps):
+    return hex(sum(1 << i for i, variant in enumerate(group) if keeps(variant)))
+
+def in_phase(group, phase):
+    return mask(group, lambda variant: variant.phase in (Phase.Approximate, Phase.Build, phase))
+
+def has_rule(opcode, *phases):
+    return str(any(variant.phase in phases for variant in tables.variants.get(opcode, ()))).lower()
+
+first_group = first_variant = first_filter = 0
+%>\
+#include "compiler/nir/rules/table.h"
+
+namespace halfpipe::nir::rules {
+namespace {
+
+constexpr uint8_t code(auto member)
+{
+   return static_cast<uint8_t>(member);
+}
+
+} // namespace
+
+constinit const uint64_t literals[][3] = {
+% for bits in tables.literals:
+   {${", ".join(map(hex, bits))}},
+% endfor
+};
+
+% for type, name in (("Node", "nodes"), ("Step", "steps"), ("Rule", "rules")):
+constinit const ${type} all_${name}[] = {
+% for item in getattr(tables, name):
+   ${item},
+% endfor
+};
+
+% endfor
+constinit const Variant variants[] = {
+% for group in groups:
+% for variant in group:
+   {${variant.rule}, ${variant.first_node}},
+% endfor
+% endfor
+};
+
+constinit const unsigned num_source_classes = ${len(classes)};
+
+constinit const uint8_t source_classes[num_ops] = {
+   ${", ".join(str(classes.index(name) if name in classes else 0) for name in [*OPCODES, *INTRINSICS])}
+};
+
+constinit const uint32_t filters[] = {
+% for group in groups:
+% for i in range(len(group[0].classes)):
+   ${", ".join(mask(group, lambda variant: variant.classes[i] in ("", name)) for name in classes)},
+% endfor
+% endfor
+};
+
+constinit const Group groups[] = {
+% for group in groups:
+   {${first_filter}, ${first_variant}, {${", ".join(in_phase(group, phase) for phase in list(Phase)[1:])}}},
+<%
+first_variant += len(group)
+first_filter += len(group[0].classes) * len(classes)
+%>\
+% endfor
+};
+
+constinit const Root roots[num_alu_ops] = {
+% for opcode in OPCODES:
+   {${first_group}, ${len(tables.groups(opcode))}, ${has_rule(opcode, Phase.Approximate)}, ${has_rule(opcode, Phase.Approximate, Phase.Lower)}}, // ${opcode}
+<% first_group += len(tables.groups(opcode)) %>\
+% endfor
+};
+
+} // namespace halfpipe::nir::rules

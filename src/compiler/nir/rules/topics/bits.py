@@ -1,0 +1,57 @@
+"""Bit operations, which are also those of booleans, and shifts."""
+
+from language import *
+
+rule(inot(inot(a)), a)
+
+rule(iand(a, 0), 0)
+rule(iand(a, -1), a)
+rule(iand(a, a), a)
+rule(iand(a, inot(a)), 0)
+rule(iand(a, iand(a, b)), iand(a, b))
+rule(iand(a, ior(a, b)), a)
+rule(iand(a[INT], k), a, when=bits_clear(a, inot(k)))
+rule(iand(a[INT], k), 0, when=bits_clear(a, k))
+rule(iand(once(inot(a)), once(inot(b))), inot(ior(a, b)))
+rule(iand(ior(a[INT], b), k), iand(a, k), when=bits_clear(b, k))
+
+rule(ior(a, 0), a)
+rule(ior(a, -1), -1)
+rule(ior(a, a), a)
+rule(ior(a, inot(a)), -1)
+rule(ior(a, ior(a, b)), ior(a, b))
+rule(ior(a, iand(a, b)), a)
+rule(ior(a, iand(inot(a), b)), ior(a, b))
+rule(ior(once(inot(a)), once(inot(b))), inot(iand(a, b)))
+
+rule(ixor(a, 0), a)
+rule(ixor(a, -1), inot(a))
+rule(ixor(a, a), 0)
+
+for logic in (iand, ior, ixor):
+    rule(logic(logic(a, k), m), logic(a, logic(k, m)))
+
+for shift in (ishl, ishr, ushr):
+    rule(shift(a, 0), a)
+    rule(shift(0, a), 0)
+
+# A count is taken modulo the size, so these go by size.
+for size in NATIVE:
+    x = a[size]
+    total = iadd(iand(k, size - 1), iand(m, size - 1))
+    for shift in (ishl, ishr, ushr):
+        rule(shift(shift(x, k), m), shift(x, total), when=ult(total, size))
+        rule(shift(x, iand(b, size - 1)), shift(x, b))
+    rule(ushr(ishl(x, k), k), iand(x, ushr(-1, k)))
+    rule(ishl(ushr(x, k), k), iand(x, ishl(-1, k)))
+    rule(ishl(ishr(x, k), k), iand(x, ishl(-1, k)))
+    rule(ishr(ishl(x, k), k), x, when=within_signed(x, ushr((1 << size - 1) - 1, k)))
+    rule(ishr(x, b), ushr(x, b), when=at_most(x, (1 << size - 1) - 1))
+rule(ushr(a, k), 0, when=bits_clear(a, ishl(-1, k)))
+
+for half, whole in ((16, 32), (32, 64)):
+    pack, low, high = (op(name.format(f"{whole}_2x{half}"))
+                       for name in ("pack_{}", "unpack_{}_x", "unpack_{}_y"))
+    rule(low(pack(a, b)), a)
+    rule(high(pack(a, b)), b)
+    rule(pack(low(a), high(a)), a)

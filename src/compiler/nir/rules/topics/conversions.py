@@ -1,0 +1,51 @@
+"""Conversions that must narrow, and widenings. f2f32(f2f16(a)) rounds, so it never folds."""
+
+from language import *
+
+for size in NATIVE:
+    rule(op(f"f2f{size}")(a[size]), a)
+    rule(op(f"u2u{size}")(a[size]), a)
+    rule(op(f"i2i{size}")(a[size]), a)
+
+# Widening is exact.
+for use in (f2f16, f2f16_rtne, f2f16_rtz):
+    rule(use(f2f32(a[16])), a)
+for use in (f2i32, f2u32, f2i16, f2u16):
+    rule(use(f2f32(a[16])), use(a))
+for widen in (i2i32, u2u32):
+    rule(u2u16(widen(a[16])), a)
+    rule(unpack_32_2x16_x(widen(a[16])), a)
+    rule(u2u8(widen(a[8])), a)
+    rule(widen(b2i16(p)), b2i32(p))
+rule(u2u8(u2u16(a[8, 32])), u2u8(a))
+rule(u2u8(a[8]), a)
+rule(u2u16(u2u32(a[8])), u2u16(a))
+rule(u2u16(i2i32(a[8])), i2i16(a))
+rule(u2u32(u2u16(a[8])), u2u32(a))
+rule(i2i32(i2i16(a[8])), i2i32(a))
+rule(i2f32(i2i32(a[16])), i2f32(a))
+rule(i2f32(u2u32(a[16])), u2f32(a))
+rule(u2f32(u2u32(a[16])), u2f32(a))
+
+# Dropping high bits is the same with and without a sign.
+rule(i2i16(a[32]), u2u16(a))
+rule(i2i8(a[NATIVE]), u2u8(a))
+rule(u2u32(u2u16(a[32])), iand(a, 0xffff))
+rule(u2u32(u2u8(a[32])), iand(a, 0xff))
+rule(i2i32(u2u16(a[32])), a, when=within_signed(a, 0x7fff))
+rule(u2u16(iand(a[32], 0xffff)), u2u16(a))
+rule(u2u16(pack_32_2x16(a, b)), a)
+rule(pack_32_2x16(a, 0), u2u32(a))
+
+rule(f2i32(ftrunc(a)), f2i32(a))
+rule(f2u32(ftrunc(a)), f2u32(a))
+rule(f2i32(ffloor(a)), f2i32(a), when=not_below(a, 0.0))
+rule(f2i32(i2f32(a[32])), a, when=within_signed(a, 0xffffff))
+rule(i2f32(f2i32(a[32])), ftrunc(a), needs=NO_SIGNED_ZERO, assuming=flt(fabs(a), 2.0 ** 31))
+
+rule(i2f32(b2i32(p)), b2f32(p))
+rule(u2f32(b2i32(p)), b2f32(p))
+rule(f2i32(b2f32(p)), b2i32(p))
+rule(f2f16(b2f32(p)), b2f16(p))
+rule(f2f32(b2f16(p)), b2f32(p))
+rule(u2u16(b2i32(p)), b2i16(p))

@@ -1,0 +1,65 @@
+"""Integer arithmetic. Constants move to the outside of a sum, where addressing can take them."""
+
+from language import *
+
+
+def is_power_of_two(constant: Expr) -> Expr:
+    return ieq(bit_count(constant), 1)
+
+
+def not_negative(value: Expr, size: int) -> Fact:
+    return at_most(value, (1 << size - 1) - 1)
+
+
+rule(ineg(ineg(a)), a)
+rule(ineg(once(isub(a, b))), isub(b, a))
+rule(iabs(ineg(a)), iabs(a))
+
+rule(iadd(a, 0), a)
+rule(iadd(iadd(a, k), m), iadd(a, iadd(k, m)), inherits=RELAXED | NO_WRAP)
+rule(iadd(isub(k, a), m), isub(iadd(k, m), a))
+rule(iadd(a, ineg(b)), isub(a, b))
+rule(iadd(isub(a, b), b), a)
+rule(iadd(once(iadd(a, k)), b), iadd(iadd(a, b), k), inherits=RELAXED | NO_WRAP)
+
+rule(isub(a, k), iadd(a, ineg(k)))
+rule(isub(0, a), ineg(a))
+rule(isub(a, a), 0)
+rule(isub(a, ineg(b)), iadd(a, b))
+rule(isub(iadd(a, b), a), b)
+rule(isub(a, iadd(a, b)), ineg(b))
+rule(isub(k, iadd(a, m)), isub(isub(k, m), a))
+
+rule(imul(a, 0), 0)
+rule(imul(a, -1), ineg(a))
+rule(imul(imul(a, k), m), imul(a, imul(k, m)))
+rule(imul(ishl(a, k), m), imul(a, ishl(m, k)))
+rule(imul(a, k), ishl(a, find_lsb(k)), when=is_power_of_two(k), inherits=RELAXED | NO_WRAP)
+rule(ishl(once(imul(a, k)), m), imul(a, ishl(k, m)))
+# Neighbouring elements of an array then share the product.
+early(imul(iadd(a, k), m), iadd(imul(a, m), imul(k, m)))
+early(ishl(iadd(a, k), m), iadd(ishl(a, m), ishl(k, m)))
+
+for multiply in (imul24, umul24, umul_low_adreno, imul_high, umul_high):
+    rule(multiply(a, 0), 0)
+rule(imadsh_adreno(a, k, c), c, when=ult(k, 0x10000))
+rule(imadsh_adreno(k, b, c), c, when=ieq(iand(k, 0xffff), 0))
+rule(umul_high(a, 1), 0)
+
+rule(udiv(a, k), ushr(a, find_lsb(k)), when=is_power_of_two(k))
+rule(umod(a, k), iand(a, isub(k, 1)), when=is_power_of_two(k))
+rule(imod(a, k), iand(a, isub(k, 1)), when=iand(is_power_of_two(k), ilt(0, k)))
+rule(idiv(a, 1), a)
+for size in NATIVE:
+    rule(iabs(a[size]), a, when=not_negative(a, size))
+    rule(idiv(a[size], b), udiv(a, b), when=(not_negative(a, size), not_negative(b, size)))
+    for remainder in (irem, imod):
+        rule(remainder(a[size], b), umod(a, b), when=(not_negative(a, size), not_negative(b, size)))
+
+for extreme in (imin, imax, umin, umax):
+    rule(extreme(a, a), a)
+    rule(extreme(extreme(a, k), m), extreme(a, extreme(k, m)))
+rule(umin(a, k), a, when=at_most(a, k))
+rule(umax(a, 0), a)
+rule(imin(a, k), a, when=(ige(k, 0), at_most(a, k)))
+rule(imax(a[32], k), a, when=(ige(0, k), not_negative(a, 32)))
