@@ -14,7 +14,7 @@ namespace halfpipe::device {
 struct Memory {
    uint8_t* bytes = nullptr;
    uint64_t size = 0;
-   /// A byte for each of `bytes`, not zero where that is undefined. Without it, all are defined.
+   /// A bit for each bit of `bytes`, set where that is undefined. Without it, all are defined.
    uint8_t* shadow = nullptr;
 
    bool contains(uint64_t offset, uint64_t count) const
@@ -33,17 +33,27 @@ struct Memory {
    /// A little-endian value of up to 8 bytes, zero-extended.
    uint64_t load(uint64_t offset, unsigned count) const { return read(bytes + offset, count); }
 
-   /// Whether any of up to 8 bytes is undefined.
+   /// Which bits of up to 8 bytes are undefined.
+   uint64_t undefined_bits(uint64_t offset, unsigned count) const
+   {
+      return shadow ? read(shadow + offset, count) : 0;
+   }
+
    bool is_undefined(uint64_t offset, unsigned count) const
    {
-      return shadow && read(shadow + offset, count) != 0;
+      return undefined_bits(offset, count) != 0;
    }
 
    void store(uint64_t offset, unsigned count, uint64_t value, bool undefined = false) const
    {
+      store_partial(offset, count, value, undefined ? ~uint64_t{0} : 0);
+   }
+
+   void store_partial(uint64_t offset, unsigned count, uint64_t value, uint64_t undefined) const
+   {
       write(bytes + offset, count, value);
       if (shadow)
-         write(shadow + offset, count, undefined ? ~uint64_t{0} : 0);
+         write(shadow + offset, count, undefined);
    }
 
 private:

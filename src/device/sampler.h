@@ -80,6 +80,12 @@ struct Gradients {
 /// The coarse differences of the coordinates of a quad's four fibers.
 Gradients quad_gradients(const std::array<Vec3, 4>& coordinates);
 
+/// Whether the level can change a sample.
+inline bool level_matters(const ImageView& view, const Sampler& sampler)
+{
+   return view.levels > 1 || sampler.min_filter != sampler.mag_filter;
+}
+
 /// The level before any bias or clamp. `coordinates` are the fiber's own; only cubes need them.
 float level_from_gradients(const ImageView& view, const Sampler& sampler, const Vec3& coordinates,
                            const Gradients& gradients);

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "device/fibers.h"
 #include "device/format.h"
 
 namespace halfpipe::device {
@@ -10,25 +11,6 @@ namespace halfpipe::device {
 constexpr unsigned max_attributes = 32;
 constexpr unsigned max_color_attachments = 8;
 constexpr unsigned max_distances = 8;
-/// The widest wave. An engine with narrower ones runs a batch as several, lowest fibers first.
-constexpr unsigned max_batch_fibers = 128;
-constexpr unsigned max_batch_quads = max_batch_fibers / 4;
-
-template <typename T>
-using PerFiber = std::array<T, max_batch_fibers>;
-
-/// Bit n stands for fiber n of a batch.
-using FiberMask = unsigned __int128;
-
-constexpr FiberMask fiber_bit(unsigned fiber)
-{
-   return FiberMask{1} << fiber;
-}
-
-constexpr FiberMask first_fibers(unsigned count)
-{
-   return count >= max_batch_fibers ? ~FiberMask{0} : fiber_bit(count) - 1;
-}
 
 /// A 32-bit output. It is undefined until it is written.
 struct Word {
@@ -72,12 +54,10 @@ inline double interpolate_unrounded(float v0, float v1, float v2, float i, float
    return v0 + i * (double{v1} - v0) + j * (double{v2} - v0);
 }
 
-/// A slot at the barycentrics `i` and `j`. Denormal results are flushed, and there is one NaN.
-inline Word interpolate(const Primitive& primitive, unsigned slot, float i, float j)
+/// The value at the barycentrics `i` and `j`. Denormal results are flushed, and there is one NaN.
+inline Word interpolate(const std::array<Word, 3>& corners, float i, float j)
 {
-   const Word v0 = primitive.vertices[0]->varyings[slot];
-   const Word v1 = primitive.vertices[1]->varyings[slot];
-   const Word v2 = primitive.vertices[2]->varyings[slot];
+   const auto [v0, v1, v2] = corners;
    const float value = interpolate_unrounded(v0.as_float(), v1.as_float(), v2.as_float(), i, j);
    uint32_t bits = std::bit_cast<uint32_t>(value);
    if (value != value)
@@ -85,6 +65,12 @@ inline Word interpolate(const Primitive& primitive, unsigned slot, float i, floa
    else if (!(bits & 0x7f800000))
       bits &= 0x80000000;
    return {bits, v0.undefined || v1.undefined || v2.undefined};
+}
+
+inline Word interpolate(const Primitive& primitive, unsigned slot, float i, float j)
+{
+   const auto [a, b, c] = primitive.vertices;
+   return interpolate({a->varyings[slot], b->varyings[slot], c->varyings[slot]}, i, j);
 }
 
 /// In the order of Preload::Kind.

@@ -13,12 +13,6 @@ using device::Texel;
 using device::Vec3;
 using Kind = Descriptor::Kind;
 
-/// Whether the level that is computed can change a sample.
-bool level_matters(const device::ImageView& view, const device::Sampler& sampler)
-{
-   return view.levels > 1 || sampler.min_filter != sampler.mag_filter;
-}
-
 /// Whether a quad lacks a value that its coarse differences need.
 bool lacks_gradients(Mask undefined, unsigned fiber)
 {

@@ -1,0 +1,54 @@
+#include "interp/hook.h"
+
+#include "interp/steps.h"
+#include "interp/wave.h"
+
+namespace halfpipe::interp {
+
+const nir::Shader& Execution::shader() const
+{
+   return wave_.context.shader;
+}
+
+nir::Value Execution::value() const
+{
+   return step_.value;
+}
+
+FiberMask Execution::active() const
+{
+   return wave_.active;
+}
+
+FiberMask Execution::helpers() const
+{
+   return wave_.helpers;
+}
+
+unsigned Execution::first_fiber() const
+{
+   return wave_.work.first;
+}
+
+const uint64_t* Execution::source(unsigned index) const
+{
+   return wave_.registers.row(step_.sources[index]);
+}
+
+uint64_t* Execution::result(unsigned component) const
+{
+   assert(component < step_.instr->num_components);
+   return wave_.registers.open(step_.result + component, ~FiberMask{0});
+}
+
+FiberMask Execution::undefined(unsigned component) const
+{
+   return wave_.registers.undefined(step_.result + component) & wave_.active;
+}
+
+void execute_hook(Wave& wave, const Step& step)
+{
+   wave.context.options.hook->after({wave, step});
+}
+
+} // namespace halfpipe::interp

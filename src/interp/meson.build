@@ -1,0 +1,25 @@
+libinterp = static_library(
+  'interp',
+  files(
+    'addressing.cpp',
+    'alu.cpp',
+    'cross_fiber.cpp',
+    'engine.cpp',
+    'flow.cpp',
+    'hook.cpp',
+    'interface.cpp',
+    'launch_values.cpp',
+    'memory.cpp',
+    'plan_instr.cpp',
+    'planner.cpp',
+    'races.cpp',
+    'regions.cpp',
+    'registers.cpp',
+    'stage_io.cpp',
+    'textures.cpp',
+    'wave.cpp',
+  ),
+  dependencies: [pipeline_dep, device_dep],
+)
+
+interp_dep = declare_dependency(link_with: libinterp, dependencies: [pipeline_dep, device_dep])

@@ -1,0 +1,302 @@
+#include "interp/stage_io.h"
+
+#include "interp/addressing.h"
+#include "interp/steps.h"
+#include "interp/widths.h"
+
+namespace halfpipe::interp {
+
+using namespace nir;
+using device::Word;
+
+namespace {
+
+struct Weights {
+   float i = 0;
+   float j = 0;
+};
+
+const device::Primitive& primitive_of(const Wave& wave, unsigned fiber)
+{
+   return *wave.work.quads->primitives[(wave.work.first + fiber) / 4];
+}
+
+Weights weights_of(const Wave& wave, device::Barycentric kind, unsigned fiber)
+{
+   const device::QuadBatch::Weights& all = wave.work.quads->barycentrics[unsigned(kind)];
+   return {all.i[wave.work.first + fiber], all.j[wave.work.first + fiber]};
+}
+
+/// The slot in which the vertices hold what the shader knows by this one.
+uint32_t vertex_slot(const Context& context, uint32_t slot)
+{
+   if (slot <= UINT8_MAX)
+      return slot;
+   for (const GeneratedVarying& varying : context.interface.generated_varyings) {
+      if (context.shader.info.generated_varyings[unsigned(varying.kind)] == slot)
+         return varying.slot;
+   }
+   return slot;
+}
+
+/// Null if a vertex has no such output.
+template <typename AnyVertex>
+auto* word_of(AnyVertex& vertex, OutputKind kind, uint32_t slot)
+{
+   const auto element = [slot](auto& words) {
+      return slot < words.size() ? &words[slot] : nullptr;
+   };
+   switch (kind) {
+   case OutputKind::Position: return element(vertex.position);
+   case OutputKind::PointSize: return &vertex.point_size;
+   case OutputKind::Layer: return &vertex.layer;
+   case OutputKind::ViewportIndex: return &vertex.viewport_index;
+   case OutputKind::ClipDistance: return element(vertex.clip_distances);
+   case OutputKind::CullDistance: return element(vertex.cull_distances);
+   default: return element(vertex.varyings);
+   }
+}
+
+Word interpolated(const device::Primitive& primitive, OutputKind kind, uint32_t slot, Weights at)
+{
+   std::array<Word, 3> corners;
+   for (unsigned v = 0; v < 3; ++v) {
+      if (const Word* word = word_of(*primitive.vertices[v], kind, slot))
+         corners[v] = *word;
+   }
+   return device::interpolate(corners, at.i, at.j);
+}
+
+/// One scalar of an input variable. `at` counts only if it is interpolated.
+Scalar read_field(const Wave& wave, const InterfaceField& field, unsigned fiber, Weights at)
+{
+   const Type& type = wave.context.shader.types[field.type];
+   const auto word = [&](uint32_t slot) {
+      if (!wave.work.quads)
+         return read_attribute(wave, slot, fiber);
+      if (field.interface.interpolation == Interpolation::Flat || type.base != BaseType::Float)
+         return read_flat_input(wave, slot, fiber);
+      return interpolated(primitive_of(wave, fiber), field.interface.kind, slot, at);
+   };
+   const Word low = word(field.slot);
+   if (type.bit_size == 64) {
+      const Word high = word(field.slot + 1);
+      return Scalar::of(uint64_t{high.bits} << 32 | low.bits, low.undefined || high.undefined);
+   }
+   return Scalar::of(narrowed(low.bits, type.base, type.bit_size, wave.context.float_mode),
+                     low.undefined);
+}
+
+/// Extends the planes of the quad's weights. With perspective, it is weights over w that are flat.
+Weights weights_at_offset(const Wave& wave, const Interface& interface, unsigned fiber,
+                          std::array<float, 2> offset)
+{
+   const device::Barycentric kind = barycentric_for(interface, Sampling::Center);
+   const bool linear = interface.interpolation == Interpolation::NoPerspective;
+   const auto extend = [&](auto value_at) {
+      const unsigned quad = fiber & ~3u;
+      const float dx = value_at(quad + 1) - value_at(quad);
+      const float dy = value_at(quad + 2) - value_at(quad);
+      return value_at(fiber) + dx * offset[0] + dy * offset[1];
+   };
+   const auto rcp_w = [&](unsigned at) {
+      return linear ? 1 : 1 / wave.work.quads->center_w[wave.work.first + at];
+   };
+   const float w = 1 / extend(rcp_w);
+   return {extend([&](unsigned at) { return weights_of(wave, kind, at).i * rcp_w(at); }) * w,
+           extend([&](unsigned at) { return weights_of(wave, kind, at).j * rcp_w(at); }) * w};
+}
+
+std::optional<Weights> requested_weights(const Wave& wave, const Step& step,
+                                         const Interface& interface, unsigned fiber)
+{
+   if (step.instr->op == Op::interp_deref_at_centroid)
+      return weights_of(wave, barycentric_for(interface, Sampling::Centroid), fiber);
+   if (has_fiber(wave.undefined_sources(step), fiber))
+      return std::nullopt;
+   const auto real = [&](unsigned source) {
+      return static_cast<float>(
+         float_value(wave.registers.bits(step.sources[source], fiber),
+                     wave.context.shader[step.instr->source(source)].bit_size));
+   };
+   const auto offset = step.instr->op == Op::interp_deref_at_sample
+                          ? sample_offset(wave, wave.registers.read(step.sources[1], fiber))
+                          : std::array{real(1), real(2)};
+   return offset ? std::optional(weights_at_offset(wave, interface, fiber, *offset)) : std::nullopt;
+}
+
+device::QuadOutputs::Values* values_of(device::QuadOutputs& outputs, OutputKind kind, uint32_t slot)
+{
+   switch (kind) {
+   case OutputKind::Depth: return &outputs.depth;
+   case OutputKind::SampleMask: return slot ? nullptr : &outputs.sample_mask;
+   case OutputKind::StencilReference: return &outputs.stencil_reference;
+   default: return slot / 4 < outputs.colors.size() ? &outputs.colors[slot / 4][slot % 4] : nullptr;
+   }
+}
+
+/// Writes `read(fiber)`, a scalar of this type, for each of `fibers`.
+template <typename Read>
+void write_output(const Wave& wave, OutputKind kind, uint32_t slot, AluType type, FiberMask fibers,
+                  Read read)
+{
+   const Work& work = wave.work;
+   if (work.vertices) {
+      return for_each_fiber(fibers, [&](unsigned fiber) {
+         const Scalar value = read(fiber);
+         if (Word* word = word_of(work.vertices[work.first + fiber], kind, slot)) {
+            *word = {widened(value.bits, type.base, type.bit_size, wave.context.float_mode),
+                     value.undefined != 0};
+         }
+      });
+   }
+   device::QuadOutputs::Values* values =
+      work.quad_outputs ? values_of(*work.quad_outputs, kind, slot) : nullptr;
+   if (!values)
+      return;
+   values->undefined &= ~(fibers << work.first);
+   for_each_fiber(fibers, [&](unsigned fiber) {
+      // No ALU widens a colour, so a denormal is kept.
+      const Scalar value = read(fiber);
+      values->bits[work.first + fiber] =
+         widened(value.bits, type.base, type.bit_size, FloatMode::ieee());
+      if (value.undefined)
+         values->undefined |= fiber_bit(work.first + fiber);
+   });
+}
+
+void store_field(const Wave& wave, const InterfaceField& field)
+{
+   const Context& context = wave.context;
+   const Type& type = context.shader.types[field.type];
+   const Region& region = context.regions[context.regions.of(field.variable)];
+   const OutputKind kind = field.interface.kind;
+   const bool is_generic = kind == OutputKind::Generic;
+   const bool clamps = is_generic && wave.work.vertices && type.base == BaseType::Float &&
+                       field.slot / 4 < 32 && context.key.clamped_outputs >> field.slot / 4 & 1;
+
+   const auto store = [&](uint32_t slot, uint32_t offset) {
+      const unsigned bytes = std::min(type.size, 4u);
+      write_output(wave, kind, slot, {type.base, uint8_t(8 * bytes)}, wave.running,
+                   [&](unsigned fiber) {
+                      const device::Memory memory = region.of_fiber(wave.first_private + fiber);
+                      const uint64_t bits[OpInfo::max_alu_sources] = {memory.load(offset, bytes)};
+                      return Scalar{clamps ? evaluate(Op::fsat, 8 * bytes, bits, context.float_mode)
+                                           : bits[0],
+                                    memory.undefined_bits(offset, bytes)};
+                   });
+   };
+   if (is_generic && wave.work.quads) {
+      return for_each_bit(attachments_for(field.slot / 4, context.key), [&](unsigned attachment) {
+         store(4 * attachment + field.slot % 4, field.offset);
+      });
+   }
+   store(field.slot, field.offset);
+   if (type.bit_size == 64)
+      store(field.slot + 1, field.offset + 4);
+}
+
+} // namespace
+
+Word read_attribute(const Wave& wave, uint32_t slot, unsigned fiber)
+{
+   const device::Texel& texel =
+      wave.work.vertex_inputs[wave.work.first + fiber].attributes[slot / 4];
+   return {texel.bits[slot % 4], (texel.undefined >> slot % 4 & 1) != 0};
+}
+
+Word read_flat_input(const Wave& wave, uint32_t slot, unsigned fiber)
+{
+   const Word* word = word_of(*primitive_of(wave, fiber).provoking, OutputKind::Generic,
+                              vertex_slot(wave.context, slot));
+   return word ? *word : Word{};
+}
+
+Word read_generated(const Wave& wave, GeneratedVarying::Kind kind, unsigned fiber)
+{
+   const uint32_t slot =
+      std::ranges::find(wave.context.interface.generated_varyings, kind, &GeneratedVarying::kind)
+         ->slot;
+   if (kind > GeneratedVarying::Kind::PointCoordY)
+      return read_flat_input(wave, slot, fiber);
+   return interpolated(primitive_of(wave, fiber), OutputKind::Generic, slot,
+                       weights_of(wave, device::Barycentric::PerspPixel, fiber));
+}
+
+std::optional<std::array<float, 2>> sample_offset(const Wave& wave, Scalar sample)
+{
+   const uint32_t samples = wave.context.launch.samples;
+   if (sample.undefined || sample.bits >= samples)
+      return std::nullopt;
+   const auto [x, y] = device::sample_position(samples, sample.bits);
+   return std::array{x - 0.5f, y - 0.5f};
+}
+
+void load_input_variables(Wave& wave)
+{
+   const Context& context = wave.context;
+   for (const InterfaceField& field : context.inputs) {
+      const Region& region = context.regions[context.regions.of(field.variable)];
+      const unsigned bytes = context.shader.types[field.type].size;
+      const device::Barycentric kind =
+         barycentric_for(field.interface, sampling_for(field.interface, context.key));
+      for_each_fiber(wave.running, [&](unsigned fiber) {
+         const Scalar value = read_field(
+            wave, field, fiber, wave.work.quads ? weights_of(wave, kind, fiber) : Weights{});
+         region.of_fiber(wave.first_private + fiber)
+            .store_partial(field.offset, bytes, value.bits, value.undefined);
+      });
+   }
+}
+
+void store_output_variables(Wave& wave)
+{
+   for (const InterfaceField& field : wave.context.outputs)
+      store_field(wave, field);
+}
+
+void execute_interpolated_input(Wave& wave, const Step& step)
+{
+   const uint32_t slot = vertex_slot(wave.context, step.instr->slot());
+   const FiberMask unplaced = wave.undefined_sources(step);
+   const uint64_t* i = wave.registers.row(step.sources[0]);
+   const uint64_t* j = wave.registers.row(step.sources[1]);
+   wave.write_each(step, false, [&](unsigned fiber, Scalar* result) {
+      const Word word =
+         interpolated(primitive_of(wave, fiber), OutputKind::Generic, slot,
+                      {Word::of(i[fiber]).as_float(), Word::of(j[fiber]).as_float()});
+      *result = Scalar::of(
+         narrowed(word.bits, BaseType::Float, step.instr->bit_size, wave.context.float_mode),
+         word.undefined || has_fiber(unplaced, fiber));
+   });
+}
+
+void execute_interpolate_deref(Wave& wave, const Step& step)
+{
+   const Context& context = wave.context;
+   const Addressing addressing(wave, step);
+   wave.write_each(step, false, [&](unsigned fiber, Scalar* results) {
+      const uint64_t pointer = addressing.pointer(fiber);
+      const VariableId variable = context.regions[pointer >> 32].variable;
+      for (unsigned i = 0; i < step.instr->num_components; ++i) {
+         const uint32_t offset = pointer + i * addressing.address.stride;
+         const auto field = std::ranges::find_if(context.inputs, [&](const InterfaceField& input) {
+            return input.variable == variable && input.offset == offset;
+         });
+         const auto weights = field != context.inputs.end()
+                                 ? requested_weights(wave, step, field->interface, fiber)
+                                 : std::nullopt;
+         results[i] = weights ? read_field(wave, *field, fiber, *weights) : undefined_scalar;
+      }
+   });
+}
+
+void execute_store_output(Wave& wave, const Step& step)
+{
+   const Instr& store = *step.instr;
+   const AluType type = {store.base_type(), wave.context.shader[store.source(0)].bit_size};
+   write_output(wave, store.output(), store.slot(), type, wave.active,
+                [&](unsigned fiber) { return wave.registers.read(step.sources[0], fiber); });
+}
+
+} // namespace halfpipe::interp
