@@ -46,7 +46,7 @@ Addressing::Addressing(Wave& wave, const Step& step, unsigned which)
       const uint64_t first = pointer(0);
       region_ = &wave.context.regions[first >> 32];
       offset_ = first;
-      first_rest_ = locate(0);
+      first_rest_ = locate(lowest_fiber(valid_));
       uniform_ = true;
    }
 }
@@ -88,7 +88,7 @@ uint64_t Addressing::pointer(unsigned fiber) const
 
 device::Memory Addressing::locate(unsigned fiber) const
 {
-   if (!has_fiber(valid_, fiber) && valid_ != wave_.active)
+   if (!has_fiber(valid_, fiber))
       return {};
    const Context& context = wave_.context;
    const uint64_t at = pointer(fiber);

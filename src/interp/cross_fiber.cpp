@@ -16,6 +16,19 @@ Scalar read_from(const Wave& wave, Slot slot, uint64_t fiber)
    return is_active ? wave.registers.read(slot, fiber) : undefined_scalar;
 }
 
+/// Past the last fiber if there is none, or no telling which.
+unsigned first_where(const Wave& wave, Slot condition)
+{
+   for (FiberMask left = wave.active; left; left &= left - 1) {
+      const Scalar holds = wave.registers.read(condition, lowest_fiber(left));
+      if (holds.undefined)
+         break;
+      if (holds.bits)
+         return lowest_fiber(left);
+   }
+   return device::max_batch_fibers;
+}
+
 Scalar apply(const Wave& wave, Op op, unsigned size, Scalar a, Scalar b)
 {
    const uint64_t sources[OpInfo::max_alu_sources] = {a.bits, b.bits};
@@ -87,6 +100,7 @@ void execute_shuffle(Wave& wave, const Step& step)
    const auto origin = [&](unsigned fiber) -> uint64_t {
       switch (op) {
       case Op::read_first_invocation: return fiber;
+      case Op::read_first_where: return first_where(wave, step.sources[1]);
       case Op::quad_swap_horizontal: return fiber ^ 1;
       case Op::quad_swap_vertical: return fiber ^ 2;
       case Op::quad_swap_diagonal: return fiber ^ 3;
@@ -97,7 +111,7 @@ void execute_shuffle(Wave& wave, const Step& step)
          return device::max_batch_fibers;
       return op == Op::shuffle ? index.bits : (fiber & ~3u) + index.bits;
    };
-   wave.write_each(step, op == Op::read_first_invocation, [&](unsigned fiber, Scalar* result) {
+   wave.write_each(step, step.instr->is(Trait::Uniform), [&](unsigned fiber, Scalar* result) {
       *result = read_from(wave, step.sources[0], origin(fiber));
    });
 }

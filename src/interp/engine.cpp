@@ -8,9 +8,16 @@ namespace {
 constexpr uint32_t max_invocations = 1024;
 constexpr uint32_t vertex_wave_size = 64;
 
-uint32_t first_nonzero(uint32_t a, uint32_t b, uint32_t c)
+uint32_t or_else(uint32_t size, uint32_t otherwise)
 {
-   return a ? a : b ? b : c;
+   return size ? size : otherwise;
+}
+
+uint32_t subgroup_size_of(const nir::ShaderInfo& info, const PipelineKey& key)
+{
+   if (info.stage == Stage::Vertex)
+      return vertex_wave_size;
+   return or_else(info.subgroup_size, or_else(key.subgroup_size, device::max_batch_fibers));
 }
 
 /// Runs the waves of one shader.
@@ -175,11 +182,8 @@ Context::Context(const pipeline::Unit& unit, const nir::Shader& shader,
                  const device::ShaderInterface& interface, const Options& options)
    : shader(shader), key(unit.key), interface(interface), options(options),
      float_mode(options.float_mode.value_or(shader.options.float_mode)),
-     subgroup_size(
-        first_nonzero(shader.info.subgroup_size, key.subgroup_size, device::max_batch_fibers)),
-     wave_size(first_nonzero(options.wave_sizes[unsigned(shader.info.stage)],
-                             shader.info.stage == Stage::Vertex ? vertex_wave_size : 0,
-                             subgroup_size)),
+     subgroup_size(subgroup_size_of(shader.info, key)),
+     wave_size(or_else(options.wave_sizes[unsigned(shader.info.stage)], subgroup_size)),
      regions(shader, unit.descriptors), program(shader, regions, key, options.hook),
      inputs(interface_fields(shader, nir::Mode::Input)),
      outputs(interface_fields(shader, nir::Mode::Output))

@@ -15,7 +15,7 @@ class Hook;
 struct Options {
    /// By default, that of each shader's own options.
    std::optional<nir::FloatMode> float_mode;
-   /// By Stage: 64 or 128. With 0, vertex waves have 64 fibers, and others the subgroup's size.
+   /// By Stage: 64 or 128. With 0, a wave is as large as the subgroup.
    std::array<uint32_t, 3> wave_sizes{};
    /// A wave that executes more instructions than this is stopped as endless.
    uint64_t step_limit = 50'000'000;

@@ -65,6 +65,7 @@ Execute intrinsic_step(Op op)
    case Op::vote_all:
    case Op::ballot: return execute_vote;
    case Op::read_first_invocation:
+   case Op::read_first_where:
    case Op::quad_broadcast:
    case Op::quad_swap_horizontal:
    case Op::quad_swap_vertical:
