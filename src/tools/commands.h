@@ -9,6 +9,7 @@ namespace halfpipe::tools {
 std::unique_ptr<Command> make_asm_command();
 std::unique_ptr<Command> make_compile_command();
 std::unique_ptr<Command> make_disasm_command();
+std::unique_ptr<Command> make_fuzz_command();
 std::unique_ptr<Command> make_opt_command();
 std::unique_ptr<Command> make_replay_command();
 std::unique_ptr<Command> make_report_command();

@@ -7,6 +7,7 @@
 #include "tools/compiler_flags.h"
 #include "tools/console.h"
 #include "tools/describe.h"
+#include "tools/tally.h"
 #include "util/file.h"
 
 namespace halfpipe::tools {
@@ -24,6 +25,7 @@ public:
           "WHAT",
           {"asm", "nir", "json", "shader-db"}},
          {"-o,--output", &output_, "Write the machine code", "FILE"},
+         {"--verify", &verify_, "Instead, run it on seeded inputs before and after each step"},
       };
       source_flags_.add_to(flags);
       compiler_flags_.add_to(flags);
@@ -33,10 +35,18 @@ public:
    ExitStatus run() override
    {
       const Options options = compiler_flags_.options();
+      if (verify_ && !(emit_.empty() && output_.empty()))
+         throw UsageError("--verify goes with neither --emit nor -o");
       const NamedInput input(paths_, source_flags_.options());
+      Tally tally;
       input.for_each([&](const std::string& name, const LoadedPipeline& loaded) {
-         compile(name, loaded, options);
+         if (verify_)
+            tally.add(name, judge(loaded, options));
+         else
+            compile(name, loaded, options);
       });
+      if (verify_)
+         return tally.finish();
       if (!output_.empty())
          write_file(output_, write_binary(programs_));
       return ExitStatus::Success;
@@ -73,6 +83,7 @@ private:
    std::vector<std::string> paths_;
    std::string emit_;
    std::string output_;
+   bool verify_ = false;
    SourceFlags source_flags_;
    CompilerFlags compiler_flags_;
 

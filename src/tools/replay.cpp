@@ -7,6 +7,7 @@
 #include "tools/console.h"
 #include "tools/find_files.h"
 #include "tools/pass_times.h"
+#include "tools/tally.h"
 #include "util/error.h"
 
 #include <ctime>
@@ -29,6 +30,7 @@ public:
       std::vector<Flag> flags = {
          {.names = "PATH", .target = &paths_, .help = "Files and folders", .required = true},
          {"--listing", &listing_path_, "Write the disassembly of every program", "FILE"},
+         {"--verify", &verify_, "Instead, run each on seeded inputs before and after each step"},
          {"--time-passes", &time_passes_, "Print what each pass costs, on standard error"},
       };
       batch_flags_.add_to(flags);
@@ -41,6 +43,8 @@ public:
    {
       options_ = compiler_flags_.options();
       source_options_ = source_flags_.options();
+      if (verify_ && (time_passes_ || !listing_path_.empty()))
+         throw UsageError("--verify goes with neither --listing nor --time-passes");
       const std::vector<std::string> files =
          find_files(paths_, [](std::string_view path) { return language_of(path).has_value(); });
       inputs_ = batch_flags_.shard_of(group_into_pipelines(files));
@@ -53,10 +57,13 @@ public:
       efforts_.assign(batch_flags_.threads(inputs_.size()), {.times = PassTimes(time_passes_)});
       run_batch(*this, inputs_.size(), efforts_.size());
 
-      print_efforts();
       if (failures_)
-         fail("{} of {} pipelines failed", failures_, failures_ + successes_);
-      return ExitStatus::Success;
+         print_diagnostic({.message = fmt::format("{} of {} pipelines failed", failures_,
+                                                  failures_ + successes_)});
+      if (!verify_)
+         print_efforts();
+      const ExitStatus status = verify_ ? tally_.finish() : ExitStatus::Success;
+      return failures_ ? ExitStatus::Failure : status;
    }
 
 private:
@@ -66,6 +73,7 @@ private:
       std::vector<Diagnostic> failures;
       std::string lines;
       std::string listing;
+      std::vector<std::pair<std::string, verify::Judgement>> judgements;
    };
 
    struct Effort {
@@ -89,13 +97,19 @@ private:
 
    void replay(const PipelineInput& input, Outcome& outcome, Effort& effort) const
    try {
-      compile(input, outcome, effort);
+      if (verify_)
+         outcome.judgements.emplace_back(input.name, judge(input.load(), options_));
+      else
+         compile(input, outcome, effort);
       ++outcome.successes;
    } catch (const std::exception& error) {
       // A module's own source file may be one that the user has never heard of.
       Diagnostic& failure = outcome.failures.emplace_back(to_diagnostic(error, input.name));
       if (!failure.file.starts_with(input.name))
          failure.message += fmt::format(" (in {})", input.name);
+      if (verify_)
+         outcome.judgements.push_back(
+            {input.name, {verify::Verdict::NotJudged, "it does not compile"}});
    }
 
    void compile(const PipelineInput& input, Outcome& outcome, Effort& effort) const
@@ -131,12 +145,15 @@ private:
       for (const Diagnostic& diagnostic : outcome.failures)
          print_diagnostic(diagnostic);
       print(outcome.lines);
+      for (const auto& [name, judgement] : outcome.judgements)
+         tally_.add(name, judgement);
       if (listing_)
          listing_->write(outcome.listing);
    }
 
    std::vector<std::string> paths_;
    std::string listing_path_;
+   bool verify_ = false;
    bool time_passes_ = false;
    BatchFlags batch_flags_;
    SourceFlags source_flags_;
@@ -148,6 +165,7 @@ private:
    std::vector<PipelineFiles> inputs_;
    std::vector<Outcome> outcomes_;
    std::vector<Effort> efforts_;
+   Tally tally_;
    size_t successes_ = 0;
    size_t failures_ = 0;
 };

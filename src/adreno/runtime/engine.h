@@ -14,6 +14,7 @@ struct Options {
    bool check_binning = false;
    /// A wave that executes more words than this is stopped as endless.
    uint64_t step_limit = sim::Resources::default_step_limit;
+   sim::Watcher* watcher = nullptr; ///< Must outlive the engine.
 };
 
 class Engine : public device::Engine {

@@ -67,6 +67,7 @@ LoadedProgram::LoadedProgram(const CompiledPipeline& pipeline, const Program& pr
 {
    resources.global_memory = this;
    resources.step_limit = options.step_limit;
+   resources.watcher = options.watcher;
    resources.bound_uniform_buffers = {{Kind::UniformBuffer, &constant_data_}};
 
    for (const ConstantLoad& load : program.constant_loads) {

@@ -201,15 +201,19 @@ const char* Executable::name() const
    return "compute program";
 }
 
-void Executable::blame(size_t index, const Fault& cause) const
+std::string Executable::locate(size_t index) const
 {
    const uint64_t word = program.code[index];
    const std::optional<Instruction> in = isa::decode(word);
-   std::string text = in ? isa::to_string(*in) : fmt::format("raw {:#018x}", word);
-   text.resize(std::min(text.size(), text.find('\t')));
+   const std::string text = in ? isa::to_string(*in) : fmt::format("raw {:#018x}", word);
+   return fmt::format("{}, instruction {} `{}`", name(), index, text.substr(0, text.find('\t')));
+}
+
+void Executable::blame(size_t index, const Fault& cause) const
+{
    const uint32_t line = index < program.source_lines.size() ? program.source_lines[index] : 0;
-   fault(cause.cause, "{}, instruction {} `{}`{}: {}", name(), index, text,
-         line ? fmt::format(" (source line {})", line) : "", cause.what());
+   fault(cause.cause, "{}{}: {}", locate(index), line ? fmt::format(" (source line {})", line) : "",
+         cause.what());
 }
 
 } // namespace halfpipe::sim

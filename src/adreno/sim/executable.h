@@ -27,6 +27,8 @@ public:
    /// Whether the const length covers this word.
    bool has_constant(int64_t word) const;
 
+   /// The program's name, and the number and text of an instruction.
+   std::string locate(size_t index) const;
    /// Throws `fault` again, naming the instruction at `index`.
    [[noreturn]] void blame(size_t index, const Fault& fault) const;
    /// "vertex program", and the like.

@@ -94,6 +94,15 @@ public:
    virtual device::Memory at(uint64_t address) const = 0;
 };
 
+class Wave;
+
+class Watcher {
+public:
+   virtual ~Watcher() = default;
+   /// `wave` has just executed the instruction at `address`.
+   virtual void after(const Wave& wave, uint32_t address) = 0;
+};
+
 struct Resources {
    static constexpr uint64_t default_step_limit = 20'000'000;
 
@@ -110,6 +119,7 @@ struct Resources {
 
    /// A wave that executes more words than this is taken to be endless.
    uint64_t step_limit = default_step_limit;
+   Watcher* watcher = nullptr;
 
    // The rest belongs to the simulator.
    bool preamble_done = false;

@@ -101,6 +101,8 @@ Wave::State Wave::run()
       while (state == State::Running) {
          address = next;
          execute(executable.steps[address]);
+         if (resources.watcher) [[unlikely]]
+            resources.watcher->after(*this, address);
       }
    } catch (const Fault& fault) {
       executable.blame(address, fault);

@@ -1,0 +1,21 @@
+verify_deps = [pipeline_dep, runtime_dep, get_variable('interp_dep', [])]
+
+libverify = static_library(
+  'verify',
+  files(
+    'declarations.cpp',
+    'difference.cpp',
+    'inputs.cpp',
+    'random_shader/expressions.cpp',
+    'random_shader/generate.cpp',
+    'random_shader/reduce.cpp',
+    'random_shader/statements.cpp',
+    'random_shader/tree.cpp',
+    'suspect.cpp',
+    'trial.cpp',
+    'verify.cpp',
+  ),
+  dependencies: verify_deps,
+)
+
+verify_dep = declare_dependency(link_with: libverify, dependencies: verify_deps)

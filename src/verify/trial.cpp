@@ -1,0 +1,77 @@
+#include "verify/trial.h"
+
+#include <memory>
+
+namespace halfpipe::verify {
+namespace {
+
+constexpr unsigned triangle_count = 8;
+
+device::NumericType numeric_type(nir::BaseType base)
+{
+   using enum device::NumericType;
+   return base == nir::BaseType::Float ? Float : base == nir::BaseType::Int ? Sint : Uint;
+}
+
+device::Launch make_launch(const Declarations& declarations, const device::Bindings& bindings,
+                           unsigned seed)
+{
+   // Odd seeds have one workgroup, for shaders that expect no more.
+   device::Launch launch = {.bindings = &bindings,
+                            .grid = {.count = {2 - seed % 2, 1, 1}, .workgroup_size = {8, 1, 1}},
+                            .framebuffer_height = 16};
+   if (seed == 0) {
+      launch.draw_id = 1;
+      launch.base_vertex = 2;
+      launch.base_instance = 3;
+   }
+   for (const Scalar& output : declarations.outputs) {
+      if (output.offset / 4 < launch.color_types.size())
+         launch.color_types[output.offset / 4] = numeric_type(output.base);
+   }
+   return launch;
+}
+
+} // namespace
+
+Trial::Trial(const Declarations& declarations, unsigned seed, device::Engine& engine)
+   : declarations(declarations), memories(declarations, seed), seed_(seed)
+{
+   const device::Launch launch = make_launch(declarations, memories.bindings(), seed);
+   if (declarations.has(Stage::Compute)) {
+      device::dispatch(engine, memories.bindings(), launch.grid);
+      return;
+   }
+   engine.begin(launch);
+   shade_vertices(engine);
+   if (declarations.has(Stage::Fragment))
+      shade_quads(engine);
+}
+
+void Trial::shade_vertices(device::Engine& engine)
+{
+   vertices.assign(3 * triangle_count,
+                   {.varyings = std::vector<device::Word>(engine.interface().varying_slots)});
+   if (declarations.has(Stage::Vertex))
+      engine.shade_vertices(make_vertex_inputs(declarations, seed_, vertices.size()), vertices);
+   else
+      make_varyings(declarations, seed_, vertices);
+}
+
+void Trial::shade_quads(device::Engine& engine)
+{
+   make_generated_varyings(engine.interface().generated_varyings, seed_, vertices);
+   std::array<device::Primitive, triangle_count> triangles;
+   for (unsigned i = 0; i < triangle_count; ++i) {
+      const device::Vertex* first = &vertices[3 * i];
+      triangles[i] = {{first, first + 1, first + 2}, first, i % 3 != 0};
+   }
+
+   const auto batch = std::make_unique<device::QuadBatch>();
+   make_quads(triangles, seed_, *batch);
+   for (unsigned fiber = 0; fiber < batch->fibers(); ++fiber)
+      covered |= device::FiberMask{batch->coverage[fiber]} << fiber;
+   engine.shade_quads(*batch, fragments);
+}
+
+} // namespace halfpipe::verify
