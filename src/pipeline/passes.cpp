@@ -3,8 +3,10 @@
 #include "pipeline/passes.h"
 
 #include "adreno/compiler/backend.h"
+#include "compiler/nir/conversions/conversions.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/precision/precision.h"
+#include "compiler/nir/rules/rules.h"
 
 namespace halfpipe::pipeline {
 namespace {
@@ -32,33 +34,34 @@ constexpr Pass table[] = {
    // inline
    PASS_WITH(lower_system_values, unit.key), PASS_WITH(lower_io, unit.key),
    // lower_vars_to_ssa, dce
-   PASS(propagate_invariant), PASS(opt_access),
-   // opt_algebraic, dead_cf, dce, if_convert, loop_unroll
-   PASS(opt_large_constants), PASS(lower_var_copies),
-   // (after unrolling) opt_algebraic, dead_cf, lower_vars_to_ssa
+   PASS(propagate_invariant), PASS(opt_access), PASS(opt_algebraic),
+   // dead_cf, dce, if_convert, loop_unroll
+   PASS(opt_large_constants), PASS(lower_var_copies), PASS(opt_algebraic).if_changed(),
+   // (after unrolling) dead_cf, lower_vars_to_ssa
    PASS(lower_indirect_derefs),
    // lower_vars_to_ssa, dce
    Pass("lower_mediump_vars", [](Shader& shader) { return nir::lower_mediump_vars(shader); }),
    PASS(lower_variable_initializers), PASS(lower_cl_images_to_tex), PASS(lower_tex),
    PASS(lower_subgroups), PASS_WITH(lower_explicit_io, unit.descriptors, unit.key),
-   // opt_algebraic, load_store, dead_cf, if_convert, dce
+   PASS(opt_algebraic).if_changed(),
+   // load_store, dead_cf, if_convert, dce
    Pass("link_stages", link_stages),
-   // dce, convert_alu_types passes
-   PASS(lower_int64), PASS(lower_int8),
-   // lower_alu, opt_algebraic, dead_cf, dce
+   // dce
+   PASS(opt_simplify_convert_alu_types), PASS(lower_constant_convert_alu_types),
+   PASS(lower_convert_alu_types), PASS(lower_int64), PASS(lower_int8), PASS(lower_alu),
+   PASS(opt_algebraic).if_changed(),
+   // dead_cf, dce
    PASS(opt_phi_precision),
    // dce
-   PASS(opt_narrow),
-   // opt_algebraic, dce
+   PASS(opt_narrow), PASS(opt_algebraic).if_changed(),
+   // dce
    // hoist, vectorize_io
-   Pass("prepare_backend", prepare_backend),
-   // opt_algebraic_late, dce, sink
+   Pass("prepare_backend", prepare_backend), PASS(opt_algebraic_late),
+   // dce, sink
 };
 
 // Only the approximations that the target requires.
-constexpr std::array<Pass, 0> reference_table = {
-   // lower_alu
-};
+constexpr Pass reference_table[] = {PASS(lower_alu)};
 
 constexpr std::array<Pass, 0> unscheduled = {};
 

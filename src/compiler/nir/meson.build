@@ -30,7 +30,7 @@ nir_sources += files(
   'variable_layout.cpp',
 )
 
-foreach part : ['analysis', 'text', 'rules', 'opt', 'lower', 'precision', 'preamble']
+foreach part : ['analysis', 'text', 'rules', 'conversions', 'opt', 'lower', 'precision', 'preamble']
   if fs.exists(part / 'meson.build')
     subdir(part)
   endif

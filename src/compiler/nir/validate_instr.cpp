@@ -6,6 +6,11 @@
 namespace halfpipe::nir {
 namespace {
 
+bool is_number(BaseType base, unsigned bits)
+{
+   return base != BaseType::Bool && bits >= (base == BaseType::Float ? 16 : 8);
+}
+
 bool takes_booleans(Op op)
 {
    return op == Op::inot || op == Op::iand || op == Op::ior || op == Op::ixor || op == Op::bcsel ||
@@ -131,6 +136,11 @@ const char* intrinsic_fault(const Shader& shader, const Instr& instr)
    case Op::phi:
       return all_have_size(shader, instr.sources(), instr.bit_size) ? nullptr
                                                                     : "a source has the wrong size";
+   case Op::convert_alu_types: {
+      const bool fits = is_number(instr.source_type(), shader[instr.source(0)].bit_size) &&
+                        is_number(instr.base_type(), instr.bit_size);
+      return fits ? nullptr : "it converts only between integers and floats";
+   }
    case Op::call: return call_fault(shader, instr);
    case Op::copy_deref: return copy_fault(shader, instr);
    case Op::load_deref:

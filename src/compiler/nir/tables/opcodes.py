@@ -155,8 +155,8 @@ for size in FLOAT_SIZES:
     op(f"b2f{size}", f"b -> f{size}", "a", "conversion")
     for sign in "iu":
         op(f"{sign}2f{size}", f"{sign} -> f{size}", "a", "conversion", "mode.int_to_float")
-for size in (16, 32):
-    for source in "fiu":
+for size in FLOAT_SIZES:
+    for source in "fiu" if size < 64 else "iu":
         for suffix, rounding in (("rtne", NEAREST), ("rtz", "Rounding::TowardZero")):
             op(f"{source}2f{size}_{suffix}", f"{source} -> f{size}", "a", "conversion", rounding)
 for size in INT_SIZES:

@@ -1,0 +1,1 @@
+nir_sources += files('conversion.cpp', 'conversions.cpp')
