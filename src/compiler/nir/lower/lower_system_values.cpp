@@ -61,7 +61,8 @@ private:
       case Op::load_instance_index: return b.iadd(b.load_instance_id(), b.load_base_instance());
       case Op::load_view_index: return view_index(b);
       case Op::load_frag_coord: return frag_coord(b, component);
-      case Op::load_point_coord: return point_coord(b, component);
+      case Op::load_point_coord:
+         return generated(b, component ? Generated::PointCoordY : Generated::PointCoordX);
       case Op::load_primitive_id: return generated(b, Generated::PrimitiveId);
       case Op::load_layer: return generated(b, Generated::Layer);
       case Op::load_viewport_index: return generated(b, Generated::ViewportIndex);
@@ -124,14 +125,6 @@ private:
       if (component == 1 && rows_go_up() && info_.origin_upper_left)
          coord = b.fsub(b.load_framebuffer_height(), coord);
       return info_.pixel_center_integer ? b.fadd(coord, b.imm_float(-0.5)) : coord;
-   }
-
-   Value point_coord(Builder& b, uint32_t component)
-   {
-      if (component == 0)
-         return generated(b, Generated::PointCoordX);
-      const Value t = generated(b, Generated::PointCoordY);
-      return rows_go_up() ? b.fsub(b.imm_float(1), t) : t;
    }
 
    bool fixed_size() const { return info_.workgroup_size[0] != 0; }
