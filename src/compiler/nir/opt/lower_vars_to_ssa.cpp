@@ -12,8 +12,6 @@
 namespace halfpipe::nir {
 namespace {
 
-using Place = VariableSlots::Place;
-
 // Each level of pointers to locals takes a round.
 constexpr unsigned max_rounds = 4;
 

@@ -31,4 +31,38 @@ inline bool is_redundant_cast(const Shader& shader, const Instr& cast)
           (pointer.type() == cast.type() || cast.mode() == Mode::Image);
 }
 
+/// With the other modes through which the same bytes may be reached.
+Modes overlapping_modes(Modes modes);
+
+/// The memory that an instruction touches: `count` scalars that begin `begin` bytes past the
+/// address in `first` and `second`, or with a count of 0, anything in its modes.
+struct MemoryRange {
+   Modes modes;
+   Value first;
+   Value second;
+   uint32_t begin = 0;
+   uint32_t count = 0;
+   uint8_t bit_size = 0;
+   bool is_restrict = false;
+
+   static MemoryRange of(const Shader& shader, const Instr& instr);
+
+   uint32_t scalar_bytes() const { return bit_size / 8; }
+   uint32_t bytes() const { return count * scalar_bytes(); }
+   uint32_t index_of(const MemoryRange& part) const
+   {
+      return (part.begin - begin) / scalar_bytes();
+   }
+   MemoryRange scalar(uint32_t index) const
+   {
+      return {modes, first, second, begin + index * scalar_bytes(), 1, bit_size, is_restrict};
+   }
+
+   bool has_origin_of(const MemoryRange& other) const
+   {
+      return modes == other.modes && first == other.first && second == other.second;
+   }
+   bool may_overlap(const Shader& shader, const MemoryRange& other) const;
+};
+
 } // namespace halfpipe::nir

@@ -14,6 +14,10 @@ bool inline_functions(Shader& shader);
 /// into values and phis, and folds such loads of Constant variables. Private ones need inlining.
 bool lower_vars_to_ssa(Shader& shader);
 
+/// Removes variables that are never read, and turns local tables of constants, and local copies of
+/// read-only memory, into what they hold. Needs inlining.
+bool opt_variables(Shader& shader);
+
 /// Removes instructions, phis and whole constructs that nothing observes, and shortens loads.
 bool opt_dce(Shader& shader);
 
@@ -25,5 +29,17 @@ bool opt_if_convert(Shader& shader);
 
 /// Unrolls loops whose trip count has a small constant bound, and cleans up after them.
 bool opt_loop_unroll(Shader& shader);
+
+/// Replaces loads of what was just stored or loaded. Needs derefs lowered.
+bool opt_load_store(Shader& shader);
+
+/// Merges neighbouring loads, and neighbouring stores. Needs derefs lowered.
+bool opt_vectorize_io(Shader& shader);
+
+/// Moves what does not change in a loop to before it.
+bool opt_hoist(Shader& shader);
+
+/// Moves arithmetic down into the branches that use it.
+bool opt_sink(Shader& shader);
 
 } // namespace halfpipe::nir

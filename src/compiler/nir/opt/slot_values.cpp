@@ -13,7 +13,7 @@ struct Scalar {
    bool relaxed;
 };
 
-Scalar describe(const Shader& shader, VariableSlots::Place place)
+Scalar describe(const Shader& shader, Place place)
 {
    const Variable& variable = shader.variables[place.variable];
    const Type* type = &shader.types[variable.type];
@@ -44,7 +44,7 @@ SlotValues::SlotValues(Shader& shader, const Nesting& nesting, const VariableSlo
 
 Value SlotValues::initial(uint32_t slot)
 {
-   const VariableSlots::Place place = slots_.place_of_slot(slot);
+   const Place place = slots_.place_of_slot(slot);
    const std::vector<uint64_t>& bits = shader_.variables[place.variable].initializer;
    const unsigned bit_size = describe(shader_, place).bit_size;
    return bits.empty() ? shader_.undef(bit_size) : shader_.constant(bits[place.scalar], bit_size);
@@ -93,7 +93,7 @@ void SlotValues::end_block(BlockId block)
 
 Value SlotValues::add_slot_phi(BlockId block, uint32_t slot)
 {
-   const VariableSlots::Place place = slots_.place_of_slot(slot);
+   const Place place = slots_.place_of_slot(slot);
    const Scalar scalar = describe(shader_, place);
    const Value phi = add_phi(shader_, block, scalar.bit_size);
    shader_[phi].flags = scalar.relaxed ? Flag::Relaxed : Flags{};

@@ -76,7 +76,6 @@ void VariableSlots::scan_block(BlockId block)
 
 void VariableSlots::scan(Value value, const Instr& instr)
 {
-   unsigned addresses = 0;
    switch (instr.op) {
    case Op::extract: return;
    case Op::deref_var:
@@ -84,49 +83,25 @@ void VariableSlots::scan(Value value, const Instr& instr)
          places_[value] = {instr.variable(), 0};
       return;
    case Op::deref_struct:
-   case Op::deref_array: places_[value] = child_place(instr); return;
-   case Op::load_deref:
-      note_load(instr.source(0));
-      addresses = 1;
-      break;
-   case Op::store_deref:
-      note_store(instr.source(0));
-      addresses = 1;
-      break;
+   case Op::deref_array: return note_child(value, instr);
+   case Op::load_deref: note_load(instr.source(0)); break;
+   case Op::store_deref: note_store(instr.source(0)); break;
    case Op::copy_deref:
       note_load(instr.source(1));
       note_store(instr.source(0));
-      addresses = 2;
       break;
    default: break;
    }
-   if (addresses && instr.access().has(AccessFlag::Volatile))
-      addresses = 0;
-   for (const Value source : instr.sources().subspan(addresses))
+   for (const Value source : instr.sources().subspan(num_plain_addresses(instr)))
       escape(source);
 }
 
-VariableSlots::Place VariableSlots::child_place(const Instr& deref)
+void VariableSlots::note_child(Value value, const Instr& deref)
 {
-   Place place = places_[deref.source(0)];
-   if (!place.is_direct())
-      return place;
-
-   const Type& outer = shader_.types[shader_[deref.source(0)].type()];
-   if (deref.op == Op::deref_struct) {
-      for (uint32_t i = 0; i < deref.member(); ++i)
-         place.scalar += shader_.types[outer.members[i].type].num_scalars;
-      return place;
-   }
-   const auto index = shader_.as_constant(deref.source(1));
-   if (!index) {
-      pin(place, outer.num_scalars);
-      return {place.variable, Place::dynamic};
-   }
-   if (*index >= outer.length)
-      return {place.variable, Place::out_of_bounds};
-   place.scalar += *index * shader_.types[outer.element].num_scalars;
-   return place;
+   const Place parent = places_[deref.source(0)];
+   places_[value] = child_place(shader_, parent, deref);
+   if (parent.is_direct() && places_[value].scalar == Place::dynamic)
+      pin(parent, shader_.types[shader_[deref.source(0)].type()].num_scalars);
 }
 
 void VariableSlots::pin(Place place, uint32_t count)
@@ -193,7 +168,7 @@ void VariableSlots::count_promoted_slots()
    has_work_ |= promoted_before_.back() > 0;
 }
 
-VariableSlots::Place VariableSlots::place_of_slot(uint32_t slot) const
+Place VariableSlots::place_of_slot(uint32_t slot) const
 {
    const VariableId variable = slots_[slot].variable;
    return {variable, slot - variables_[variable].first_slot};

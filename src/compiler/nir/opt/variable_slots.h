@@ -4,6 +4,7 @@
 #pragma once
 
 #include "compiler/nir/analysis/nesting.h"
+#include "compiler/nir/opt/place.h"
 
 namespace halfpipe::nir {
 
@@ -11,17 +12,6 @@ namespace halfpipe::nir {
 /// that it is applied to in memory, and any use but a load, a store or a copy pins the variable.
 class VariableSlots {
 public:
-   /// What a deref points to.
-   struct Place {
-      static constexpr uint32_t dynamic = UINT32_MAX;
-      static constexpr uint32_t out_of_bounds = UINT32_MAX - 1;
-
-      VariableId variable;       ///< None for memory that is not tracked.
-      uint32_t scalar = dynamic; ///< The first, counted from the start of the variable.
-
-      bool is_direct() const { return scalar < out_of_bounds; }
-   };
-
    /// Positions of blocks. The slot is dead at the top of those outside (begin, end].
    struct LiveRange {
       uint32_t begin = UINT32_MAX;
@@ -71,7 +61,7 @@ private:
    void assign_slots();
    void scan_block(BlockId block);
    void scan(Value value, const Instr& instr);
-   Place child_place(const Instr& deref);
+   void note_child(Value value, const Instr& deref);
    void pin(Place place, uint32_t count);
    void escape(Value pointer);
    std::pair<uint32_t, uint32_t> accessed_slots(Value deref) const;

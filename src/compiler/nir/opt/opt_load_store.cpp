@@ -1,0 +1,148 @@
+// A load of what was just stored or loaded is that value. A walk in program order remembers the
+// latest scalars that went to or came from writable memory, and forgets those that a write or a
+// barrier might touch. A loop forgets at its top what any of its iterations might.
+
+#include "compiler/nir/analysis/dominance.h"
+#include "compiler/nir/analysis/nesting.h"
+#include "compiler/nir/opt/memory_access.h"
+#include "compiler/nir/opt/opt.h"
+#include "compiler/nir/rewrite.h"
+
+namespace halfpipe::nir {
+namespace {
+
+// Keeping an older value alive tends to cost more registers than loading it again.
+constexpr size_t max_remembered = 64;
+
+bool is_forwardable(const Instr& instr)
+{
+   return is_offset_access(instr) && instr.has_index(Index::access) &&
+          !instr.access().has_any(AccessFlag::Volatile | AccessFlag::Coherent);
+}
+
+bool clobbers(const Instr& instr)
+{
+   return instr.is(Trait::Writes) || instr.op == Op::barrier;
+}
+
+class Forwarder {
+public:
+   explicit Forwarder(Shader& shader)
+      : shader_(shader), nesting_(shader), dominance_(shader, nesting_.order()),
+        written_in_(shader.constructs.size())
+   {
+   }
+
+   bool run()
+   {
+      find_writes();
+      Rewriter rewriter(shader_, Builder::Style::Verbatim);
+      for (const BlockId block : nesting_.order()) {
+         if (const ConstructId loop = nesting_.loop(block); loop && shader_[loop].first == block)
+            forget({.modes = written_in_[loop]});
+         rewriter.rewrite_block(
+            block, [&](Builder& b, Value value, Instr& instr) { return visit(b, value, instr); });
+      }
+      return rewriter.finish();
+   }
+
+private:
+   struct Known {
+      MemoryRange where; ///< One scalar.
+      BlockId block;
+      Value value;
+      int component = -1; ///< Of `value`, if that is a load.
+   };
+
+   void find_writes()
+   {
+      for (const BlockId block : nesting_.order()) {
+         const ConstructId parent = nesting_.parent(block);
+         if (!parent)
+            continue;
+         if (const ConstructId closed = nesting_.closed_by(block))
+            written_in_[parent] |= written_in_[closed];
+         for (const Value value : shader_[block].instrs) {
+            if (clobbers(shader_[value]))
+               written_in_[parent] |= shader_.accessed_modes(shader_[value]);
+         }
+      }
+   }
+
+   Rewritten visit(Builder& b, Value value, const Instr& instr)
+   {
+      if (clobbers(instr))
+         forget(MemoryRange::of(shader_, instr));
+      if (!is_forwardable(instr))
+         return {};
+
+      const MemoryRange range = MemoryRange::of(shader_, instr);
+      const bool is_load = instr.num_components > 0;
+      if (is_load) {
+         if (Values known = recall(b, range, instr); !known.empty())
+            return known;
+      }
+      if (known_.size() > max_remembered)
+         known_.erase(known_.begin(), known_.end() - max_remembered);
+      for (unsigned i = 0; i < range.count; ++i) {
+         known_.push_back(is_load
+                             ? Known{range.scalar(i), instr.block, value, int(i)}
+                             : Known{range.scalar(i), instr.block, instr.variadic_sources()[i]});
+      }
+      return {};
+   }
+
+   void forget(const MemoryRange& written)
+   {
+      std::erase_if(known_,
+                    [&](const Known& known) { return known.where.may_overlap(shader_, written); });
+   }
+
+   const Known* find(const MemoryRange& scalar, BlockId block) const
+   {
+      for (const Known& known : known_) {
+         if (known.where.has_origin_of(scalar) && known.where.begin == scalar.begin &&
+             known.where.bit_size == scalar.bit_size && dominance_.dominates(known.block, block))
+            return &known;
+      }
+      return nullptr;
+   }
+
+   /// All that a load would give, or nothing.
+   Values recall(Builder& b, const MemoryRange& range, const Instr& load)
+   {
+      SmallVector<const Known*, 4> found;
+      for (unsigned i = 0; i < range.count; ++i)
+         found.push_back(find(range.scalar(i), load.block));
+      if (found.contains(nullptr))
+         return {};
+
+      Values values;
+      for (const Known* known : found) {
+         if (known->component >= 0)
+            shader_[known->value].flags &= load.flags;
+         values.push_back(known->component < 0 ? known->value
+                                               : b.extract(known->value, known->component));
+      }
+      return values;
+   }
+
+   Shader& shader_;
+   const Nesting nesting_;
+   const Dominance dominance_;
+   IdVector<ConstructId, Modes> written_in_;
+   std::vector<Known> known_;
+};
+
+} // namespace
+
+bool opt_load_store(Shader& shader)
+{
+   bool has_loads = false;
+   for_each_instr(shader, [&](Value, const Instr& instr) {
+      has_loads |= instr.is(Trait::Reads) && instr.num_components && is_forwardable(instr);
+   });
+   return has_loads && Forwarder(shader).run();
+}
+
+} // namespace halfpipe::nir
