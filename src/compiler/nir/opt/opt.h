@@ -14,8 +14,7 @@ bool inline_functions(Shader& shader);
 /// into values and phis, and folds such loads of Constant variables. Private ones need inlining.
 bool lower_vars_to_ssa(Shader& shader);
 
-/// Removes variables that are never read, and turns local tables of constants, and local copies of
-/// read-only memory, into what they hold. Needs inlining.
+/// Removes variables that are never read, and local copies of read-only memory.
 bool opt_variables(Shader& shader);
 
 /// Removes instructions, phis and whole constructs that nothing observes, and shortens loads.

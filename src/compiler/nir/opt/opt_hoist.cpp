@@ -4,6 +4,7 @@
 #include "compiler/nir/analysis/nesting.h"
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/opt/cost.h"
+#include "compiler/nir/opt/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 
 #include <algorithm>
@@ -35,7 +36,7 @@ private:
    bool hoist(Value value)
    {
       Instr& instr = shader_[value];
-      if (!instr.is(Trait::Speculatable))
+      if (!can_speculate(shader_, instr))
          return false;
       const uint32_t registers = estimate_cost(shader_, instr) ? instr.num_components : 0;
       const BlockId home = instr.block;

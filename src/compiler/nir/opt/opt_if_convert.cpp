@@ -6,6 +6,7 @@
 #include "compiler/nir/builder.h"
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/opt/cost.h"
+#include "compiler/nir/opt/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 
 namespace halfpipe::nir {
@@ -43,7 +44,7 @@ private:
          for (const Value value : shader_[arm].instrs) {
             const Instr& instr = shader_[value];
             total += estimate_cost(shader_, instr);
-            if (total > max_cost || !(instr.is(Trait::Speculatable) || instr.is(Trait::Kills)))
+            if (total > max_cost || !(can_speculate(shader_, instr) || instr.is(Trait::Kills)))
                return false;
          }
       }

@@ -1,7 +1,7 @@
 // For the variables that SSA construction had to leave in memory. One that is never read goes, with
-// its stores. One that only ever holds constants becomes a constant, and one that only ever holds a
-// copy of read-only memory becomes that memory: glslang makes such a copy for every indexed table.
-// Reading a local before it is written is undefined, so where the writes stand does not matter.
+// its stores. One that only ever holds a copy of read-only memory becomes that memory: glslang makes
+// such a copy to pass an array or to index a constant one. Reading a local before it is written is
+// undefined, so where the copy stands does not matter.
 
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/opt/place.h"
@@ -13,7 +13,7 @@ namespace halfpipe::nir {
 namespace {
 
 constexpr Modes local_modes = Mode::Function | Mode::Private;
-constexpr uint32_t max_table_scalars = 1 << 16;
+constexpr unsigned max_copy_chain = 16;
 
 bool is_candidate(const Shader& shader, const Variable& variable)
 {
@@ -52,12 +52,12 @@ public:
    }
 
 private:
-   enum class Fate : uint8_t { Stays, Unread, Table, Alias };
+   enum class Fate : uint8_t { Stays, Unread, Alias };
 
    struct Usage {
       bool is_read = false;
       bool has_unknown_contents = false;
-      std::vector<std::optional<uint64_t>> constants; ///< By scalar, once one has been stored.
+      
       Value original;                                 ///< The deref that all of it is copied from.
       Fate fate = Fate::Stays;
    };
@@ -71,7 +71,7 @@ private:
       } else if (instr.op == Op::load_deref) {
          note_read(instr.source(0));
       } else if (instr.op == Op::store_deref) {
-         note_store(places_[instr.source(0)], instr.variadic_sources());
+         note_store(instr.source(0));
       } else if (instr.op == Op::copy_deref) {
          note_read(instr.source(1));
          note_copy(instr.source(0), instr.source(1));
@@ -93,22 +93,10 @@ private:
       }
    }
 
-   void note_store(Place place, std::span<const Value> values)
+   void note_store(Value deref)
    {
-      if (!place.variable)
-         return;
-      Usage& usage = usages_[place.variable];
-      const Variable& variable = shader_.variables[place.variable];
-      const uint32_t num_scalars = shader_.types[variable.type].num_scalars;
-      usage.has_unknown_contents |=
-         !place.is_direct() || !local_modes.has(variable.mode) || num_scalars > max_table_scalars;
-      for (uint32_t i = 0; i < values.size() && !usage.has_unknown_contents; ++i) {
-         usage.constants.resize(num_scalars);
-         std::optional<uint64_t>& known = usage.constants[place.scalar + i];
-         const auto stored = shader_.as_constant(values[i]);
-         usage.has_unknown_contents = !stored || (known && known != stored);
-         known = stored;
-      }
+      if (const VariableId variable = places_[deref].variable)
+         usages_[variable].has_unknown_contents = true;
    }
 
    void note_copy(Value to, Value from)
@@ -133,11 +121,8 @@ private:
       const Usage& usage = usages_[id];
       if (!local_modes.has(variable.mode))
          return read_only_modes.has(variable.mode);
-      const int kinds_of_write =
-         bool(usage.original) + !usage.constants.empty() + !variable.initializer.empty();
-      if (usage.has_unknown_contents || kinds_of_write != 1 || depth > 16)
-         return false;
-      return !usage.original || is_fixed(places_[usage.original].variable, depth + 1);
+      return usage.original && !usage.has_unknown_contents && variable.initializer.empty() &&
+             depth < max_copy_chain && is_fixed(places_[usage.original].variable, depth + 1);
    }
 
    bool decide(VariableId id)
@@ -149,16 +134,9 @@ private:
       if (!usage.is_read)
          usage.fate = Fate::Unread;
       else if (local_modes.has(variable.mode) && is_fixed(id))
-         usage.fate = usage.original ? Fate::Alias : Fate::Table;
-
-      variable.removed = usage.fate == Fate::Unread || usage.fate == Fate::Alias;
-      if (usage.fate == Fate::Table) {
-         variable.mode = Mode::Constant;
-         variable.function = {};
-         for (const std::optional<uint64_t> bits : usage.constants)
-            variable.initializer.push_back(bits.value_or(0));
-      }
-      return usage.fate != Fate::Stays;
+         usage.fate = Fate::Alias;
+      variable.removed = usage.fate != Fate::Stays;
+      return variable.removed;
    }
 
    Fate fate(Value deref) const
