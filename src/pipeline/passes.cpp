@@ -5,6 +5,7 @@
 #include "adreno/compiler/backend.h"
 #include "compiler/nir/conversions/conversions.h"
 #include "compiler/nir/lower/lower.h"
+#include "compiler/nir/opt/opt.h"
 #include "compiler/nir/precision/precision.h"
 #include "compiler/nir/rules/rules.h"
 
@@ -14,6 +15,7 @@ namespace {
 using nir::Shader;
 
 #define PASS(name) Pass(#name, nir::name)
+#define AGAIN(name) PASS(name).if_changed()
 #define PASS_WITH(name, ...)                                                                       \
    Pass(#name, [](Shader& shader, const Unit& unit) { return nir::name(shader, __VA_ARGS__); })
 
@@ -31,33 +33,61 @@ bool prepare_backend(Shader& shader, const Unit& unit)
 
 // Add a pass where its name stands in a comment.
 constexpr Pass table[] = {
-   // inline
-   PASS_WITH(lower_system_values, unit.key), PASS_WITH(lower_io, unit.key),
-   // lower_vars_to_ssa, dce
-   PASS(propagate_invariant), PASS(opt_access), PASS(opt_algebraic),
-   // dead_cf, dce, if_convert, loop_unroll
-   PASS(opt_large_constants), PASS(lower_var_copies), PASS(opt_algebraic).if_changed(),
-   // (after unrolling) dead_cf, lower_vars_to_ssa
+   PASS(inline_functions),
+   PASS_WITH(lower_system_values, unit.key),
+   PASS_WITH(lower_io, unit.key),
+   PASS(lower_vars_to_ssa),
+   PASS(opt_dce),
+   PASS(propagate_invariant),
+   PASS(opt_access),
+   PASS(opt_algebraic),
+   PASS(opt_dead_cf),
+   PASS(opt_if_convert),
+   AGAIN(opt_algebraic),
+   AGAIN(opt_dead_cf),
+   PASS(lower_vars_to_ssa),
+   PASS(opt_dce),
+   PASS(opt_loop_unroll),
+   // What is left of variables.
+   PASS(opt_variables),
+   PASS(opt_large_constants),
+   PASS(lower_var_copies),
    PASS(lower_indirect_derefs),
-   // lower_vars_to_ssa, dce
+   AGAIN(lower_vars_to_ssa),
+   AGAIN(opt_dce),
    Pass("lower_mediump_vars", [](Shader& shader) { return nir::lower_mediump_vars(shader); }),
-   PASS(lower_variable_initializers), PASS(lower_cl_images_to_tex), PASS(lower_tex),
-   PASS(lower_subgroups), PASS_WITH(lower_explicit_io, unit.descriptors, unit.key),
-   PASS(opt_algebraic).if_changed(),
-   // load_store, dead_cf, if_convert, dce
+   PASS(lower_variable_initializers),
+   PASS(lower_cl_images_to_tex),
+   PASS(lower_tex),
+   PASS(lower_subgroups),
+   PASS_WITH(lower_explicit_io, unit.descriptors, unit.key),
+   PASS(opt_load_store),
+   PASS(opt_if_convert),
+   PASS(opt_algebraic),
+   AGAIN(opt_dead_cf),
+   PASS(opt_dce),
    Pass("link_stages", link_stages),
-   // dce
-   PASS(opt_simplify_convert_alu_types), PASS(lower_constant_convert_alu_types),
-   PASS(lower_convert_alu_types), PASS(lower_int64), PASS(lower_int8), PASS(lower_alu),
-   PASS(opt_algebraic).if_changed(),
-   // dead_cf, dce
+   AGAIN(opt_dce),
+   PASS(opt_simplify_convert_alu_types),
+   PASS(lower_constant_convert_alu_types),
+   PASS(lower_convert_alu_types),
+   PASS(lower_int64),
+   PASS(lower_int8),
+   PASS(lower_alu),
+   AGAIN(opt_algebraic),
+   AGAIN(opt_dead_cf),
+   AGAIN(opt_dce),
    PASS(opt_phi_precision),
-   // dce
-   PASS(opt_narrow), PASS(opt_algebraic).if_changed(),
-   // dce
-   // hoist, vectorize_io
-   Pass("prepare_backend", prepare_backend), PASS(opt_algebraic_late),
-   // dce, sink
+   AGAIN(opt_dce),
+   PASS(opt_narrow),
+   AGAIN(opt_algebraic),
+   AGAIN(opt_dce),
+   PASS(opt_hoist),
+   PASS(opt_vectorize_io),
+   Pass("prepare_backend", prepare_backend),
+   PASS(opt_algebraic_late),
+   AGAIN(opt_dce),
+   PASS(opt_sink),
 };
 
 // Only the approximations that the target requires.
