@@ -8,6 +8,7 @@ glslang-dev
 libcli11-dev
 libfmt-dev
 libgtest-dev
+libpng-dev
 meson
 ninja-build
 nlohmann-json3-dev
@@ -59,6 +60,6 @@ build() {
          echo "Building in $root/build; the first time takes a few minutes" >&2
          quietly meson setup "$root/build" "$root" 9>&-
       fi
-      quietly ninja -C "$root/build" "$@" 9>&-
+      quietly ninja --quiet -C "$root/build" "$@" 9>&-
    ) 9>"$root/build/.lock"
 }
