@@ -25,8 +25,9 @@ public:
 };
 
 /// For a lowered shader that has no preamble yet. Each slot holds one value of 16 or 32 bits, and a
-/// boolean as a 16-bit 0 or 1, which the body reads as `ine(load_preamble, 0)`. Returns how many
-/// slots it took, counting from 0; with none, the shader is unchanged. Leaves no dead code behind.
+/// boolean as a 32-bit 0 or 1 of BaseType::Bool, which the body reads as `ine(load_preamble, 0)`.
+/// Returns how many slots it took, counting from 0; with none, the shader is unchanged. Leaves no
+/// dead code behind.
 uint32_t opt_preamble(Shader& shader, const PreambleTarget& target, uint32_t max_slots);
 
 /// Drops from the preamble all that only serves slots which the body no longer reads, and the

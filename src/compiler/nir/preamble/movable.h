@@ -1,0 +1,32 @@
+// Which values of the entry point the preamble could compute.
+
+#pragma once
+
+#include "compiler/nir/analysis/nesting.h"
+#include "compiler/nir/preamble/opt_preamble.h"
+#include "util/bit_set.h"
+
+namespace halfpipe::nir {
+
+class MovableValues {
+public:
+   MovableValues(const Shader& shader, const Nesting& nesting, const PreambleTarget& target);
+
+   bool contains(Value value) const { return !shader_[value].block || set_.contains(value.index); }
+   /// In program order, and without constants.
+   const std::vector<Value>& in_order() const { return order_; }
+
+   /// The sources. A phi moves as a select, so it gives those of a bcsel.
+   Values inputs(Value value) const;
+
+private:
+   bool joins_movable_if(BlockId block) const;
+   void add_if_inputs_move(Value value, const PreambleTarget& target);
+
+   const Shader& shader_;
+   const Nesting& nesting_;
+   BitSet set_;
+   std::vector<Value> order_;
+};
+
+} // namespace halfpipe::nir
