@@ -1,0 +1,148 @@
+// Atomics and barriers. An atomic in the IR is relaxed, so its ordering becomes barriers around it.
+
+#include "compiler/spirv/pointers.h"
+#include "compiler/spirv/topics.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using enum spv::Op;
+using nir::AtomicOp;
+using nir::Mode;
+
+struct Semantics {
+   nir::Modes modes;
+   bool acquires = false;
+   bool releases = false;
+};
+
+Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_operand)
+{
+   using Mask = spv::MemorySemanticsMask;
+   if (static_cast<spv::Scope>(c.constant(c.in[scope_operand])) == spv::Scope::Invocation)
+      return {};
+   const uint64_t bits = c.constant(c.in[semantics_operand]);
+   const auto has = [&](Mask bit) { return (bits & static_cast<uint32_t>(bit)) != 0; };
+
+   const bool both = has(Mask::AcquireRelease) || has(Mask::SequentiallyConsistent);
+   Semantics found{.acquires = both || has(Mask::Acquire), .releases = both || has(Mask::Release)};
+   if (has(Mask::UniformMemory) || has(Mask::AtomicCounterMemory))
+      found.modes |= Mode::Ssbo | Mode::Global;
+   if (has(Mask::CrossWorkgroupMemory))
+      found.modes |= Mode::Global;
+   if (has(Mask::WorkgroupMemory) && c.shader.info.stage == Stage::Compute)
+      found.modes |= Mode::Shared;
+   if (has(Mask::ImageMemory))
+      found.modes |= Mode::Image;
+   return found;
+}
+
+void fence(Context& c, nir::Modes modes)
+{
+   if (!modes.empty())
+      c.builder().barrier({.modes = modes});
+}
+
+struct Update {
+   AtomicOp op;
+   Value data;
+   Value compare;
+};
+
+Update update_of(Context& c, const Type& type)
+{
+   Builder& b = c.builder();
+   const auto operand = [&](uint32_t i) { return c.arg(i, type).scalars[0]; };
+   const Value zero = b.imm(0, type.bit_size);
+   switch (c.in.op()) {
+   case OpAtomicLoad: return {AtomicOp::Or, zero, zero};
+   case OpAtomicStore:
+   case OpAtomicExchange: return {AtomicOp::Exchange, operand(3), zero};
+   case OpAtomicCompareExchange:
+   case OpAtomicCompareExchangeWeak: return {AtomicOp::CompareExchange, operand(4), operand(5)};
+   case OpAtomicIIncrement: return {AtomicOp::Add, b.imm_like(zero, 1), zero};
+   case OpAtomicIDecrement: return {AtomicOp::Add, b.imm_like(zero, ~uint64_t{0}), zero};
+   case OpAtomicIAdd: return {AtomicOp::Add, operand(3), zero};
+   case OpAtomicISub: return {AtomicOp::Add, b.ineg(operand(3)), zero};
+   case OpAtomicSMin: return {AtomicOp::IMin, operand(3), zero};
+   case OpAtomicUMin: return {AtomicOp::UMin, operand(3), zero};
+   case OpAtomicSMax: return {AtomicOp::IMax, operand(3), zero};
+   case OpAtomicUMax: return {AtomicOp::UMax, operand(3), zero};
+   case OpAtomicAnd: return {AtomicOp::And, operand(3), zero};
+   case OpAtomicOr: return {AtomicOp::Or, operand(3), zero};
+   case OpAtomicXor: return {AtomicOp::Xor, operand(3), zero};
+   default: c.refuse_opcode();
+   }
+}
+
+Value access_texel(Context& c, const Operand& pointer, const Type& type)
+{
+   const Type& image = c.type(pointer.detail);
+   const Update update = update_of(c, type);
+   const Value* at = pointer.scalars;
+   return c.builder().image_atomic(type.bit_size, at[0], at[1], at[2], at[3], at[4], update.data,
+                                   update.compare,
+                                   {.dim = image.image_dim(),
+                                    .is_array = image.is_arrayed,
+                                    .base_type = type.base_type(),
+                                    .access = pointer.access,
+                                    .atomic = update.op});
+}
+
+Value access_memory(Context& c, const Operand& pointer, const Type& type)
+{
+   Builder& b = c.builder();
+   const Value deref = deref_of(c, pointer);
+   const nir::Access direct = nir::AccessFlag::Volatile | nir::AccessFlag::Coherent;
+   if (c.in.op() == OpAtomicLoad)
+      return b.load_deref(deref, pointer.access | direct)[0];
+   if (!(Mode::Ssbo | Mode::Shared | Mode::Global).has(b[deref].mode()))
+      fail("an atomic needs a buffer, an image or shared memory");
+   const Update update = update_of(c, type);
+   if (c.in.op() == OpAtomicStore)
+      return b.store_deref(deref, {&update.data, 1}, pointer.access | direct);
+   return b.deref_atomic(type.bit_size, deref, update.data, update.compare,
+                         {.atomic = update.op, .access = pointer.access});
+}
+
+} // namespace
+
+void read_atomic(Context& c)
+{
+   c.keep_precision();
+   const Operand& pointer = c.arg(0);
+   const Type& type = c.pointee(*pointer.type);
+   if (type.kind != Type::Kind::Scalar || type.scalar == Scalar::Bool)
+      fail("an atomic works on one number");
+   if (type.bit_size != 32)
+      c.refuse(fmt::format("{}-bit atomics", type.bit_size));
+
+   const Semantics semantics = semantics_of(c, 1, 2);
+   if (semantics.releases)
+      fence(c, semantics.modes);
+   const Value old = pointer.form == Operand::Form::Texel ? access_texel(c, pointer, type)
+                                                          : access_memory(c, pointer, type);
+   if (semantics.acquires)
+      fence(c, semantics.modes);
+   if (c.in.has_result())
+      c.define(old);
+}
+
+void read_barrier(Context& c)
+{
+   if (c.in.op() == OpMemoryBarrier)
+      return fence(c, semantics_of(c, 0, 1).modes);
+   if (c.in.op() != OpControlBarrier)
+      c.refuse_opcode();
+
+   nir::Modes modes = semantics_of(c, 1, 2).modes;
+   const auto scope = static_cast<spv::Scope>(c.constant(c.in[0]));
+   if (scope >= spv::Scope::Subgroup || c.shader.info.stage != Stage::Compute)
+      return fence(c, modes);
+   // GLSL's barrier() orders shared memory, which older front ends did not say.
+   if (c.module.memory_model == spv::MemoryModel::GLSL450)
+      modes |= Mode::Shared;
+   c.builder().barrier({.modes = modes, .waits = true});
+}
+
+} // namespace halfpipe::spirv

@@ -1,0 +1,172 @@
+#include "compiler/spirv/built_ins.h"
+
+#include "compiler/spirv/formulas.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using spv::BuiltIn;
+
+bool is_system_value(const Decorations& decorations)
+{
+   return decorations.built_in && decorations.built_in != BuiltIn::ClipDistance &&
+          decorations.built_in != BuiltIn::CullDistance;
+}
+
+uint32_t member_built_in(const Type& block, uint64_t member)
+{
+   if (member >= block.length || !is_system_value(block.members[member].decorations))
+      unsupported("member {} of a block of system values is not one itself", member);
+   return static_cast<uint32_t>(*block.members[member].decorations.built_in);
+}
+
+struct SystemValue {
+   BuiltIn built_in;
+   Op op;
+   uint8_t components;
+   std::optional<Stage> stage;
+};
+
+constexpr SystemValue system_values[] = {
+   {BuiltIn::VertexIndex, Op::load_vertex_index, 1, Stage::Vertex},
+   {BuiltIn::VertexId, Op::load_vertex_index, 1, Stage::Vertex},
+   {BuiltIn::InstanceIndex, Op::load_instance_index, 1, Stage::Vertex},
+   {BuiltIn::InstanceId, Op::load_instance_id, 1, Stage::Vertex},
+   {BuiltIn::BaseVertex, Op::load_base_vertex, 1, Stage::Vertex},
+   {BuiltIn::BaseInstance, Op::load_base_instance, 1, Stage::Vertex},
+   {BuiltIn::DrawIndex, Op::load_draw_id, 1, Stage::Vertex},
+   {BuiltIn::FragCoord, Op::load_frag_coord, 4, Stage::Fragment},
+   {BuiltIn::PointCoord, Op::load_point_coord, 2, Stage::Fragment},
+   {BuiltIn::FrontFacing, Op::load_front_face, 1, Stage::Fragment},
+   {BuiltIn::HelperInvocation, Op::is_helper_invocation, 1, Stage::Fragment},
+   {BuiltIn::PrimitiveId, Op::load_primitive_id, 1, Stage::Fragment},
+   {BuiltIn::Layer, Op::load_layer, 1, Stage::Fragment},
+   {BuiltIn::ViewportIndex, Op::load_viewport_index, 1, Stage::Fragment},
+   {BuiltIn::SampleId, Op::load_sample_id, 1, Stage::Fragment},
+   {BuiltIn::SamplePosition, Op::load_sample_position, 2, Stage::Fragment},
+   {BuiltIn::SampleMask, Op::load_sample_mask_in, 1, Stage::Fragment},
+   {BuiltIn::GlobalInvocationId, Op::load_global_invocation_id, 3, Stage::Compute},
+   {BuiltIn::LocalInvocationId, Op::load_local_invocation_id, 3, Stage::Compute},
+   {BuiltIn::LocalInvocationIndex, Op::load_local_invocation_index, 1, Stage::Compute},
+   {BuiltIn::WorkgroupId, Op::load_workgroup_id, 3, Stage::Compute},
+   {BuiltIn::WorkgroupSize, Op::load_workgroup_size, 3, Stage::Compute},
+   {BuiltIn::NumWorkgroups, Op::load_num_workgroups, 3, Stage::Compute},
+   {BuiltIn::SubgroupId, Op::load_subgroup_id, 1, Stage::Compute},
+   {BuiltIn::NumSubgroups, Op::load_num_subgroups, 1, Stage::Compute},
+   {BuiltIn::ViewIndex, Op::load_view_index, 1},
+   {BuiltIn::SubgroupSize, Op::load_subgroup_size, 1},
+   {BuiltIn::SubgroupLocalInvocationId, Op::load_subgroup_invocation, 1},
+   {BuiltIn::SubgroupEqMask, Op::load_subgroup_eq_mask, 4},
+   {BuiltIn::SubgroupGeMask, Op::load_subgroup_ge_mask, 4},
+   {BuiltIn::SubgroupGtMask, Op::load_subgroup_gt_mask, 4},
+   {BuiltIn::SubgroupLeMask, Op::load_subgroup_le_mask, 4},
+   {BuiltIn::SubgroupLtMask, Op::load_subgroup_lt_mask, 4},
+};
+
+const SystemValue& find(const Context& c, BuiltIn built_in)
+{
+   for (const SystemValue& known : system_values) {
+      if (known.built_in != built_in)
+         continue;
+      if (known.stage && known.stage != c.shader.info.stage)
+         fail("this stage has no built-in {}", name_of(built_in));
+      return known;
+   }
+   unsupported("the built-in {} is not supported", name_of(built_in));
+}
+
+uint32_t num_components(const Context& c, BuiltIn built_in)
+{
+   return built_in == BuiltIn::DeviceIndex ? 1 : find(c, built_in).components;
+}
+
+Value sized(Context& c, BuiltIn built_in, uint32_t component, const Type& type)
+{
+   const Value value = system_value(c, built_in, component);
+   const unsigned bit_size = c.shader[value].bit_size;
+   if (type.scalar == Scalar::Int && bit_size == 32)
+      return c.builder().u2u(value, type.bit_size);
+   if (type.scalar == Scalar::None || type.bit_size != bit_size)
+      fail("the built-in {} has the wrong type", name_of(built_in));
+   return value;
+}
+
+void load_whole(Context& c, BuiltIn built_in, const Type& type, ScalarList& out)
+{
+   const Type& scalar = type.kind == Type::Kind::Array ? *type.element : type;
+   for (uint32_t i = 0; i < type.num_scalars; ++i)
+      out.push_back(sized(c, built_in, i, scalar));
+}
+
+} // namespace
+
+std::optional<uint32_t> system_value_of(const Type& type, const Decorations& decorations)
+{
+   if (is_system_value(decorations))
+      return static_cast<uint32_t>(*decorations.built_in);
+   for (uint32_t i = 0; type.is_struct() && i < type.length; ++i) {
+      if (is_system_value(type.members[i].decorations))
+         return built_in_block;
+   }
+   return std::nullopt;
+}
+
+Operand index_built_in(Context& c, Operand pointer, uint32_t first)
+{
+   const Type* type = &c.pointee(*pointer.type);
+   for (uint32_t i = first; i < c.in.num_operands(); ++i) {
+      if (!type->is_composite())
+         fail("there are too many indices");
+      if (type->is_struct()) {
+         const uint64_t member = c.constant(c.in[i]);
+         pointer.detail = member_built_in(*type, member);
+         type = &type->child(member);
+      } else {
+         pointer.scalars = c.keep(std::array{c.index_arg(i)});
+         type = type->element;
+      }
+   }
+   if (c.pointee(c.result_type()).shape != type->shape)
+      fail("the result does not point to the type that the indices reach");
+   return pointer;
+}
+
+void load_built_in(Context& c, const Operand& pointer, ScalarList& out)
+{
+   const Type& type = c.pointee(*pointer.type);
+   const auto built_in = static_cast<BuiltIn>(pointer.detail);
+   if (pointer.detail == built_in_block) {
+      for (uint32_t i = 0; i < type.length; ++i)
+         load_whole(c, static_cast<BuiltIn>(member_built_in(type, i)), type.child(i), out);
+   } else if (!pointer.scalars) {
+      load_whole(c, built_in, type, out);
+   } else if (type.kind != Type::Kind::Scalar) {
+      fail("the built-in {} has the wrong type", name_of(built_in));
+   } else if (const std::optional<uint64_t> index = c.shader.as_constant(*pointer.scalars)) {
+      out.push_back(sized(c, built_in, std::min<uint64_t>(*index, UINT32_MAX), type));
+   } else {
+      ScalarList all;
+      for (uint32_t i = 0; i < num_components(c, built_in); ++i)
+         all.push_back(sized(c, built_in, i, type));
+      out.push_back(pick(c.builder(), all, *pointer.scalars));
+   }
+}
+
+Value system_value(Context& c, BuiltIn built_in, uint32_t component)
+{
+   Builder& b = c.builder();
+   // A device group has one device, and a mask has no bits past its last word.
+   if (built_in == BuiltIn::DeviceIndex || component >= num_components(c, built_in))
+      return b.imm(0);
+
+   const Op op = find(c, built_in).op;
+   c.shader.info.per_sample |= op == Op::load_sample_id || op == Op::load_sample_position;
+   Value index(component);
+   return b.add({.op = op,
+                 .bit_size = nir::info(op).result.bit_size,
+                 .num_components = 1,
+                 .position = b.position,
+                 .operands = &index});
+}
+
+} // namespace halfpipe::spirv

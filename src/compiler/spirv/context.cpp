@@ -1,0 +1,316 @@
+#include "compiler/spirv/context.h"
+
+#include "compiler/spirv/pointers.h"
+#include "compiler/spirv/topics.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace halfpipe::spirv {
+namespace {
+
+using Form = Operand::Form;
+
+std::string describe(Scalar kind, uint32_t count, unsigned bit_size)
+{
+   const char* noun = kind == Scalar::Float ? "float" : kind == Scalar::Int ? "integer" : "boolean";
+   const std::string size = bit_size > 1 ? fmt::format("{}-bit ", bit_size) : "";
+   const std::string number = count ? fmt::format("{} ", count) : "";
+   return fmt::format("{}{}{}{}", number, size, noun, count == 1 ? "" : "s");
+}
+
+} // namespace
+
+/// Turns to a declaration in the middle of another instruction. An error leaves it current, so that
+/// the message names it.
+class Context::Declaring {
+public:
+   Declaring(Context& c, uint32_t id) : c_(c), in_(c.in), builder_(c.builder_)
+   {
+      const Instruction declaration = c.module.definition(id);
+      if (!c.module.is_global(id))
+         fail("%{} is not defined before this use", id);
+      if (++c.declaration_depth_ > limits::declaration_depth)
+         fail("declarations nest past the limit of {}", limits::declaration_depth);
+      c.in = declaration;
+      c.builder_ = &c.folder_;
+   }
+
+   void finish()
+   {
+      --c_.declaration_depth_;
+      c_.in = in_;
+      c_.builder_ = builder_;
+   }
+
+private:
+   Context& c_;
+   Instruction in_;
+   Builder* builder_;
+};
+
+Context::Context(const Module& module, nir::Shader& shader, Builder::Style style,
+                 std::span<const SpecConstant> specialization)
+   : module(module), shader(shader), style(style), specialization(specialization),
+     operands_(module.id_bound()), code_(shader, style), folder_(shader)
+{
+}
+
+void Context::begin(Instruction instruction)
+{
+   in = instruction;
+   code_.flags = decorated_flags(module, in.result_id(), default_flags);
+}
+
+void Context::set_position(uint32_t file_id, uint32_t line)
+{
+   constexpr uint32_t max_files = 256;
+   constexpr uint32_t max_line = (1 << 24) - 1;
+
+   uint32_t& number = other(file_id, spv::Op::OpString).detail;
+   if (!number) {
+      if (shader.files.size() < max_files)
+         shader.files.emplace_back(module.definition(file_id).string(0));
+      else
+         line = 0;
+      number = line ? shader.files.size() : 0;
+   }
+   const bool fits = number && line <= max_line;
+   code_.position = fits ? nir::SourcePosition{line, number - 1} : nir::SourcePosition{};
+}
+
+const Type& Context::declare_type(uint32_t id)
+{
+   if (module.definition(id).has_type())
+      fail("%{} is not a type", id);
+   Declaring declaring(*this, id);
+   const Type* type = std::construct_at(arena.allocate_array<Type>(1), read_type(*this));
+   declaring.finish();
+   operands_[id] = {.type = type, .form = Form::Type};
+   return *type;
+}
+
+Operand& Context::declare_value(uint32_t id)
+{
+   const Instruction definition = module.definition(id);
+   if (!definition.has_type())
+      fail("%{} is not a value", id);
+   const bool is_variable = definition.op() == spv::Op::OpVariable;
+   if (in_constant() && (is_variable || !module.is_global(id)))
+      fail("%{} is not a constant", id);
+
+   // An undef that code has already seen is read again for a constant, as zeros.
+   Operand& operand = operands_[id];
+   if (operand.form == Form::Constant)
+      return operand;
+   const bool stays_undefined = definition.op() == spv::Op::OpUndef && !in_constant();
+   Declaring declaring(*this, id);
+   if (stays_undefined) {
+      builder_ = &code_;
+      read_instruction(*this);
+   } else if (is_variable) {
+      read_global_variable(*this);
+   } else {
+      read_constant(*this);
+   }
+   declaring.finish();
+   return operand;
+}
+
+Operand& Context::other(uint32_t id, spv::Op definition)
+{
+   module.definition(id, definition);
+   operands_[id].form = Form::Other;
+   return operands_[id];
+}
+
+const Type& Context::pointee(const Type& pointer)
+{
+   if (pointer.kind != Type::Kind::Pointer)
+      fail("type %{} is not a pointer", pointer.id);
+   return type(pointer.pointee_id);
+}
+
+uint64_t Context::constant(uint32_t id)
+{
+   const Operand& operand = value(id);
+   const bool is_integer =
+      operand.type->kind == Type::Kind::Scalar && operand.type->scalar == Scalar::Int;
+   const std::optional<uint64_t> bits =
+      is_integer ? shader.as_constant(operand.scalars[0]) : std::nullopt;
+   if (!bits)
+      fail("%{} is not a constant integer", id);
+   return *bits;
+}
+
+Scalars Context::flatten(const Operand& operand)
+{
+   ScalarList flat;
+   if (operand.form == Form::InMemory) {
+      charge(*operand.type);
+      load_scalars(*this, operand.scalars[0], *operand.type, {}, flat);
+   } else {
+      flat.push_back(deref_of(*this, operand));
+   }
+   return {keep(flat), flat.size()};
+}
+
+Operand& Context::arg(uint32_t i, const Type& expected)
+{
+   Operand& operand = arg(i);
+   if (operand.type->shape != expected.shape)
+      fail("%{} has type %{}, where %{} is needed", in[i], operand.type->id, expected.id);
+   return operand;
+}
+
+Scalars Context::arg(uint32_t i, Scalar kind, uint32_t count, unsigned bit_size)
+{
+   const Operand& operand = arg(i);
+   const Type& type = *operand.type;
+   if (type.scalar != kind || !type.is_scalar_or_vector() || (count && type.num_scalars != count) ||
+       (bit_size && type.bit_size != bit_size)) [[unlikely]]
+      fail("%{} must be {}", in[i], describe(kind, count, bit_size));
+   return {operand.scalars, type.num_scalars};
+}
+
+Value Context::index_arg(uint32_t i)
+{
+   const Value index = scalar_arg(i, Scalar::Int);
+   return shader[index].bit_size < 32 ? builder().i2i(index, 32) : index;
+}
+
+const Type& Context::result_type(Scalar kind)
+{
+   const Type& type = result_type();
+   if (type.scalar != kind || !type.is_scalar_or_vector())
+      fail("the result must be {}", describe(kind, 0, 0));
+   return type;
+}
+
+void Context::define(Scalars scalars, Form form, nir::Access access)
+{
+   const Type& type = result_type();
+   if (scalars.size() != type.num_scalars ||
+       (type.bit_size && shader[scalars[0]].bit_size != type.bit_size)) [[unlikely]]
+      fail("the operands do not give a result of type %{}", type.id);
+   charge(type);
+   operands_[in.result_id()] = {
+      .type = &type,
+      .scalars = keep(scalars),
+      .form = in_constant() ? Form::Constant : form,
+      .access = access,
+   };
+}
+
+void Context::define(const Operand& operand)
+{
+   Operand result = operand;
+   result.type = &result_type();
+   operands_[in.result_id()] = result;
+}
+
+template <unsigned count, typename Compute>
+void Context::map_operands(Scalar kind, Compute compute)
+{
+   const Type& type = result_type();
+   if (!type.is_scalar_or_vector())
+      fail("the result must be a scalar or a vector");
+   std::array<const Value*, count> sources;
+   for (unsigned i = 0; i < count; ++i)
+      sources[i] = arg(i, kind, type.num_scalars, i ? shader[*sources[0]].bit_size : 0).data();
+
+   ScalarList results;
+   for (uint32_t component = 0; component < type.num_scalars; ++component)
+      results.push_back(
+         std::apply([&](auto... source) { return compute(source[component]...); }, sources));
+   define(results);
+}
+
+void Context::map(Scalar kind, Op op)
+{
+   const auto alu = [&](auto... sources) { return builder().alu(op, sources...); };
+   switch (nir::info(op).num_sources) {
+   case 1: return map_operands<1>(kind, alu);
+   case 2: return map_operands<2>(kind, alu);
+   default: return map_operands<3>(kind, alu);
+   }
+}
+
+void Context::map(Scalar kind, Value (*compute)(Builder&, Value))
+{
+   map_operands<1>(kind, [&](auto... sources) { return compute(builder(), sources...); });
+}
+
+void Context::map(Scalar kind, Value (*compute)(Builder&, Value, Value))
+{
+   map_operands<2>(kind, [&](auto... sources) { return compute(builder(), sources...); });
+}
+
+void Context::map(Scalar kind, Value (*compute)(Builder&, Value, Value, Value))
+{
+   map_operands<3>(kind, [&](auto... sources) { return compute(builder(), sources...); });
+}
+
+void Context::append_zeros(const Type& type, ScalarList& out)
+{
+   charge(type);
+   for_each_scalar(type, [&](unsigned bit_size) { out.push_back(shader.constant(0, bit_size)); });
+}
+
+void Context::append_undefs(const Type& type, ScalarList& out)
+{
+   charge(type);
+   for_each_scalar(type, [&](unsigned bit_size) { out.push_back(undef(bit_size)); });
+}
+
+Value Context::undef(unsigned bit_size)
+{
+   return in_constant() ? shader.constant(0, bit_size) : shader.undef(bit_size);
+}
+
+const Value* Context::keep(Scalars scalars)
+{
+   auto* copy = arena.allocate_array<Value>(scalars.size());
+   std::ranges::copy(scalars, copy);
+   return copy;
+}
+
+void Context::charge(uint64_t work)
+{
+   work_ += work;
+   if (work_ > limits::work)
+      fail("the shader's values pass the limit of {} scalars", limits::work);
+}
+
+void Context::charge(const Type& type)
+{
+   if (type.num_parts > limits::value_parts)
+      fail("a value of type %{} has no size, or passes the limit of {} scalars", type.id,
+           limits::value_parts);
+   charge(type.num_parts);
+}
+
+void Context::refuse(std::string_view feature) const
+{
+   unsupported("the shader needs {}, which the {} does not have", feature,
+               shader.options.target_name);
+}
+
+void Context::refuse_opcode() const
+{
+   unsupported("the instruction {} is not supported here", name_of(in.op()));
+}
+
+void Context::require_fragment_stage() const
+{
+   if (shader.info.stage != Stage::Fragment)
+      fail("only a fragment shader may do this");
+}
+
+void Context::rethrow(const Error& error) const
+{
+   const nir::SourcePosition at = code_.position;
+   module.rethrow(error, in, at.line ? shader.files[at.file] : "", at.line);
+}
+
+} // namespace halfpipe::spirv

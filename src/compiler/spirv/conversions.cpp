@@ -1,0 +1,95 @@
+#include "compiler/spirv/formulas.h"
+#include "compiler/spirv/topics.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using enum spv::Op;
+using nir::BaseType;
+using nir::ConversionRounding;
+
+Scalar scalar_of(BaseType base)
+{
+   return base == BaseType::Float ? Scalar::Float : Scalar::Int;
+}
+
+void read_numeric(Context& c, BaseType from, BaseType to, bool saturates = false)
+{
+   Builder& b = c.builder();
+   const Type& type = c.result_type(scalar_of(to));
+   const Decorations said = decorations_of(c.module, c.in.result_id());
+   saturates |= said.saturates && to != BaseType::Float;
+   ConversionRounding rounding = said.rounding;
+   const bool to_even = c.module.is_kernel() || (c.rounds_halves_to_even && type.bit_size == 16);
+   if (rounding == ConversionRounding::Undefined && to == BaseType::Float && to_even)
+      rounding = ConversionRounding::NearestEven;
+
+   const bool is_plain = !saturates && rounding == ConversionRounding::Undefined;
+   if (!is_plain && c.in_constant())
+      unsupported("a constant cannot be converted with a rounding mode or with saturation");
+   ScalarList results;
+   for (const Value value : c.arg(0, scalar_of(from), type.num_scalars)) {
+      results.push_back(is_plain ? b.convert(value, from, {to, type.bit_size})
+                                 : b.convert_alu_types(type.bit_size, value,
+                                                       {.source_type = from,
+                                                        .base_type = to,
+                                                        .rounding = rounding,
+                                                        .saturate = saturates}));
+   }
+   c.define(results);
+}
+
+void read_quantize(Context& c)
+{
+   c.keep_precision();
+   c.arg(0, Scalar::Float, 0, 32);
+   const Without exact(c.builder(), nir::float_freedoms);
+   c.map(Scalar::Float, Op::fquantize2f16);
+}
+
+bool has_bits(const Type& type)
+{
+   return type.kind == Type::Kind::Pointer ||
+          (type.is_scalar_or_vector() && type.scalar != Scalar::Bool);
+}
+
+void read_bitcast(Context& c)
+{
+   const Type& to = c.result_type();
+   const Operand& operand = c.arg(0);
+   const Type& from = *operand.type;
+   if (!has_bits(from) || !has_bits(to) ||
+       from.num_scalars * from.bit_size != to.num_scalars * to.bit_size)
+      fail("type %{} does not have the bits of type %{}", from.id, to.id);
+   c.define(repack(c.builder(), c.scalars(operand), to.bit_size), Operand::Form::Plain,
+            operand.access);
+}
+
+} // namespace
+
+void read_conversion(Context& c)
+{
+   using enum BaseType;
+   switch (c.in.op()) {
+   case OpConvertFToU: return read_numeric(c, Float, Uint);
+   case OpConvertFToS: return read_numeric(c, Float, Int);
+   case OpConvertSToF: return read_numeric(c, Int, Float);
+   case OpConvertUToF: return read_numeric(c, Uint, Float);
+   case OpUConvert: return read_numeric(c, Uint, Uint);
+   case OpSConvert: return read_numeric(c, Int, Int);
+   case OpFConvert: return read_numeric(c, Float, Float);
+   case OpSatConvertSToU: return read_numeric(c, Int, Uint, true);
+   case OpSatConvertUToS: return read_numeric(c, Uint, Int, true);
+   case OpQuantizeToF16: return read_quantize(c);
+   case OpBitcast: return read_bitcast(c);
+   case OpConvertPtrToU:
+      c.pointee(*c.arg(0).type);
+      return c.define(c.builder().u2u(c.scalars(c.arg(0))[0], c.result_type(Scalar::Int).bit_size));
+   case OpConvertUToPtr:
+      c.pointee(c.result_type());
+      return c.define(c.builder().u2u(c.scalar_arg(0, Scalar::Int), 64));
+   default: c.refuse_opcode();
+   }
+}
+
+} // namespace halfpipe::spirv

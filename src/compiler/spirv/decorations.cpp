@@ -1,0 +1,135 @@
+#include "compiler/spirv/decorations.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using nir::AccessFlag;
+using nir::Flag;
+
+constexpr uint32_t max_location = 4095;
+
+uint32_t at_most(uint32_t value, uint32_t limit, const char* what)
+{
+   if (value > limit)
+      fail("{} {} is above the limit of {}", what, value, limit);
+   return value;
+}
+
+void add_parameter_attribute(Decorations& all, spv::FunctionParameterAttribute attribute)
+{
+   using enum spv::FunctionParameterAttribute;
+   all.is_by_value |= attribute == ByVal;
+   if (attribute == NoAlias)
+      all.access |= AccessFlag::Restrict;
+   if (attribute == NoWrite)
+      all.access |= AccessFlag::NonWritable;
+}
+
+void add(Decorations& all, Instruction one)
+{
+   if (one.op() == spv::Op::OpMemberName) {
+      all.member_name = one.string(0);
+      return;
+   }
+   using enum spv::Decoration;
+   switch (one.as<spv::Decoration>(0)) {
+   case RelaxedPrecision: all.relaxed = true; break;
+   case Volatile: all.access |= AccessFlag::Volatile; break;
+   case Coherent: all.access |= AccessFlag::Coherent; break;
+   case Restrict: all.access |= AccessFlag::Restrict; break;
+   case NonWritable: all.access |= AccessFlag::NonWritable; break;
+   case NonReadable: all.access |= AccessFlag::NonReadable; break;
+   case Location: all.interface.location = at_most(one[1], max_location, "location"); break;
+   case Component: all.interface.component = at_most(one[1], 3, "component"); break;
+   case Index: all.blend_index = at_most(one[1], 1, "blend index"); break;
+   case Flat: all.interface.interpolation = nir::Interpolation::Flat; break;
+   case NoPerspective: all.interface.interpolation = nir::Interpolation::NoPerspective; break;
+   case Centroid: all.interface.sampling = nir::Sampling::Centroid; break;
+   case Sample: all.interface.sampling = nir::Sampling::Sample; break;
+   case Invariant: all.interface.invariant = true; break;
+   case BuiltIn: all.built_in = one.as<spv::BuiltIn>(1); break;
+   case SpecId: all.spec_id = one[1]; break;
+   case DescriptorSet: all.set = one[1]; break;
+   case Binding: all.binding = one[1]; break;
+   case Block: all.is_block = true; break;
+   case BufferBlock: all.is_block = all.is_buffer_block = true; break;
+   case CPacked: all.is_packed = true; break;
+   case RowMajor: all.is_row_major = true; break;
+   case Offset: all.offset = one[1]; break;
+   case ArrayStride: all.array_stride = one[1]; break;
+   case MatrixStride: all.matrix_stride = one[1]; break;
+   case Alignment: all.alignment = one[1]; break;
+   case SaturatedConversion: all.saturates = true; break;
+   case FPRoundingMode: all.rounding = rounding_of(one.as<spv::FPRoundingMode>(1)); break;
+   case LinkageAttributes: all.linkage_name = one.string(1); break;
+   case FuncParamAttr:
+      add_parameter_attribute(all, one.as<spv::FunctionParameterAttribute>(1));
+      break;
+   default: break;
+   }
+}
+
+nir::Flags fast_math_flags(uint32_t mask)
+{
+   using Mask = spv::FPFastMathModeMask;
+   const auto given = [&](Mask bit, nir::Flags flags) {
+      return mask & static_cast<uint32_t>(bit) ? flags : nir::Flags{};
+   };
+   return given(Mask::Fast, nir::float_freedoms) | given(Mask::NotNaN, Flag::NoNaN) |
+          given(Mask::NotInf, Flag::NoInf) | given(Mask::NSZ, Flag::NoSignedZero);
+}
+
+} // namespace
+
+Decorations decorations_of(const Module& module, uint32_t id)
+{
+   Decorations all;
+   module.for_each_decoration(id, [&](const Module::Decoration& one) {
+      if (one.member == Module::Decoration::whole)
+         add(all, one.instruction);
+   });
+   return all;
+}
+
+std::vector<Decorations> member_decorations(const Module& module, uint32_t structure,
+                                            uint32_t num_members)
+{
+   std::vector<Decorations> members(num_members);
+   module.for_each_decoration(structure, [&](const Module::Decoration& one) {
+      if (one.member < num_members)
+         add(members[one.member], one.instruction);
+   });
+   return members;
+}
+
+nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags)
+{
+   bool is_precise = false;
+   module.for_each_decoration(id, [&](const Module::Decoration& one) {
+      if (one.member != Module::Decoration::whole)
+         return;
+      using enum spv::Decoration;
+      switch (one.instruction.as<spv::Decoration>(0)) {
+      case RelaxedPrecision: flags |= Flag::Relaxed; break;
+      case NoSignedWrap: flags |= Flag::NoSignedWrap; break;
+      case NoUnsignedWrap: flags |= Flag::NoUnsignedWrap; break;
+      case FPFastMathMode: flags |= fast_math_flags(one.instruction[1]); break;
+      case NoContraction: is_precise = true; break;
+      default: break;
+      }
+   });
+   return is_precise ? flags.without(nir::float_freedoms) : flags;
+}
+
+nir::ConversionRounding rounding_of(spv::FPRoundingMode mode)
+{
+   switch (mode) {
+   case spv::FPRoundingMode::RTE: return nir::ConversionRounding::NearestEven;
+   case spv::FPRoundingMode::RTZ: return nir::ConversionRounding::TowardZero;
+   case spv::FPRoundingMode::RTP: return nir::ConversionRounding::Up;
+   case spv::FPRoundingMode::RTN: return nir::ConversionRounding::Down;
+   default: fail("there is no rounding mode {}", static_cast<unsigned>(mode));
+   }
+}
+
+} // namespace halfpipe::spirv

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "compiler/nir/types.h"
+#include "compiler/spirv/module.h"
+
+namespace halfpipe::spirv {
+
+/// All that the reader heeds of what is said about one id, or one member of a struct.
+struct Decorations {
+   std::string_view member_name;
+   bool relaxed = false;
+   nir::Access access;
+   nir::Interface interface; ///< But for its kind, which follows from `built_in`.
+   std::optional<spv::BuiltIn> built_in;
+   std::optional<uint32_t> spec_id;
+   uint32_t blend_index = 0;
+   uint32_t set = 0;
+   uint32_t binding = 0;
+
+   bool is_block = false;
+   bool is_buffer_block = false;
+   bool is_packed = false;
+   bool is_row_major = false;
+   bool is_by_value = false;
+   std::optional<uint32_t> offset;
+   uint32_t array_stride = 0;
+   uint32_t matrix_stride = 0;
+   uint32_t alignment = 0;
+
+   bool saturates = false;
+   nir::ConversionRounding rounding = nir::ConversionRounding::Undefined;
+   std::string_view linkage_name;
+};
+
+Decorations decorations_of(const Module& module, uint32_t id);
+std::vector<Decorations> member_decorations(const Module& module, uint32_t structure,
+                                            uint32_t num_members);
+
+/// `flags` as the decorations of the result `id` change them.
+nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags);
+
+nir::ConversionRounding rounding_of(spv::FPRoundingMode mode);
+
+} // namespace halfpipe::spirv

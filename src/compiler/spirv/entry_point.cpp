@@ -1,0 +1,216 @@
+#include "compiler/spirv/entry_point.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+const char* stage_name(Stage stage)
+{
+   return stage == Stage::Vertex ? "vertex" : stage == Stage::Fragment ? "fragment" : "compute";
+}
+
+/// A capability that only permits something is accepted here, and the thing is refused where an
+/// entry point uses it. Fragment shaders declare Geometry for the sake of its built-ins.
+bool is_known(spv::Capability capability)
+{
+   using enum spv::Capability;
+   // clang-format off
+   switch (capability) {
+   case Matrix: case Shader: case Linkage: case Geometry: case Tessellation:
+   case GeometryPointSize: case TessellationPointSize: case GeometryStreams: case TransformFeedback:
+   case Float16: case Float64: case Int8: case Int16: case Int64: case Int64Atomics:
+   case StorageBuffer16BitAccess: case UniformAndStorageBuffer16BitAccess:
+   case StoragePushConstant16: case StorageInputOutput16: case StorageBuffer8BitAccess:
+   case UniformAndStorageBuffer8BitAccess: case StoragePushConstant8:
+   case DenormPreserve: case DenormFlushToZero: case SignedZeroInfNanPreserve:
+   case RoundingModeRTE: case RoundingModeRTZ:
+   case DotProduct: case DotProductInputAll: case DotProductInput4x8Bit:
+   case DotProductInput4x8BitPacked: case BitInstructions: case ExpectAssumeKHR:
+
+   case ClipDistance: case CullDistance: case SampleRateShading: case InterpolationFunction:
+   case DerivativeControl: case DrawParameters: case MultiView: case MultiViewport: case DeviceGroup:
+   case ShaderLayer: case ShaderViewportIndex: case ShaderViewportIndexLayerEXT:
+   case StencilExportEXT: case DemoteToHelperInvocation:
+
+   case ImageGatherExtended: case StorageImageMultisample: case ImageCubeArray: case ImageRect:
+   case SampledRect: case InputAttachment: case MinLod: case Sampled1D: case Image1D:
+   case SampledCubeArray: case SampledBuffer: case ImageBuffer: case ImageMSArray:
+   case StorageImageExtendedFormats: case ImageQuery: case StorageImageReadWithoutFormat:
+   case StorageImageWriteWithoutFormat:
+
+   case UniformBufferArrayDynamicIndexing: case SampledImageArrayDynamicIndexing:
+   case StorageBufferArrayDynamicIndexing: case StorageImageArrayDynamicIndexing:
+   case InputAttachmentArrayDynamicIndexing: case UniformTexelBufferArrayDynamicIndexing:
+   case StorageTexelBufferArrayDynamicIndexing: case UniformBufferArrayNonUniformIndexing:
+   case SampledImageArrayNonUniformIndexing: case StorageBufferArrayNonUniformIndexing:
+   case StorageImageArrayNonUniformIndexing: case InputAttachmentArrayNonUniformIndexing:
+   case UniformTexelBufferArrayNonUniformIndexing: case StorageTexelBufferArrayNonUniformIndexing:
+   case ShaderNonUniform: case RuntimeDescriptorArray:
+
+   case AtomicStorage: case AtomicStorageOps: case VariablePointers:
+   case VariablePointersStorageBuffer: case PhysicalStorageBufferAddresses: case VulkanMemoryModel:
+   case VulkanMemoryModelDeviceScope:
+
+   case GroupNonUniform: case GroupNonUniformVote: case GroupNonUniformArithmetic:
+   case GroupNonUniformBallot: case GroupNonUniformShuffle: case GroupNonUniformShuffleRelative:
+   case GroupNonUniformClustered: case GroupNonUniformQuad: case GroupNonUniformRotateKHR:
+   case SubgroupBallotKHR: case SubgroupVoteKHR:
+      return true;
+   default:
+      return false;
+   }
+   // clang-format on
+}
+
+bool is_ray_tracing(spv::Capability capability)
+{
+   return name_of(capability).starts_with("Ray");
+}
+
+void set_workgroup_size(Context& c, const std::array<uint64_t, 3>& size)
+{
+   constexpr uint64_t max_extent = 1 << 16;
+   for (unsigned i = 0; i < 3; ++i) {
+      if (size[i] == 0 || size[i] > max_extent)
+         fail("a workgroup cannot be {} by {} by {}", size[0], size[1], size[2]);
+      c.shader.info.workgroup_size[i] = size[i];
+   }
+}
+
+/// The specialization of this built-in overrides any execution mode.
+void read_workgroup_size_constant(Context& c)
+{
+   const uint32_t id = c.module.workgroup_size_id;
+   if (!id || c.module.definition(id).op() == spv::Op::OpVariable)
+      return;
+   const Operand& size = c.value(id);
+   if (size.type->scalar != Scalar::Int || size.type->num_scalars != 3)
+      fail("the built-in WorkgroupSize has the wrong type");
+   const auto extent = [&](unsigned i) {
+      return c.shader.as_constant(size.scalars[i]).value_or(0);
+   };
+   set_workgroup_size(c, {extent(0), extent(1), extent(2)});
+}
+
+/// The target's handling of denormals is fixed, so a mode can only ask for what it does anyway.
+void check_denormals(const Context& c, uint32_t bit_size, bool flushed)
+{
+   const nir::FloatMode mode = c.shader.options.float_mode;
+   if (bit_size != 64 && flushed != (bit_size == 16 ? mode.flush_16 : mode.flush_32)) {
+      c.refuse(fmt::format("{}-bit denormals {}", bit_size,
+                           flushed ? "flushed (DenormFlushToZero)" : "kept (DenormPreserve)"));
+   }
+}
+
+void read_execution_mode(Context& c)
+{
+   using enum spv::ExecutionMode;
+   nir::ShaderInfo& info = c.shader.info;
+   const auto mode = c.in.as<spv::ExecutionMode>(1);
+   switch (mode) {
+   case LocalSize: return set_workgroup_size(c, {c.in[2], c.in[3], c.in[4]});
+   case LocalSizeId:
+      return set_workgroup_size(c, {c.constant(c.in[2]), c.constant(c.in[3]), c.constant(c.in[4])});
+   case OriginLowerLeft: info.origin_upper_left = false; return;
+   case PixelCenterInteger: info.pixel_center_integer = true; return;
+   case EarlyFragmentTests: info.early_fragment_tests = true; return;
+   case ContractionOff: c.default_flags = c.default_flags.without(nir::Flag::Contract); return;
+   case SignedZeroInfNanPreserve: c.default_flags &= nir::Flag::Contract; return;
+   case DenormPreserve: return check_denormals(c, c.in[2], false);
+   case DenormFlushToZero: return check_denormals(c, c.in[2], true);
+   case RoundingModeRTE: c.rounds_halves_to_even |= c.in[2] == 16; return;
+   case RoundingModeRTZ:
+      if (c.in[2] != 64)
+         c.refuse("arithmetic that rounds toward zero (RoundingModeRTZ)");
+      return;
+   case OriginUpperLeft:
+   case DepthReplacing:
+   case DepthGreater:
+   case DepthLess:
+   case DepthUnchanged:
+   case StencilRefReplacingEXT:
+   case SubgroupUniformControlFlowKHR:
+   case LocalSizeHint:
+   case LocalSizeHintId:
+   case VecTypeHint: return;
+   default: unsupported("the execution mode {} is not supported", name_of(mode));
+   }
+}
+
+} // namespace
+
+std::optional<Stage> stage_of(Instruction entry_point)
+{
+   switch (entry_point.as<spv::ExecutionModel>(0)) {
+   case spv::ExecutionModel::Vertex: return Stage::Vertex;
+   case spv::ExecutionModel::Fragment: return Stage::Fragment;
+   case spv::ExecutionModel::GLCompute:
+   case spv::ExecutionModel::Kernel: return Stage::Compute;
+   default: return std::nullopt;
+   }
+}
+
+void refuse_stages(const Module& module)
+{
+   using enum spv::ExecutionModel;
+   if (module.entry_points.empty())
+      fail("the SPIR-V module has no entry point");
+   const auto model = module.entry_points[0].as<spv::ExecutionModel>(0);
+   const char* family = model == Geometry                                   ? "geometry"
+                        : model < Geometry                                  ? "tessellation"
+                        : model >= RayGenerationKHR && model <= CallableKHR ? "ray tracing"
+                                                                            : "task and mesh";
+   unsupported("{} shaders are not supported (execution model {})", family, name_of(model));
+}
+
+Instruction find_entry_point(Context& c, std::string_view name)
+{
+   const Stage stage = c.shader.info.stage;
+   bool has_known_stage = false;
+   for (const Instruction entry_point : c.module.entry_points) {
+      c.in = entry_point;
+      has_known_stage |= stage_of(entry_point).has_value();
+      if (stage_of(entry_point) == stage && (name.empty() || entry_point.string(2) == name))
+         return entry_point;
+   }
+   c.in = {};
+   if (!has_known_stage)
+      refuse_stages(c.module);
+   fail("the SPIR-V module has no {} entry point{}", stage_name(stage),
+        name.empty() ? "" : fmt::format(" named '{}'", name));
+}
+
+void check_capabilities(Context& c)
+{
+   using enum spv::Capability;
+   for (const Instruction instruction : c.module.capabilities) {
+      c.in = instruction;
+      const auto capability = instruction.as<spv::Capability>(0);
+      if (!is_known(capability)) {
+         unsupported("the capability {}{} is not supported", name_of(capability),
+                     is_ray_tracing(capability) ? " (ray tracing)" : "");
+      }
+      const bool is_narrow_storage =
+         (capability >= StorageBuffer16BitAccess && capability <= StoragePushConstant16) ||
+         (capability >= StorageBuffer8BitAccess && capability <= StoragePushConstant8);
+      if (is_narrow_storage && !c.shader.options.has_16bit_storage)
+         c.refuse(fmt::format("8 or 16-bit storage ({})", name_of(capability)));
+   }
+}
+
+void read_execution_modes(Context& c, uint32_t function)
+{
+   const Instruction entry_point = c.in;
+   for (const Instruction instruction : c.module.execution_modes) {
+      c.in = instruction;
+      if (instruction[0] == function)
+         read_execution_mode(c);
+   }
+   c.in = entry_point;
+   if (c.shader.info.stage != Stage::Compute)
+      return;
+   read_workgroup_size_constant(c);
+   if (!c.shader.info.workgroup_size[0] && !c.module.is_kernel())
+      fail("the compute shader has no workgroup size");
+}
+
+} // namespace halfpipe::spirv

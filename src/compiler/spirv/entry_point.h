@@ -1,0 +1,21 @@
+// What a module says before its types: capabilities, entry points and execution modes.
+
+#pragma once
+
+#include "compiler/spirv/context.h"
+
+namespace halfpipe::spirv {
+
+/// None for a stage that the compiler does not have.
+std::optional<Stage> stage_of(Instruction entry_point);
+
+/// Throws, and names the first stage of a module that has only such.
+[[noreturn]] void refuse_stages(const Module& module);
+
+/// The OpEntryPoint of the context's stage with that name, or the first one if the name is empty.
+Instruction find_entry_point(Context& c, std::string_view name);
+
+void check_capabilities(Context& c);
+void read_execution_modes(Context& c, uint32_t function);
+
+} // namespace halfpipe::spirv

@@ -1,0 +1,139 @@
+#include "compiler/spirv/formulas.h"
+
+#include "util/bits.h"
+
+#include <limits>
+
+namespace halfpipe::spirv {
+namespace {
+
+Value join(Builder& b, Value low, Value high)
+{
+   switch (b.size_of(low)) {
+   case 8: return b.ior(b.u2u(low, 16), b.ishl(b.u2u(high, 16), b.imm(8, 16)));
+   case 16: return b.pack_32_2x16(low, high);
+   default: return b.pack_64_2x32(low, high);
+   }
+}
+
+std::array<Value, 2> split(Builder& b, Value whole)
+{
+   switch (b.size_of(whole)) {
+   case 16: return {b.u2u(whole, 8), b.u2u(b.ushr(whole, b.imm(8, 16)), 8)};
+   case 32: return {b.unpack_32_2x16_x(whole), b.unpack_32_2x16_y(whole)};
+   default: return {b.unpack_64_2x32_x(whole), b.unpack_64_2x32_y(whole)};
+   }
+}
+
+} // namespace
+
+Real polynomial(Real x, std::initializer_list<double> coefficients)
+{
+   Value sum;
+   for (auto term = std::rbegin(coefficients); term != std::rend(coefficients); ++term)
+      sum = sum ? x * sum + *term : x.literal(*term);
+   return {x.b, sum};
+}
+
+Real dot(Builder& b, Scalars left, Scalars right)
+{
+   Value sum = b.fmul(left[0], right[0]);
+   for (size_t i = 1; i < left.size(); ++i)
+      sum = b.fadd(sum, b.fmul(left[i], right[i]));
+   return {b, sum};
+}
+
+ScalarList cross(Builder& b, Scalars left, Scalars right)
+{
+   ScalarList product;
+   for (unsigned i = 0; i < 3; ++i) {
+      const unsigned j = (i + 1) % 3;
+      const unsigned k = (i + 2) % 3;
+      const Real forward = Real{b, left[j]} * right[k];
+      product.push_back(forward - b.fmul(left[k], right[j]));
+   }
+   return product;
+}
+
+Value copy_sign(Builder& b, Value magnitude, Value sign)
+{
+   const Without bits_matter(b, nir::Flag::Relaxed);
+   const uint64_t rest = bit_mask(b.size_of(sign) - 1);
+   const Value unsigned_part = b.iand(magnitude, b.imm_like(sign, rest));
+   return b.ior(unsigned_part, b.iand(sign, b.imm_like(sign, ~rest)));
+}
+
+Value is_nan(Builder& b, Value x)
+{
+   const Without exact(b, nir::float_freedoms);
+   return b.fneu(x, x);
+}
+
+Value is_infinite(Builder& b, Value x)
+{
+   const Without exact(b, nir::float_freedoms | nir::Flag::Relaxed);
+   return Real{b, x}.abs().equals(std::numeric_limits<double>::infinity());
+}
+
+Value pick(Builder& b, Scalars scalars, Value index)
+{
+   Value picked = scalars[0];
+   for (uint32_t i = 1; i < scalars.size(); ++i)
+      picked = b.bcsel(b.ieq(index, b.imm_like(index, i)), scalars[i], picked);
+   return picked;
+}
+
+ScalarList repack(Builder& b, Scalars scalars, unsigned bit_size)
+{
+   const unsigned size = b.size_of(scalars[0]);
+   if (size == bit_size)
+      return ScalarList(scalars);
+   const Without bits_matter(b, nir::Flag::Relaxed);
+   ScalarList next;
+   for (size_t i = 0; size > bit_size && i < scalars.size(); ++i)
+      next.append(split(b, scalars[i]));
+   for (size_t i = 0; size < bit_size && i < scalars.size(); i += 2)
+      next.push_back(join(b, scalars[i], scalars[i + 1]));
+   return repack(b, next, bit_size);
+}
+
+nir::Values Matrix::row(uint32_t i) const
+{
+   nir::Values values;
+   for (uint32_t column = 0; column < columns; ++column)
+      values.push_back(at(column, i));
+   return values;
+}
+
+Matrix matrix_arg(Context& c, uint32_t i)
+{
+   const Operand& operand = c.arg(i);
+   const Type& type = *operand.type;
+   if (type.scalar != Scalar::Float || type.bit_size != c.result_type().bit_size)
+      fail("%{} must be floats of the result's size", c.in[i]);
+   const uint32_t columns = type.kind == Type::Kind::Matrix ? type.length : 1;
+   return {c.scalars(operand), type.num_scalars / columns, columns};
+}
+
+void define_floats(Context& c, Scalars scalars)
+{
+   if (c.result_type().scalar != Scalar::Float)
+      fail("the result must be floats");
+   c.define(scalars);
+}
+
+void define_pair(Context& c, Scalars first, Scalars second)
+{
+   const Type& type = c.result_type();
+   const auto holds = [&](uint32_t member, Scalars scalars) {
+      return type.child(member).num_scalars == scalars.size() &&
+             type.child(member).bit_size == c.shader[scalars[0]].bit_size;
+   };
+   if (!type.is_struct() || type.length != 2 || !holds(0, first) || !holds(1, second))
+      fail("the operands do not give a result of type %{}", type.id);
+   ScalarList both(first);
+   both.append(second);
+   c.define(both);
+}
+
+} // namespace halfpipe::spirv

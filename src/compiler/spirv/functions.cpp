@@ -1,0 +1,171 @@
+#include "compiler/spirv/functions.h"
+
+#include "compiler/spirv/pointers.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using enum spv::Op;
+
+constexpr uint32_t max_argument_scalars = UINT16_MAX;
+
+template <typename Visit>
+void for_each_parameter(const Module::Function& function, Visit visit)
+{
+   for (const Instruction instruction : function.parameters) {
+      if (instruction.op() == OpFunctionParameter)
+         visit(instruction);
+   }
+}
+
+const Type* result_type(Context& c, const Module::Function& function)
+{
+   const Type& type = c.type(function.declaration.type_id());
+   return type.kind == Type::Kind::Void ? nullptr : &type;
+}
+
+} // namespace
+
+Functions::Functions(Context& c) : c_(c), entries_(c.module.functions.size()) {}
+
+void Functions::read_entry_point(uint32_t id)
+{
+   current_ = c_.module.function_index(id);
+   const uint32_t root = current_;
+   const Module::Function& function = c_.module.functions[root];
+   c_.in = function.declaration;
+   if (result_type(c_, function) || !function.parameters.empty() || !function.num_blocks)
+      fail("an entry point has a body, and neither parameters nor a result");
+   entries_[root].function = c_.function = c_.shader.entry_point;
+   read_body(c_, *this, function);
+
+   for (size_t i = 0; i < called_.size(); ++i)
+      read(called_[i]);
+   refuse_recursion(root);
+}
+
+nir::FunctionId Functions::declare(uint32_t index)
+{
+   if (entries_[index].function)
+      return entries_[index].function;
+
+   const Module::Function& function = c_.module.functions[index];
+   const uint32_t id = function.declaration.result_id();
+   if (!function.num_blocks)
+      fail("the function '{}' has no body", decorations_of(c_.module, id).linkage_name);
+   std::vector<uint8_t> sizes;
+   if (result_type(c_, function))
+      sizes.push_back(64);
+   for_each_parameter(function, [&](Instruction parameter) {
+      const Type& type = c_.type(parameter.type_id());
+      c_.charge(type);
+      for_each_scalar(type, [&](unsigned bit_size) { sizes.push_back(bit_size); });
+   });
+   if (sizes.size() > max_argument_scalars)
+      fail("the parameters pass the limit of {} scalars", max_argument_scalars);
+
+   const std::string_view name = c_.module.name(id);
+   const nir::FunctionId made = c_.shader.add_function(std::string(name.substr(0, name.find('('))));
+   c_.shader.functions[made].param_sizes = std::move(sizes);
+   called_.push_back(index);
+   return entries_[index].function = made;
+}
+
+void Functions::read(uint32_t index)
+{
+   const Module::Function& function = c_.module.functions[index];
+   current_ = index;
+   c_.function = entries_[index].function;
+   c_.builder().position = {};
+   c_.builder().move_to(c_.shader.functions[c_.function].first);
+   read_parameters(function);
+   read_body(c_, *this, function);
+}
+
+void Functions::read_parameters(const Module::Function& function)
+{
+   Builder& b = c_.builder();
+   uint32_t next = 0;
+   b.flags = {};
+   result_ = {};
+   if (const Type* type = result_type(c_, function)) {
+      result_ = b.deref_cast(b.load_param(64, {.param = next++}),
+                             {.type = temporary_type(c_, *type), .mode = nir::Mode::Function});
+   }
+   for_each_parameter(function, [&](Instruction parameter) {
+      c_.begin(parameter);
+      ScalarList scalars;
+      for_each_scalar(c_.result_type(), [&](unsigned bit_size) {
+         scalars.push_back(b.load_param(bit_size, {.param = next++}));
+      });
+      // Restrict holds only within the function, and would outlive its inlining.
+      const nir::Access said = decorations_of(c_.module, parameter.result_id()).access;
+      c_.define(scalars, Operand::Form::Plain,
+                said & (nir::AccessFlag::Volatile | nir::AccessFlag::Coherent));
+   });
+}
+
+void Functions::read_call()
+{
+   const uint32_t index = c_.module.function_index(c_.in[0]);
+   const Module::Function& function = c_.module.functions[index];
+   const nir::FunctionId callee = declare(index);
+   entries_[current_].callees.push_back(index);
+
+   const Type* type = result_type(c_, function);
+   ScalarList arguments;
+   if (type) {
+      if (type->shape != c_.result_type().shape)
+         fail("the result does not have the function's type");
+      const bool relaxed = decorations_of(c_.module, c_.in[0]).relaxed;
+      arguments.push_back(temporary(c_, *type, "result", relaxed));
+   }
+   uint32_t operand = 1;
+   for_each_parameter(function, [&](Instruction parameter) {
+      const Type& expected = c_.type(parameter.type_id());
+      c_.charge(expected);
+      arguments.append(c_.scalars(c_.arg(operand++, expected)));
+   });
+   if (operand != c_.in.num_operands() ||
+       arguments.size() != c_.shader.functions[callee].param_sizes.size())
+      fail("the arguments do not match the parameters");
+
+   c_.builder().call(arguments, {.callee = callee});
+   if (type)
+      c_.define(load_stable(c_, arguments[0], *type));
+}
+
+void Functions::read_result()
+{
+   const Type* type = result_type(c_, c_.module.functions[current_]);
+   if (!type)
+      fail("the function has no result");
+   store(c_, result_, c_.arg(0, *type));
+}
+
+/// Peels off the functions that nothing left calls. Only a cycle stops that early.
+void Functions::refuse_recursion(uint32_t root)
+{
+   std::vector<uint32_t> num_calls(entries_.size());
+   for (const Entry& entry : entries_) {
+      for (const uint32_t callee : entry.callees)
+         ++num_calls[callee];
+   }
+   std::vector<uint32_t> uncalled(num_calls[root] == 0, root);
+   while (!uncalled.empty()) {
+      const Entry& entry = entries_[uncalled.back()];
+      uncalled.pop_back();
+      for (const uint32_t callee : entry.callees) {
+         if (--num_calls[callee] == 0)
+            uncalled.push_back(callee);
+      }
+   }
+   for (uint32_t index = 0; index < entries_.size(); ++index) {
+      if (num_calls[index]) {
+         c_.in = c_.module.functions[index].declaration;
+         fail("the function is reached by recursion, which a GPU cannot run");
+      }
+   }
+}
+
+} // namespace halfpipe::spirv

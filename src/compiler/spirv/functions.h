@@ -1,0 +1,44 @@
+// Functions and calls. A function that gives a value stores it through a deref, its first argument.
+
+#pragma once
+
+#include "compiler/spirv/context.h"
+
+namespace halfpipe::spirv {
+
+/// The functions of one module that have been called, and so must be read.
+class Functions {
+public:
+   explicit Functions(Context& c);
+
+   /// Reads a function as the shader's entry point, at the builder's cursor, and then all that it
+   /// reaches.
+   void read_entry_point(uint32_t id);
+
+   /// The current instruction, an OpFunctionCall.
+   void read_call();
+   /// The current instruction, an OpReturnValue, but for the return itself.
+   void read_result();
+
+private:
+   struct Entry {
+      nir::FunctionId function;
+      std::vector<uint32_t> callees;
+   };
+
+   nir::FunctionId declare(uint32_t index);
+   void read(uint32_t index);
+   void read_parameters(const Module::Function& function);
+   void refuse_recursion(uint32_t root);
+
+   Context& c_;
+   std::vector<Entry> entries_; ///< By the module's index.
+   std::vector<uint32_t> called_;
+   uint32_t current_ = 0;
+   Value result_;
+};
+
+/// Builds the blocks of a function at the builder's cursor.
+void read_body(Context& c, Functions& functions, const Module::Function& function);
+
+} // namespace halfpipe::spirv

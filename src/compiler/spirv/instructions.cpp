@@ -1,0 +1,99 @@
+// Hands each instruction of a block to the file that knows its topic.
+
+#include "compiler/spirv/topics.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+namespace halfpipe::spirv {
+namespace {
+
+using enum spv::Op;
+
+enum class InstructionSet : uint8_t { Unknown, Glsl, DebugInfo, Ignored };
+
+InstructionSet instruction_set(std::string_view name)
+{
+   if (name == "GLSL.std.450")
+      return InstructionSet::Glsl;
+   if (name == "NonSemantic.Shader.DebugInfo.100")
+      return InstructionSet::DebugInfo;
+   if (name.starts_with("NonSemantic.") || name.find("DebugInfo") != std::string_view::npos ||
+       name == "SPIRV.debug")
+      return InstructionSet::Ignored;
+   unsupported("the instruction set {} is not supported", name);
+}
+
+void read_debug_info(Context& c, uint32_t number)
+{
+   if (number != NonSemanticShaderDebugInfo100DebugLine)
+      return;
+   const Instruction source = c.module.definition(c.in[0], OpExtInst);
+   c.set_position(source[2], c.constant(c.in[1]));
+}
+
+void read_extended(Context& c)
+{
+   uint32_t& set = c.other(c.in[0], OpExtInstImport).detail;
+   if (!set)
+      set = static_cast<uint32_t>(instruction_set(c.module.definition(c.in[0]).string(0)));
+   const uint32_t number = c.in[1];
+   c.in = c.in.skip(2);
+   switch (static_cast<InstructionSet>(set)) {
+   case InstructionSet::Glsl: return read_glsl_std(c, number);
+   case InstructionSet::DebugInfo: return read_debug_info(c, number);
+   default: return;
+   }
+}
+
+void read_other(Context& c)
+{
+   Builder& b = c.builder();
+   switch (c.in.op()) {
+   case OpExtInst: return read_extended(c);
+   case OpLine: return c.set_position(c.in[0], c.in[1]);
+   case OpNoLine: b.position = {}; return;
+   case OpUndef: {
+      ScalarList undefs;
+      c.append_undefs(c.result_type(), undefs);
+      return c.define(undefs);
+   }
+   case OpExpectKHR: return c.define(c.scalars(c.arg(0, c.result_type())));
+   case OpDemoteToHelperInvocation:
+      c.require_fragment_stage();
+      b.demote_if(b.imm_bool(true));
+      return;
+   case OpIsHelperInvocationEXT:
+      c.require_fragment_stage();
+      return c.define(b.is_helper_invocation());
+   case OpNop:
+   case OpPhi:
+   case OpLoopMerge:
+   case OpSelectionMerge:
+   case OpAssumeTrueKHR:
+   case OpLifetimeStart:
+   case OpLifetimeStop: return;
+   default: c.refuse_opcode();
+   }
+}
+
+} // namespace
+
+void read_instruction(Context& c)
+{
+   switch (info(c.in.op()).topic) {
+   case Topic::Arithmetic: return read_arithmetic(c);
+   case Topic::Atomic: return read_atomic(c);
+   case Topic::Barrier: return read_barrier(c);
+   case Topic::Bit: return read_bit_operation(c);
+   case Topic::Composite: return read_composite(c);
+   case Topic::Conversion: return read_conversion(c);
+   case Topic::Derivative: return read_derivative(c);
+   case Topic::Image: return read_image_operation(c);
+   case Topic::Memory: return read_memory_operation(c);
+   case Topic::Relation: return read_relation(c);
+   case Topic::Subgroup: return read_subgroup_operation(c);
+   case Topic::Other: return read_other(c);
+   }
+}
+
+} // namespace halfpipe::spirv

@@ -1,0 +1,129 @@
+#include "compiler/spirv/context.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using Kind = Type::Kind;
+using nir::TypeId;
+
+nir::OutputKind output_kind(spv::BuiltIn built_in)
+{
+   using nir::OutputKind;
+   switch (built_in) {
+   case spv::BuiltIn::Position: return OutputKind::Position;
+   case spv::BuiltIn::PointSize: return OutputKind::PointSize;
+   case spv::BuiltIn::Layer: return OutputKind::Layer;
+   case spv::BuiltIn::ViewportIndex: return OutputKind::ViewportIndex;
+   case spv::BuiltIn::ClipDistance: return OutputKind::ClipDistance;
+   case spv::BuiltIn::CullDistance: return OutputKind::CullDistance;
+   case spv::BuiltIn::FragDepth: return OutputKind::Depth;
+   case spv::BuiltIn::SampleMask: return OutputKind::SampleMask;
+   case spv::BuiltIn::FragStencilRefEXT: return OutputKind::StencilReference;
+   default: unsupported("the built-in {} is not supported here", name_of(built_in));
+   }
+}
+
+TypeId handle_type(Context& c, const Type& type)
+{
+   if (type.kind == Kind::Sampler)
+      return c.shader.types.opaque({.kind = nir::Type::Kind::Sampler});
+   const bool is_combined = type.kind == Kind::SampledImage;
+   const Type& image = is_combined ? *type.element : type;
+   const bool is_typed = image.element->kind == Kind::Scalar;
+   const bool is_attachment = image.dim == spv::Dim::SubpassData;
+   return c.shader.types.opaque({
+      .kind = is_combined ? nir::Type::Kind::SampledImage : nir::Type::Kind::Image,
+      .base = is_typed ? image.element->base_type() : nir::BaseType::Float,
+      .bit_size = is_typed ? image.element->bit_size : uint8_t{32},
+      .dim = image.image_dim(),
+      .is_array_image = image.is_arrayed,
+      .is_storage_image = image.is_storage && !is_combined && !is_attachment,
+      .is_input_attachment = is_attachment,
+   });
+}
+
+TypeId matrix_type(Context& c, const Type& type, Layout layout, const Decorations& outer)
+{
+   nir::Types& types = c.shader.types;
+   if (!outer.is_row_major)
+      return types.matrix(memory_type(c, *type.element, layout), type.length, outer.matrix_stride);
+   const TypeId scalar = types.scalar(nir::BaseType::Float, type.bit_size);
+   const uint32_t bytes = type.bit_size / 8;
+   const uint32_t row_stride = outer.matrix_stride ? outer.matrix_stride : type.length * bytes;
+   return types.matrix(types.vector(scalar, type.element->length, row_stride), type.length, bytes);
+}
+
+TypeId array_type(Context& c, const Type& type, Layout layout, const Decorations& outer)
+{
+   const uint32_t stride = c.module.is_kernel() ? type.element->kernel_size : type.stride;
+   return c.shader.types.array(memory_type(c, *type.element, layout, outer), type.length,
+                               layout == Layout::Explicit ? stride : 0);
+}
+
+TypeId struct_type(Context& c, const Type& type, Layout layout)
+{
+   std::vector<nir::Member> members;
+   members.reserve(type.length);
+   bool has_offsets = layout == Layout::Explicit;
+   for (const Type::Member& member : std::span(type.members, type.length)) {
+      const Decorations& said = member.decorations;
+      has_offsets &= said.offset || c.module.is_kernel();
+      members.push_back({.name = std::string(said.member_name),
+                         .type = memory_type(c, *member.type, layout, said),
+                         .offset = said.offset.value_or(member.kernel_offset),
+                         .relaxed = said.relaxed,
+                         .interface = interface_of(said)});
+   }
+   nir::Types& types = c.shader.types;
+   return has_offsets ? types.structure(std::move(members), type.is_block)
+                      : types.tight_structure(std::move(members));
+}
+
+TypeId make(Context& c, const Type& type, Layout layout, const Decorations& outer)
+{
+   if (layout == Layout::Descriptor && type.kind != Kind::Array) {
+      if (!type.is_handle())
+         fail("an image or a sampler cannot stand in a struct");
+      return handle_type(c, type);
+   }
+   nir::Types& types = c.shader.types;
+   switch (type.kind) {
+   case Kind::Void: return types.scalar(nir::BaseType::Uint, 8);
+   case Kind::Matrix: return matrix_type(c, type, layout, outer);
+   case Kind::Array: return array_type(c, type, layout, outer);
+   case Kind::Struct: return struct_type(c, type, layout);
+   default: {
+      const TypeId scalar = types.scalar(type.base_type(), type.bit_size);
+      return type.num_scalars == 1 ? scalar : types.vector(scalar, type.num_scalars);
+   }
+   }
+}
+
+} // namespace
+
+nir::Interface interface_of(const Decorations& decorations)
+{
+   nir::Interface interface = decorations.interface;
+   if (decorations.built_in)
+      interface.kind = output_kind(*decorations.built_in);
+   if (interface.location)
+      *interface.location += decorations.blend_index;
+   return interface;
+}
+
+TypeId memory_type(Context& c, const Type& type, Layout layout, const Decorations& outer)
+{
+   const bool has_matrix_layout = layout == Layout::Explicit &&
+                                  (outer.matrix_stride || outer.is_row_major) &&
+                                  type.without_arrays().kind == Kind::Matrix;
+   if (has_matrix_layout) {
+      c.charge(type.depth * sizeof(nir::Type) / sizeof(nir::Value));
+      return make(c, type, layout, outer);
+   }
+   TypeId& known = type.in_memory[static_cast<unsigned>(layout)];
+   if (!known)
+      known = make(c, type, layout, {});
+   return known;
+}
+
+} // namespace halfpipe::spirv

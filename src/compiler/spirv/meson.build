@@ -1,0 +1,46 @@
+spirv_headers = dependency('SPIRV-Headers')
+
+spirv_grammar = custom_target(
+  input: ['tables/generate.py', 'tables/grammar.cpp.mako'],
+  output: 'grammar.cpp',
+  command: [
+    python, '-B', '@INPUT@', spirv_headers.get_variable('includedir') / 'spirv/unified1', '@OUTPUT@',
+  ],
+)
+
+libspirv = static_library(
+  'spirv',
+  spirv_grammar,
+  files(
+    'arithmetic.cpp',
+    'atomics.cpp',
+    'body.cpp',
+    'built_ins.cpp',
+    'composites.cpp',
+    'constants.cpp',
+    'context.cpp',
+    'conversions.cpp',
+    'decorations.cpp',
+    'entry_point.cpp',
+    'flow_graph.cpp',
+    'formulas.cpp',
+    'functions.cpp',
+    'glsl_std.cpp',
+    'images.cpp',
+    'instruction.cpp',
+    'instructions.cpp',
+    'memory.cpp',
+    'memory_type.cpp',
+    'module.cpp',
+    'pointers.cpp',
+    'reader.cpp',
+    'reflect.cpp',
+    'relations.cpp',
+    'subgroups.cpp',
+    'type.cpp',
+    'variables.cpp',
+  ),
+  dependencies: [nir_dep, spirv_headers],
+)
+
+spirv_dep = declare_dependency(link_with: libspirv, dependencies: nir_dep)

@@ -1,0 +1,113 @@
+// The index that one pass over a module's words makes: where each id, function and block is. The
+// rest of the reader works from it on demand, so what an entry point does not reach costs no more.
+
+#pragma once
+
+#include "compiler/spirv/instruction.h"
+#include "util/error.h"
+
+#include <span>
+#include <vector>
+
+namespace halfpipe::spirv {
+
+class Module {
+public:
+   struct Block {
+      uint32_t label = 0;
+      Instructions phis; ///< Up to the last phi, so with whatever stands among them.
+      Instructions body; ///< All between the label and the terminator.
+      Instruction merge; ///< May be none.
+      Instruction terminator;
+   };
+
+   struct Function {
+      Instruction declaration;
+      Instructions parameters;
+      uint32_t first_block = 0;
+      uint32_t num_blocks = 0; ///< 0 if it is imported.
+   };
+
+   struct Decoration {
+      static constexpr uint32_t whole = ~uint32_t{0};
+
+      /// Without its target, so that operand 0 is the kind, or an OpMemberName's string.
+      Instruction instruction;
+      uint32_t member = whole;
+      uint32_t next = 0;
+   };
+
+   /// Checks the header, the instructions' lengths and the order of functions and blocks. The words
+   /// must outlive the module.
+   explicit Module(std::span<const uint32_t> words);
+
+   std::vector<Instruction> capabilities;
+   std::vector<Instruction> entry_points;
+   std::vector<Instruction> execution_modes;
+   std::vector<Instruction> variables; ///< Those outside functions.
+   std::vector<Function> functions;
+   std::vector<Block> blocks;
+   spv::AddressingModel addressing = spv::AddressingModel::Logical;
+   spv::MemoryModel memory_model = spv::MemoryModel::GLSL450;
+   uint32_t workgroup_size_id = 0; ///< What is decorated as that built-in, if anything.
+
+   bool is_kernel() const { return memory_model == spv::MemoryModel::OpenCL; }
+   uint32_t id_bound() const { return ids_.size(); }
+
+   Instruction definition(uint32_t id) const;
+   /// The same, for an id that only `expected` may define.
+   Instruction definition(uint32_t id, spv::Op expected) const;
+   /// Whether it is defined outside all functions.
+   bool is_global(uint32_t id) const { return record(id).is_global; }
+   uint32_t function_index(uint32_t id) const;
+   uint32_t block_index(uint32_t label) const;
+   std::string_view name(uint32_t id) const;
+
+   /// Visits the id's decorations and its members' names, those of its groups included.
+   template <typename Visit>
+   void for_each_decoration(uint32_t id, Visit visit) const
+   {
+      for (uint32_t i = record(id).decorations; i; i = decorations_[i].next)
+         visit(decorations_[i]);
+   }
+
+   /// Throws `error` again, with the word offset and the opcode of `at` in front.
+   [[noreturn]] void rethrow(const Error& error, Instruction at, const std::string& file = {},
+                             unsigned line = 0) const;
+
+private:
+   /// Positions are word offsets, and 0 for none.
+   struct Record {
+      uint32_t definition : 31 = 0;
+      uint32_t is_global : 1 = 0;
+      uint32_t name = 0;
+      uint32_t decorations = 0;
+      uint32_t index = 0; ///< Into `functions` or `blocks`.
+   };
+   enum class Place : uint8_t { Global, Parameters, InBlock, BetweenBlocks };
+
+   const Record& record(uint32_t id) const
+   {
+      if (id >= ids_.size()) [[unlikely]]
+         reject_id(id);
+      return ids_[id];
+   }
+   Record& record(uint32_t id) { return const_cast<Record&>(std::as_const(*this).record(id)); }
+   [[noreturn]] void reject_id(uint32_t id) const;
+   uint32_t offset(Instruction instruction) const { return instruction.begin() - words_.data(); }
+
+   void check_header() const;
+   void index(Instruction instruction);
+   void index_global(Instruction instruction);
+   void index_in_block(Instruction instruction);
+   void index_between_blocks(Instruction instruction);
+   void decorate(uint32_t id, uint32_t member, Instruction decoration);
+   void apply_group(uint32_t group, uint32_t id, uint32_t member);
+
+   std::span<const uint32_t> words_;
+   std::vector<Record> ids_;
+   std::vector<Decoration> decorations_; ///< Linked lists, which end at element 0.
+   Place place_ = Place::Global;
+};
+
+} // namespace halfpipe::spirv

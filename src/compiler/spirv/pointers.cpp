@@ -1,0 +1,224 @@
+#include "compiler/spirv/pointers.h"
+
+#include "compiler/spirv/built_ins.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using Form = Operand::Form;
+using Kind = Type::Kind;
+using nir::Mode;
+
+Layout own_layout(const Context& c)
+{
+   return c.module.is_kernel() ? Layout::Explicit : Layout::Tight;
+}
+
+bool moves_whole(const Type& type)
+{
+   return type.num_scalars > max_unpacked_scalars && !type.has_handles;
+}
+
+bool is_leaf(const Type& type)
+{
+   return type.bit_size && type.kind != Kind::Matrix;
+}
+
+Value cast(Context& c, Value pointer, nir::TypeId type, Mode mode)
+{
+   const nir::Instr& known = c.shader[pointer];
+   if (known.is(nir::Trait::Deref) && known.type() == type && known.mode() == mode)
+      return pointer;
+   return c.builder().deref_cast(pointer, {.type = type, .mode = mode});
+}
+
+nir::Access member_access(const Type& type, uint32_t i)
+{
+   return type.is_struct() ? type.members[i].decorations.access : nir::Access{};
+}
+
+/// A variable that holds a large constant, so that storing it is one copy.
+Value constant_table(Context& c, Operand& constant)
+{
+   if (!constant.detail) {
+      const nir::Variable table{.type = temporary_type(c, *constant.type),
+                                .mode = Mode::Constant,
+                                .initializer = initializer_of(c, constant)};
+      constant.detail = c.shader.variables.add(table).index + 1;
+   }
+   return c.builder().deref_var(nir::VariableId(constant.detail - 1));
+}
+
+Operand plain(Context& c, const Type& type, Scalars scalars)
+{
+   return {.type = &type, .scalars = c.keep(scalars), .form = Form::Plain};
+}
+
+} // namespace
+
+Space space_of(Context& c, const Type& pointer)
+{
+   using enum spv::StorageClass;
+   const Type& inner = c.pointee(pointer).without_arrays();
+   switch (pointer.storage) {
+   case Function: return {Mode::Function, own_layout(c)};
+   case Private: return {Mode::Private, own_layout(c)};
+   case Workgroup: return {Mode::Shared, own_layout(c)};
+   case Input: return {Mode::Input, Layout::Tight};
+   case Output: return {Mode::Output, Layout::Tight};
+   case PushConstant: return {Mode::PushConstant, Layout::Explicit};
+   case Uniform: return {inner.is_buffer_block ? Mode::Ssbo : Mode::Ubo, Layout::Explicit};
+   case StorageBuffer:
+   case AtomicCounter: return {Mode::Ssbo, Layout::Explicit};
+   case PhysicalStorageBuffer:
+   case CrossWorkgroup: return {Mode::Global, Layout::Explicit};
+   case UniformConstant:
+      if (inner.has_handles)
+         return {Mode::Image, Layout::Descriptor};
+      return {c.module.is_kernel() ? Mode::Global : Mode::Ubo, Layout::Explicit};
+   default: unsupported("the storage class {} is not supported here", name_of(pointer.storage));
+   }
+}
+
+Value deref_of(Context& c, const Operand& pointer)
+{
+   const Type& pointee = c.pointee(*pointer.type);
+   switch (pointer.form) {
+   case Form::Deref: return pointer.scalars[0];
+   case Form::Global: return c.builder().deref_var(nir::VariableId(pointer.detail));
+   case Form::BuiltIn: fail("a built-in input can only be loaded");
+   case Form::Texel: fail("a pointer to a texel can only be used by atomics");
+   default: {
+      const Space space = space_of(c, *pointer.type);
+      return cast(c, pointer.scalars[0], memory_type(c, pointee, space.layout), space.mode);
+   }
+   }
+}
+
+Value handle_of(Context& c, const Operand& handle, unsigned part)
+{
+   if (handle.form == Form::Deref)
+      return handle.scalars[part];
+   return cast(c, handle.scalars[part], memory_type(c, *handle.type, Layout::Descriptor),
+               Mode::Image);
+}
+
+nir::TypeId temporary_type(Context& c, const Type& type)
+{
+   return memory_type(c, type, own_layout(c));
+}
+
+Value temporary(Context& c, const Type& type, std::string_view name, bool relaxed)
+{
+   Builder& b = c.builder();
+   return b.deref_var(c.shader.variables.add({.name = std::string(name),
+                                              .type = temporary_type(c, type),
+                                              .function = c.function,
+                                              .relaxed = relaxed,
+                                              .position = b.position}));
+}
+
+void load_scalars(Context& c, Value deref, const Type& type, nir::Access access, ScalarList& out)
+{
+   Builder& b = c.builder();
+   if (!is_leaf(type)) {
+      for (uint32_t i = 0; i < type.length; ++i)
+         load_scalars(c, b.deref_child(deref, i), type.child(i), access | member_access(type, i),
+                      out);
+   } else if (b[deref].mode() == Mode::Image) {
+      out.resize(out.size() + type.num_scalars, deref);
+   } else {
+      out.append(b.load_deref(deref, access));
+   }
+}
+
+void store_scalars(Context& c, Value deref, const Type& type, nir::Access access, Scalars scalars)
+{
+   Builder& b = c.builder();
+   if (is_leaf(type)) {
+      b.store_deref(deref, scalars, access);
+      return;
+   }
+   for (uint32_t i = 0; i < type.length; ++i) {
+      const Type& child = type.child(i);
+      store_scalars(c, b.deref_child(deref, i), child, access | member_access(type, i),
+                    scalars.subspan(type.first_scalar_of(i), child.num_scalars));
+   }
+}
+
+Operand load_stable(Context& c, Value deref, const Type& type)
+{
+   c.charge(type);
+   if (moves_whole(type))
+      return {.type = &type, .scalars = c.keep({&deref, 1}), .form = Form::InMemory};
+   ScalarList scalars;
+   load_scalars(c, deref, type, {}, scalars);
+   return plain(c, type, scalars);
+}
+
+Operand load(Context& c, const Operand& pointer, nir::Access access)
+{
+   const Type& type = c.pointee(*pointer.type);
+   c.charge(type);
+   ScalarList scalars;
+   if (pointer.form == Form::BuiltIn) {
+      load_built_in(c, pointer, scalars);
+      return plain(c, type, scalars);
+   }
+
+   const Value deref = deref_of(c, pointer);
+   const Mode mode = c.shader[deref].mode();
+   access |= pointer.access;
+   if (moves_whole(type)) {
+      if (nir::read_only_modes.has(mode))
+         return load_stable(c, deref, type);
+      const Value copy = temporary(c, type, "copy");
+      c.builder().copy_deref(copy, deref, {.access = access});
+      return load_stable(c, copy, type);
+   }
+
+   load_scalars(c, deref, type, access, scalars);
+   Operand value = plain(c, type, scalars);
+   if (mode == Mode::Image) {
+      value.form = type.is_handle() ? Form::Deref : Form::Plain;
+      value.access = access;
+   }
+   return value;
+}
+
+void store(Context& c, Value deref, Operand& value, nir::Access access)
+{
+   Builder& b = c.builder();
+   if ((nir::read_only_modes | Mode::Image).has(b[deref].mode()))
+      fail("it writes to memory that can only be read");
+   c.charge(*value.type);
+   if (value.form == Form::InMemory)
+      b.copy_deref(deref, value.scalars[0], {.access = access});
+   else if (value.form == Form::Constant && moves_whole(*value.type))
+      b.copy_deref(deref, constant_table(c, value), {.access = access});
+   else
+      store_scalars(c, deref, *value.type, access, c.scalars(value));
+}
+
+void store_through_arg(Context& c, uint32_t i, Scalars scalars)
+{
+   const Operand& pointer = c.arg(i);
+   const Type& type = c.pointee(*pointer.type);
+   if (!type.is_scalar_or_vector() || type.num_scalars != scalars.size() ||
+       type.bit_size != c.shader[scalars[0]].bit_size)
+      fail("%{} points to the wrong type", c.in[i]);
+   Operand value{.type = &type, .scalars = scalars.data(), .form = Form::Plain};
+   store(c, deref_of(c, pointer), value, pointer.access);
+}
+
+std::vector<uint64_t> initializer_of(Context& c, const Operand& constant)
+{
+   c.charge(*constant.type);
+   std::vector<uint64_t> bits;
+   bits.reserve(constant.type->num_scalars);
+   for (const Value scalar : c.scalars(constant))
+      bits.push_back(c.shader[scalar].bits());
+   return bits;
+}
+
+} // namespace halfpipe::spirv

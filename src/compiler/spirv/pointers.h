@@ -1,0 +1,41 @@
+// From SPIR-V's pointers and handles to derefs, and whole values to and from memory.
+
+#pragma once
+
+#include "compiler/spirv/context.h"
+
+namespace halfpipe::spirv {
+
+/// Aggregates of more scalars than this move by copy_deref.
+constexpr uint32_t max_unpacked_scalars = 32;
+
+/// Where a pointer of some type points.
+struct Space {
+   nir::Mode mode;
+   Layout layout;
+};
+Space space_of(Context& c, const Type& pointer);
+
+/// A deref of the pointer's own type, which is a cast if the pointer is not one already.
+Value deref_of(Context& c, const Operand& pointer);
+/// A deref of an image or a sampler. `part` is 1 for the sampler of a sampled image.
+Value handle_of(Context& c, const Operand& handle, unsigned part = 0);
+
+nir::TypeId temporary_type(Context& c, const Type& type);
+/// A new variable of the current function.
+Value temporary(Context& c, const Type& type, std::string_view name, bool relaxed = false);
+
+void load_scalars(Context& c, Value deref, const Type& type, nir::Access access, ScalarList& out);
+void store_scalars(Context& c, Value deref, const Type& type, nir::Access access, Scalars scalars);
+/// A value as it is at this moment.
+Operand load(Context& c, const Operand& pointer, nir::Access access = {});
+/// The same from memory that does not change while the value is in use.
+Operand load_stable(Context& c, Value deref, const Type& type);
+void store(Context& c, Value deref, Operand& value, nir::Access access = {});
+/// Stores through operand `i`, which must point to such scalars.
+void store_through_arg(Context& c, uint32_t i, Scalars scalars);
+
+/// The bits of each scalar of a constant.
+std::vector<uint64_t> initializer_of(Context& c, const Operand& constant);
+
+} // namespace halfpipe::spirv

@@ -1,0 +1,134 @@
+#include "compiler/spirv/reflect.h"
+
+#include "compiler/spirv/entry_point.h"
+#include "compiler/spirv/pointers.h"
+
+#include <algorithm>
+
+namespace halfpipe::spirv {
+namespace {
+
+using Kind = Type::Kind;
+using nir::Mode;
+
+constexpr uint64_t max_descriptors = 1 << 24;
+
+DescriptorType handle_descriptor(const Type& handle)
+{
+   using enum DescriptorType;
+   if (handle.kind == Kind::Sampler)
+      return Sampler;
+   if (!handle.is_handle())
+      fail("an image or a sampler cannot stand in a struct");
+   const bool is_combined = handle.kind == Kind::SampledImage;
+   const Type& image = is_combined ? *handle.element : handle;
+   const bool is_storage = image.is_storage && !is_combined;
+   if (image.dim == spv::Dim::Buffer)
+      return is_storage ? StorageTexelBuffer : UniformTexelBuffer;
+   if (image.dim == spv::Dim::SubpassData)
+      return InputAttachment;
+   return is_combined ? CombinedImageSampler : is_storage ? StorageImage : SampledImage;
+}
+
+uint32_t num_descriptors(const Type& type)
+{
+   const Type& inner = type.without_arrays();
+   uint64_t count = 1;
+   // An array of loose uniforms or of counters lies within one buffer.
+   for (const Type* level = &type; level != &inner && (inner.is_block || inner.is_handle());
+        level = level->element) {
+      count *= level->length ? level->length : unsized_array_descriptors;
+      if (count > max_descriptors)
+         fail("a binding passes the limit of {} descriptors", max_descriptors);
+   }
+   return count;
+}
+
+void add_variable(Context& c, PipelineLayout& layout)
+{
+   using enum spv::StorageClass;
+   const auto storage = c.in.as<spv::StorageClass>(0);
+   if (storage != UniformConstant && storage != Uniform && storage != StorageBuffer &&
+       storage != AtomicCounter && storage != PushConstant)
+      return;
+
+   const Type& type = c.pointee(c.result_type());
+   const Mode mode = space_of(c, c.result_type()).mode;
+   if (mode == Mode::PushConstant) {
+      const uint32_t bytes = c.shader.types[memory_type(c, type, Layout::Explicit)].size;
+      layout.push_constant_bytes = std::max(layout.push_constant_bytes, bytes);
+      return;
+   }
+   const Decorations said = decorations_of(c.module, c.in.result_id());
+   layout.bindings.push_back({.set = said.set,
+                              .binding = said.binding,
+                              .type = mode == Mode::Image ? handle_descriptor(type.without_arrays())
+                                      : mode == Mode::Ubo ? DescriptorType::UniformBuffer
+                                                          : DescriptorType::StorageBuffer,
+                              .count = num_descriptors(type)});
+}
+
+bool is_part_of_combined(DescriptorType type)
+{
+   return type <= DescriptorType::SampledImage;
+}
+
+void merge_aliases(std::vector<DescriptorBinding>& bindings)
+{
+   const auto place = [](const DescriptorBinding& b) { return std::pair(b.set, b.binding); };
+   std::ranges::stable_sort(bindings, {}, place);
+   std::vector<DescriptorBinding> merged;
+   for (const DescriptorBinding& binding : bindings) {
+      if (merged.empty() || place(merged.back()) != place(binding)) {
+         merged.push_back(binding);
+         continue;
+      }
+      DescriptorBinding& known = merged.back();
+      known.count = std::max(known.count, binding.count);
+      // HLSL declares the two halves of a combined image and sampler apart.
+      if (known.type != binding.type && is_part_of_combined(known.type) &&
+          is_part_of_combined(binding.type))
+         known.type = DescriptorType::CombinedImageSampler;
+   }
+   bindings = std::move(merged);
+}
+
+} // namespace
+
+std::vector<EntryPoint> entry_points(std::span<const uint32_t> words)
+{
+   const Module module(words);
+   std::vector<EntryPoint> found;
+   for (const Instruction instruction : module.entry_points) {
+      try {
+         if (const std::optional<Stage> stage = stage_of(instruction))
+            found.push_back({*stage, std::string(instruction.string(2))});
+      } catch (const Error& error) {
+         module.rethrow(error, instruction);
+      }
+   }
+   if (found.empty())
+      refuse_stages(module);
+   return found;
+}
+
+PipelineLayout declared_layout(const StageSource& source)
+{
+   const Module module(source.spirv);
+   nir::Shader scratch(source.stage);
+   Context c(module, scratch, Builder::Style::Simplify, source.specialization);
+   PipelineLayout layout;
+   try {
+      check_capabilities(c);
+      for (const Instruction variable : module.variables) {
+         c.in = variable;
+         add_variable(c, layout);
+      }
+   } catch (const Error& error) {
+      c.rethrow(error);
+   }
+   merge_aliases(layout.bindings);
+   return layout;
+}
+
+} // namespace halfpipe::spirv

@@ -1,0 +1,96 @@
+#include "compiler/spirv/built_ins.h"
+#include "compiler/spirv/pointers.h"
+#include "compiler/spirv/topics.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using Form = Operand::Form;
+using nir::Mode;
+
+/// What all the members of a block agree on holds for the whole variable.
+nir::Access common_access(const Type& type)
+{
+   if (!type.is_struct() || !type.length)
+      return {};
+   nir::Access common = type.members[0].decorations.access;
+   for (const Type::Member& member : std::span(type.members, type.length))
+      common &= member.decorations.access;
+   return common;
+}
+
+bool is_per_sample(const Type& type, const Decorations& decorations)
+{
+   bool found = decorations.interface.sampling == nir::Sampling::Sample;
+   for (uint32_t i = 0; type.is_struct() && i < type.length; ++i)
+      found |= type.members[i].decorations.interface.sampling == nir::Sampling::Sample;
+   return found;
+}
+
+/// One that is another variable's address is stored by the entry point instead.
+std::vector<uint64_t> read_initializer(Context& c, const Type& type, Mode mode)
+{
+   if (c.in.num_operands() < 2 || c.module.definition(c.in[1]).op() == spv::Op::OpVariable)
+      return {};
+   if (!(Mode::Private | Mode::Output | Mode::Shared | Mode::Constant).has(mode))
+      fail("a variable of this storage class cannot have an initializer");
+   return initializer_of(c, c.arg(1, type));
+}
+
+void check_interface(Context& c, const Type& type, const Decorations& decorations, Mode mode)
+{
+   c.charge(type);
+   if (c.shader.info.stage == Stage::Compute)
+      fail("a compute shader has no inputs or outputs but its built-ins");
+   if (mode == Mode::Input && c.shader.info.stage == Stage::Fragment)
+      c.shader.info.per_sample |= is_per_sample(type.without_arrays(), decorations);
+}
+
+} // namespace
+
+void read_global_variable(Context& c)
+{
+   const Type& pointer = c.result_type();
+   const Type& type = c.pointee(pointer);
+   const Decorations said = decorations_of(c.module, c.in.result_id());
+   const auto [mode, layout] = space_of(c, pointer);
+   if (mode == Mode::Function || mode == Mode::Global)
+      fail("a global variable cannot have the storage class {}", name_of(pointer.storage));
+
+   const bool is_interface = mode == Mode::Input || mode == Mode::Output;
+   if (const std::optional<uint32_t> built_in = system_value_of(type, said);
+       built_in && mode == Mode::Input)
+      return c.define(Operand{.detail = *built_in, .form = Form::BuiltIn});
+   if (is_interface)
+      check_interface(c, type, said, mode);
+
+   const nir::Access access = said.access | common_access(type.without_arrays());
+   const nir::VariableId variable = c.shader.variables.add({
+      .name = std::string(c.module.name(c.in.result_id())),
+      .type = memory_type(c, type, layout, said),
+      .mode = mode,
+      .relaxed = said.relaxed,
+      .access = access,
+      .interface = is_interface ? interface_of(said) : nir::Interface{},
+      .set = said.set,
+      .binding = said.binding,
+      .offset = is_interface ? 0 : said.offset.value_or(0),
+      .initializer = read_initializer(c, type, mode),
+   });
+   c.define(Operand{.detail = variable.index, .form = Form::Global, .access = access});
+}
+
+void read_local_variable(Context& c)
+{
+   const Type& pointer = c.result_type();
+   const Type& type = c.pointee(pointer);
+   if (pointer.storage != spv::StorageClass::Function)
+      fail("a variable in a function cannot have the storage class {}", name_of(pointer.storage));
+   const bool relaxed = c.builder().flags.has(nir::Flag::Relaxed);
+   const Value deref = temporary(c, type, c.module.name(c.in.result_id()), relaxed);
+   if (c.in.num_operands() > 1)
+      store(c, deref, c.arg(1, type));
+   c.define({&deref, 1}, Form::Deref);
+}
+
+} // namespace halfpipe::spirv
