@@ -36,7 +36,6 @@ halfpipe = executable(
   ),
   cpp_args: '-DHALFPIPE_VERSION="@0@"'.format(meson.project_version()),
   link_with: libcommand_line,
-  link_args: '-Wl,--unresolved-symbols=ignore-all', # Until the reader and the backend are in.
   dependencies: [
     dependency('nlohmann_json'),
     dependency('threads'),
