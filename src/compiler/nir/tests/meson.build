@@ -3,3 +3,15 @@ nir_tests = files(
 )
 
 test('nir', executable('nir_test', nir_tests, dependencies: [nir_dep, gtest]))
+
+precision_tests = files(
+  '../preamble/tests/preamble_test.cpp',
+  '../precision/tests/min_cut_test.cpp',
+)
+test('precision', executable('precision_test', precision_tests, dependencies: [verify_dep, gtest]))
+test(
+  'mediump',
+  python,
+  args: ['-B', files('../precision/tests/mediump_test.py'), halfpipe],
+  timeout: 120,
+)
