@@ -1,14 +1,156 @@
+// The backend's steps, in order, for each program of a pipeline.
+
 #include "adreno/compiler/backend.h"
 
+#include "adreno/compiler/allocate.h"
+#include "adreno/compiler/code.h"
+#include "adreno/compiler/launch.h"
+#include "adreno/compiler/occupancy.h"
+#include "adreno/compiler/passes.h"
+#include "adreno/compiler/select/select.h"
+#include "compiler/nir/control_flow.h"
+#include "compiler/nir/opt/opt.h"
+#include "compiler/nir/preamble/opt_preamble.h"
 #include "util/error.h"
 
 namespace halfpipe::adreno {
+namespace {
 
-void prepare(nir::Shader&, const Options&) {}
-
-std::vector<Program> compile(std::span<const nir::Shader>, const Options&)
+Program declared_program(const nir::Shader& shader)
 {
-   unsupported("this build cannot generate machine code");
+   const nir::ShaderInfo& info = shader.info;
+   Program program{.stage = info.stage,
+                   .shared_bytes = info.shared_bytes,
+                   .early_fragment_tests = info.early_fragment_tests,
+                   .per_sample = info.per_sample};
+   if (info.stage == Stage::Compute)
+      program.workgroup_size = info.workgroup_size;
+   for (size_t kind = 0; kind < info.generated_varyings.size(); ++kind) {
+      if (const auto slot = info.generated_varyings[kind])
+         program.generated_varyings.push_back({GeneratedVarying::Kind(kind), uint8_t(*slot)});
+   }
+   return program;
+}
+
+/// The vertex shader without the outputs that the binning pass ignores.
+nir::Shader for_binning(const nir::Shader& vertex)
+{
+   nir::Shader shader(vertex);
+   const nir::BlockId last = nir::last_block(shader, shader.functions[shader.entry_point].first);
+   std::erase_if(shader[last].instrs, [&](nir::Value value) {
+      return shader[value].op == nir::Op::store_output &&
+             (shader[value].output() == nir::OutputKind::Generic ||
+              shader[value].output() == nir::OutputKind::Layer);
+   });
+   nir::opt_dce(shader);
+   nir::prune_preamble(shader);
+   return shader;
+}
+
+class ProgramCompiler {
+public:
+   ProgramCompiler(const nir::Shader& shader, ConstantFile& constants, const Options& options)
+      : shader_(shader), constants_(constants), options_(options), gpu_(isa::gpu_info(options.gpu)),
+        occupancy_(shader, gpu_, options.stress), program_(declared_program(shader))
+   {
+   }
+
+   /// A binning program takes its inputs where `full`, the vertex program's body, has them.
+   Program run(const Function* full = nullptr);
+   const Function& body() const { return body_.function; }
+
+private:
+   Function selected(nir::FunctionId function);
+   AllocateOptions allocate_options() const;
+   Allocated allocate_preamble();
+
+   const nir::Shader& shader_;
+   ConstantFile& constants_;
+   const Options& options_;
+   const isa::GpuInfo& gpu_;
+   Occupancy occupancy_;
+   Program program_;
+   Allocated body_;
+};
+
+Function ProgramCompiler::selected(nir::FunctionId function)
+{
+   const SelectOptions options{gpu_, occupancy_.max_footprint(), gpu_.max_prefetches};
+   Function result = select(shader_, function, constants_, options, program_);
+   remove_dead_code(result);
+   return result;
+}
+
+AllocateOptions ProgramCompiler::allocate_options() const
+{
+   return {.stage = program_.stage,
+           .max_footprint = occupancy_.max_footprint(),
+           .budget_for = [this](uint32_t footprint) { return occupancy_.budget_for(footprint); },
+           .spill_everything = options_.stress.spill_everything,
+           .validate = options_.validate};
+}
+
+/// It must leave the inputs alone, and has for nothing the registers that the body takes anyway.
+Allocated ProgramCompiler::allocate_preamble()
+{
+   AllocateOptions options = allocate_options();
+   options.reserved = input_registers(body());
+   options.budget_for = [this](uint32_t footprint) {
+      return occupancy_.budget_for(std::max(footprint, body_.footprint));
+   };
+   return allocate([&] { return selected(shader_.preamble); }, options);
+}
+
+Program ProgramCompiler::run(const Function* full)
+{
+   const auto select_body = [&] {
+      Function function = selected(shader_.entry_point);
+      support_prefetches(function);
+      if (full)
+         copy_inputs(*full, function);
+      return function;
+   };
+   body_ = allocate(select_body, allocate_options());
+   const Allocated preamble = shader_.preamble ? allocate_preamble() : Allocated{};
+
+   program_.binning = full != nullptr;
+   program_.footprint = std::max(body_.footprint, preamble.footprint);
+   program_.wave_size = occupancy_.wave_size(program_.footprint);
+   program_.private_bytes = std::max(body().private_bytes, preamble.function.private_bytes);
+   program_.statistics.loops = body().loops;
+   describe_registers(body(), program_);
+
+   Code code = lay_out(body(), shader_.preamble ? &preamble.function : nullptr, program_.wave_size);
+   program_.branch_stack = mark_rejoins(code);
+   if (program_.branch_stack > gpu_.branch_stack) {
+      unsupported("divergent control flow is nested {} deep, and the {} allows {}",
+                  program_.branch_stack, gpu_.product_name, gpu_.branch_stack);
+   }
+   resolve_hazards(code, program_.stage);
+   assemble(code, options_.gpu, program_);
+   return std::move(program_);
+}
+
+} // namespace
+
+std::vector<Program> compile(std::span<const nir::Shader> stages, const Options& options)
+{
+   const isa::GpuInfo& gpu = isa::gpu_info(options.gpu);
+   std::vector<ConstantFile> constants = allocate_constants(stages, gpu);
+   std::vector<Program> programs;
+   for (size_t i = 0; i < stages.size(); ++i) {
+      const size_t first = programs.size();
+      ProgramCompiler compiler(stages[i], constants[i], options);
+      programs.push_back(compiler.run());
+      if (stages[i].info.stage == Stage::Vertex) {
+         const nir::Shader binning = for_binning(stages[i]);
+         programs.push_back(ProgramCompiler(binning, constants[i], options).run(&compiler.body()));
+      }
+      // Only now are the immediates of both known.
+      for (Program& program : std::span(programs).subspan(first))
+         constants[i].describe(program, gpu);
+   }
+   return programs;
 }
 
 } // namespace halfpipe::adreno

@@ -1,0 +1,147 @@
+// Runs the function on names instead of numbers. It shares nothing with the allocator, not even
+// liveness: a register holds a value at some point only if it does so on every path there.
+
+#include "adreno/compiler/passes.h"
+#include "util/error.h"
+
+#include <algorithm>
+
+namespace halfpipe::adreno {
+namespace {
+
+/// What each half of each register holds.
+using Contents = std::array<Value, 2 * isa::reg::discard>;
+
+class Checker {
+public:
+   explicit Checker(const Function& function) : f_(function), exits_(function.blocks.size()) {}
+
+   void run();
+
+private:
+   std::span<Value> place_of(Value value);
+   void write(Value value) { std::ranges::fill(place_of(value), value); }
+   void read(Value value);
+   void check_run(std::span<const Value> run);
+   void check_instr(const Instr& instr);
+   void enter(BlockId block);
+   void walk(BlockId block);
+   void require(bool condition, Value value, const char* complaint) const;
+
+   const Function& f_;
+   IdVector<BlockId, std::optional<Contents>> exits_;
+   Contents contents_;
+   bool settled_ = false;
+};
+
+void Checker::require(bool condition, Value value, const char* complaint) const
+{
+   if (!condition && settled_) {
+      fail("internal error: register allocation gave %{} register {}, {}\n{}", value.index,
+           f_[value].reg, complaint, print(f_));
+   }
+}
+
+std::span<Value> Checker::place_of(Value value)
+{
+   const size_t size = f_.is_half(value) ? 1 : 2;
+   require(f_[value].file == File::Fixed || f_[value].reg < isa::reg::first_shared, value,
+           "which is outside the file");
+   return std::span(contents_).subspan(f_[value].reg * size, size);
+}
+
+void Checker::read(Value value)
+{
+   require(std::ranges::count(place_of(value), value) == std::ssize(place_of(value)), value,
+           "which holds something else when it is read");
+}
+
+void Checker::check_run(std::span<const Value> run)
+{
+   std::optional<int> base;
+   for (int i = 0; i < std::ssize(run); ++i) {
+      if (!run[i])
+         continue;
+      const int own = f_[run[i]].reg - i;
+      require(own >= 0 && base.value_or(own) == own, run[i], "which breaks its run");
+      base = own;
+   }
+}
+
+void Checker::check_instr(const Instr& instr)
+{
+   const auto read_sources = [&] {
+      for (const Value value : f_.uses(instr)) {
+         if (value)
+            read(value);
+      }
+   };
+   read_sources();
+   for (unsigned source = 0; source < Instr::max_runs; ++source)
+      check_run(f_.run(instr, source));
+   check_run(f_.defs(instr));
+   if (instr.is_tied()) {
+      const Value data = f_.run(instr, 1)[1];
+      require(f_[data].reg == f_[f_.defs(instr)[1]].reg, data, "which is not tied to the result");
+   }
+   for (const Value value : f_.defs(instr)) {
+      if (value)
+         write(value);
+   }
+   if (instr.writes_early())
+      read_sources();
+}
+
+void Checker::enter(BlockId block)
+{
+   contents_ = {};
+   bool first = true;
+   for (const BlockId predecessor : f_[block].predecessors) {
+      if (!exits_[predecessor])
+         continue;
+      const Contents& incoming = *exits_[predecessor];
+      for (size_t unit = 0; unit < contents_.size(); ++unit)
+         contents_[unit] = first || contents_[unit] == incoming[unit] ? incoming[unit] : Value();
+      first = false;
+   }
+   for (const Phi& phi : f_[block].phis) {
+      for (const Value source : phi.sources)
+         require(!source || f_[source].reg == f_[phi.def].reg, source, "but its phi another");
+   }
+   for (const Input& input : f_.inputs)
+      check_run(input.values);
+   for_each_entry_def(f_, block, [&](Value value) { write(value); });
+   for_each_entry_def(f_, block, [&](Value value) { read(value); });
+}
+
+void Checker::walk(BlockId block)
+{
+   enter(block);
+   for (const InstrId id : f_[block].instrs)
+      check_instr(f_[id]);
+   for_each_exit_use(f_, block, [&](Value value) { read(value); });
+}
+
+void Checker::run()
+{
+   for (bool changed = true; std::exchange(changed, false);) {
+      for (const BlockId block : f_.blocks.keys()) {
+         walk(block);
+         changed |= std::exchange(exits_[block], contents_) != contents_;
+      }
+   }
+   settled_ = true;
+   for (const BlockId block : f_.blocks.keys())
+      walk(block);
+   for (const Result& result : f_.results)
+      check_run(result.values);
+}
+
+} // namespace
+
+void check_allocation(const Function& function)
+{
+   Checker(function).run();
+}
+
+} // namespace halfpipe::adreno

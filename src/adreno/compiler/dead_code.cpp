@@ -1,0 +1,94 @@
+// Selection makes a value in every form that might be wanted. This keeps those that were.
+
+#include "adreno/compiler/passes.h"
+#include "util/bit_set.h"
+
+#include <algorithm>
+
+namespace halfpipe::adreno {
+namespace {
+
+BitSet needed_values(const Function& function)
+{
+   BitSet needed(function.values.size());
+   std::vector<Value> pending;
+   const auto need = [&](std::span<const Value> values) {
+      for (const Value value : values) {
+         if (value && needed.insert(value.index))
+            pending.push_back(value);
+      }
+   };
+
+   IdVector<Value, const Phi*> phis(function.blocks.size() > 1 ? function.values.size() : 0);
+   for (const Block& block : function.blocks) {
+      for (const Phi& phi : block.phis)
+         phis[phi.def] = &phi;
+      for (const InstrId id : block.instrs) {
+         if (function[id].has_side_effect())
+            need(function.uses(function[id]));
+      }
+   }
+   for (const Result& result : function.results)
+      need(result.values);
+
+   while (!pending.empty()) {
+      const Value value = pending.back();
+      pending.pop_back();
+      if (function[value].def)
+         need(function.uses(function[function[value].def]));
+      else if (phis.has(value) && phis[value])
+         need(phis[value]->sources);
+   }
+   return needed;
+}
+
+void drop_unread(std::span<Value> values, const BitSet& needed)
+{
+   for (Value& value : values) {
+      if (value && !needed.contains(value.index))
+         value = {};
+   }
+}
+
+/// A sample writes any of its channels, and a load the first so many.
+void trim_results(Function& function, Instr& instr, const BitSet& needed)
+{
+   const std::span<Value> defs = function.defs(instr);
+   if (instr.info().category == 5 || instr.macro == Macro::Ballot) {
+      drop_unread(defs, needed);
+   } else if (instr.code.count > 1 && instr.writes.empty()) {
+      while (!needed.contains(defs[instr.code.count - 1].index))
+         defs[--instr.code.count] = {};
+   }
+}
+
+} // namespace
+
+void remove_dead_code(Function& function)
+{
+   const BitSet needed = needed_values(function);
+   const auto any_needed = [&](std::span<const Value> values) {
+      return std::ranges::any_of(values, [&](Value v) { return v && needed.contains(v.index); });
+   };
+
+   for (Block& block : function.blocks) {
+      std::erase_if(block.phis, [&](const Phi& phi) { return !needed.contains(phi.def.index); });
+      std::erase_if(block.instrs, [&](InstrId id) {
+         Instr& instr = function[id];
+         if (!instr.has_side_effect() && !any_needed(function.defs(instr)))
+            return true;
+         if (instr.num_defs > 1)
+            trim_results(function, instr, needed);
+         return false;
+      });
+   }
+   std::erase_if(function.inputs, [&](Input& input) {
+      if (input.fixed_base != Group::anywhere)
+         return false;
+      if (input.kind != Input::Kind::Preload)
+         drop_unread(input.values, needed);
+      return !any_needed(input.values);
+   });
+}
+
+} // namespace halfpipe::adreno

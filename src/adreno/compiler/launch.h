@@ -1,0 +1,21 @@
+// What the hardware must be told about a program's registers.
+
+#pragma once
+
+#include "adreno/compiler/assign.h"
+
+namespace halfpipe::adreno {
+
+/// Adds the preloads, attributes, prefetches, outputs and arrays of an allocated function.
+void describe_registers(const Function& function, Program& program);
+
+/// The registers that hold something before the first instruction.
+RegisterSet input_registers(const Function& function);
+
+/// Gives `function` the inputs of `allocated`, in the same registers.
+void copy_inputs(const Function& allocated, Function& function);
+
+/// Prefetches need the pixel's barycentrics in r0.x, and a fetch to carry (ei).
+void support_prefetches(Function& function);
+
+} // namespace halfpipe::adreno

@@ -1,0 +1,67 @@
+#include "adreno/compiler/mir.h"
+
+namespace halfpipe::adreno {
+
+InstrId Function::add(const Draft& draft, BlockId block)
+{
+   const InstrId id = instrs.add(draft);
+   Instr& instr = instrs[id];
+   instr.operands = operands.size();
+   instr.num_defs = draft.defs.size();
+   for (const Value def : draft.defs) {
+      operands.push_back(def);
+      if (def) {
+         values[def].def = id;
+         values[def].block = block;
+      }
+   }
+   for (unsigned i = 0; i < Instr::max_runs; ++i) {
+      instr.run_length[i] = draft.runs[i].size();
+      for (const Value use : draft.runs[i])
+         operands.push_back(use);
+   }
+   if (draft.address)
+      operands.push_back(draft.address);
+   instr.num_uses = operands.size() - instr.operands - instr.num_defs;
+   return id;
+}
+
+InstrId Function::clone(InstrId original, Value def, BlockId block)
+{
+   Instr copy = instrs[original];
+   assert(copy.num_defs == 1);
+   const uint32_t first_use = copy.operands + 1;
+   copy.operands = operands.size();
+   operands.push_back(def);
+   for (uint32_t i = 0; i < copy.num_uses; ++i)
+      operands.push_back(Value(operands[first_use + i]));
+   values[def].block = block;
+   return values[def].def = instrs.add(copy);
+}
+
+InstrId Function::add_move(Value def, Value source, BlockId block, uint32_t line)
+{
+   Draft draft = move_draft(def, is_half(def));
+   draft.runs[0] = {source};
+   draft.line = line;
+   return add(draft, block);
+}
+
+bool Function::is_rematerializable(Value value) const
+{
+   if (!values[value].def)
+      return false;
+   const Instr& def = instrs[values[value].def];
+   return def.code.opcode == Opcode::mov && def.macro == Macro::None && def.num_uses == 0;
+}
+
+Draft move_draft(Value def, bool half)
+{
+   Draft draft(Opcode::mov);
+   draft.code.type = draft.code.src_type = half ? isa::Type::U16 : isa::Type::U32;
+   if (def)
+      draft.defs = {def};
+   return draft;
+}
+
+} // namespace halfpipe::adreno

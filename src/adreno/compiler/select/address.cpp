@@ -1,0 +1,124 @@
+// Descriptors and addresses. The IR counts bytes; the hardware counts elements, words or vec4s.
+
+#include "adreno/compiler/select/selector.h"
+#include "util/error.h"
+
+namespace halfpipe::adreno {
+namespace {
+
+using enum Opcode;
+using nir::Op;
+
+constexpr size_t max_scaled = 16;
+
+} // namespace
+
+Selector::Descriptor Selector::descriptor(nir::Value value)
+{
+   const nir::Instr& instr = shader_[value];
+   if (instr.op != Op::descriptor)
+      unsupported("a resource is chosen at run time among several descriptor sets");
+   Source entry = source(instr, 0).shared_out();
+   if (entry.kind == Source::Kind::Undefined)
+      entry = Source::immediate(0);
+   return {.entry = entry,
+           .table = static_cast<uint8_t>(instr.table()),
+           .divergent = entry.is_register() && divergence().is_divergent_at(value, current_)};
+}
+
+void Selector::set_descriptor(Draft& draft, const Descriptor& descriptor)
+{
+   draft.code.bindless = descriptor.bindless;
+   draft.code.table = descriptor.table;
+   // Atomics are known to work only with the index in a register.
+   if (descriptor.entry.is_immediate() && !draft.info().atomic &&
+       descriptor.entry.bits <= uint32_t(gpu_.max_cat6_immediate)) {
+      draft.code.src[2] = Operand::immediate(static_cast<int32_t>(descriptor.entry.bits));
+      return;
+   }
+   draft.code.src[2] = Operand::reg(0);
+   draft.runs[2] = {e_.in_register(descriptor.entry)};
+   draft.code.index_mode =
+      descriptor.divergent ? isa::IndexMode::Nonuniform : isa::IndexMode::Uniform;
+}
+
+/// `offset >> shift`, for an offset that is a multiple of `1 << shift`.
+Source Selector::scaled_offset(nir::Value offset, unsigned shift, bool half)
+{
+   for (const Scaled& known : scaled_) {
+      if (known.offset == offset && known.shift == shift && known.result.half == half)
+         return known.result;
+   }
+   const Source result = e_.resize_integer(scale(offset, shift), half).shared_out();
+   if (scaled_.size() == max_scaled)
+      scaled_.erase(scaled_.begin());
+   scaled_.push_back({offset, shift, result});
+   return result;
+}
+
+/// Undoes the multiplication that made the offset where it can. The shift is arithmetic, because
+/// an offset may be negative until its base is added.
+Source Selector::scale(nir::Value offset, unsigned shift)
+{
+   const Source whole = source(offset).shared_out();
+   if (shift == 0 || whole.kind == Source::Kind::Undefined)
+      return whole;
+   if (whole.is_immediate())
+      return Source::immediate(static_cast<int32_t>(whole.bits) >> shift);
+
+   const auto is_multiple = [&](const nir::Instr& instr) {
+      const bool is_product = instr.op == Op::imul24 || instr.op == Op::umul24;
+      if (!is_product && instr.op != Op::ishl)
+         return false;
+      const std::optional<uint64_t> by = shader_.as_constant(instr.source(1));
+      return by && (is_product ? *by % (1U << shift) == 0 && *by < 1U << 23 : *by % 32 >= shift);
+   };
+   const nir::Instr& instr = shader_[offset];
+   if (is_multiple(instr)) {
+      const Source index = source(instr, 0).shared_out();
+      const auto by = static_cast<uint32_t>(shader_[instr.source(1)].bits());
+      if (instr.op == Op::ishl)
+         return by % 32 == shift ? index : e_.alu(shl_b, index, by % 32 - shift);
+      return e_.alu(instr.op == Op::imul24 ? mul_s24 : mul_u24, index, by >> shift);
+   }
+   if (instr.op == Op::iadd && uses_[offset] == 1 && is_multiple(shader_[instr.source(0)]) &&
+       is_multiple(shader_[instr.source(1)]))
+      return e_.alu(add_u, scale(instr.source(0), shift), scale(instr.source(1), shift));
+   return e_.alu(ashr_b, whole, shift);
+}
+
+Source Selector::plus(Source value, uint32_t constant)
+{
+   if (value.is_immediate())
+      return Source::immediate(value.bits + constant, value.half);
+   return constant ? e_.alu(add_u, value, constant) : value;
+}
+
+/// Addresses `base + offset`, with as much as fits of the offset in the instruction.
+void Selector::set_offset_address(Draft& draft, Source base, uint32_t offset, int min, int max)
+{
+   if (base.is_immediate())
+      offset += std::exchange(base.bits, 0);
+   const auto wanted = static_cast<int32_t>(offset);
+   // Rounding lets neighbouring accesses share the register.
+   draft.code.offset = wanted >= min && wanted <= max ? wanted : wanted & max;
+   draft.runs[0] = {e_.in_register(plus(base, offset - draft.code.offset))};
+}
+
+void Selector::set_global_address(Draft& draft, const nir::Instr& instr, bool takes_offset)
+{
+   Source low = source(instr, 0).shared_out();
+   Source high = source(instr, 1).shared_out();
+   const auto base = static_cast<int32_t>(instr.base());
+   if (takes_offset && base >= gpu_.min_address_offset && base <= gpu_.max_address_offset) {
+      draft.code.offset = base;
+   } else if (base) {
+      low = e_.alu(add_u, low, instr.base()).shared_out();
+      const Source carry =
+         e_.compare(cmps_u, isa::Condition::Lt, low, Source::immediate(instr.base()));
+      high = e_.alu(add_u, plus(high, base < 0 ? ~0U : 0), e_.resize_boolean(carry, false));
+   }
+   draft.runs[0] = e_.in_registers(std::array{low, high});
+}
+
+} // namespace halfpipe::adreno

@@ -1,0 +1,392 @@
+#include "adreno/compiler/select/emitter.h"
+
+#include "util/bits.h"
+#include "util/half.h"
+
+#include <algorithm>
+
+namespace halfpipe::adreno {
+namespace {
+
+using isa::Modifiers;
+using isa::Type;
+using Kind = Source::Kind;
+
+/// How many instructions back a copy of a constant is still worth its register.
+constexpr uint32_t reuse_distance = 48;
+constexpr size_t max_materialized = 16;
+
+uint32_t sign_bit(const Source& source)
+{
+   return source.half ? 0x8000 : 0x80000000;
+}
+
+std::optional<int> float_table_index(uint32_t bits, bool half)
+{
+   for (size_t i = 0; i < isa::float_table.size(); ++i) {
+      if (bits == (half ? isa::float_table[i].f16 : isa::float_table[i].f32))
+         return i;
+   }
+   return std::nullopt;
+}
+
+bool is_float(const isa::OpcodeInfo& info)
+{
+   return info.modifiers == Modifiers::Float;
+}
+
+bool takes_modifiers_of(const isa::OpcodeInfo& info, const Source& source)
+{
+   if (source.inverted)
+      return false;
+   return source.is_plain() || (is_float(info) && (info.category != 3 || !source.abs));
+}
+
+bool is_shift_and_mask(Opcode opcode)
+{
+   return opcode >= Opcode::shrm && opcode <= Opcode::andg;
+}
+
+Source defined(Source source)
+{
+   return source.kind == Kind::Undefined ? Source::immediate(0, source.half) : source;
+}
+
+} // namespace
+
+Source negated(Source source)
+{
+   if (source.is_immediate())
+      source.bits ^= sign_bit(source);
+   else
+      source.neg = !source.neg && source.kind != Kind::Undefined;
+   return source;
+}
+
+Source absolute(Source source)
+{
+   source.neg = false;
+   if (source.is_immediate())
+      source.bits &= ~sign_bit(source);
+   else
+      source.abs = source.kind != Kind::Undefined;
+   return source;
+}
+
+Source inverted(Source source)
+{
+   if (source.is_immediate())
+      source.bits ^= 1;
+   else
+      source.inverted = !source.inverted && source.kind != Kind::Undefined;
+   return source;
+}
+
+Emitter::Emitter(Function& function, ConstantFile& constants, const isa::GpuInfo& gpu)
+   : function(function), constants(constants), gpu(gpu)
+{
+}
+
+void Emitter::move_to(BlockId block)
+{
+   block_ = block;
+   materialized_.clear();
+   a0_ = a1_ = {};
+}
+
+InstrId Emitter::emit(Draft& draft)
+{
+   draft.line = line;
+   const InstrId id = function.add(draft, block_);
+   function[block_].instrs.push_back(id);
+   return id;
+}
+
+Source Emitter::fresh(Value value) const
+{
+   return {.kind = Kind::Register,
+           .half = function.is_half(value),
+           .exclusive = true,
+           .bits = value.index};
+}
+
+Run Emitter::new_run(unsigned length, bool half)
+{
+   Run run;
+   while (run.size() < length)
+      run.push_back(function.add_value(file_of(half)));
+   return run;
+}
+
+Instr* Emitter::producer(const Source& source)
+{
+   if (!source.is_register() || !function[source.value()].def)
+      return nullptr;
+   Instr& instr = function[function[source.value()].def];
+   return instr.num_defs == 1 && instr.macro == Macro::None ? &instr : nullptr;
+}
+
+Emitter::Materialized* Emitter::find_materialized(const Source& source)
+{
+   const Source key = source.shared_out();
+   for (Materialized& known : materialized_) {
+      if (known.source == key && function.instrs.size() - known.last_use <= reuse_distance)
+         return &known;
+   }
+   return nullptr;
+}
+
+Value Emitter::in_register(const Source& source)
+{
+   if (source.is_register() && source.is_plain())
+      return source.value();
+   if (Materialized* known = find_materialized(source)) {
+      known->last_use = function.instrs.size();
+      return known->value;
+   }
+   const Materialized made{source.shared_out(), materialize(source), function.instrs.size()};
+   if (materialized_.size() < max_materialized)
+      materialized_.push_back(made);
+   else
+      *std::ranges::min_element(materialized_, {}, &Materialized::last_use) = made;
+   return made.value;
+}
+
+Run Emitter::in_registers(std::span<const Source> sources)
+{
+   Run run;
+   for (const Source& source : sources)
+      run.push_back(in_register(source));
+   return run;
+}
+
+Value Emitter::materialize(const Source& source)
+{
+   if (source.inverted)
+      return alu(Opcode::xor_b, source.plain(), 1).value();
+   if (!source.is_plain())
+      return alu(Opcode::absneg_f, source).value();
+
+   const Value result = function.add_value(file_of(source.half));
+   Draft draft = move_draft(result, source.half);
+   const auto bits = static_cast<int32_t>(source.bits);
+   draft.code.src[0] = source.kind == Kind::Const    ? Operand::constant(bits, source.half)
+                       : source.kind == Kind::Shared ? Operand::reg(bits)
+                                                     : Operand::immediate(bits, source.half);
+   if (source.demoted)
+      draft.code.type = draft.code.src_type = Type::F16;
+   emit(draft);
+   return result;
+}
+
+bool Emitter::set_immediate(Operand& operand, const Source& source,
+                            const isa::OpcodeInfo& info) const
+{
+   if (!source.is_immediate())
+      return false;
+   if (info.float_immediates) {
+      const auto index = float_table_index(source.bits & ~sign_bit(source), source.half);
+      if (index) {
+         operand = Operand::make(Operand::Kind::FloatTable, *index, source.half);
+         operand.neg = source.bits & sign_bit(source);
+      }
+      return index.has_value();
+   }
+   const int64_t number = sign_extend(source.bits, source.half ? 16 : 32);
+   const bool fits = info.category == 2 ? std::abs(number) <= gpu.max_cat2_immediate
+                                        : number >= 0 && number <= gpu.max_cat3_immediate;
+   if (fits)
+      operand = Operand::immediate(static_cast<int32_t>(number), source.half);
+   return fits;
+}
+
+/// Reads c<a0.x + n> in place of the register that it was copied to, while a0.x is unchanged.
+bool Emitter::set_relative_constant(Draft& draft, unsigned slot, const Source& source)
+{
+   const Instr* load = a0_ ? producer(source) : nullptr;
+   if (!load || load->code.opcode != Opcode::mov || function.address(*load) != a0_ || source.half)
+      return false;
+   const Operand relative = load->code.src[0];
+   const bool misbehaves = slot == 2 && relative.value == 0;
+   if (misbehaves)
+      return false;
+   draft.code.src[slot] = relative;
+   draft.address = a0_;
+   return true;
+}
+
+bool Emitter::set_constant(Draft& draft, unsigned slot, const Source& source)
+{
+   const isa::OpcodeInfo& info = draft.info();
+   Operand& operand = draft.code.src[slot];
+   if (!takes_modifiers_of(info, source))
+      return false;
+
+   if (source.is_immediate()) {
+      const bool demoted = source.half && is_float(info);
+      const uint32_t bits =
+         demoted ? std::bit_cast<uint32_t>(half_to_float(source.bits)) : source.bits;
+      const std::optional<uint32_t> word = constants.add_immediate(bits);
+      if (!word)
+         return false;
+      operand = Operand::constant(static_cast<int32_t>(*word), source.half);
+   } else if (source.kind == Kind::Const) {
+      if (source.half && source.demoted != is_float(info))
+         return false;
+      operand = Operand::constant(static_cast<int32_t>(source.bits), source.half);
+   } else if (source.kind == Kind::Shared) {
+      operand = Operand::reg(static_cast<int32_t>(source.bits));
+   } else if (!set_relative_constant(draft, slot, source)) {
+      return false;
+   }
+   operand.neg = source.neg;
+   operand.abs = source.abs;
+   return true;
+}
+
+void Emitter::set_register(Draft& draft, unsigned slot, const Source& source)
+{
+   const bool folds = takes_modifiers_of(draft.info(), source);
+   draft.runs[slot] = {in_register(folds ? source.plain() : source)};
+   draft.code.src[slot].neg = folds && source.neg;
+   draft.code.src[slot].abs = folds && source.abs;
+}
+
+/// Whether reading the source from a register would cost a move that is not there yet.
+bool Emitter::wants_constant_port(const Source& source)
+{
+   if (!source.is_register())
+      return !find_materialized(source.plain());
+   const Instr* load = a0_ ? producer(source) : nullptr;
+   return load && load->code.opcode == Opcode::mov && function.address(*load) == a0_;
+}
+
+Source Emitter::finish_alu(Draft& draft, bool half)
+{
+   const Value result = function.add_value(file_of(half));
+   draft.defs = {result};
+   emit(draft);
+   return fresh(result);
+}
+
+Source Emitter::alu(Opcode opcode, Source a)
+{
+   Draft draft(opcode);
+   a = defined(a);
+   const bool in_place =
+      draft.info().category == 2 &&
+      (set_immediate(draft.code.src[0], a, draft.info()) || set_constant(draft, 0, a));
+   if (!in_place)
+      set_register(draft, 0, a);
+   return finish_alu(draft, a.half);
+}
+
+/// Category 2 has room for one immediate and one constant.
+Source Emitter::alu(Opcode opcode, Source a, Source b)
+{
+   assert(a.half == b.half);
+   Draft draft(opcode);
+   const std::array sources = {defined(a), defined(b)};
+   bool has_immediate = false;
+   bool has_constant = false;
+   const unsigned first = !a.is_register() && !b.is_register() && !wants_constant_port(a);
+   for (const unsigned slot : {first, 1 - first}) {
+      const Source& source = sources[slot];
+      if (!has_immediate && set_immediate(draft.code.src[slot], source, draft.info()))
+         has_immediate = true;
+      else if (!has_constant && set_constant(draft, slot, source))
+         has_constant = true;
+      else
+         set_register(draft, slot, source);
+   }
+   return finish_alu(draft, a.half);
+}
+
+/// The second source of category 3 is always a register.
+Source Emitter::alu(Opcode opcode, Source a, Source b, Source c)
+{
+   assert(a.half == b.half && b.half == c.half);
+   Draft draft(opcode);
+   const auto need = [&](const Source& s) { return 2 * wants_constant_port(s) + !s.is_register(); };
+   if (draft.info().commutative && need(b) > need(a))
+      std::swap(a, b);
+
+   const std::array sources = {defined(a), defined(b), defined(c)};
+   for (unsigned slot = 0; slot < sources.size(); ++slot) {
+      const Source& source = sources[slot];
+      const bool in_place =
+         slot != 1 &&
+         (is_shift_and_mask(opcode) ? set_immediate(draft.code.src[slot], source, draft.info())
+                                    : set_constant(draft, slot, source));
+      if (!in_place)
+         set_register(draft, slot, source);
+   }
+   return finish_alu(draft, a.half);
+}
+
+Source Emitter::compare(Opcode opcode, isa::Condition condition, Source a, Source b)
+{
+   const Source result = alu(opcode, a, b);
+   producer(result)->code.condition = condition;
+   return with_result_width(result, true);
+}
+
+Source Emitter::saturate(Source source)
+{
+   const Instr* made = source.exclusive && source.is_plain() ? producer(source) : nullptr;
+   if (!made || !made->info().takes_sat || !is_float(made->info()) ||
+       made->code.opcode == Opcode::cmps_f)
+      source = alu(Opcode::absneg_f, source);
+   producer(source)->code.sat = true;
+   return source;
+}
+
+Source Emitter::convert(Source source, Type from, Type to, isa::Round round)
+{
+   Draft draft(Opcode::cov);
+   draft.code.src_type = from;
+   draft.code.type = to;
+   draft.code.round = round;
+   if (source.is_plain() && source.kind == Kind::Const &&
+       (!source.half || source.demoted == (from == Type::F16)))
+      draft.code.src[0] = Operand::constant(static_cast<int32_t>(source.bits), source.half);
+   else if (source.is_plain() && source.kind == Kind::Shared)
+      draft.code.src[0] = Operand::reg(static_cast<int32_t>(source.bits));
+   else
+      draft.runs[0] = {in_register(source)};
+   return finish_alu(draft, isa::is_half(to));
+}
+
+Value Emitter::index_register(const Source& index, int32_t bias)
+{
+   if (a0_ && a0_source_ == index.shared_out() && a0_bias_ == bias)
+      return a0_;
+   Draft draft(Opcode::mova);
+   draft.code.type = draft.code.src_type = Type::S16;
+   if (index.kind == Kind::Const && !bias)
+      draft.code.src[0] = Operand::constant(static_cast<int32_t>(index.bits), true);
+   else
+      draft.runs[0] = {in_register(bias ? alu(Opcode::add_u, index, bias) : index)};
+   a0_bias_ = bias;
+   a0_source_ = index.shared_out();
+   a0_ = function.add_value(File::Fixed, isa::reg::a0);
+   draft.defs = {a0_};
+   emit(draft);
+   return a0_;
+}
+
+Value Emitter::descriptor_register(uint32_t bits)
+{
+   if (a1_ && a1_bits_ == bits)
+      return a1_;
+   Draft draft(Opcode::mova1);
+   draft.code.type = draft.code.src_type = Type::U16;
+   draft.code.src[0] = Operand::immediate(static_cast<int32_t>(bits), true);
+   a1_bits_ = bits;
+   a1_ = function.add_value(File::Fixed, isa::reg::a1);
+   draft.defs = {a1_};
+   emit(draft);
+   return a1_;
+}
+
+} // namespace halfpipe::adreno

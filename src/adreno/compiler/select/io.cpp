@@ -1,0 +1,202 @@
+// Inputs, system values and outputs.
+
+#include "adreno/compiler/select/selector.h"
+#include "compiler/nir/control_flow.h"
+
+#include <algorithm>
+
+namespace halfpipe::adreno {
+namespace {
+
+using nir::Op;
+using nir::OutputKind;
+using Kind = Preload::Kind;
+
+/// The table that maps a vertex program's registers to slots has this many rows.
+constexpr size_t max_vertex_outputs = 32;
+
+unsigned length_of(Kind kind)
+{
+   const bool pair = (kind >= Kind::PerspPixel && kind <= Kind::LinearSample) ||
+                     kind == Kind::FragCoordXy || kind == Kind::FragCoordZw;
+   return kind == Kind::LocalId ? 3 : pair ? 2 : 1;
+}
+
+std::optional<Kind> preload_of(Op op)
+{
+   switch (op) {
+   case Op::load_vertex_index: return Kind::VertexId;
+   case Op::load_instance_id: return Kind::InstanceId;
+   case Op::load_view_index: return Kind::ViewIndex;
+   case Op::load_frag_coord_fixed: return Kind::FragCoordXy;
+   case Op::load_frag_coord_zw: return Kind::FragCoordZw;
+   case Op::load_center_w: return Kind::CenterW;
+   case Op::load_sample_mask_in: return Kind::SampleMask;
+   case Op::load_sample_id: return Kind::SampleId;
+   case Op::load_local_invocation_id: return Kind::LocalId;
+   case Op::load_local_invocation_index: return Kind::LocalIndex;
+   default: return std::nullopt;
+   }
+}
+
+Output::Kind output_kind(OutputKind kind, Stage stage)
+{
+   switch (kind) {
+   case OutputKind::Generic: break;
+   case OutputKind::Position: return Output::Kind::Position;
+   case OutputKind::PointSize: return Output::Kind::PointSize;
+   case OutputKind::Layer: return Output::Kind::Layer;
+   case OutputKind::ViewportIndex: return Output::Kind::ViewportIndex;
+   case OutputKind::ClipDistance: return Output::Kind::ClipDistance;
+   case OutputKind::CullDistance: return Output::Kind::CullDistance;
+   case OutputKind::Depth: return Output::Kind::Depth;
+   case OutputKind::SampleMask: return Output::Kind::SampleMask;
+   case OutputKind::StencilReference: return Output::Kind::StencilReference;
+   }
+   return stage == Stage::Vertex ? Output::Kind::Varying : Output::Kind::Color;
+}
+
+/// A varying with a row of its own needs no particular register, which saves moves. Returns the
+/// first slot from which that is affordable; those before it go four to a row.
+uint32_t first_loose_slot(std::span<const nir::Instr* const> stores)
+{
+   constexpr size_t rows_for_builtins = 8;
+   std::array<uint8_t, max_vertex_outputs> per_vec4{};
+   size_t rows = rows_for_builtins;
+   for (const nir::Instr* store : stores) {
+      if (store->output() == OutputKind::Generic) {
+         ++per_vec4[store->slot() / 4 % per_vec4.size()];
+         ++rows;
+      }
+   }
+   uint32_t vec4 = 0;
+   for (; rows > max_vertex_outputs && vec4 < per_vec4.size(); ++vec4)
+      rows -= std::max(per_vec4[vec4], uint8_t{1}) - 1;
+   return 4 * vec4;
+}
+
+} // namespace
+
+Value Selector::preloaded(Kind kind, unsigned component)
+{
+   for (const Input& input : function_.inputs) {
+      if (input.kind == Input::Kind::Preload && input.preload == kind)
+         return input.values[component];
+   }
+   const Run values = e_.new_run(length_of(kind), kind == Kind::Face || kind == Kind::SampleId);
+   for (const Value value : values)
+      function_[value].block = function_.first_block();
+   function_.inputs.push_back({.preload = kind, .values = values});
+   return values[component];
+}
+
+Source Selector::select_system_value(const nir::Instr& instr)
+{
+   const auto read = [&](Kind kind, unsigned component = 0) {
+      return e_.fresh(preloaded(kind, component)).shared_out();
+   };
+   const auto is_zero = [&](Source value) {
+      return e_.compare(Opcode::cmps_u, isa::Condition::Eq, value,
+                        Source::immediate(0, value.half));
+   };
+   if (const std::optional<Kind> kind = preload_of(instr.op))
+      return e_.resize_integer(read(*kind, instr.component()), false);
+   if (const std::optional<DriverValue> value = driver_value_of(instr))
+      return Source::constant(e_.constants.word(*value));
+
+   switch (instr.op) {
+   case Op::load_front_face: return is_zero(read(Kind::Face));
+   case Op::is_helper_invocation:
+      need_helpers(Program::Helpers::All);
+      return helper_array_ ? access_array(*helper_array_, {}, 0, {})
+                           : is_zero(read(Kind::SampleMask));
+   case Op::load_workgroup_id_from_zero:
+      if (program_.preloads.empty())
+         program_.preloads.push_back({Kind::WorkgroupId, {workgroup_id_register}});
+      return {.kind = Source::Kind::Shared, .bits = workgroup_id_register + instr.component()};
+   case Op::load_subgroup_invocation: return select_cross_lane(instr);
+   default: refuse(instr);
+   }
+}
+
+/// The hardware does not tell a demoted fiber that it is a helper, so a shader that asks keeps
+/// count.
+void Selector::track_demotes()
+{
+   if (shader_.info.stage != Stage::Fragment)
+      return;
+   bool demotes = false;
+   bool asks = false;
+   for (const nir::BlockId block : order_) {
+      for (const nir::Value value : shader_[block].instrs) {
+         demotes |= shader_[value].op == Op::demote_if;
+         asks |= shader_[value].op == Op::is_helper_invocation;
+      }
+   }
+   if (!demotes || !asks)
+      return;
+   const Source uncovered = select_system_value({.op = Op::is_helper_invocation});
+   helper_array_ = arrays_.size();
+   arrays_.push_back({.length = 1, .half = true});
+   access_array(*helper_array_, {}, 0, uncovered);
+}
+
+Source Selector::select_attribute(const nir::Instr& load)
+{
+   const auto location = static_cast<uint8_t>(load.slot() / 4);
+   auto input = std::ranges::find_if(function_.inputs, [&](const Input& other) {
+      return other.kind == Input::Kind::Attribute && other.location == location;
+   });
+   if (input == function_.inputs.end()) {
+      input = function_.inputs.insert(
+         input, {.kind = Input::Kind::Attribute, .location = location, .values = Run(4)});
+   }
+   Value& value = input->values[load.slot() % 4];
+   if (!value) {
+      value = function_.add_value(File::Full);
+      function_[value].block = function_.first_block();
+   }
+   return e_.fresh(value).shared_out();
+}
+
+Source Selector::select_varying(const nir::Instr& load)
+{
+   const bool flat = load.op == Op::load_flat_input;
+   Draft draft(flat ? Opcode::flat_b : Opcode::bary_f);
+   draft.defs = e_.new_run(1, load.bit_size < 32);
+   draft.code.src[0] = Operand::immediate(static_cast<int32_t>(load.slot()));
+   draft.reads = Memory::Varyings;
+   if (flat) {
+      draft.code.src[1] = draft.code.src[0];
+      program_.flat_slots.set(load.slot());
+   } else {
+      draft.runs[1] = e_.in_registers(sources(load.sources()));
+   }
+   e_.emit(draft);
+   return e_.fresh(draft.defs[0]);
+}
+
+void Selector::select_outputs()
+{
+   const uint32_t loose = first_loose_slot(outputs_);
+   for (const nir::Instr* store : outputs_) {
+      const Source value = source(*store, 0);
+      if (value.kind == Source::Kind::Undefined)
+         continue;
+      const Output::Kind kind = output_kind(store->output(), shader_.info.stage);
+      const uint32_t slot = store->slot();
+      const uint32_t component = kind == Output::Kind::Varying && slot >= loose ? 0 : slot % 4;
+      const uint32_t index = kind == Output::Kind::Color ? slot / 4 : slot - component;
+
+      auto result = std::ranges::find_if(function_.results, [&](const Result& other) {
+         return other.output.kind == kind && other.output.index == index;
+      });
+      if (result == function_.results.end())
+         result = function_.results.insert(result, {{kind, static_cast<uint8_t>(index)}});
+      result->values.resize(std::max(result->values.size(), component + 1));
+      e_.line = store->position.line;
+      result->values[component] = e_.in_register(value);
+   }
+}
+
+} // namespace halfpipe::adreno

@@ -1,0 +1,252 @@
+// Loads, stores and atomics on writable memory and images, and the barriers between them.
+
+#include "adreno/compiler/select/selector.h"
+#include "util/error.h"
+
+namespace halfpipe::adreno {
+namespace {
+
+using enum Opcode;
+using isa::Type;
+using nir::AtomicOp;
+using nir::Mode;
+using nir::Op;
+
+Memories memories_of(nir::Modes modes)
+{
+   Memories result;
+   if (modes.has_any(Mode::Ssbo | Mode::Global | Mode::Image))
+      result |= Memory::Global;
+   if (modes.has(Mode::Shared))
+      result |= Memory::Shared;
+   if (modes.has(Mode::Function))
+      result |= Memory::Private;
+   return result;
+}
+
+bool is_reorderable(const nir::Instr& load)
+{
+   return load.access().has(nir::AccessFlag::CanReorder);
+}
+
+/// A volatile load counts as a write, which keeps it in order with the others.
+void set_effects(Draft& draft, const nir::Instr& instr)
+{
+   const Memories memories = memories_of(instr.info().modes);
+   if (instr.is(nir::Trait::Writes) || instr.access().has(nir::AccessFlag::Volatile))
+      draft.writes = memories;
+   else if (!is_reorderable(instr))
+      draft.reads = memories;
+}
+
+Opcode access_opcode(Op op)
+{
+   switch (op) {
+   case Op::load_ssbo: return ldib_b;
+   case Op::store_ssbo: return stib_b;
+   case Op::load_global: return ldg;
+   case Op::store_global: return stg;
+   case Op::load_shared: return ldl;
+   case Op::store_shared: return stl;
+   case Op::load_scratch: return ldp;
+   default: return stp;
+   }
+}
+
+Opcode atomic_opcode(const nir::Instr& instr)
+{
+   const auto of = [&](Opcode shared, Opcode global, Opcode described) {
+      return instr.op == Op::shared_atomic   ? shared
+             : instr.op == Op::global_atomic ? global
+                                             : described;
+   };
+   switch (instr.atomic()) {
+   case AtomicOp::Add: return of(atomic_add, atomic_g_add, atomic_b_add);
+   case AtomicOp::IMin:
+   case AtomicOp::UMin: return of(atomic_min, atomic_g_min, atomic_b_min);
+   case AtomicOp::IMax:
+   case AtomicOp::UMax: return of(atomic_max, atomic_g_max, atomic_b_max);
+   case AtomicOp::And: return of(atomic_and, atomic_g_and, atomic_b_and);
+   case AtomicOp::Or: return of(atomic_or, atomic_g_or, atomic_b_or);
+   case AtomicOp::Xor: return of(atomic_xor, atomic_g_xor, atomic_b_xor);
+   case AtomicOp::Exchange: return of(atomic_xchg, atomic_g_xchg, atomic_b_xchg);
+   case AtomicOp::CompareExchange: break;
+   }
+   return of(atomic_cmpxchg, atomic_g_cmpxchg, atomic_b_cmpxchg);
+}
+
+unsigned image_coordinates(const nir::Instr& instr)
+{
+   return std::min(nir::num_coordinates(instr.dim()) + instr.is_array(), 3U);
+}
+
+} // namespace
+
+void Selector::set_address(Draft& draft, const nir::Instr& instr, unsigned bit_size)
+{
+   const bool takes_offset = !draft.info().atomic;
+   const nir::Modes modes = instr.info().modes;
+   if (modes.has(Mode::Global))
+      return set_global_address(draft, instr, takes_offset);
+   if (!modes.has(Mode::Ssbo)) {
+      return set_offset_address(draft, source(instr, 0), instr.base(),
+                                takes_offset ? gpu_.min_address_offset : 0,
+                                takes_offset ? gpu_.max_address_offset : 0);
+   }
+
+   if (bit_size == 8 || (bit_size == 16 && !gpu_.has_16bit_storage))
+      unsupported("the {} has no {}-bit storage buffer access", gpu_.product_name, bit_size);
+   const unsigned shift = bit_size == 16 ? 1 : 2;
+   const int max_offset = draft.code.opcode == isam               ? gpu_.max_isam_offset
+                          : takes_offset && gpu_.has_image_offset ? gpu_.max_image_offset
+                                                                  : 0;
+   set_offset_address(draft, scaled_offset(instr.source(1), shift),
+                      static_cast<int32_t>(instr.base()) >> shift, 0, max_offset);
+   if (draft.code.opcode != isam) {
+      draft.code.dimensions = 1;
+      set_descriptor(draft, descriptor(instr.source(0)));
+   }
+}
+
+void Selector::select_access(nir::Value value, const nir::Instr& instr)
+{
+   if (instr.op == Op::load_ssbo && is_reorderable(instr) && gpu_.has_isam_v)
+      return select_cached_load(value, instr);
+
+   const std::span<const nir::Value> stored = instr.variadic_sources();
+   const unsigned bit_size = stored.empty() ? instr.bit_size : shader_[stored[0]].bit_size;
+   Draft draft(access_opcode(instr.op));
+   draft.code.type = bit_size == 32 ? Type::U32 : bit_size == 16 ? Type::U16 : Type::U8;
+   draft.code.count = stored.empty() ? instr.num_components : stored.size();
+   set_effects(draft, instr);
+   set_address(draft, instr, bit_size);
+   if (stored.empty())
+      draft.defs = e_.new_run(instr.num_components, bit_size < 32);
+   else
+      draft.runs[1] = e_.in_registers(sources(stored));
+   e_.emit(draft);
+   program_.writes_memory |= !stored.empty() && draft.writes.has(Memory::Global);
+   if (!stored.empty())
+      return;
+
+   Sources components;
+   for (const Value loaded : draft.defs) {
+      // The upper byte of the register is unknown.
+      components.push_back(bit_size == 8 ? e_.alu(and_b, e_.fresh(loaded), 0xff)
+                                         : e_.fresh(loaded));
+   }
+   define(value, std::span<const Source>(components));
+}
+
+/// Through the texture cache, which is quicker but does not see this dispatch's stores.
+void Selector::select_cached_load(nir::Value value, const nir::Instr& load)
+{
+   Draft draft(isam);
+   draft.code.vector = true;
+   draft.code.type = load.bit_size == 32 ? Type::U32 : Type::U16;
+   draft.defs = e_.new_run(load.num_components, load.bit_size < 32);
+   set_address(draft, load, load.bit_size);
+   set_texture_descriptors(draft, {.texture = load.source(0)});
+   e_.emit(draft);
+   define(value, draft.defs);
+}
+
+Source Selector::select_atomic(const nir::Instr& instr)
+{
+   if (instr.bit_size != 32)
+      refuse(instr);
+   Draft draft(atomic_opcode(instr));
+   const bool is_signed = instr.atomic() == AtomicOp::IMin || instr.atomic() == AtomicOp::IMax;
+   draft.code.type = is_signed ? Type::S32 : Type::U32;
+   draft.code.dimensions = draft.code.count = 1;
+   draft.writes = memories_of(instr.info().modes);
+   program_.writes_memory |= draft.writes.has(Memory::Global);
+   if (instr.op == Op::image_atomic)
+      set_image_address(draft, instr);
+   else
+      set_address(draft, instr, 32);
+
+   // With a descriptor, the operands follow the result in one run, and all of it counts as written.
+   Run& data = draft.runs[1];
+   if (draft.is_tied())
+      data.push_back({});
+   data.push_back(e_.in_register(source(instr, instr.num_sources - 2)));
+   if (instr.atomic() == AtomicOp::CompareExchange)
+      data.push_back(e_.in_register(source(instr, instr.num_sources - 1)));
+   draft.defs = e_.new_run(draft.is_tied() ? data.size() : 1, false);
+   e_.emit(draft);
+   return e_.fresh(draft.defs[0]);
+}
+
+void Selector::set_image_address(Draft& draft, const nir::Instr& instr)
+{
+   if (instr.dim() == nir::ImageDim::D2Multisample)
+      unsupported("the {} has no multisampled storage images", gpu_.product_name);
+   draft.code.typed = true;
+   draft.code.dimensions = image_coordinates(instr);
+   for (unsigned i = 0; i < draft.code.dimensions; ++i)
+      draft.runs[0].push_back(e_.in_register(e_.resize_integer(source(instr, 1 + i), false, true)));
+   set_descriptor(draft, descriptor(instr.source(0)));
+}
+
+void Selector::select_image_access(nir::Value value, const nir::Instr& instr)
+{
+   const std::span<const nir::Value> stored = instr.variadic_sources();
+   const bool half = (stored.empty() ? instr.bit_size : shader_[stored[0]].bit_size) < 32;
+   Draft draft(stored.empty() ? ldib_b : stib_b);
+   draft.code.type = machine_type(instr.base_type(), half);
+   draft.code.count = stored.empty() ? instr.num_components : stored.size();
+   set_effects(draft, instr);
+   set_image_address(draft, instr);
+   if (stored.empty()) {
+      draft.defs = e_.new_run(instr.num_components, half);
+      define(value, draft.defs);
+   } else {
+      draft.runs[1] = e_.in_registers(sources(stored));
+      program_.writes_memory = true;
+   }
+   e_.emit(draft);
+}
+
+void Selector::select_size_query(nir::Value value, const nir::Instr& instr)
+{
+   const bool is_image = instr.op == Op::image_size;
+   Draft draft(resinfo_b);
+   draft.code.type = Type::U32;
+   draft.code.count = 1;
+   draft.code.dimensions = is_image ? image_coordinates(instr) : 1;
+   draft.defs = e_.new_run(3, false);
+   set_descriptor(draft, descriptor(instr.source(0)));
+   e_.emit(draft);
+
+   Sources size = {e_.fresh(draft.defs[0]), e_.fresh(draft.defs[1]), e_.fresh(draft.defs[2])};
+   if (!is_image) {
+      size[0] = e_.alu(shl_b, size[0], gpu_.has_16bit_storage ? 1 : 2);
+   } else if (instr.dim() == nir::ImageDim::D1) {
+      size[1] = size[2];
+   } else if (instr.dim() == nir::ImageDim::Cube) {
+      // A cube counts as six layers. The quotient is exact for any multiple of 6 below 2^16.
+      size[2] = e_.alu(shr_b, e_.alu(mull_u, size[2], 0xaaab), 18);
+   }
+   define(value, std::span<const Source>(size));
+}
+
+void Selector::select_barrier(const nir::Instr& instr)
+{
+   const Memories ordered = memories_of(instr.modes().without(Mode::Function));
+   if (!ordered.empty()) {
+      Draft draft(fence);
+      draft.code.reads = draft.code.writes = true;
+      draft.code.global = draft.code.local = ordered.has(Memory::Global);
+      draft.writes = ordered;
+      e_.emit(draft);
+   }
+   if (instr.waits() && shader_.info.stage == Stage::Compute) {
+      Draft draft(bar);
+      draft.code.global = true;
+      draft.writes = Memory::Global | Memory::Shared;
+      e_.emit(draft);
+   }
+}
+
+} // namespace halfpipe::adreno
