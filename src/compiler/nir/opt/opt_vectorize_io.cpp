@@ -157,7 +157,8 @@ private:
          if (group.value != value)
             return Rewritten::removed();
          Values sources(instr.sources().first(instr.info().num_sources));
-         sources.append(group.scalars);
+         for (const Value scalar : group.scalars)
+            sources.push_back(shader_.resolve(scalar));
          shader_.set_sources(value, sources);
          instr.set_base(group.range.begin);
          return {};
