@@ -15,3 +15,13 @@ test(
   args: ['-B', files('../precision/tests/mediump_test.py'), halfpipe],
   timeout: 120,
 )
+
+test(
+  'passes',
+  executable(
+    'pass_test',
+    files('pass_cases.cpp', 'pass_test.cpp'),
+    cpp_args: '-DHALFPIPE_SOURCES="@0@"'.format(meson.project_source_root() / 'src'),
+    dependencies: [verify_dep, gtest],
+  ),
+)
