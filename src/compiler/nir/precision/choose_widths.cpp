@@ -24,6 +24,8 @@ constexpr Cost arithmetic_gain = 12;
 constexpr Cost register_gain = 8;
 /// Where nothing else decides, precision does.
 constexpr Cost rounding_cost = 1;
+/// The precision is lost already, and the wide result takes a whole register.
+constexpr Cost free_widening_cost = 2;
 constexpr Cost overriding_gain = Cost{1} << 24;
 
 constexpr double largest_half = 65504;
@@ -350,10 +352,8 @@ void CostModel::charge_conversions(Value value, bool crowds)
 
    const Cost cost = conversion_cost * frequency(value);
    const bool is_free = converts_for_free(value);
-   if (!is_free) {
-      cut_.charge(any_narrow, choice.result, cost);
-      cut_.charge(choice.result, all_narrow, cost);
-   }
+   cut_.charge(any_narrow, choice.result, is_free ? 0 : cost);
+   cut_.charge(choice.result, all_narrow, is_free ? free_widening_cost : cost);
    // A rounded load with both kinds of reader is narrowed and then widened again.
    if (is_free || (choice.result == MinCut::wide && facts_[value].rounds()))
       cut_.charge(any_narrow, all_narrow, cost);

@@ -15,7 +15,7 @@ void MinCut::add_edge(Node from, Node to, Cost capacity)
 
 void MinCut::charge(Node from, Node to, Cost cost)
 {
-   if (from == to || from == wide || to == narrow)
+   if (!cost || from == to || from == wide || to == narrow)
       return;
    if (from == narrow && to == wide) {
       assert(cost < infinite);
