@@ -5,8 +5,21 @@
 #include "compiler/glsl/translate.h"
 #include "util/error.h"
 
+#include <algorithm>
+
 namespace halfpipe::glsl {
 namespace {
+
+/// Every element of an array with no binding starts on unit 0, where binding 0 would count up.
+void forget_default_units(std::span<const std::string> bound, Reflection& reflection)
+{
+   for (Resource& resource : reflection.resources) {
+      const bool has_units =
+         resource.kind == Resource::Kind::Sampler || resource.kind == Resource::Kind::Image;
+      if (has_units && std::ranges::find(bound, resource.field.name) == bound.end())
+         resource.gl_binding.reset();
+   }
+}
 
 void link_opengl(const Translation& translation, Program& program)
 {
@@ -17,9 +30,11 @@ void link_opengl(const Translation& translation, Program& program)
 
    assign_locations(modules, translation.fragment_globals, program);
    assign_bindings(modules, program.reflection);
+   forget_default_units(translation.bound_globals, program.reflection);
+   for (Module& module : modules)
+      lower_struct_samplers(module, program.reflection);
+   place_loose_uniforms(modules, program.reflection);
    for (size_t i = 0; i < modules.size(); ++i) {
-      lower_struct_samplers(modules[i], program.reflection);
-      place_loose_uniforms(modules[i], program.reflection);
       if (!translation.es)
          modules[i].remove_everywhere(spv::Decoration::RelaxedPrecision);
       program.stages.push_back(

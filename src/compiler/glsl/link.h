@@ -21,6 +21,6 @@ uint32_t bind_variable(Module& module, const Module::Variable& variable, Reflect
 void lower_struct_samplers(Module& module, Reflection& reflection);
 
 /// Moves the uniforms that stand outside blocks into the default uniform buffer.
-void place_loose_uniforms(Module& module, Reflection& reflection);
+void place_loose_uniforms(std::span<Module> modules, Reflection& reflection);
 
 } // namespace halfpipe::glsl

@@ -28,16 +28,14 @@ void flatten(const Module& module, uint32_t constant, std::vector<uint32_t>& sca
    }
 }
 
-void write_initializer(const Module& module, uint32_t constant, const Field& uniform,
+void write_initializer(std::span<const uint32_t> scalars, const Field& uniform,
                        std::vector<uint8_t>& buffer)
 {
-   std::vector<uint32_t> scalars;
-   flatten(module, constant, scalars);
    size_t next = 0;
    for (const auto [field, offset] : all_leaves(uniform)) {
       for (uint32_t column = 0; column < field->columns; ++column) {
-         for (uint32_t row = 0; row < field->rows; ++row)
-            std::memcpy(&buffer[offset + field->component_offset(column, row)], &scalars.at(next++),
+         for (uint32_t row = 0; row < field->rows && next < scalars.size(); ++row)
+            std::memcpy(&buffer[offset + field->component_offset(column, row)], &scalars[next++],
                         4);
       }
    }
@@ -61,9 +59,10 @@ bool is_opaque(const Module& module, uint32_t type)
    return op == Op::OpTypeSampledImage || op == Op::OpTypeImage;
 }
 
-} // namespace
+/// The scalars of each initializer, by the uniform's name.
+using Initializers = std::map<std::string, std::vector<uint32_t>>;
 
-void place_loose_uniforms(Module& module, Reflection& reflection)
+void place_stage(Module& module, Reflection& reflection, Initializers& initializers)
 {
    std::vector<uint8_t>& buffer = reflection.default_uniforms;
    std::map<uint32_t, uint32_t> sampler_counts;
@@ -87,12 +86,26 @@ void place_loose_uniforms(Module& module, Reflection& reflection)
       if (!uniform.members.empty())
          number_samplers(uniform, sampler_counts, buffer);
       if (variable.initializer) {
-         write_initializer(module, variable.initializer, uniform, buffer);
+         flatten(module, variable.initializer, initializers[uniform.name] = {});
          module.remove_initializer(variable.id);
       }
    }
    buffer.resize(align_up(buffer.size(), 16));
    module.remove_everywhere(indexes_samplers);
+}
+
+} // namespace
+
+void place_loose_uniforms(std::span<Module> modules, Reflection& reflection)
+{
+   Initializers initializers;
+   for (Module& module : modules)
+      place_stage(module, reflection, initializers);
+   // One stage's initializer holds for the other's copy too.
+   for (const Field& uniform : reflection.uniforms) {
+      if (const auto found = initializers.find(uniform.name); found != initializers.end())
+         write_initializer(found->second, uniform, reflection.default_uniforms);
+   }
 }
 
 } // namespace halfpipe::glsl

@@ -200,6 +200,7 @@ private:
       result_.es = tree.getProfile() == EEsProfile;
       if (dialect_ == Dialect::OpenGl) {
          give_blocks_a_layout(tree);
+         add_bound_globals(tree, result_.bound_globals);
          if (std::ranges::any_of(sources_, may_compare_depths))
             apply_depth_mode(tree, options_.depth_mode);
          if (unit.stage == Stage::Fragment)

@@ -11,6 +11,8 @@ struct Translation {
    bool es = false;
    /// The names that an OpenGL fragment stage declares, in order, which its SPIR-V does not keep.
    std::vector<std::string> fragment_globals;
+   /// The names that OpenGL's sources give a binding. In the SPIR-V the others have binding 0.
+   std::vector<std::string> bound_globals;
 };
 
 /// Parses and links as `dialect`, which is not Detect. OpenGL's modules still need link.h.

@@ -104,4 +104,12 @@ std::vector<std::string> declared_globals(const TIntermediate& tree)
    return names;
 }
 
+void add_bound_globals(const TIntermediate& tree, std::vector<std::string>& names)
+{
+   for (const TIntermNode* global : globals(tree)) {
+      if (global->getAsSymbolNode()->getQualifier().hasBinding())
+         names.emplace_back(global->getAsSymbolNode()->getName());
+   }
+}
+
 } // namespace halfpipe::glsl

@@ -19,4 +19,7 @@ void apply_depth_mode(glslang::TIntermediate& tree, DepthMode mode);
 /// The names of the global variables, as the source orders them.
 std::vector<std::string> declared_globals(const glslang::TIntermediate& tree);
 
+/// Appends the names of those that have `layout(binding)`.
+void add_bound_globals(const glslang::TIntermediate& tree, std::vector<std::string>& names);
+
 } // namespace halfpipe::glsl

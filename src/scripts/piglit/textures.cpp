@@ -93,7 +93,7 @@ std::shared_ptr<Texture> miptree(Scanner&, glsl::Version)
 std::shared_ptr<Texture> shadow(Scanner& in, glsl::Version)
 {
    const device::Extent size = read_size(in);
-   auto texture = patterned(Format::D32_SFLOAT, size, [&](uint32_t x, uint32_t) {
+   auto texture = patterned(Format::X8_D24_UNORM_PACK32, size, [&](uint32_t x, uint32_t) {
       return Texel::from_floats({static_cast<float>(x) / std::max(size.width - 1, 1U)});
    });
    texture->sampler.compare_op = CompareOp::Greater;
