@@ -185,10 +185,8 @@ Address AddressBuilder::from_pointer(Builder& b, Value pointer, Mode mode) const
       return address;
    }
    address.offset = b.unpack_64_2x32_x(pointer);
-   if (address.space == Space::Ubo || address.space == Space::Ssbo) {
-      address.handle = b.unpack_64_2x32_y(pointer);
-      address.table = Address::unknown_table;
-   }
+   address.handle = b.unpack_64_2x32_y(pointer);
+   address.table = Address::unknown_table;
    return address;
 }
 

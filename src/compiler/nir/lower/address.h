@@ -22,7 +22,7 @@ enum class Space : uint8_t {
 
 struct Address {
    static constexpr uint32_t max_align = 256;
-   /// The table is one of Placement::escaping_tables, and `handle` has it in its top byte.
+   /// `handle` is the high word of a pointer. A buffer's table is among Placement::escaping_tables.
    static constexpr uint32_t unknown_table = ~0U;
 
    Space space = Space::Scratch;
