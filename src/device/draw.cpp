@@ -121,10 +121,15 @@ DrawCounts draw(Engine& engine, const Bindings& bindings, const GraphicsState& s
                  .base_vertex = call.indices ? call.indices->vertex_offset : call.first,
                  .base_instance = call.first_instance,
                  .view_index = call.view.value_or(0),
+                 .framebuffer_width = framebuffer.width,
                  .framebuffer_height = framebuffer.height,
                  .samples = framebuffer.samples};
-   for (unsigned n = 0; n < max_color_attachments; ++n)
-      launch.color_types[n] = framebuffer.colors[n].numeric_type();
+   for (unsigned n = 0; n < max_color_attachments; ++n) {
+      const ImageView& view = framebuffer.colors[n];
+      launch.color_types[n] = view.numeric_type();
+      const Encoding encoding = format_info(view.format).channels[0].encoding;
+      launch.unorm_colors |= (encoding == Encoding::Unorm || encoding == Encoding::Srgb) << n;
+   }
    engine.begin(launch);
 
    DrawCounts counts;

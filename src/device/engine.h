@@ -49,10 +49,13 @@ struct Launch {
    uint32_t base_vertex = 0; ///< The first vertex, or the vertex offset of an indexed draw.
    uint32_t base_instance = 0;
    uint32_t view_index = 0;
+   uint32_t framebuffer_width = 0;
    uint32_t framebuffer_height = 0;
    uint32_t samples = 1;
    /// How a 16-bit colour output is widened, for each attachment.
    std::array<NumericType, max_color_attachments> color_types{};
+   /// A bit for each attachment whose format holds only 0 to 1.
+   uint8_t unorm_colors = 0;
 };
 
 /// Runs the shaders of one pipeline. Any function may throw a Fault.

@@ -30,9 +30,9 @@ unsigned Execution::first_fiber() const
    return wave_.work.first;
 }
 
-const uint64_t* Execution::source(unsigned index) const
+const uint64_t* Execution::row(nir::Value scalar) const
 {
-   return wave_.registers.row(step_.sources[index]);
+   return wave_.registers.row(wave_.context.program.slots[scalar]);
 }
 
 uint64_t* Execution::result(unsigned component) const

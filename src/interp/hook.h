@@ -24,7 +24,8 @@ public:
    /// The place of fiber 0 in its batch of vertices or quads, or in its workgroup.
    unsigned first_fiber() const;
 
-   const uint64_t* source(unsigned index) const;
+   /// Of a source of the instruction, or a scalar that was computed before it in the same block.
+   const uint64_t* row(nir::Value scalar) const;
    /// What is written to the active fibers becomes the result.
    uint64_t* result(unsigned component = 0) const;
    /// The fibers in which some bit of the result is undefined.
