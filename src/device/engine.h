@@ -30,13 +30,16 @@ struct ShaderInterface {
    bool kills = false;
    bool fragment_writes_memory = false;
 
-   Uvec3 workgroup_size{}; ///< Zeros if the dispatch chooses it.
+   Uvec3 workgroup_size{};    ///< Zeros if the dispatch chooses it.
+   uint32_t shared_bytes = 0; ///< That the compute shader's lowered variables take.
 };
 
 struct Grid {
    Uvec3 count = {1, 1, 1}; ///< Workgroups.
    Uvec3 base{};            ///< The id of the first.
    Uvec3 workgroup_size{};  ///< For a kernel that does not fix its own; else ignored.
+   /// Shared memory after the shader's own, for a kernel's local arguments.
+   uint32_t extra_shared_bytes = 0;
 };
 
 /// What holds for a whole draw or dispatch.

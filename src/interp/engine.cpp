@@ -99,11 +99,11 @@ private:
    /// Without a barrier, one wave can stand for all in turn.
    void make_waves(uint32_t fibers)
    {
-      if (fibers == fibers_)
-         return;
       const uint32_t width = std::min(fibers, context_.wave_size);
       const uint32_t count = context_.program.has_barrier ? div_round_up(fibers, width) : 1;
-      context_.regions.reserve(count * width);
+      context_.regions.reserve(count * width, context_.launch.grid.extra_shared_bytes);
+      if (fibers == fibers_)
+         return;
       waves_.clear();
       for (uint32_t i = 0; i < count; ++i)
          waves_.push_back(std::make_unique<Wave>(context_, width, i * width));

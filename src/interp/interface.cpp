@@ -25,8 +25,10 @@ public:
             add_intrinsic(shader, instr);
       });
 
-      if (stage_ == Stage::Compute)
+      if (stage_ == Stage::Compute) {
          result_.workgroup_size = shader.info.workgroup_size;
+         result_.shared_bytes = shader.info.shared_bytes;
+      }
       if (stage_ == Stage::Fragment) {
          result_.has_fragment_shader = true;
          result_.early_fragment_tests = shader.info.early_fragment_tests;

@@ -114,9 +114,11 @@ void Regions::add_table(uint32_t table, std::span<const DescriptorSlot> descript
    }
 }
 
-void Regions::reserve(uint32_t fibers)
+void Regions::reserve(uint32_t fibers, uint32_t extra_shared_bytes)
 {
-   if (fibers <= reserved_fibers_)
+   const uint32_t shared_bytes = shader_.info.shared_bytes + extra_shared_bytes;
+   Storage& lowered = *std::ranges::find(storage_, shared, &Storage::region);
+   if (std::exchange(lowered.bytes, shared_bytes) == shared_bytes && fibers <= reserved_fibers_)
       return;
    const auto size_of = [&](const Storage& storage) {
       return uint64_t{storage.bytes} * (storage.lifetime == Lifetime::Fiber ? fibers : 1);

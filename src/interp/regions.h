@@ -53,7 +53,7 @@ public:
    }
 
    /// Makes room for the variables of this many fibers at once.
-   void reserve(uint32_t fibers);
+   void reserve(uint32_t fibers, uint32_t extra_shared_bytes);
    void bind(const device::Bindings& bindings);
 
    // These give memory its initial contents, which for most of it are undefined.
