@@ -2,6 +2,7 @@
 
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/preamble/per_draw.h"
+#include "compiler/nir/tex.h"
 
 namespace halfpipe::nir {
 namespace {
@@ -33,6 +34,11 @@ bool is_safe_to_speculate(const Shader& shader, const Instr& instr)
 
 } // namespace
 
+bool samples_by_derivatives(const Instr& instr)
+{
+   return (instr.op == Op::tex || instr.op == Op::txb) && !Tex::unpack(instr).min_lod;
+}
+
 MovableValues::MovableValues(const Shader& shader, const Nesting& nesting,
                              const PreambleTarget& target)
    : shader_(shader), nesting_(nesting), set_(shader.num_values())
@@ -47,7 +53,7 @@ MovableValues::MovableValues(const Shader& shader, const Nesting& nesting,
          const Instr& instr = shader[value];
          may_have_ended |= instr.is(Trait::Kills);
          const bool always_runs = !may_have_ended && !nesting.parent(block);
-         if (is_same_for_draw(shader, instr) &&
+         if ((is_same_for_draw(shader, instr) || samples_by_derivatives(instr)) &&
              (always_runs || is_safe_to_speculate(shader, instr)))
             add_if_inputs_move(value, target);
       }
@@ -69,11 +75,13 @@ bool MovableValues::joins_movable_if(BlockId block) const
 
 void MovableValues::add_if_inputs_move(Value value, const PreambleTarget& target)
 {
-   const Instr& instr = shader_[value];
+   Instr instr = shader_[value];
    for (const Value source : instr.sources()) {
       if (!contains(source))
          return;
    }
+   if (samples_by_derivatives(instr))
+      instr.op = Op::txl;
    if (instr.op == Op::phi || target.may_run_in_preamble(shader_, instr)) {
       set_.insert(value.index);
       order_.push_back(value);

@@ -8,6 +8,10 @@
 
 namespace halfpipe::nir {
 
+/// Whether the instruction takes its level from the derivatives of its coordinates alone. Where
+/// those are the same for a whole draw it magnifies, so it moves as a txl at a very low level.
+bool samples_by_derivatives(const Instr& instr);
+
 class MovableValues {
 public:
    MovableValues(const Shader& shader, const Nesting& nesting, const PreambleTarget& target);

@@ -6,6 +6,7 @@
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/preamble/selection.h"
+#include "compiler/nir/tex.h"
 
 namespace halfpipe::nir {
 namespace {
@@ -40,6 +41,8 @@ private:
    Value& load_of(Value value, SlotForm form) { return loads_[value][form == SlotForm::Float]; }
 
    BitSet find_needed() const;
+   Value copy_of(const Instr& instr, const Values& inputs);
+   Value sample_magnified(Value sample);
    void load(Value value);
    void read_from_slots(Value user);
 
@@ -65,6 +68,31 @@ BitSet Mover::find_needed() const
    return needed;
 }
 
+/// Replaces the sample that has just been built.
+Value Mover::sample_magnified(Value sample)
+{
+   constexpr double below_any_bias = -128;
+   Tex tex = Tex::unpack(shader_[sample]);
+   tex.op = Op::txl;
+   tex.lod = b_.imm_float_like(tex.coord[0], below_any_bias);
+
+   std::vector<Value>& instrs = shader_[b_.block()].instrs;
+   instrs.pop_back();
+   const size_t position = instrs.size();
+   tex.build(b_);
+   instrs.resize(position + 1); // The extracts that are needed are copied like anything else.
+   return instrs.back();
+}
+
+Value Mover::copy_of(const Instr& instr, const Values& inputs)
+{
+   if (instr.op == Op::phi)
+      return b_.bcsel(inputs[0], inputs[1], inputs[2]);
+   const Value copy = b_.add(instr);
+   shader_.set_sources(copy, inputs);
+   return samples_by_derivatives(instr) ? sample_magnified(copy) : copy;
+}
+
 void Mover::build_preamble()
 {
    const BitSet needed = find_needed();
@@ -81,9 +109,7 @@ void Mover::build_preamble()
       Values inputs = movable_.inputs(value);
       for (Value& input : inputs)
          input = copies[input] ? copies[input] : input;
-      Value& copy = copies[value];
-      copy = instr.op == Op::phi ? b_.bcsel(inputs[0], inputs[1], inputs[2]) : b_.add(instr);
-      shader_.set_sources(copy, inputs);
+      const Value copy = copies[value] = copy_of(instr, inputs);
       if (!is_stored(value))
          continue;
 

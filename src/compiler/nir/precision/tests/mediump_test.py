@@ -9,7 +9,8 @@ import unittest
 
 HALFPIPE = sys.argv.pop(1)
 HERE = pathlib.Path(__file__).resolve().parent
-SCRIPTS = sorted([*HERE.glob("*.amber"), *HERE.glob("*.shader_test")])
+SCRIPTS = sorted([*HERE.glob("*.amber"), *HERE.glob("*.shader_test"),
+                  *HERE.glob("../../preamble/tests/*.shader_test")])
 MODES = ([], ["--stress", "narrow-everything"], ["--stress", "no-preamble"], ["--no-16bit"],
          ["--preserve-mediump"])
 
