@@ -24,8 +24,8 @@ constexpr Cost arithmetic_gain = 12;
 constexpr Cost register_gain = 8;
 /// Where nothing else decides, precision does.
 constexpr Cost rounding_cost = 1;
-/// The precision is lost already, and the wide result takes a whole register.
-constexpr Cost free_widening_cost = 2;
+/// No instruction, but a lone operation between two of these is not worth the precision it loses.
+constexpr Cost folded_conversion_cost = 7;
 constexpr Cost overriding_gain = Cost{1} << 24;
 
 constexpr double largest_half = 65504;
@@ -196,6 +196,8 @@ void CostModel::offer_producer(Value value)
    if (instr.is_alu() && !facts.relaxed && !is_exact)
       return;
    choices_[value].result = new_node(value, 0);
+   if (instr.is_alu() && !is_exact)
+      cut_.charge(choices_[value].result, MinCut::wide, folded_conversion_cost * frequency(value));
    choices_[value].widens = facts.relaxed || is_exact;
 }
 
@@ -276,6 +278,11 @@ void CostModel::note_reads(Value user)
    const Instr& instr = shader_[user];
    if (facts_[user].role == Role::Modifier || instr.op == Op::extract || reads_either_width(user))
       return;
+   // The real rounding of what is a half already is no instruction.
+   if (instr.op == Op::f2f16_rtne && choices_[base_of(instr.source(0))].widens) {
+      const Node maker = choices_[base_of(instr.source(0))].result;
+      return cut_.charge(MinCut::narrow, maker, conversion_cost * frequency(user));
+   }
    for (unsigned i = 0; i < instr.num_sources; ++i) {
       const Value base = base_of(instr.source(i));
       if (shader_[base].bit_size != 32 || !shader_[base].block)
@@ -352,11 +359,14 @@ void CostModel::charge_conversions(Value value, bool crowds)
 
    const Cost cost = conversion_cost * frequency(value);
    const bool is_free = converts_for_free(value);
-   cut_.charge(any_narrow, choice.result, is_free ? 0 : cost);
-   cut_.charge(choice.result, all_narrow, is_free ? free_widening_cost : cost);
+   const Cost at_maker = is_free ? folded_conversion_cost * frequency(value) : cost;
+   cut_.charge(any_narrow, choice.result, at_maker);
+   cut_.charge(choice.result, all_narrow, at_maker);
    // A rounded load with both kinds of reader is narrowed and then widened again.
-   if (is_free || (choice.result == MinCut::wide && facts_[value].rounds()))
+   if (choice.result == MinCut::wide && facts_[value].rounds() && !is_free)
       cut_.charge(any_narrow, all_narrow, cost);
+   if (is_free)
+      cut_.charge(any_narrow, all_narrow, cost - at_maker);
    if (crowds)
       cut_.charge(MinCut::narrow, all_narrow, register_gain);
 }

@@ -152,10 +152,11 @@ ValueFacts own_facts(const Shader& shader, const ShaderFacts& known, Value value
    return facts;
 }
 
-/// A half addresses too few texels, and a sample at a 32-bit input can start before the shader.
-void keep_interpolated_coordinates(const Shader& shader, ShaderFacts& facts, const Instr& sample)
+/// A half addresses too few texels, and hardly differs between neighbouring pixels. Besides, a
+/// sample at a 32-bit input can start before the shader does.
+void keep_inputs_wide(const Shader& shader, ShaderFacts& facts, const Instr& user)
 {
-   for (const Value source : sample.sources()) {
+   for (const Value source : user.sources()) {
       if (shader[source].op == Op::load_interpolated_input)
          facts.values[source].relaxed = false;
    }
@@ -183,8 +184,9 @@ ShaderFacts gather_facts(const Shader& shader, std::span<const BlockId> blocks)
    }
    for (const Value value : facts.order) {
       facts.values[value] = own_facts(shader, facts, value);
-      if (shader[value].is(Trait::Texture) && !shader.options.narrow_everything)
-         keep_interpolated_coordinates(shader, facts, shader[value]);
+      if (shader[value].info().traits.has_any(Trait::Texture | Trait::NeedsHelpers) &&
+          !shader.options.narrow_everything)
+         keep_inputs_wide(shader, facts, shader[value]);
    }
    NumberInference(shader, facts).run();
 
