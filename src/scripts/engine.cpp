@@ -7,6 +7,8 @@ namespace halfpipe::scripts {
 
 std::unique_ptr<device::Engine> make_engine(const Pipeline& pipeline, const EngineOptions& options)
 {
+   if (options.factory)
+      return options.factory(pipeline);
    pipeline::Unit unit = pipeline::read(pipeline, options.compiler);
    pipeline::run_passes(unit, {.stop_after = options.passes.value_or(UINT32_MAX)});
    if (options.kind == EngineKind::Interpreter)

@@ -5,6 +5,7 @@
 #include "device/engine.h"
 #include "halfpipe/compiler.h"
 
+#include <functional>
 #include <memory>
 
 namespace halfpipe::scripts {
@@ -16,6 +17,8 @@ struct EngineOptions {
    Options compiler = {.validate = true};
    /// For the interpreter: run the IR as it is after this many passes, instead of the final IR.
    std::optional<unsigned> passes;
+   /// If set, it makes every engine instead.
+   std::function<std::unique_ptr<device::Engine>(const Pipeline&)> factory;
 };
 
 /// Throws an Error, or Unsupported, if the pipeline does not compile.

@@ -11,6 +11,7 @@ struct RunOptions {
    EngineOptions engine;
    /// Keep the picture. Without it, pixels that the test never looks at may be left unshaded.
    bool picture = false;
+   bool checks = true; ///< Without them, a script only draws and dispatches.
 };
 
 class Test {

@@ -165,7 +165,11 @@ private:
       end_pass(*clear.pipeline, framebuffer);
    }
 
-   void perform(const auto& expectation) { check(expectation); }
+   void perform(const auto& expectation)
+   {
+      if (options_.checks)
+         check(expectation);
+   }
 
    void draw(const PipelineSetup& setup, const device::GraphicsState& state,
              const device::Draw& call)

@@ -64,6 +64,8 @@ private:
          {"shade model", &Runner::color_state},
          {"enable GL_VERTEX_PROGRAM_TWO_SIDE", &Runner::color_state},
       };
+      if (!options_.checks && (in_.accept("probe") || in_.accept("relative probe")))
+         return;
       if (const auto command = in_.accept(commands))
          return (this->**command)();
       if (const std::optional<Probe> probe = read_probe(in_, target().extent()))
