@@ -88,7 +88,10 @@ Value float_to_float(Builder& b, Value value, unsigned size, ConversionRounding 
    if (b.size_of(value) == 32)
       return build_pack_half(b, value, rounding);
    const Value nearest = b.alu(rounding_op(BaseType::Float, size, NearestEven), value);
-   return redirect(b, value, nearest, b.f2f64(nearest), rounding);
+   const Value result = redirect(b, value, nearest, b.f2f64(nearest), rounding);
+   // Doubles have no such way, so where denormals equal zero the step is flushed as well.
+   const Value sign = b.iand(result, b.imm(~bit_mask(size - 1), size));
+   return b.bcsel(b.feq(result, b.imm(0, size)), sign, result);
 }
 
 Value integer_to_float(Builder& b, Value value, AluType from, AluType to,
