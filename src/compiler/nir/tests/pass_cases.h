@@ -1,4 +1,4 @@
-// A file of pass tests. docs/ir.md describes the format.
+// A file of pass tests. docs/ir-text.md describes the format.
 
 #pragma once
 
