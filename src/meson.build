@@ -29,7 +29,7 @@ foreach layer : layers
 endforeach
 
 # Tests may use any layer, so they come after all of them.
-foreach layer : layers
+foreach layer : layers + ['compiler/nir/conversions', 'compiler/nir/rules']
   if fs.exists(layer / 'tests/meson.build')
     subdir(layer / 'tests')
   endif

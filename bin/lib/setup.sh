@@ -8,7 +8,9 @@ glslang-dev
 libcli11-dev
 libfmt-dev
 libgtest-dev
+libmpfr-dev
 libpng-dev
+libz3-dev
 meson
 ninja-build
 nlohmann-json3-dev

@@ -25,3 +25,13 @@ test(
     dependencies: [verify_dep, gtest],
   ),
 )
+
+mpfr = dependency('mpfr', required: get_option('tests'), disabler: true)
+arithmetic_test_dep = declare_dependency(
+  link_with: static_library(
+    'arithmetic_test',
+    files('circuit.cpp', 'exact.cpp', 'samples.cpp'),
+    dependencies: [nir_dep, mpfr],
+  ),
+  dependencies: [nir_dep, mpfr, gtest],
+)

@@ -37,7 +37,8 @@ def main() -> None:
         rules, tables = compile_rules(RULES)
     except RuleError as error:
         sys.exit(str(error))
-    text = Template(Path(template).read_text()).render(rules=rules, tables=tables)
+    text = Template(Path(template).read_text()).render(
+        name=Path(output).stem, rules=rules, tables=tables)
     Path(output).write_text(f"// Generated from {Path(template).name}.\n\n{text}")
 
 

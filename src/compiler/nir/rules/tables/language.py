@@ -5,10 +5,10 @@ needs. `x[16]` or `x[16, 32]` limits the sizes that `x` matches.
 """
 
 import sys
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum, Flag, auto
 from pathlib import Path
-from typing import Callable, Iterable, Optional, Union
+from typing import Callable, Iterable, NamedTuple, Optional, Union
 
 from opcodes import OPCODES  # type: ignore[import]
 
@@ -119,8 +119,7 @@ UNFUSED = Fact("Unfused")
 NARROWS_TOWARD_ZERO = Fact("NarrowsTowardZero")
 
 
-@dataclass(frozen=True)
-class Tolerance:
+class Tolerance(NamedTuple):
     ulps: float = 0
     absolute: float = 0
 
@@ -145,7 +144,7 @@ class Rule:
     inherits: Flags = FAST | RELAXED
     # These two only tell the check what to expect.
     assuming: Optional[Expr] = None
-    within: Tolerance = field(default_factory=Tolerance)
+    within: Tolerance = Tolerance()
 
     def __str__(self) -> str:
         return f"{self.source}: {self.pattern}"

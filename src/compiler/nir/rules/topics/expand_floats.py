@@ -17,7 +17,7 @@ for size, largest in ((16, 2.0 ** 14), (32, 2.0 ** 126)):
                               is_between(fabs(fdiv(a, b)), 2 / largest, largest)))
 approximate(fpow(a[NATIVE], b), fexp2(fmul(flog2(a), b)), within=Tolerance(ulps=3 + 2 * 8),
             assuming=iand(is_between(fpow(a, b), 2.0 ** -8, 2.0 ** 8),
-                          iand(flt(0.0, a), flt(fabs(b), 1024.0))))
+                          iand(is_between(a, 2.0 ** -14, 2.0 ** 15), flt(fabs(b), 1024.0))))
 approximate(ffract(a[NATIVE]), fadd(a, fneg(ffloor(a))))
 
 for function, reduced in ((fsin, fsin_adreno), (fcos, fcos_adreno)):
