@@ -77,6 +77,8 @@ constexpr Pass table[] = {
    AGAIN(opt_algebraic),
    AGAIN(opt_dead_cf),
    AGAIN(opt_dce),
+   PASS(opt_reassociate),
+   AGAIN(opt_dce),
    PASS(opt_phi_precision),
    AGAIN(opt_dce),
    PASS(opt_narrow),

@@ -23,11 +23,15 @@ bool opt_dce(Shader& shader);
 /// Folds constant branches, drops scopes that nothing needs, and turns early exits into plain ifs.
 bool opt_dead_cf(Shader& shader);
 
-/// Replaces short ifs by selects and conditional kills.
+/// Replaces short ifs and scopes by selects and conditional kills.
 bool opt_if_convert(Shader& shader);
 
 /// Unrolls loops whose trip count has a small constant bound, and cleans up after them.
 bool opt_loop_unroll(Shader& shader);
+
+/// Regroups float sums and products that permit it: uniform operands together, common factors
+/// outside, late operands last. Needs dead code removed, and divisions lowered.
+bool opt_reassociate(Shader& shader);
 
 /// Replaces loads of what was just stored or loaded. Needs derefs lowered.
 bool opt_load_store(Shader& shader);

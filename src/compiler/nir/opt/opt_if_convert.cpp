@@ -1,6 +1,7 @@
 // A branch waits six cycles for its predicate, ends the scheduler's view, and in a divergent wave
-// runs both arms anyway. So an if whose arms are short and free of effects runs them both and
-// selects, and a kill under a condition becomes a conditional kill.
+// runs both arms anyway. So a short construct that is free of effects runs all its blocks and
+// selects, and a kill inside it becomes a conditional kill. Breaks are no obstacle as long as they
+// stay inside, so a small function with early returns becomes straight code too.
 
 #include "compiler/nir/analysis/nesting.h"
 #include "compiler/nir/builder.h"
@@ -8,25 +9,38 @@
 #include "compiler/nir/opt/cost.h"
 #include "compiler/nir/opt/memory_access.h"
 #include "compiler/nir/opt/opt.h"
+#include "compiler/nir/rules/uniform_values.h"
+
+#include <algorithm>
 
 namespace halfpipe::nir {
 namespace {
 
-constexpr unsigned max_cost = 24;
+/// What a branch costs, with the slots that stay empty around it. Under a uniform condition a wave
+/// runs half of the blocks on average, so flattening pays up to twice that. Under any other, it
+/// often runs them all.
+constexpr unsigned branch_cost = 12;
+constexpr unsigned uniform_allowance = 2 * branch_cost;
+constexpr unsigned varying_allowance = 5 * branch_cost;
+constexpr unsigned max_blocks = 32;
 
 class IfConverter {
 public:
-   explicit IfConverter(Shader& shader) : shader_(shader), b_(shader, Builder::Style::Verbatim) {}
+   explicit IfConverter(Shader& shader)
+      : shader_(shader), nesting_(shader), uniform_(shader), b_(shader, Builder::Style::Verbatim),
+        outcomes_(shader.blocks.size())
+   {
+   }
 
    bool run()
    {
-      // At the block after each if, when its arms have become as flat as they will.
-      const Nesting nesting(shader_);
+      // At the block after each construct, when its insides have become as flat as they will.
       bool progress = false;
-      for (const BlockId block : nesting.order()) {
-         const ConstructId closed = nesting.closed_by(block);
-         if (closed && shader_[closed].kind == Construct::Kind::If && should_flatten(closed)) {
-            flatten(shader_[closed]);
+      for (const BlockId block : nesting_.order()) {
+         const ConstructId closed = nesting_.closed_by(block);
+         if (closed && !shader_[block].predecessors.empty() && find_region(closed) &&
+             is_cheap(closed)) {
+            flatten(closed);
             progress = true;
          }
       }
@@ -35,50 +49,113 @@ public:
    }
 
 private:
-   bool should_flatten(ConstructId id) const
+   /// Lists the block before a construct and those in it, unless there are many, or loops, or
+   /// breaks that go further.
+   bool find_region(ConstructId outer)
    {
-      unsigned total = 0;
-      for (const BlockId arm : {shader_[id].first, shader_[id].else_first}) {
-         if (shader_[arm].exit != Exit{Exit::Kind::Break, id})
+      region_.clear();
+      SmallVector<BlockId, 16> pending{shader_[shader_[outer].first].predecessors[0]};
+      while (!pending.empty()) {
+         const BlockId block = pending.back();
+         pending.pop_back();
+         const auto [kind, id] = shader_[block].exit;
+         if (kind == Exit::Kind::Unreachable)
+            continue;
+         const Construct& construct = shader_[id];
+         if (construct.kind == Construct::Kind::Loop || region_.size() == max_blocks ||
+             (id != outer && !nesting_.contains(outer, construct.after)))
             return false;
-         for (const Value value : shader_[arm].instrs) {
+         region_.push_back(block);
+         if (kind != Exit::Kind::Enter)
+            continue;
+         if (id != outer)
+            pending.push_back(construct.after);
+         if (construct.else_first)
+            pending.push_back(construct.else_first);
+         pending.push_back(construct.first);
+      }
+      return true;
+   }
+
+   bool is_cheap(ConstructId outer)
+   {
+      unsigned allowance = 0;
+      for (const BlockId block : region_) {
+         if (const Construct* branch = entered_if(shader_, block))
+            allowance +=
+               uniform_.contains(branch->condition) ? uniform_allowance : varying_allowance;
+      }
+      allowance = std::min(allowance, varying_allowance + uniform_allowance);
+
+      // The first block of a scope runs anyway.
+      const unsigned unconditional = shader_[outer].kind == Construct::Kind::Scope ? 2 : 1;
+      unsigned total = 0;
+      for (const BlockId block : std::span(region_).subspan(unconditional)) {
+         for (const Value value : shader_[block].instrs) {
             const Instr& instr = shader_[value];
-            total += estimate_cost(shader_, instr);
-            if (total > max_cost || !(can_speculate(shader_, instr) || instr.is(Trait::Kills)))
+            if (!can_speculate(shader_, instr) && !instr.is(Trait::Kills))
+               return false;
+            const unsigned cost = estimate_cost(shader_, instr);
+            total += cost && !uniform_.contains(value) ? cost : 0;
+            if (total > allowance)
                return false;
          }
       }
       return true;
    }
 
-   void flatten(const Construct& branch)
+   void flatten(ConstructId outer)
    {
-      const BlockId before = shader_[branch.first].predecessors[0];
-      b_.move_to(before);
-      speculate(branch.first, branch.condition, true);
-      speculate(branch.else_first, branch.condition, false);
-      for (const Value phi : shader_[branch.after].phis) {
-         b_.flags = shader_[phi].flags;
-         b_.position = shader_[phi].position;
-         shader_.replace(phi, select(branch.condition, phi_source(shader_, phi, branch.first),
-                                     phi_source(shader_, phi, branch.else_first)));
+      b_.move_to(region_[0]);
+      for (uint32_t i = 1; i < region_.size(); ++i) {
+         select_phis(region_[i], i);
+         for (const Value value : std::exchange(shader_[region_[i]].instrs, {})) {
+            if (shader_[value].is(Trait::Kills))
+               guard(shader_[value], i);
+            b_.keep(value);
+         }
       }
-      join_blocks(shader_, before, branch.after);
+      select_phis(shader_[outer].after, region_.size());
+      join_blocks(shader_, region_[0], shader_[outer].after);
    }
 
-   void speculate(BlockId arm, Value condition, bool taken_if)
+   void select_phis(BlockId block, uint32_t position)
    {
-      for (const Value value : shader_[arm].instrs) {
-         if (Instr& kill = shader_[value]; kill.is(Trait::Kills)) {
-            b_.flags = {};
-            b_.position = kill.position;
-            const Value taken = taken_if ? condition : b_.inot(condition);
-            const bool is_sure = shader_.as_constant(kill.source(0)) == 1;
-            kill.source(0) = is_sure ? taken : b_.iand(taken, kill.source(0));
-         }
-         b_.keep(value);
+      for (const Value phi : shader_[block].phis) {
+         b_.flags = shader_[phi].flags;
+         b_.position = shader_[phi].position;
+         const auto source_from = [&](BlockId from) { return phi_source(shader_, phi, from); };
+         shader_.replace(phi,
+                         decide(block, position, b_.undef(shader_[phi].bit_size), source_from));
       }
-      shader_[arm].instrs.clear();
+   }
+
+   void guard(Instr& kill, uint32_t position)
+   {
+      b_.flags = {};
+      b_.position = kill.position;
+      kill.source(0) = decide(region_[position], position, b_.imm_bool(false),
+                              [&](BlockId) { return kill.source(0); });
+   }
+
+   /// A tree of selects that follows the branches from the start of the region. It gives
+   /// `on_edge(from)` for a path that reaches `goal`, and `otherwise` for one that passes it by.
+   template <typename OnEdge>
+   Value decide(BlockId goal, uint32_t position, Value otherwise, OnEdge on_edge)
+   {
+      for (const BlockId block : region_)
+         outcomes_[block] = {};
+      for (uint32_t i = position; i-- > 0;) {
+         Values outcomes;
+         for (const BlockId next : successors(shader_, region_[i]))
+            outcomes.push_back(next == goal      ? on_edge(region_[i])
+                               : outcomes_[next] ? outcomes_[next]
+                                                 : otherwise);
+         const Construct* branch = entered_if(shader_, region_[i]);
+         outcomes_[region_[i]] =
+            branch ? select(branch->condition, outcomes[0], outcomes[1]) : outcomes[0];
+      }
+      return std::exchange(outcomes_[region_[0]], {});
    }
 
    Value select(Value condition, Value if_true, Value if_false)
@@ -91,7 +168,11 @@ private:
    }
 
    Shader& shader_;
+   const Nesting nesting_;
+   rules::UniformValues uniform_;
    Builder b_;
+   SmallVector<BlockId, max_blocks> region_; ///< In program order.
+   IdVector<BlockId, Value> outcomes_;
 };
 
 } // namespace

@@ -18,9 +18,9 @@ namespace {
 
 struct Limits {
    uint32_t repeats;
-   uint32_t cost; ///< Of all the copies together.
+   uint32_t cost; ///< Of the copies after the first.
 };
-constexpr Limits usual_limits{32, 832};
+constexpr Limits usual_limits{36, 736};
 /// For a loop that asks for it, or whose counter keeps a local array out of registers.
 constexpr Limits generous_limits{256, 8192};
 
@@ -50,7 +50,7 @@ public:
       const auto trips = counter_.count(loop, limits.repeats);
       if (!trips)
          return std::nullopt;
-      const uint64_t cost = uint64_t{trips->repeats} * body.cost;
+      const uint64_t cost = uint64_t{std::max(trips->repeats, 1U) - 1} * body.cost;
       const uint64_t growth = uint64_t{trips->repeats} * body.size;
       if (cost > (body.indexes_local_array ? generous_limits : limits).cost || growth > budget_)
          return std::nullopt;
