@@ -47,10 +47,12 @@ constexpr Pass table[] = {
    AGAIN(opt_dead_cf),
    PASS(lower_vars_to_ssa),
    PASS(opt_dce),
-   PASS(opt_loop_unroll),
-   // What is left of variables.
    PASS(opt_variables),
    PASS(opt_large_constants),
+   PASS(opt_loop_unroll),
+   // What is left of variables.
+   AGAIN(opt_variables),
+   AGAIN(opt_large_constants),
    PASS(lower_var_copies),
    PASS(lower_indirect_derefs),
    AGAIN(lower_vars_to_ssa),
