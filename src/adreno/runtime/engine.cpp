@@ -23,6 +23,7 @@ public:
 
    void begin(const device::Launch& launch) override
    {
+      const uint32_t extra_before = launch_.grid.extra_shared_bytes;
       launch_ = launch;
       for (LoadedProgram* stage : stages_)
          stage->begin(launch);
@@ -30,8 +31,10 @@ public:
          binning_->begin(launch);
       if (compute_) {
          const device::Uvec3 size = workgroup_size(compute_->program, launch.grid);
-         if (!workgroup_ || workgroup_->size() != size)
-            workgroup_.emplace(compute_->executable, compute_->resources, size);
+         if (!workgroup_ || workgroup_->size() != size ||
+             launch.grid.extra_shared_bytes != extra_before)
+            workgroup_.emplace(compute_->executable, compute_->resources, size,
+                               launch.grid.extra_shared_bytes);
       }
    }
 

@@ -54,8 +54,10 @@ void describe(const sim::Executable& executable, ShaderInterface& interface)
       interface.attributes |= 1u << attribute.location;
    for (const Output& output : program.outputs)
       describe_output(output, interface);
-   if (program.stage == Stage::Compute)
+   if (program.stage == Stage::Compute) {
       interface.workgroup_size = program.workgroup_size;
+      interface.shared_bytes = program.shared_bytes;
+   }
    if (program.stage != Stage::Fragment)
       return;
 

@@ -7,6 +7,8 @@
 
 namespace halfpipe::sim {
 
+constexpr uint32_t max_shared_bytes = 32768;
+
 struct GpuFeatures {
    const char* name;
    unsigned register_file; ///< In vec4s for each fiber of a pair of 64-fiber waves.

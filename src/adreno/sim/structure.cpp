@@ -152,7 +152,8 @@ void check_declarations(const Executable& executable)
    declare(p.const_length <= (p.stage == Stage::Compute ? 256 : 512), executable,
            "a const length of {} is more than the stage has", p.const_length);
    declare(p.branch_stack <= 64, executable, "the branch stack holds at most 64 addresses");
-   declare(p.shared_bytes <= 32768, executable, "there are only 32 KiB of shared memory");
+   declare(p.shared_bytes <= max_shared_bytes, executable,
+           "there are only 32 KiB of shared memory");
 
    for (const Preload& preload : p.preloads)
       check_preload(executable, preload);

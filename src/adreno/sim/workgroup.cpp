@@ -18,6 +18,15 @@ unsigned count_invocations(const device::Uvec3& size)
    return count;
 }
 
+uint32_t shared_size(const Program& program, uint32_t extra_bytes)
+{
+   const uint64_t bytes = uint64_t{program.shared_bytes} + extra_bytes;
+   if (bytes > max_shared_bytes)
+      illegal("a workgroup needs {} bytes of shared memory, but there are only {}", bytes,
+              max_shared_bytes);
+   return align_up(bytes, shared_granule);
+}
+
 /// With a barrier all waves must be resident, or the GPU hangs. They are launched in pairs.
 void check_residency(const Executable& executable, unsigned waves)
 {
@@ -31,10 +40,11 @@ void check_residency(const Executable& executable, unsigned waves)
 
 } // namespace
 
-Workgroup::Workgroup(const Executable& executable, Resources& resources, const device::Uvec3& size)
+Workgroup::Workgroup(const Executable& executable, Resources& resources, const device::Uvec3& size,
+                     uint32_t extra_shared_bytes)
    : executable_(executable), size_(size), invocations_(count_invocations(size)),
      wave_count_(div_round_up(invocations_, executable.program.wave_size)),
-     shared_memory_(align_up(executable.program.shared_bytes, shared_granule))
+     shared_memory_(shared_size(executable.program, extra_shared_bytes))
 {
    if (executable.has_barrier)
       check_residency(executable, wave_count_);

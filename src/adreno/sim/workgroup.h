@@ -12,7 +12,8 @@ namespace halfpipe::sim {
 class Workgroup {
 public:
    /// Throws a Fault if a workgroup of this size cannot run.
-   Workgroup(const Executable& executable, Resources& resources, const device::Uvec3& size);
+   Workgroup(const Executable& executable, Resources& resources, const device::Uvec3& size,
+             uint32_t extra_shared_bytes = 0);
 
    const device::Uvec3& size() const { return size_; }
 
