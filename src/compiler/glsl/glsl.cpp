@@ -29,6 +29,8 @@ void link_opengl(const Translation& translation, Program& program)
       modules.emplace_back(stage.stage, stage.spirv);
 
    assign_locations(modules, translation.fragment_globals, program);
+   if (program.key.broadcast_color)
+      program.key.color_attachments = 1; // Until a caller knows of more.
    assign_bindings(modules, program.reflection);
    forget_default_units(translation.bound_globals, program.reflection);
    for (Module& module : modules)
@@ -65,10 +67,14 @@ Program compile(std::span<const Source> sources, const Options& options)
       fail("a program needs at least one shader");
 
    std::exception_ptr first_error;
+   std::optional<Program> doubtful;
    for (const Dialect dialect : options.dialect == Dialect::Detect ? likely_dialects(sources)
                                                                    : std::vector{options.dialect}) {
       try {
-         return finish(translate(sources, dialect, options), dialect);
+         Translation translation = translate(sources, dialect, options);
+         if (dialect == Dialect::OpenGl || !translation.has_overlapping_bindings)
+            return finish(std::move(translation), dialect);
+         doubtful = finish(std::move(translation), dialect);
       } catch (const Unsupported&) {
          throw;
       } catch (const Error&) {
@@ -76,7 +82,9 @@ Program compile(std::span<const Source> sources, const Options& options)
             first_error = std::current_exception();
       }
    }
-   std::rethrow_exception(first_error);
+   if (!doubtful)
+      std::rethrow_exception(first_error);
+   return std::move(*doubtful);
 }
 
 Pipeline Program::pipeline() const

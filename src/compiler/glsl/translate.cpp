@@ -198,6 +198,7 @@ private:
       const Source& unit = sources_[first_unit];
       glslang::TIntermediate& tree = *program_.getIntermediate(language_of(unit.stage));
       result_.es = tree.getProfile() == EEsProfile;
+      result_.has_overlapping_bindings |= has_overlapping_bindings(tree);
       if (dialect_ == Dialect::OpenGl) {
          give_blocks_a_layout(tree);
          add_bound_globals(tree, result_.bound_globals);

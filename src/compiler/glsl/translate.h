@@ -13,6 +13,8 @@ struct Translation {
    std::vector<std::string> fragment_globals;
    /// The names that OpenGL's sources give a binding. In the SPIR-V the others have binding 0.
    std::vector<std::string> bound_globals;
+   /// Two kinds of resource have one binding, which is common in OpenGL and odd in Vulkan.
+   bool has_overlapping_bindings = false;
 };
 
 /// Parses and links as `dialect`, which is not Detect. OpenGL's modules still need link.h.

@@ -3,6 +3,8 @@
 #include <glslang/MachineIndependent/localintermediate.h>
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 namespace halfpipe::glsl {
 namespace {
@@ -110,6 +112,19 @@ void add_bound_globals(const TIntermediate& tree, std::vector<std::string>& name
       if (global->getAsSymbolNode()->getQualifier().hasBinding())
          names.emplace_back(global->getAsSymbolNode()->getName());
    }
+}
+
+bool has_overlapping_bindings(const TIntermediate& tree)
+{
+   using Kind = std::tuple<TBasicType, TStorageQualifier, bool>;
+   std::map<unsigned, Kind> kinds;
+   return std::ranges::any_of(globals(tree), [&](const TIntermNode* global) {
+      const TType& type = global->getAsTyped()->getType();
+      const TQualifier& qualifier = type.getQualifier();
+      const Kind kind{type.getBasicType(), TStorageQualifier{qualifier.storage}, type.isImage()};
+      return qualifier.hasBinding() && !qualifier.hasSet() &&
+             kinds.emplace(unsigned{qualifier.layoutBinding}, kind).first->second != kind;
+   });
 }
 
 } // namespace halfpipe::glsl

@@ -22,4 +22,7 @@ std::vector<std::string> declared_globals(const glslang::TIntermediate& tree);
 /// Appends the names of those that have `layout(binding)`.
 void add_bound_globals(const glslang::TIntermediate& tree, std::vector<std::string>& names);
 
+/// Whether a sampler, an image, a uniform block or a storage block has the binding of another kind.
+bool has_overlapping_bindings(const glslang::TIntermediate& tree);
+
 } // namespace halfpipe::glsl

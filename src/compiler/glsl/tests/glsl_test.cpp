@@ -171,6 +171,15 @@ TEST(Dialect, AWrongGuessIsMended)
    EXPECT_EQ(program.key.conventions, Conventions::Vulkan);
 }
 
+TEST(Dialect, KindsThatShareABindingAreOpenGls)
+{
+   const std::string shared = "#version 450\nlayout(binding = 0) uniform sampler2D s;"
+                              "layout(binding = 0) uniform U { int i; }; void main() {}";
+   EXPECT_EQ(fragment(shared).key.conventions, Conventions::OpenGl);
+   EXPECT_EQ(fragment(shared + "layout(push_constant) uniform P { int p; };").key.conventions,
+             Conventions::Vulkan);
+}
+
 TEST(Dialect, ARaisedVersionKeepsItsMacro)
 {
    EXPECT_NO_THROW(fragment(R"(#version 140
