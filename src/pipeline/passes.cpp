@@ -3,6 +3,7 @@
 #include "pipeline/passes.h"
 
 #include "adreno/compiler/backend.h"
+#include "adreno/compiler/occupancy.h"
 #include "compiler/nir/conversions/conversions.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/opt/opt.h"
@@ -18,11 +19,21 @@ using nir::Shader;
 #define AGAIN(name) PASS(name).if_changed()
 #define PASS_WITH(name, ...)                                                                       \
    Pass(#name, [](Shader& shader, const Unit& unit) { return nir::name(shader, __VA_ARGS__); })
+#define PASS_ON_STAGES(name) Pass(#name, [](Unit& unit) { return nir::name(unit.shaders); })
 
-bool link_stages(Unit& unit)
+nir::Linking linking(const Unit& unit)
 {
-   const bool fast = unit.fidelity == Fidelity::Fast;
-   return nir::link_stages(unit.shaders, fast ? nir::Linking::Fast : nir::Linking::Exact);
+   return unit.fidelity == Fidelity::Fast ? nir::Linking::Fast : nir::Linking::Exact;
+}
+
+nir::Flags freedoms(const Unit& unit)
+{
+   return unit.fidelity == Fidelity::Fast ? nir::float_freedoms : nir::Flags{};
+}
+
+uint32_t registers(const Shader& shader, const Options& options)
+{
+   return 4 * adreno::Occupancy(shader, isa::gpu_info(options.gpu), options.stress).max_footprint();
 }
 
 bool prepare_backend(Shader& shader, const Unit& unit)
@@ -34,7 +45,7 @@ bool prepare_backend(Shader& shader, const Unit& unit)
 // Add a pass where its name stands in a comment.
 constexpr Pass table[] = {
    PASS(inline_functions),
-   PASS_WITH(lower_system_values, unit.key),
+   PASS_WITH(lower_system_values, unit.key, freedoms(unit)),
    PASS_WITH(lower_io, unit.key),
    PASS(lower_vars_to_ssa),
    PASS(opt_dce),
@@ -55,6 +66,7 @@ constexpr Pass table[] = {
    AGAIN(opt_large_constants),
    PASS(lower_var_copies),
    PASS(lower_indirect_derefs),
+   AGAIN(opt_dce),
    AGAIN(lower_vars_to_ssa),
    AGAIN(opt_dce),
    Pass("lower_mediump_vars", [](Shader& shader) { return nir::lower_mediump_vars(shader); }),
@@ -62,13 +74,15 @@ constexpr Pass table[] = {
    PASS(lower_cl_images_to_tex),
    PASS(lower_tex),
    PASS(lower_subgroups),
-   PASS_WITH(lower_explicit_io, unit.descriptors, unit.key),
+   PASS_WITH(lower_explicit_io, unit.descriptors, unit.key, registers(shader, unit.options)),
    PASS(opt_load_store),
    PASS(opt_if_convert),
    PASS(opt_algebraic),
    AGAIN(opt_dead_cf),
    PASS(opt_dce),
-   Pass("link_stages", link_stages),
+   PASS_WITH(opt_uniform_varyings, unit.shaders.front(), linking(unit)),
+   AGAIN(opt_dce),
+   PASS_ON_STAGES(link_stages),
    AGAIN(opt_dce),
    PASS(opt_simplify_convert_alu_types),
    PASS(lower_constant_convert_alu_types),

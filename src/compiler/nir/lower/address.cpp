@@ -164,8 +164,9 @@ Address AddressBuilder::cast(Builder& b, const Instr& deref) const
    const Instr& source = b[deref.source(0)];
    Address address = source.is(Trait::Deref) ? (*this)[deref.source(0)]
                                              : from_pointer(b, deref.source(0), deref.mode());
-   if (deref.mode() == Mode::Global && address.space != Space::Global)
-      address = from_pointer(b, to_pointer(b, address), Mode::Global);
+   // A kernel's constant pointer may lead into a host buffer or into a table.
+   if ((deref.mode() == Mode::Global) != (address.space == Space::Global))
+      address = from_pointer(b, to_pointer(b, address), deref.mode());
 
    const uint32_t promised = std::min(
       deref.align() ? deref.align() : b.shader.types[deref.type()].alignment, Address::max_align);

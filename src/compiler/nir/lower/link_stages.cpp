@@ -1,37 +1,20 @@
 // A varying costs a register at the end of the vertex shader and an instruction for each fragment.
-// It need not travel if nothing reads it, if the fragment shader can compute it from uniforms, or
-// if an equal one travels already. The rest are packed without gaps, in the order of their
-// locations, and the two coordinates of a sample side by side so that it can be prefetched.
+// It need not travel if nothing reads it, or if an equal one travels already. The rest are packed
+// without gaps, in the order of their locations, and the two coordinates of a sample side by side
+// so that it can be prefetched.
 
-#include "compiler/nir/evaluate.h"
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/control_flow.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/lower/varyings.h"
 #include "compiler/nir/tex.h"
 #include "util/error.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace halfpipe::nir {
 namespace {
 
 constexpr uint32_t no_slot = ~0U;
-
-bool is_varying_load(const Instr& instr)
-{
-   return instr.op == Op::load_interpolated_input || instr.op == Op::load_flat_input;
-}
-
-bool is_varying_store(const Instr& instr)
-{
-   return instr.op == Op::store_output && instr.output() == OutputKind::Generic;
-}
-
-std::vector<Value>& last_instrs(Shader& shader)
-{
-   return shader[last_block(shader, shader.functions[shader.entry_point].first)].instrs;
-}
 
 struct Varying {
    Value store; ///< In the vertex shader.
@@ -40,69 +23,23 @@ struct Varying {
    uint32_t partner = no_slot; ///< The y of a sample that has this varying as its x.
    uint32_t hardware_slot = no_slot;
 };
-using Varyings = std::array<Varying, num_unlinked_slots + 1>;
-
-/// Copies into the fragment shader what the vertex shader computes from uniforms alone.
-class UniformCopier {
-public:
-   explicit UniformCopier(const Shader& vertex) : vertex_(vertex) {}
-
-   bool can_copy(Value value) const
-   {
-      unsigned budget = max_instructions;
-      return is_uniform(value, budget);
-   }
-
-   Value copy(Builder& b, Value value) const
-   {
-      Instr instr = vertex_[value];
-      if (instr.is_constant())
-         return b.imm(instr.bits(), instr.bit_size);
-      SmallVector<Value, 12> operands(
-         {instr.operands, size_t{instr.num_sources} + instr.info().num_indices});
-      for (unsigned i = 0; i < instr.num_sources; ++i)
-         operands[i] = copy(b, operands[i]);
-      instr.operands = operands.data();
-      instr.position = b.position;
-      return b.add(instr);
-   }
-
-private:
-   /// Counts a shared operand each time that it is used, as copy() visits it.
-   static constexpr unsigned max_instructions = 96;
-
-   bool is_uniform(Value value, unsigned& budget) const
-   {
-      const Instr& instr = vertex_[value];
-      const bool in_both_stages = instr.is_alu() || instr.is_constant() ||
-                                  instr.op == Op::extract || instr.op == Op::descriptor ||
-                                  instr.op == Op::load_ubo || instr.op == Op::load_push_constant;
-      if (!in_both_stages || budget == 0)
-         return false;
-      --budget;
-      return std::ranges::all_of(instr.sources(),
-                                 [&](Value source) { return is_uniform(source, budget); });
-   }
-
-   const Shader& vertex_;
-};
-
-/// Whether interpolating between three copies of a constant gives that constant.
-bool survives_interpolation(const Instr& instr)
-{
-   return instr.is_constant() &&
-          (instr.bits() == 0 || std::isnormal(static_cast<float>(float_value(instr.bits(), 32))));
-}
+using Varyings = std::array<Varying, num_unlinked_slots>;
 
 class Linker {
 public:
-   Linker(Shader* vertex, Shader* fragment) : vertex_(vertex), fragment_(fragment) {}
-
-   void link(Linking linking)
+   Linker(Shader* vertex, Shader* fragment) : vertex_(vertex), fragment_(fragment)
    {
-      find_stores();
-      compute_in_fragment_shader(linking);
-      find_loads();
+      if (vertex) {
+         const VaryingStores stores = find_varying_stores(*vertex);
+         for (uint32_t slot = 0; slot < num_unlinked_slots; ++slot)
+            varyings_[slot].store = stores[slot];
+      }
+      if (fragment)
+         find_loads();
+   }
+
+   void link()
+   {
       pack();
       renumber();
    }
@@ -110,10 +47,6 @@ public:
    /// The other stage is unknown, so all of the shader's own varyings stay.
    void place_alone()
    {
-      if (vertex_)
-         find_stores();
-      else
-         find_loads();
       uint32_t end = 0;
       uint32_t built_ins = 0;
       for (uint32_t slot = 0; slot < num_unlinked_slots; ++slot) {
@@ -135,45 +68,13 @@ public:
    }
 
 private:
-   void find_stores()
-   {
-      for (const Value value : last_instrs(*vertex_)) {
-         const Instr& instr = (*vertex_)[value];
-         if (is_varying_store(instr) && (*vertex_)[instr.source(0)].op != Op::undef)
-            varying_of(instr).store = value;
-      }
-   }
-
-   Varying& varying_of(const Instr& instr)
-   {
-      if (instr.slot() >= varyings_.size())
-         fail("there is no varying slot {}", instr.slot());
-      return varyings_[instr.slot()];
-   }
+   Varying& varying_of(const Instr& instr) { return varyings_[unlinked_slot(instr)]; }
 
    /// The vertex shader's value for a slot, or none.
    Value written(uint32_t slot) const
    {
       const Value store = varyings_[slot].store;
       return store ? (*vertex_)[store].source(0) : Value{};
-   }
-
-   void compute_in_fragment_shader(Linking linking)
-   {
-      const UniformCopier copier(*vertex_);
-      rewrite(*fragment_, [&](Builder& b, Value, Instr& load) -> Rewritten {
-         if (!is_varying_load(load) || load.slot() >= first_generated_slot)
-            return {};
-         const Value value = written(load.slot());
-         if (!value)
-            return b.imm(0, load.bit_size);
-         const bool may_skip_interpolation = load.op == Op::load_flat_input ||
-                                             linking == Linking::Fast ||
-                                             survives_interpolation((*vertex_)[value]);
-         if (!may_skip_interpolation || !copier.can_copy(value))
-            return {};
-         return b.f2f(copier.copy(b, value), load.bit_size);
-      });
    }
 
    void find_loads()
@@ -280,7 +181,7 @@ private:
          Instr& shared = (*vertex_)[varyings_[packed_[varying.hardware_slot]].store];
          shared.flags &= (*vertex_)[varying.store].flags;
       }
-      std::erase_if(last_instrs(*vertex_), [&](Value value) {
+      std::erase_if((*vertex_)[output_block(*vertex_)].instrs, [&](Value value) {
          Instr& store = (*vertex_)[value];
          if (!is_varying_store(store))
             return false;
@@ -301,12 +202,12 @@ private:
 
 } // namespace
 
-bool link_stages(std::span<Shader> stages, Linking linking)
+bool link_stages(std::span<Shader> stages)
 {
    Shader* vertex = stages.front().info.stage == Stage::Vertex ? &stages.front() : nullptr;
    Shader* fragment = stages.back().info.stage == Stage::Fragment ? &stages.back() : nullptr;
    if (vertex && fragment)
-      Linker(vertex, fragment).link(linking);
+      Linker(vertex, fragment).link();
    else if (vertex || fragment)
       Linker(vertex, fragment).place_alone();
    return vertex || fragment;

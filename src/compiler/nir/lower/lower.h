@@ -12,8 +12,9 @@ namespace halfpipe::nir {
 /// that are indexed, live on as private variables.
 bool lower_io(Shader& shader, const PipelineKey& key);
 
-/// Builds system values from those that the hardware supplies. Precedes lower_io.
-bool lower_system_values(Shader& shader, const PipelineKey& key);
+/// Builds system values from those that the hardware supplies. Precedes lower_io. The steps to the
+/// fragment's position are exact, and get `freedoms` so that they may merge with what uses it.
+bool lower_system_values(Shader& shader, const PipelineKey& key, Flags freedoms);
 
 /// Takes all freedoms from what feeds an invariant output. Needs lower_io, and precedes every
 /// inexact rewrite.
@@ -26,9 +27,13 @@ enum class Linking : uint8_t {
    Fast,
 };
 
-/// Removes the varyings that need not travel, and gives the rest their hardware slots. A stage on
-/// its own keeps its slots if they fit. Needs lower_explicit_io, and dead loads removed.
-bool link_stages(std::span<Shader> stages, Linking linking);
+/// Computes in the fragment shader the varyings that are equal at every vertex, and makes those
+/// that are never written zero. Does nothing for other stages. Needs lower_explicit_io.
+bool opt_uniform_varyings(Shader& fragment, const Shader& vertex, Linking linking);
+
+/// Removes dead and duplicate varyings, and gives the rest their hardware slots. A stage on its own
+/// keeps its slots if they fit. Needs dead loads removed, and follows opt_uniform_varyings.
+bool link_stages(std::span<Shader> stages);
 
 /// Marks the reads of buffers and images that nothing can write while the shader runs.
 bool opt_access(Shader& shader);
@@ -49,8 +54,9 @@ bool lower_indirect_derefs(Shader& shader);
 /// Removes every deref. Local variables go to register arrays or scratch memory, shared ones get
 /// offsets, constants go to constant_data, and resources become descriptors. Needs lower_io,
 /// lower_var_copies and lower_variable_initializers. Throws if the layout lacks a binding.
+/// `registers` is the most 32-bit registers that the backend may give this shader.
 bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descriptors,
-                       const PipelineKey& key);
+                       const PipelineKey& key, uint32_t registers);
 
 /// Sends reads of read-only images through the texture cache. Needs opt_access.
 bool lower_cl_images_to_tex(Shader& shader);

@@ -13,8 +13,9 @@ namespace {
 
 class Lowering {
 public:
-   Lowering(Shader& shader, std::span<const DescriptorSlot> descriptors, bool robust)
-      : shader_(shader), placement_(place_variables(shader, descriptors)),
+   Lowering(Shader& shader, std::span<const DescriptorSlot> descriptors, bool robust,
+            uint32_t registers)
+      : shader_(shader), placement_(place_variables(shader, descriptors, registers)),
         addresses_(placement_, robust)
    {
    }
@@ -154,9 +155,9 @@ private:
 } // namespace
 
 bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descriptors,
-                       const PipelineKey& key)
+                       const PipelineKey& key, uint32_t registers)
 {
-   const bool progress = Lowering(shader, descriptors, key.robust_buffer_access).run();
+   const bool progress = Lowering(shader, descriptors, key.robust_buffer_access, registers).run();
    for (Variable& variable : shader.variables)
       variable.removed = true;
    return progress;

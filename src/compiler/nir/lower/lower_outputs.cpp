@@ -1,4 +1,5 @@
 #include "compiler/nir/lower/io.h"
+#include "compiler/nir/lower/varyings.h"
 #include "util/bits.h"
 #include "util/error.h"
 
@@ -101,7 +102,7 @@ private:
 
 void lower_outputs(Shader& shader, const IoVariables& variables, const PipelineKey& key)
 {
-   const BlockId last = last_block(shader, shader.functions[shader.entry_point].first);
+   const BlockId last = output_block(shader);
    if (shader[last].exit.kind != Exit::Kind::Return)
       return;
 

@@ -19,7 +19,10 @@ constexpr uint32_t default_subgroup_size = 128;
 
 class SystemValues {
 public:
-   SystemValues(Shader& shader, const PipelineKey& key) : info_(shader.info), key_(key) {}
+   SystemValues(Shader& shader, const PipelineKey& key, Flags freedoms)
+      : info_(shader.info), key_(key), freedoms_(freedoms)
+   {
+   }
 
    Rewritten lower(Builder& b, const Instr& instr)
    {
@@ -121,6 +124,7 @@ private:
       if (component >= 2)
          return b.load_frag_coord_zw({component - 2});
       const Value fixed = b.u2f32(b.load_frag_coord_fixed({component}));
+      b.flags = freedoms_;
       Value coord = b.fmul(fixed, b.imm_float(pixels_per_fixed_unit));
       if (component == 1 && rows_go_up() && info_.origin_upper_left)
          coord = b.fsub(b.load_framebuffer_height(), coord);
@@ -194,19 +198,20 @@ private:
 
    ShaderInfo& info_;
    const PipelineKey& key_;
+   Flags freedoms_;
    std::vector<Pending> generated_;
 };
 
 } // namespace
 
-bool lower_system_values(Shader& shader, const PipelineKey& key)
+bool lower_system_values(Shader& shader, const PipelineKey& key, Flags freedoms)
 {
    if (shader.info.stage == Stage::Fragment)
       shader.info.per_sample |= key.sample_shading;
    if (shader.info.stage != Stage::Vertex && key.subgroup_size)
       shader.info.subgroup_size = key.subgroup_size;
 
-   SystemValues values(shader, key);
+   SystemValues values(shader, key, freedoms);
    const bool progress =
       rewrite(shader, [&](Builder& b, Value, Instr& instr) { return values.lower(b, instr); });
    if (values.has_generated()) {

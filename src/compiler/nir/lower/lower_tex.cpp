@@ -6,6 +6,8 @@
 #include "compiler/nir/tex.h"
 #include "util/error.h"
 
+#include <algorithm>
+
 namespace halfpipe::nir {
 namespace {
 
@@ -30,10 +32,15 @@ Rewritten lower(Builder& b, Value, Instr& instr)
    const bool is_implicit = tex.op == Op::tex || tex.op == Op::txb;
    const bool lacks_quads = is_implicit && b.shader.info.stage == Stage::Vertex;
    const bool has_float_layer = tex.layer && tex.sampler;
-   if (!lacks_quads && !has_float_layer && !tex.min_lod)
+   const bool has_zero_offset = tex.offset[0] && std::ranges::all_of(tex.offset, [&](Value offset) {
+                                   return !offset || b.shader.as_constant(offset) == 0;
+                                });
+   if (!lacks_quads && !has_float_layer && !tex.min_lod && !has_zero_offset)
       return {};
 
    b.flags = {};
+   if (has_zero_offset)
+      tex.offset = {};
    if (has_float_layer)
       tex.layer = b.fround_even(tex.layer);
    if (lacks_quads) {

@@ -18,7 +18,9 @@ nir_sources += files(
   'memory_access.cpp',
   'opt_access.cpp',
   'opt_large_constants.cpp',
+  'opt_uniform_varyings.cpp',
   'place_variables.cpp',
   'propagate_invariant.cpp',
+  'varyings.cpp',
   'word_pair.cpp',
 )

@@ -1,6 +1,7 @@
 #include "compiler/nir/lower/place_variables.h"
 
 #include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/lower/varyings.h"
 #include "compiler/nir/variable_layout.h"
 #include "util/bits.h"
 #include "util/error.h"
@@ -10,9 +11,7 @@
 namespace halfpipe::nir {
 namespace {
 
-// An array that stays in registers cannot be spilled, so together they get half of the 192.
 constexpr uint32_t max_array_bits = 64 * 32;
-constexpr uint32_t max_total_array_bits = 96 * 32;
 
 /// The constant file and uniform buffers are read a vec4 at a time.
 constexpr uint32_t constant_alignment = 16;
@@ -46,6 +45,15 @@ unsigned register_size(const Types& types, TypeId id)
    return size;
 }
 
+/// An array in registers cannot be spilled, so together they get half of what the outputs leave.
+uint32_t array_budget_bits(const Shader& shader, uint32_t registers)
+{
+   const uint32_t outputs =
+      std::ranges::count(shader[output_block(shader)].instrs, Op::store_output,
+                         [&](Value value) { return shader[value].op; });
+   return (registers - std::min(outputs, registers)) / 2 * 32;
+}
+
 bool holds(DescriptorType descriptor, Mode mode, const Type& type)
 {
    using enum DescriptorType;
@@ -62,8 +70,9 @@ bool holds(DescriptorType descriptor, Mode mode, const Type& type)
 
 class Placer {
 public:
-   Placer(Shader& shader, std::span<const DescriptorSlot> descriptors)
-      : shader_(shader), descriptors_(descriptors)
+   Placer(Shader& shader, std::span<const DescriptorSlot> descriptors, uint32_t registers)
+      : shader_(shader), descriptors_(descriptors),
+        array_bits_left_(array_budget_bits(shader, registers))
    {
    }
 
@@ -105,12 +114,11 @@ private:
       const uint32_t length = shader_.types[variable.type].num_scalars;
       const unsigned size = register_size(shader_.types, variable.type);
       const uint64_t bits = uint64_t{length} * size;
-      if (use == Use::Escapes || size == 64 || bits > max_array_bits ||
-          array_bits_ + bits > max_total_array_bits) {
+      if (use == Use::Escapes || size == 64 || bits > max_array_bits || bits > array_bits_left_) {
          uint32_t& used = shader_.info.scratch_bytes;
          return {.space = Space::Scratch, .base = allocate(used, variable, align_up(used, 16))};
       }
-      array_bits_ += bits;
+      array_bits_left_ -= bits;
       return {.space = Space::Registers,
               .array = shader_.arrays.add({length, static_cast<uint8_t>(size)})};
    }
@@ -167,16 +175,17 @@ private:
 
    Shader& shader_;
    std::span<const DescriptorSlot> descriptors_;
-   uint64_t array_bits_ = 0;
+   uint64_t array_bits_left_;
    std::vector<uint32_t> tables_; ///< Their offsets in constant_data.
 };
 
 } // namespace
 
-Placement place_variables(Shader& shader, std::span<const DescriptorSlot> descriptors)
+Placement place_variables(Shader& shader, std::span<const DescriptorSlot> descriptors,
+                          uint32_t registers)
 {
    const IdVector<VariableId, Use> uses = find_uses(shader);
-   Placer placer(shader, descriptors);
+   Placer placer(shader, descriptors, registers);
    Placement placement;
    placement.variables.resize(uses.size());
    for (const VariableId id : uses.keys()) {

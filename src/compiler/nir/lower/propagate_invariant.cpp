@@ -4,6 +4,7 @@
 
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/lower/lower.h"
+#include "compiler/nir/lower/varyings.h"
 #include "util/bit_set.h"
 
 namespace halfpipe::nir {
@@ -71,8 +72,7 @@ private:
 bool propagate_invariant(Shader& shader)
 {
    Values stores;
-   const BlockId last = last_block(shader, shader.functions[shader.entry_point].first);
-   for (const Value value : shader[last].instrs) {
+   for (const Value value : shader[output_block(shader)].instrs) {
       if (shader[value].op == Op::store_output && shader[value].invariant())
          stores.push_back(value);
    }

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "compiler/nir/shader.h"
 #include "halfpipe/program.h"
 
 namespace halfpipe::nir {
@@ -21,5 +22,26 @@ constexpr uint32_t generated_slot(GeneratedVarying::Kind kind)
 {
    return first_generated_slot + static_cast<uint32_t>(kind);
 }
+
+inline bool is_varying_load(const Instr& instr)
+{
+   return instr.op == Op::load_interpolated_input || instr.op == Op::load_flat_input;
+}
+
+/// In a vertex shader.
+inline bool is_varying_store(const Instr& instr)
+{
+   return instr.op == Op::store_output && instr.output() == OutputKind::Generic;
+}
+
+/// Throws if IR from text has a slot that lower_io never gives.
+uint32_t unlinked_slot(const Instr& load_or_store);
+
+/// The last block, where each store_output stands.
+BlockId output_block(const Shader& shader);
+
+/// For each slot, the store_output that gives it a defined value, or none.
+using VaryingStores = std::array<Value, num_unlinked_slots>;
+VaryingStores find_varying_stores(const Shader& vertex);
 
 } // namespace halfpipe::nir
