@@ -1,0 +1,24 @@
+test(
+  'pipeline',
+  executable(
+    'pipeline_test',
+    files('api_test.cpp', 'integer_test.cpp', 'lowering_test.cpp'),
+    dependencies: [pipeline_dep, glsl_dep, interp_dep, runtime_dep, gtest],
+  ),
+  timeout: 120,
+)
+
+lowering_runs = {
+  'ir': ['--engine', 'ir'],
+  'sim': [],
+  'spilling': ['--stress', 'spill-everything'],
+  'tiny': ['--stress', 'tiny-register-file', '--stress', 'no-preamble'],
+}
+foreach name, flags : lowering_runs
+  # With a list of known failures, even an empty one, a skip is a failure too.
+  test(
+    'lowering-' + name,
+    halfpipe,
+    args: ['run', flags, '--known-failures', '/dev/null', meson.current_source_dir() / 'scripts'],
+  )
+endforeach
