@@ -48,6 +48,8 @@ constexpr Pass table[] = {
    PASS_WITH(lower_system_values, unit.key, freedoms(unit)),
    PASS_WITH(lower_io, unit.key),
    PASS(lower_vars_to_ssa),
+   PASS(opt_cast_variables),
+   PASS(lower_constant_pointers),
    PASS(opt_dce),
    PASS(propagate_invariant),
    PASS(opt_access),
@@ -62,6 +64,7 @@ constexpr Pass table[] = {
    PASS(opt_large_constants),
    PASS(opt_loop_unroll),
    // What is left of variables.
+   PASS(opt_cast_variables),
    AGAIN(opt_variables),
    AGAIN(opt_large_constants),
    PASS(lower_var_copies),

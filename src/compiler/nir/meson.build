@@ -21,6 +21,8 @@ nir_sources += files(
   'available_values.cpp',
   'builder.cpp',
   'control_flow.cpp',
+  'initializer.cpp',
+  'repack.cpp',
   'rewrite.cpp',
   'shader.cpp',
   'tex.cpp',

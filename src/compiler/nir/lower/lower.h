@@ -38,6 +38,14 @@ bool link_stages(std::span<Shader> stages);
 /// Marks the reads of buffers and images that nothing can write while the shader runs.
 bool opt_access(Shader& shader);
 
+/// In a kernel, frees the locals that are reached through casts and pointer arithmetic, and then
+/// runs lower_vars_to_ssa on them. Needs that pass first too, and lowers all copies.
+bool opt_cast_variables(Shader& shader);
+
+/// In a kernel, gives Mode::Global to the constant pointers that lead into buffers. Needs copies
+/// lowered.
+bool lower_constant_pointers(Shader& shader);
+
 /// Expands copy_deref into loads and stores, in a loop for a long array.
 bool lower_var_copies(Shader& shader);
 
