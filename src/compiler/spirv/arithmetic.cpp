@@ -1,6 +1,7 @@
 // Arithmetic, bit operations and derivatives.
 
 #include "compiler/spirv/formulas.h"
+#include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/topics.h"
 
 namespace halfpipe::spirv {
@@ -179,7 +180,8 @@ void read_arithmetic(Context& c)
    case OpFAdd: return c.map(Float, Op::fadd);
    case OpFSub: return c.map(Float, [](Builder& b, Value x, Value y) { return b.fsub(x, y); });
    case OpFMul: return c.map(Float, Op::fmul);
-   case OpFDiv: return c.map(Float, Op::fdiv);
+   case OpFDiv:
+      return c.module.is_kernel() ? c.map(Float, divide_accurately) : c.map(Float, Op::fdiv);
    case OpFRem: return c.map(Float, remainder<Op::ftrunc>);
    case OpFMod: return c.map(Float, remainder<Op::ffloor>);
    case OpVectorTimesScalar:

@@ -21,7 +21,9 @@ Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_op
    using Mask = spv::MemorySemanticsMask;
    if (static_cast<spv::Scope>(c.constant(c.in[scope_operand])) == spv::Scope::Invocation)
       return {};
-   const uint64_t bits = c.constant(c.in[semantics_operand]);
+   // OpenCL C may compute the flags of a barrier, and then any may be set.
+   const Value given = c.scalar_arg(semantics_operand, Scalar::Int);
+   const uint64_t bits = c.shader.as_constant(given).value_or(~uint64_t{0});
    const auto has = [&](Mask bit) { return (bits & static_cast<uint32_t>(bit)) != 0; };
 
    const bool both = has(Mask::AcquireRelease) || has(Mask::SequentiallyConsistent);

@@ -17,7 +17,7 @@ using Exit = Node::Exit;
 template <typename Visit>
 void for_each_phi(const Node& node, Visit visit)
 {
-   for (const Instruction instruction : node.block->phis) {
+   for (const Instruction instruction : node.block ? node.block->phis : Instructions()) {
       if (instruction.op() == OpPhi)
          visit(instruction);
    }
@@ -58,7 +58,8 @@ private:
    /// What a break to a node leaves.
    struct Target {
       ConstructId entry;
-      ConstructId repeat; ///< None if the back edge is taken at the end of the loop.
+      ConstructId repeat;             ///< None if the back edge is taken at the end of the loop.
+      nir::VariableId first_variable; ///< For the phis of a dispatched node.
    };
 
    void check_nesting() const
@@ -82,7 +83,8 @@ private:
       const size_t mark = open_.size();
       const NodeId first_after = open_followers(header.last_outside);
       const ConstructId loop = b_.push_loop();
-      c_.shader[loop].unroll = unroll_hint(header.block->merge);
+      if (header.block)
+         c_.shader[loop].unroll = unroll_hint(header.block->merge);
       if (first_after)
          open(first_after, loop);
 
@@ -107,6 +109,10 @@ private:
    NodeId read_block(NodeId id)
    {
       const Node& node = graph_[id];
+      if (!node.block)
+         return choose_case(node, b_.load_deref(b_.deref_var(destination_variable()))[0]);
+      if (node.is_dispatched)
+         load_carried(id);
       define_phis(node);
       for (const Instruction instruction : node.block->body) {
          c_.begin(instruction);
@@ -122,7 +128,7 @@ private:
       case Exit::Branch: return branch(node);
       case Exit::Switch: break;
       }
-      return choose_case(node);
+      return choose_case(node, c_.scalar_arg(0, Scalar::Int));
    }
 
    NodeId leave()
@@ -201,9 +207,8 @@ private:
       return close_followers(mark);
    }
 
-   NodeId choose_case(const Node& node)
+   NodeId choose_case(const Node& node, Value selector)
    {
-      const Value selector = c_.scalar_arg(0, Scalar::Int);
       const Edge& otherwise = graph_.edges(node)[0];
       const std::span<const Edge> cases = graph_.edges(node).subspan(1);
       const auto literal = [&](const Edge& edge) { return b_.imm_like(selector, edge.literal); };
@@ -225,7 +230,7 @@ private:
          b_.position = position;
          const Value equal = b_.ieq(selector, literal(cases[i]));
          matches = matches ? b_.ior(matches, equal) : equal;
-         if (i + 1 < cases.size() && cases[i + 1].to == cases[i].to)
+         if (i + 1 < cases.size() && cases[i + 1].destination == cases[i].destination)
             continue;
          const ConstructId construct = b_.push_if(std::exchange(matches, {}));
          read_list(take(cases[i]));
@@ -250,7 +255,7 @@ private:
       if (is_back && !target.repeat)
          return {};
       if (!is_back && !target.entry)
-         fail("the control flow at block %{} is not structured", graph_[edge.to].block->label);
+         fail("the control flow is not structured");
       if (!carried_.empty())
          left_by_.at_or_grow(local(b_.block())) = c_.keep(carried_);
       b_.break_from(is_back ? target.repeat : target.entry);
@@ -260,8 +265,10 @@ private:
    void carry(const Edge& edge)
    {
       carried_.clear();
+      if (!graph_[edge.from].block)
+         return;
       const uint32_t label = graph_[edge.from].block->label;
-      for_each_phi(graph_[edge.to], [&](Instruction phi) {
+      for_each_phi(graph_[edge.destination], [&](Instruction phi) {
          c_.begin(phi);
          uint32_t i = 0;
          while (i < phi.num_operands() && phi[i + 1] != label)
@@ -272,6 +279,53 @@ private:
          c_.charge(c_.result_type());
          carried_.append(c_.scalars(c_.arg(i, c_.result_type())));
       });
+      if (edge.to != edge.destination)
+         store_carried(edge.destination);
+   }
+
+   // What an edge carries through a dispatcher waits in variables.
+
+   nir::VariableId add_variable(unsigned bit_size)
+   {
+      const nir::BaseType base = bit_size == 1 ? nir::BaseType::Bool : nir::BaseType::Uint;
+      return c_.shader.variables.add(
+         {.type = c_.shader.types.scalar(base, bit_size), .function = c_.function});
+   }
+
+   nir::VariableId destination_variable()
+   {
+      return destination_ ? destination_ : destination_ = add_variable(32);
+   }
+
+   /// Visits a deref for each scalar of the node's phis.
+   template <typename Visit>
+   void for_each_variable(NodeId id, Visit visit)
+   {
+      nir::VariableId& first = targets_[id].first_variable;
+      if (!first) {
+         first = nir::VariableId(c_.shader.variables.size());
+         for_each_phi(graph_[id], [&](Instruction phi) {
+            c_.in = phi;
+            c_.charge(c_.result_type());
+            for_each_scalar(c_.result_type(), [&](unsigned bit_size) { add_variable(bit_size); });
+         });
+      }
+      for_each_carried(
+         graph_[id], [&](uint32_t i) { visit(i, b_.deref_var(nir::VariableId(first.index + i))); });
+   }
+
+   void store_carried(NodeId destination)
+   {
+      for_each_variable(destination, [&](uint32_t i, Value deref) {
+         b_.store_deref(deref, {&carried_[i], 1});
+      });
+      b_.store_deref(b_.deref_var(destination_variable()), std::array{b_.imm(destination.index)});
+      carried_.clear();
+   }
+
+   void load_carried(NodeId id)
+   {
+      for_each_variable(id, [&](uint32_t, Value deref) { carried_.append(b_.load_deref(deref)); });
    }
 
    /// Visits the position of each scalar of the node's phis, with the builder's flags set for it.
@@ -354,6 +408,7 @@ private:
    SmallVector<NodeId, 32> open_;
    uint32_t depth_ = 0;
    ConstructId function_scope_;
+   nir::VariableId destination_;
 
    ScalarList carried_; ///< By the edge that was taken last.
    const uint32_t first_block_;

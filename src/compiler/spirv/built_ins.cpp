@@ -1,6 +1,7 @@
 #include "compiler/spirv/built_ins.h"
 
 #include "compiler/spirv/formulas.h"
+#include "compiler/spirv/opencl/opencl.h"
 
 namespace halfpipe::spirv {
 namespace {
@@ -77,7 +78,53 @@ const SystemValue& find(const Context& c, BuiltIn built_in)
 
 uint32_t num_components(const Context& c, BuiltIn built_in)
 {
-   return built_in == BuiltIn::DeviceIndex ? 1 : find(c, built_in).components;
+   switch (built_in) {
+   case BuiltIn::DeviceIndex:
+   case BuiltIn::WorkDim:
+   case BuiltIn::GlobalLinearId: return 1;
+   case BuiltIn::GlobalSize:
+   case BuiltIn::GlobalOffset:
+   case BuiltIn::EnqueuedWorkgroupSize: return 3;
+   default: return find(c, built_in).components;
+   }
+}
+
+/// Without the global offset.
+Value position_in_range(Context& c, uint32_t axis)
+{
+   Builder& b = c.builder();
+   const Value group = b.load_workgroup_id_from_zero({axis});
+   const Value first = b.imul(group, b.load_workgroup_size({axis}));
+   return b.iadd(first, b.load_local_invocation_id({axis}));
+}
+
+/// OpenCL's own, and those that mean something else there. All fit in 32 bits.
+Value kernel_value(Context& c, BuiltIn built_in, uint32_t axis)
+{
+   Builder& b = c.builder();
+   switch (built_in) {
+   case BuiltIn::WorkDim: return launch_word(c, offsetof(LaunchHeader, dimensions) / 4);
+   case BuiltIn::GlobalOffset: return launch_word(c, axis);
+   case BuiltIn::WorkgroupId: return b.load_workgroup_id_from_zero({axis});
+   case BuiltIn::EnqueuedWorkgroupSize: return b.load_workgroup_size({axis});
+   case BuiltIn::GlobalSize: {
+      const Value groups = b.load_num_workgroups({axis});
+      return b.imul(groups, b.load_workgroup_size({axis}));
+   }
+   case BuiltIn::GlobalInvocationId: {
+      const Value position = position_in_range(c, axis);
+      return b.iadd(position, launch_word(c, axis));
+   }
+   case BuiltIn::GlobalLinearId: {
+      Value id = position_in_range(c, 2);
+      for (const uint32_t inner : {1, 0}) {
+         id = b.imul(id, kernel_value(c, BuiltIn::GlobalSize, inner));
+         id = b.iadd(id, position_in_range(c, inner));
+      }
+      return id;
+   }
+   default: return {};
+   }
 }
 
 Value sized(Context& c, BuiltIn built_in, uint32_t component, const Type& type)
@@ -152,12 +199,26 @@ void load_built_in(Context& c, const Operand& pointer, ScalarList& out)
    }
 }
 
+std::optional<uint64_t> beyond_last_dimension(Context& c, uint32_t vector)
+{
+   const Instruction load = c.module.definition(vector);
+   if (!c.module.is_kernel() || load.op() != spv::Op::OpLoad ||
+       c.value(load[0]).form != Operand::Form::BuiltIn)
+      return std::nullopt;
+   const auto built_in = static_cast<BuiltIn>(c.value(load[0]).detail);
+   return built_in == BuiltIn::GlobalSize || built_in == BuiltIn::NumWorkgroups ||
+          built_in == BuiltIn::WorkgroupSize || built_in == BuiltIn::EnqueuedWorkgroupSize;
+}
+
 Value system_value(Context& c, BuiltIn built_in, uint32_t component)
 {
    Builder& b = c.builder();
    // A device group has one device, and a mask has no bits past its last word.
    if (built_in == BuiltIn::DeviceIndex || component >= num_components(c, built_in))
       return b.imm(0);
+
+   if (const Value value = c.module.is_kernel() ? kernel_value(c, built_in, component) : Value{})
+      return value;
 
    const Op op = find(c, built_in).op;
    c.shader.info.per_sample |= op == Op::load_sample_id || op == Op::load_sample_position;

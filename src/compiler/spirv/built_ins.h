@@ -17,6 +17,9 @@ Operand index_built_in(Context& c, Operand pointer, uint32_t first);
 
 void load_built_in(Context& c, const Operand& pointer, ScalarList& out);
 
+/// What OpenCL gives for a dimension past the third, if `vector` was loaded from a built-in.
+std::optional<uint64_t> beyond_last_dimension(Context& c, uint32_t vector);
+
 /// A component of a system value, in 32 bits or as a boolean.
 Value system_value(Context& c, spv::BuiltIn built_in, uint32_t component = 0);
 

@@ -1,5 +1,6 @@
 // Values are flat lists of scalars, so only a dynamic index makes any instruction here.
 
+#include "compiler/spirv/built_ins.h"
 #include "compiler/spirv/formulas.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
@@ -100,7 +101,14 @@ void read_extract_dynamic(Context& c)
    const Type& type = c.result_type();
    if (type.kind != Kind::Scalar)
       fail("the result must be a scalar");
-   c.define(pick(c.builder(), c.arg(0, type.scalar, 0), c.scalar_arg(1, Scalar::Int)));
+   Builder& b = c.builder();
+   const Scalars vector = c.arg(0, type.scalar, 0, type.bit_size);
+   const Value index = c.scalar_arg(1, Scalar::Int);
+   Value picked = pick(b, vector, index);
+   if (const std::optional<uint64_t> beyond = beyond_last_dimension(c, c.in[0]))
+      picked = b.bcsel(b.ult(index, b.imm_like(index, vector.size())), picked,
+                       b.imm_like(picked, *beyond));
+   c.define(picked);
 }
 
 void read_insert_dynamic(Context& c)

@@ -1,5 +1,6 @@
 #include "compiler/spirv/context.h"
 
+#include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
 
@@ -96,7 +97,10 @@ Operand& Context::declare_value(uint32_t id)
    if (!definition.has_type())
       fail("%{} is not a value", id);
    const bool is_variable = definition.op() == spv::Op::OpVariable;
-   if (in_constant() && (is_variable || !module.is_global(id)))
+   const bool is_sampler = definition.op() == spv::Op::OpConstantSampler;
+   if (in_constant() && is_variable && module.is_kernel())
+      unsupported("a constant that holds an address is not supported");
+   if (in_constant() && (is_variable || is_sampler || !module.is_global(id)))
       fail("%{} is not a constant", id);
 
    // An undef that code has already seen is read again for a constant, as zeros.
@@ -110,6 +114,8 @@ Operand& Context::declare_value(uint32_t id)
       read_instruction(*this);
    } else if (is_variable) {
       read_global_variable(*this);
+   } else if (is_sampler) {
+      read_constant_sampler(*this);
    } else {
       read_constant(*this);
    }
@@ -150,7 +156,8 @@ Scalars Context::flatten(const Operand& operand)
       charge(*operand.type);
       load_scalars(*this, operand.scalars[0], *operand.type, {}, flat);
    } else {
-      flat.push_back(deref_of(*this, operand));
+      flat.push_back(operand.type->is_handle() ? handle_of(*this, operand)
+                                               : deref_of(*this, operand));
    }
    return {keep(flat), flat.size()};
 }
@@ -176,7 +183,10 @@ Scalars Context::arg(uint32_t i, Scalar kind, uint32_t count, unsigned bit_size)
 Value Context::index_arg(uint32_t i)
 {
    const Value index = scalar_arg(i, Scalar::Int);
-   return shader[index].bit_size < 32 ? builder().i2i(index, 32) : index;
+   const nir::Instr& instr = shader[index];
+   // C extends an int to the size of a pointer, which hides that 32 bits will do.
+   const Value narrowest = instr.op == Op::i2i64 ? instr.source(0) : index;
+   return shader[narrowest].bit_size < 32 ? builder().i2i(narrowest, 32) : narrowest;
 }
 
 const Type& Context::result_type(Scalar kind)

@@ -24,7 +24,7 @@ struct Operand {
       Plain,    ///< Its scalars. Pointers and handles among them need a cast before use.
       Constant, ///< Likewise. `detail` is 1 + the variable that holds a copy, or 0.
       Deref,    ///< A pointer or a handle whose scalars are derefs of its own type.
-      Global,   ///< A pointer to the variable `detail`, which has no deref yet.
+      Global,   ///< A pointer to the variable `detail`, or that sampler. It has no deref yet.
       InMemory, ///< A large aggregate. Its one scalar is a deref of memory that nothing changes.
       BuiltIn,  ///< A pointer into the system value `detail`. Its scalar is an index, or none.
       Texel,    ///< A pointer to a texel: image, x, y, z and sample. `detail` is the image's type.
@@ -36,6 +36,8 @@ struct Operand {
    Form form = Form::Unread;
    nir::Access access;
 };
+
+class MathLibrary;
 
 class Context {
 public:
@@ -53,6 +55,9 @@ public:
    /// The freedoms of an instruction with no decoration.
    nir::Flags default_flags;
    bool rounds_halves_to_even = false;
+   /// Of a kernel.
+   nir::VariableId push_constants;
+   MathLibrary* library = nullptr;
 
    /// Within a constant this is one that only folds.
    Builder& builder() { return *builder_; }

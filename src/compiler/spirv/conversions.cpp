@@ -81,6 +81,8 @@ void read_conversion(Context& c)
    case OpSatConvertSToU: return read_numeric(c, Int, Uint, true);
    case OpSatConvertUToS: return read_numeric(c, Uint, Int, true);
    case OpQuantizeToF16: return read_quantize(c);
+   // An event's address is passed as a generic pointer. Using one is refused.
+   case OpPtrCastToGeneric:
    case OpBitcast: return read_bitcast(c);
    case OpConvertPtrToU:
       c.pointee(*c.arg(0).type);

@@ -50,6 +50,9 @@ bool is_known(spv::Capability capability)
    case VariablePointersStorageBuffer: case PhysicalStorageBufferAddresses: case VulkanMemoryModel:
    case VulkanMemoryModelDeviceScope:
 
+   case Kernel: case Addresses: case Vector16: case Float16Buffer: case ImageBasic:
+   case ImageReadWrite: case LiteralSampler: case GenericPointer:
+
    case GroupNonUniform: case GroupNonUniformVote: case GroupNonUniformArithmetic:
    case GroupNonUniformBallot: case GroupNonUniformShuffle: case GroupNonUniformShuffleRelative:
    case GroupNonUniformClustered: case GroupNonUniformQuad: case GroupNonUniformRotateKHR:
@@ -153,7 +156,7 @@ void refuse_stages(const Module& module)
 {
    using enum spv::ExecutionModel;
    if (module.entry_points.empty())
-      fail("the SPIR-V module has no entry point");
+      fail("{}", module.is_kernel() ? "it has no kernel" : "the SPIR-V module has no entry point");
    const auto model = module.entry_points[0].as<spv::ExecutionModel>(0);
    const char* family = model == Geometry                                   ? "geometry"
                         : model < Geometry                                  ? "tessellation"
@@ -182,6 +185,9 @@ Instruction find_entry_point(Context& c, std::string_view name)
 void check_capabilities(Context& c)
 {
    using enum spv::Capability;
+   if (c.module.is_kernel() && c.module.addressing != spv::AddressingModel::Physical64)
+      unsupported("a kernel needs 64-bit pointers, not the addressing model {}",
+                  name_of(c.module.addressing));
    for (const Instruction instruction : c.module.capabilities) {
       c.in = instruction;
       const auto capability = instruction.as<spv::Capability>(0);

@@ -10,16 +10,18 @@ namespace {
 using enum spv::Op;
 using Exit = Node::Exit;
 
-bool only_kills(const Module::Block& block)
+constexpr unsigned max_dispatchers = 256;
+
+} // namespace
+
+bool is_empty(const Module::Block& block)
 {
    for (const Instruction instruction : block.body) {
       if (instruction.op() != OpLine && instruction.op() != OpNoLine)
          return false;
    }
-   return block.terminator.op() == OpKill;
+   return true;
 }
-
-} // namespace
 
 FlowGraph::FlowGraph(const Module& module, const Module::Function& function, Instruction& at)
    : module_(module), function_(function), nodes_(function.num_blocks)
@@ -29,13 +31,17 @@ FlowGraph::FlowGraph(const Module& module, const Module::Function& function, Ins
       read_edges(id, at);
    at = function.declaration;
 
-   sort(false);
-   if (!module.is_kernel() && sorted_.size() > 1)
-      sort(true);
-   link_edges();
-   for (const NodeId id : sorted_)
-      find_dominator(id);
-   check_loops();
+   analyse();
+   while (const NodeId header = find_irregular_loop()) {
+      if (!module.is_kernel())
+         fail("the control flow at block %{} is not structured", nodes_[header].block->label);
+      if (nodes_.size() == function.num_blocks + max_dispatchers)
+         fail("loops with several entries pass the limit of {}", max_dispatchers);
+      add_dispatcher(header);
+      analyse();
+   }
+   if (module.is_kernel())
+      find_natural_loops();
    for (const NodeId id : sorted_)
       place(id);
    for (const NodeId id : sorted_)
@@ -48,6 +54,14 @@ NodeId FlowGraph::node_of(uint32_t label) const
    if (index >= function_.num_blocks)
       fail("%{} is a block of another function", label);
    return NodeId(index);
+}
+
+void FlowGraph::add_edge(NodeId from, uint32_t label, uint64_t literal)
+{
+   const NodeId to = node_of(label);
+   if (to == entry)
+      fail("nothing may branch to a function's first block");
+   edges_.push_back({from, to, to, literal});
 }
 
 void FlowGraph::read_edges(NodeId id, Instruction& at)
@@ -65,11 +79,11 @@ void FlowGraph::read_edges(NodeId id, Instruction& at)
    node.first_edge = edges_.size();
    if (at.op() == OpBranch || (at.op() == OpBranchConditional && at[1] == at[2])) {
       node.exit = Exit::Jump;
-      edges_.push_back({id, node_of(at[at.op() == OpBranch ? 0 : 1])});
+      add_edge(id, at[at.op() == OpBranch ? 0 : 1]);
    } else if (at.op() == OpBranchConditional) {
       node.exit = Exit::Branch;
-      edges_.push_back({id, node_of(at[1])});
-      edges_.push_back({id, node_of(at[2])});
+      add_edge(id, at[1]);
+      add_edge(id, at[2]);
    } else if (at.op() == OpSwitch) {
       node.exit = Exit::Switch;
       read_cases(id, at);
@@ -82,17 +96,32 @@ void FlowGraph::read_cases(NodeId id, Instruction terminator)
 {
    const uint32_t selector_type = module_.definition(terminator[0]).type_id();
    const bool is_wide = module_.definition(selector_type, OpTypeInt)[0] == 64;
-   edges_.push_back({id, node_of(terminator[1])});
+   add_edge(id, terminator[1]);
    const ptrdiff_t first_case = std::ssize(edges_);
    for (uint32_t i = 2; i < terminator.num_operands(); i += 2 + is_wide) {
       const uint64_t literal = terminator[i] | (is_wide ? uint64_t{terminator[i + 1]} << 32 : 0);
       const uint32_t label = terminator[i + 1 + is_wide];
       if (label != terminator[1])
-         edges_.push_back({id, node_of(label), literal});
+         add_edge(id, label, literal);
    }
    std::sort(edges_.begin() + first_case, edges_.end(), [](const Edge& a, const Edge& b) {
       return std::pair(a.to, a.literal) < std::pair(b.to, b.literal);
    });
+}
+
+void FlowGraph::analyse()
+{
+   for (Node& node : nodes_) {
+      node.last_in = {};
+      node.dominator = {};
+      node.num_entries = node.num_latches = 0;
+   }
+   sort(false);
+   if (!module_.is_kernel() && sorted_.size() > 1)
+      sort(true);
+   link_edges();
+   for (const NodeId id : sorted_)
+      find_dominator(id);
 }
 
 /// Into reverse postorder. A header's merge block is searched first, so it comes after the whole
@@ -145,7 +174,8 @@ void FlowGraph::link_edges()
       for (uint32_t i = node.first_edge; i < node.first_edge + node.num_edges; ++i) {
          Edge& edge = edges_[i];
          Node& target = nodes_[edge.to];
-         if (target.last_in && edges_[target.last_in.index].from == id)
+         const Edge* previous = target.last_in ? &edges_[target.last_in.index] : nullptr;
+         if (previous && previous->from == id && previous->destination == edge.destination)
             continue;
          edge.previous_in = std::exchange(target.last_in, EdgeId(i));
          ++(is_back(edge) ? target.num_latches : target.num_entries);
@@ -185,7 +215,8 @@ bool FlowGraph::dominates(NodeId above, NodeId below) const
    return below == above;
 }
 
-void FlowGraph::check_loops() const
+/// The first that its header does not dominate.
+NodeId FlowGraph::find_irregular_loop() const
 {
    for (const NodeId id : sorted_) {
       const Node& node = nodes_[id];
@@ -193,20 +224,24 @@ void FlowGraph::check_loops() const
       for (EdgeId in = node.last_in; in && node.is_loop(); in = edges_[in.index].previous_in)
          is_regular &= !is_back(edges_[in.index]) || dominates(id, edges_[in.index].from);
       if (!is_regular)
-         fail("the control flow at block %{} is not structured", node.block->label);
+         return id;
    }
+   return {};
 }
 
 void FlowGraph::place(NodeId id)
 {
    Node& node = nodes_[id];
-   if (id == entry) {
-      node.is_in_loop = node.is_loop();
+   if (id == entry)
       return;
-   }
    node.owner = node.dominator;
+   const Node& above = nodes_[node.dominator];
+   if (module_.is_kernel())
+      hoist_out_of_loops(node);
+   else if (above.is_loop() && above.merge)
+      node.follows_loop = node.order >= nodes_[above.merge].order;
+
    Node& owner = nodes_[node.owner];
-   node.follows_loop = owner.is_loop() && owner.merge && node.order >= nodes_[owner.merge].order;
    node.is_follower |= node.num_entries > 1 || node.follows_loop;
    if (node.is_follower) {
       NodeId& last = node.follows_loop ? owner.last_outside : owner.last_inside;
@@ -222,7 +257,8 @@ void FlowGraph::fold_kill(const Node& branch)
    if (branch.exit != Exit::Branch || branch.is_in_loop)
       return;
    for (const Edge& edge : edges(branch)) {
-      if (is_inline(edge) && only_kills(*nodes_[edge.to].block)) {
+      const Module::Block* block = nodes_[edge.to].block;
+      if (is_inline(edge) && block && block->terminator.op() == OpKill && is_empty(*block)) {
          nodes_[edge.to].is_folded_kill = true;
          return;
       }
@@ -286,7 +322,7 @@ bool FlowGraph::leaves_at_end() const
    const auto leaves = [&](NodeId id) {
       return nodes_[id].exit == Exit::Leave && !nodes_[id].is_folded_kill;
    };
-   if (nodes_[entry].is_loop() || std::ranges::count_if(sorted_, leaves) != 1)
+   if (std::ranges::count_if(sorted_, leaves) != 1)
       return false;
    const Node* last = end_of_list(&nodes_[entry]);
    return last && last->exit == Exit::Leave;

@@ -19,6 +19,7 @@ using EdgeId = Id<struct EdgeTag>;
 struct Edge {
    NodeId from;
    NodeId to;
+   NodeId destination;   ///< `to`, or where the dispatcher that it leads to goes on to.
    uint64_t literal = 0; ///< Of a switch's case.
    EdgeId previous_in;   ///< Another edge to the same node, from one that comes no later.
 };
@@ -31,7 +32,10 @@ struct Node {
       Switch, ///< The first edge is the default.
    };
 
+   /// Null for a dispatcher: the one entry that is made for a loop with several. It switches on the
+   /// destination of the edge that led to it.
    const Module::Block* block = nullptr;
+   bool is_dispatched = false; ///< Only a dispatcher leads to it.
    Exit exit = Exit::Leave;
    uint32_t first_edge = 0;
    uint32_t num_edges = 0;
@@ -49,7 +53,8 @@ struct Node {
    /// It only kills, and the branch to it becomes one conditional instruction.
    bool is_folded_kill = false;
 
-   NodeId owner; ///< Of a follower.
+   NodeId enclosing_loop; ///< In a kernel. A header is not in its own.
+   NodeId owner;          ///< Of a follower.
    bool follows_loop = false;
    /// Lists of its followers, the last first: those within its loop if it heads one, and the rest.
    NodeId last_inside;
@@ -58,6 +63,9 @@ struct Node {
 
    bool is_loop() const { return num_latches != 0; }
 };
+
+/// Whether it has only its terminator.
+bool is_empty(const Module::Block& block);
 
 class FlowGraph {
 public:
@@ -90,11 +98,16 @@ private:
    NodeId node_of(uint32_t label) const;
    void read_edges(NodeId id, Instruction& at);
    void read_cases(NodeId id, Instruction terminator);
+   void add_edge(NodeId from, uint32_t label, uint64_t literal = 0);
+   void analyse();
    void sort(bool with_merges);
    void link_edges();
    void find_dominator(NodeId id);
    bool dominates(NodeId above, NodeId below) const;
-   void check_loops() const;
+   NodeId find_irregular_loop() const;
+   void add_dispatcher(NodeId header);
+   void find_natural_loops();
+   void hoist_out_of_loops(Node& node);
    void place(NodeId id);
    void fold_kill(const Node& branch);
    const Edge* continuing_edge(const Node& node) const;

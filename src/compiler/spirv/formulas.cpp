@@ -5,28 +5,6 @@
 #include <limits>
 
 namespace halfpipe::spirv {
-namespace {
-
-Value join(Builder& b, Value low, Value high)
-{
-   switch (b.size_of(low)) {
-   case 8: return b.ior(b.u2u(low, 16), b.ishl(b.u2u(high, 16), b.imm(8, 16)));
-   case 16: return b.pack_32_2x16(low, high);
-   default: return b.pack_64_2x32(low, high);
-   }
-}
-
-std::array<Value, 2> split(Builder& b, Value whole)
-{
-   switch (b.size_of(whole)) {
-   case 16: return {b.u2u(whole, 8), b.u2u(b.ushr(whole, b.imm(8, 16)), 8)};
-   case 32: return {b.unpack_32_2x16_x(whole), b.unpack_32_2x16_y(whole)};
-   default: return {b.unpack_64_2x32_x(whole), b.unpack_64_2x32_y(whole)};
-   }
-}
-
-} // namespace
-
 Real polynomial(Real x, std::initializer_list<double> coefficients)
 {
    Value sum;
@@ -63,6 +41,11 @@ Value copy_sign(Builder& b, Value magnitude, Value sign)
    return b.ior(unsigned_part, b.iand(sign, b.imm_like(sign, ~rest)));
 }
 
+Value narrowed(Builder& b, Value x, unsigned bit_size)
+{
+   return bit_size == 16 ? b.f2f16_rtne(x) : x;
+}
+
 Value is_nan(Builder& b, Value x)
 {
    const Without exact(b, nir::float_freedoms);
@@ -81,20 +64,6 @@ Value pick(Builder& b, Scalars scalars, Value index)
    for (uint32_t i = 1; i < scalars.size(); ++i)
       picked = b.bcsel(b.ieq(index, b.imm_like(index, i)), scalars[i], picked);
    return picked;
-}
-
-ScalarList repack(Builder& b, Scalars scalars, unsigned bit_size)
-{
-   const unsigned size = b.size_of(scalars[0]);
-   if (size == bit_size)
-      return ScalarList(scalars);
-   const Without bits_matter(b, nir::Flag::Relaxed);
-   ScalarList next;
-   for (size_t i = 0; size > bit_size && i < scalars.size(); ++i)
-      next.append(split(b, scalars[i]));
-   for (size_t i = 0; size < bit_size && i < scalars.size(); i += 2)
-      next.push_back(join(b, scalars[i], scalars[i + 1]));
-   return repack(b, next, bit_size);
 }
 
 nir::Values Matrix::row(uint32_t i) const

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/nir/repack.h"
 #include "compiler/spirv/context.h"
 
 namespace halfpipe::spirv {
@@ -48,14 +49,13 @@ Real polynomial(Real x, std::initializer_list<double> coefficients);
 Real dot(Builder& b, Scalars left, Scalars right);
 ScalarList cross(Builder& b, Scalars left, Scalars right);
 Value copy_sign(Builder& b, Value magnitude, Value sign);
+/// A float as one of `bit_size` bits, 16 or 32, rounded to nearest.
+Value narrowed(Builder& b, Value x, unsigned bit_size);
 Value is_nan(Builder& b, Value x);
 Value is_infinite(Builder& b, Value x);
 
 /// `scalars[index]`, by selects. An index past the end gives any of them.
 Value pick(Builder& b, Scalars scalars, Value index);
-
-/// The same bits, as scalars of another size. The low ones come first.
-ScalarList repack(Builder& b, Scalars scalars, unsigned bit_size);
 
 /// Floats by columns. A vector is one column.
 struct Matrix {

@@ -1,22 +1,12 @@
 #include "compiler/spirv/functions.h"
 
+#include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"
 
 namespace halfpipe::spirv {
 namespace {
 
-using enum spv::Op;
-
 constexpr uint32_t max_argument_scalars = UINT16_MAX;
-
-template <typename Visit>
-void for_each_parameter(const Module::Function& function, Visit visit)
-{
-   for (const Instruction instruction : function.parameters) {
-      if (instruction.op() == OpFunctionParameter)
-         visit(instruction);
-   }
-}
 
 const Type* result_type(Context& c, const Module::Function& function)
 {
@@ -30,18 +20,27 @@ Functions::Functions(Context& c) : c_(c), entries_(c.module.functions.size()) {}
 
 void Functions::read_entry_point(uint32_t id)
 {
-   current_ = c_.module.function_index(id);
-   const uint32_t root = current_;
+   const uint32_t root = c_.module.function_index(id);
    const Module::Function& function = c_.module.functions[root];
    c_.in = function.declaration;
-   if (result_type(c_, function) || !function.parameters.empty() || !function.num_blocks)
-      fail("an entry point has a body, and neither parameters nor a result");
-   entries_[root].function = c_.function = c_.shader.entry_point;
-   read_body(c_, *this, function);
+   if (c_.module.is_kernel()) {
+      call_kernel(c_, *this, id);
+   } else {
+      if (result_type(c_, function) || !function.parameters.empty() || !function.num_blocks)
+         fail("an entry point has a body, and neither parameters nor a result");
+      current_ = root;
+      entries_[root].function = c_.function = c_.shader.entry_point;
+      read_body(c_, *this, function);
+   }
+   read_called();
+   refuse_recursion(root);
+}
 
+void Functions::read_called()
+{
+   // Reading one may call for more.
    for (size_t i = 0; i < called_.size(); ++i)
       read(called_[i]);
-   refuse_recursion(root);
 }
 
 nir::FunctionId Functions::declare(uint32_t index)
@@ -52,7 +51,8 @@ nir::FunctionId Functions::declare(uint32_t index)
    const Module::Function& function = c_.module.functions[index];
    const uint32_t id = function.declaration.result_id();
    if (!function.num_blocks)
-      fail("the function '{}' has no body", decorations_of(c_.module, id).linkage_name);
+      fail("the function '{}' is called, but not defined",
+           decorations_of(c_.module, id).linkage_name);
    std::vector<uint8_t> sizes;
    if (result_type(c_, function))
       sizes.push_back(64);
@@ -99,9 +99,15 @@ void Functions::read_parameters(const Module::Function& function)
          scalars.push_back(b.load_param(bit_size, {.param = next++}));
       });
       // Restrict holds only within the function, and would outlive its inlining.
-      const nir::Access said = decorations_of(c_.module, parameter.result_id()).access;
+      const Decorations said = decorations_of(c_.module, parameter.result_id());
       c_.define(scalars, Operand::Form::Plain,
-                said & (nir::AccessFlag::Volatile | nir::AccessFlag::Coherent));
+                said.access & (nir::AccessFlag::Volatile | nir::AccessFlag::Coherent));
+      if (said.is_by_value && c_.module.is_kernel()) {
+         const Type& type = c_.pointee(c_.result_type());
+         const Value copy = temporary(c_, type, c_.module.name(parameter.result_id()));
+         copy_object(c_, copy, deref_of(c_, c_.value(parameter.result_id())), type);
+         c_.define({&copy, 1}, Operand::Form::Deref);
+      }
    });
 }
 

@@ -15,6 +15,10 @@ public:
    /// reaches.
    void read_entry_point(uint32_t id);
 
+   /// The IR's function for one of the module's, whose body read_called() fills in.
+   nir::FunctionId declare(uint32_t index);
+   void read_called();
+
    /// The current instruction, an OpFunctionCall.
    void read_call();
    /// The current instruction, an OpReturnValue, but for the return itself.
@@ -26,7 +30,6 @@ private:
       std::vector<uint32_t> callees;
    };
 
-   nir::FunctionId declare(uint32_t index);
    void read(uint32_t index);
    void read_parameters(const Module::Function& function);
    void refuse_recursion(uint32_t root);
@@ -37,6 +40,15 @@ private:
    uint32_t current_ = 0;
    Value result_;
 };
+
+template <typename Visit>
+void for_each_parameter(const Module::Function& function, Visit visit)
+{
+   for (const Instruction instruction : function.parameters) {
+      if (instruction.op() == spv::Op::OpFunctionParameter)
+         visit(instruction);
+   }
+}
 
 /// Builds the blocks of a function at the builder's cursor.
 void read_body(Context& c, Functions& functions, const Module::Function& function);

@@ -1,5 +1,6 @@
 // The extended instructions of GLSL.std.450, to the precision that Vulkan asks of them.
 
+#include "compiler/nir/evaluate.h"
 #include "compiler/spirv/formulas.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
@@ -116,24 +117,19 @@ Real area_tangent(Real x)
    return logarithm(more / (1.0 - x)) * 0.5;
 }
 
-Value narrowed_like(Builder& b, Value result, Value x)
-{
-   return b.size_of(x) == 16 ? b.f2f16_rtne(result) : result;
-}
-
 /// The steps of these formulas need 32 bits, whatever their results do.
 template <Real (*function)(Real)>
 Value in_32_bits(Builder& b, Value x)
 {
    const Without full(b, nir::Flag::Relaxed);
-   return narrowed_like(b, function({b, b.f2f(x, 32)}), x);
+   return narrowed(b, function({b, b.f2f(x, 32)}), b.size_of(x));
 }
 
 /// A half computes in 32 bits, since the error of the product grows with the exponent.
 template <Real (*function)(Real)>
 Value relaxable(Builder& b, Value x)
 {
-   return narrowed_like(b, function({b, b.f2f(x, 32)}), x);
+   return narrowed(b, function({b, b.f2f(x, 32)}), b.size_of(x));
 }
 
 Value arc_tangent_of_ratio(Builder& b, Value rise, Value run)
@@ -145,7 +141,7 @@ Value arc_tangent_of_ratio(Builder& b, Value rise, Value run)
    const Real across = x.abs().apply(Op::fmax, x.literal(0x1p-126));
    const Real angle = first_quadrant_angle(y.abs(), across);
    const Value is_left = x < 0.0;
-   return narrowed_like(b, with_sign_of(angle.unless(is_left, pi - angle), y), rise);
+   return narrowed(b, with_sign_of(angle.unless(is_left, pi - angle), y), b.size_of(rise));
 }
 
 template <Op max, Op min>
@@ -280,7 +276,11 @@ void read_unpack(Context& c, unsigned bits, bool is_signed)
    ScalarList results;
    for (unsigned shift = 0; shift < 32; shift += bits) {
       const Value field = b.alu(extract, word, b.imm(shift), width);
-      const Real x = Real{b, is_signed ? b.i2f32(field) : b.u2f32(field)} / largest;
+      const Real number{b, is_signed ? b.i2f32(field) : b.u2f32(field)};
+      // A constant gets the exact quotient, which the reciprocal may miss by an ulp.
+      const std::optional<uint64_t> known = c.shader.as_constant(number);
+      const Real x =
+         known ? number.literal(nir::float_value(*known, 32) / largest) : number / largest;
       results.push_back(is_signed ? x.apply(Op::fmax, x.literal(-1)) : x);
    }
    define_floats(c, results);
@@ -291,16 +291,19 @@ void read_pack_half(Context& c)
    Builder& b = c.builder();
    c.keep_precision();
    const Scalars pair = c.arg(0, Float, 2, 32);
-   const Value low = b.pack_half(pair[0]);
-   c.define(b.pack_32_2x16(low, b.pack_half(pair[1])));
+   const Value low = b.f2f16_rtne(pair[0]);
+   c.define(b.pack_32_2x16(low, b.f2f16_rtne(pair[1])));
 }
 
+/// OpenGL's programs count on half denormals here, unless the result is relaxed.
 void read_unpack_half(Context& c)
 {
+   Builder& b = c.builder();
+   const Op widen = b.flags.has(nir::Flag::Relaxed) ? Op::f2f32 : Op::unpack_half;
    c.keep_precision();
-   ScalarList pair = repack(c.builder(), c.arg(0, Int, 1, 32), 16);
+   ScalarList pair = repack(b, c.arg(0, Int, 1, 32), 16);
    for (Value& half : pair)
-      half = c.builder().unpack_half(half);
+      half = b.alu(widen, half);
    define_floats(c, pair);
 }
 

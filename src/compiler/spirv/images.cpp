@@ -3,6 +3,7 @@
 #include "compiler/nir/tex.h"
 #include "compiler/spirv/built_ins.h"
 #include "compiler/spirv/formulas.h"
+#include "compiler/spirv/kernel.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
 #include "util/bits.h"
@@ -87,6 +88,8 @@ public:
       const ImageOperands given = image_operands(c_, compares || is_gather ? 3 : 2);
 
       begin_sampling(sampler);
+      if (c_.module.is_kernel() && c_.arg(1).type->scalar == Scalar::Int)
+         return sample_at_integers(given);
       if (compares)
          tex_.comparator = floats(2, 1)[0];
       set_coordinates(floats(1, num_axes_ + tex_.is_array + projects), projects);
@@ -243,6 +246,29 @@ private:
          tex_.min_lod = floats(given.min_lod, 1)[0];
    }
 
+   /// OpenCL requires nearest texels and coordinates that are not normalized. Only what happens
+   /// outside the image is left for the sampler to say.
+   void sample_at_integers(const ImageOperands& given)
+   {
+      Values at = integers(1, num_axes_ + tex_.is_array);
+      const nir::VariableId sampler = c_.shader.root_variable(tex_.sampler);
+      const bool stays_inside =
+         sampler && !tex_.is_array && c_.shader.variables[sampler].set == constant_sampler_set &&
+         KernelSampler::at_binding(c_.shader.variables[sampler].binding).addressing ==
+            KernelSampler::Addressing::None;
+      if (stays_inside) {
+         tex_.sampler = {};
+      } else {
+         for (Value& coordinate : at)
+            coordinate = b_.i2f32(coordinate);
+      }
+      set_coordinates(at, false);
+      tex_.op = stays_inside ? Op::txf : Op::txl;
+      tex_.lod = b_.imm(0);
+      set_result(given, 4);
+      define(tex_.build(b_));
+   }
+
    /// OpenGL addresses a rectangle texture in texels.
    void normalize_coordinates()
    {
@@ -383,7 +409,16 @@ void read_image_of(Context& c)
 {
    if (c.result_type().kind != Kind::Image)
       fail("the result must be an image");
-   c.define(std::array{handle_of(c, handle_arg(c, 0, Kind::SampledImage))}, Form::Deref);
+   ScalarList parts{handle_of(c, handle_arg(c, 0, Kind::SampledImage))};
+   parts.resize(c.result_type().num_scalars, c.undef(64));
+   c.define(parts, Form::Deref);
+}
+
+void read_channel_query(Context& c, Op word)
+{
+   if (!c.module.is_kernel())
+      c.refuse_opcode();
+   c.define(c.builder().alu(word, handle_arg(c, 0, Kind::Image).scalars[1]));
 }
 
 } // namespace
@@ -412,6 +447,8 @@ void read_image_operation(Context& c)
       ImageReader image = image_arg(c);
       return image.query_size(image.integer_or_zero(1));
    }
+   case OpImageQueryOrder: return read_channel_query(c, Op::unpack_64_2x32_x);
+   case OpImageQueryFormat: return read_channel_query(c, Op::unpack_64_2x32_y);
    case OpImageQueryLevels: return image_arg(c).query_count(Op::query_levels);
    case OpImageQuerySamples: return image_arg(c).query_count(Op::texture_samples);
    default: c.refuse_opcode();

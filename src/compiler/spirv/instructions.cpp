@@ -1,5 +1,6 @@
 // Hands each instruction of a block to the file that knows its topic.
 
+#include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/topics.h"
 
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
@@ -9,12 +10,14 @@ namespace {
 
 using enum spv::Op;
 
-enum class InstructionSet : uint8_t { Unknown, Glsl, DebugInfo, Ignored };
+enum class InstructionSet : uint8_t { Unknown, Glsl, OpenCl, DebugInfo, Ignored };
 
 InstructionSet instruction_set(std::string_view name)
 {
    if (name == "GLSL.std.450")
       return InstructionSet::Glsl;
+   if (name == "OpenCL.std")
+      return InstructionSet::OpenCl;
    if (name == "NonSemantic.Shader.DebugInfo.100")
       return InstructionSet::DebugInfo;
    if (name.starts_with("NonSemantic.") || name.find("DebugInfo") != std::string_view::npos ||
@@ -31,6 +34,26 @@ void read_debug_info(Context& c, uint32_t number)
    c.set_position(source[2], c.constant(c.in[1]));
 }
 
+void read_opencl_std(Context& c, uint32_t number)
+{
+   if (!c.library || number > OpenCLLIB::UMad_hi)
+      fail("this module has no OpenCL.std instruction {}", number);
+   const auto function = static_cast<OpenCLLIB::Entrypoints>(number);
+   if (!read_opencl_vector(c, function) && !read_opencl_integer(c, function) &&
+       !read_opencl_float(c, function))
+      unsupported("OpenCL's {} is not supported", name_of(function));
+}
+
+void read_group_operation(Context& c)
+{
+   if (c.in.op() == OpGroupAsyncCopy)
+      read_async_copy(c);
+   else if (c.in.op() == OpGroupWaitEvents)
+      c.builder().barrier({.modes = nir::Mode::Shared | nir::Mode::Global, .waits = true});
+   else
+      read_subgroup_operation(c);
+}
+
 void read_extended(Context& c)
 {
    uint32_t& set = c.other(c.in[0], OpExtInstImport).detail;
@@ -39,7 +62,12 @@ void read_extended(Context& c)
    const uint32_t number = c.in[1];
    c.in = c.in.skip(2);
    switch (static_cast<InstructionSet>(set)) {
-   case InstructionSet::Glsl: return read_glsl_std(c, number);
+   case InstructionSet::Glsl:
+      // In a precise expression, glslang decorates only the operators.
+      if (c.module.has_precise_results)
+         c.builder().flags = c.builder().flags.without(nir::Flag::NoNaN | nir::Flag::NoInf);
+      return read_glsl_std(c, number);
+   case InstructionSet::OpenCl: return read_opencl_std(c, number);
    case InstructionSet::DebugInfo: return read_debug_info(c, number);
    default: return;
    }
@@ -91,7 +119,7 @@ void read_instruction(Context& c)
    case Topic::Image: return read_image_operation(c);
    case Topic::Memory: return read_memory_operation(c);
    case Topic::Relation: return read_relation(c);
-   case Topic::Subgroup: return read_subgroup_operation(c);
+   case Topic::Subgroup: return read_group_operation(c);
    case Topic::Other: return read_other(c);
    }
 }

@@ -1,6 +1,7 @@
 // Loads, stores, copies and pointer arithmetic.
 
 #include "compiler/spirv/built_ins.h"
+#include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
 #include "util/bits.h"
@@ -26,7 +27,7 @@ nir::Access access_operands(const Context& c, uint32_t i)
 
 void read_load(Context& c)
 {
-   const Operand value = load(c, c.arg(0), access_operands(c, 1));
+   const Operand value = load(c, c.arg(0), access_operands(c, 1), alignment_operand(c, 1));
    if (value.type->shape != c.result_type().shape)
       fail("%{} does not point to the result's type", c.in[0]);
    c.define(value);
@@ -36,7 +37,8 @@ void read_store(Context& c)
 {
    const Operand& pointer = c.arg(0);
    Operand& value = c.arg(1, c.pointee(*pointer.type));
-   store(c, deref_of(c, pointer), value, pointer.access | access_operands(c, 2));
+   store(c, deref_of(c, pointer, alignment_operand(c, 2)), value,
+         pointer.access | access_operands(c, 2));
 }
 
 void read_copy(Context& c)
@@ -150,6 +152,7 @@ void read_memory_operation(Context& c)
    case OpLoad: return read_load(c);
    case OpStore: return read_store(c);
    case OpCopyMemory: return read_copy(c);
+   case OpCopyMemorySized: return read_sized_copy(c);
    case OpAccessChain:
    case OpInBoundsAccessChain: return read_access_chain(c, false);
    case OpPtrAccessChain:

@@ -83,6 +83,7 @@ void Module::index_global(Instruction instruction)
    case OpExecutionMode:
    case OpExecutionModeId: return execution_modes.push_back(instruction);
    case OpVariable: return variables.push_back(instruction);
+   case OpConstantSampler: return constant_samplers.push_back(instruction);
    case OpMemoryModel:
       addressing = instruction.as<spv::AddressingModel>(0);
       memory_model = instruction.as<spv::MemoryModel>(1);
@@ -174,6 +175,8 @@ void Module::decorate(uint32_t id, uint32_t member, Instruction decoration)
        decoration.as<spv::Decoration>(0) == spv::Decoration::BuiltIn &&
        decoration.as<spv::BuiltIn>(1) == spv::BuiltIn::WorkgroupSize)
       workgroup_size_id = id;
+   has_precise_results |= decoration.op() == OpDecorate &&
+                          decoration.as<spv::Decoration>(0) == spv::Decoration::NoContraction;
    const uint32_t next = std::exchange(record(id).decorations, decorations_.size());
    decorations_.push_back({decoration, member, next});
 }

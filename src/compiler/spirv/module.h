@@ -45,11 +45,14 @@ public:
    std::vector<Instruction> entry_points;
    std::vector<Instruction> execution_modes;
    std::vector<Instruction> variables; ///< Those outside functions.
+   std::vector<Instruction> constant_samplers;
    std::vector<Function> functions;
    std::vector<Block> blocks;
    spv::AddressingModel addressing = spv::AddressingModel::Logical;
    spv::MemoryModel memory_model = spv::MemoryModel::GLSL450;
    uint32_t workgroup_size_id = 0; ///< What is decorated as that built-in, if anything.
+
+   bool has_precise_results = false; ///< Something is decorated NoContraction.
 
    bool is_kernel() const { return memory_model == spv::MemoryModel::OpenCL; }
    uint32_t id_bound() const { return ids_.size(); }

@@ -24,12 +24,27 @@ bool is_leaf(const Type& type)
    return type.bit_size && type.kind != Kind::Matrix;
 }
 
-Value cast(Context& c, Value pointer, nir::TypeId type, Mode mode)
+Value cast(Context& c, Value pointer, nir::TypeId type, Mode mode, uint32_t align = 0)
 {
    const nir::Instr& known = c.shader[pointer];
    if (known.is(nir::Trait::Deref) && known.type() == type && known.mode() == mode)
       return pointer;
-   return c.builder().deref_cast(pointer, {.type = type, .mode = mode});
+   return c.builder().deref_cast(pointer, {.type = type, .mode = mode, .align = align});
+}
+
+/// The IR's types end at their last scalar, but C may touch the rest of a float3.
+bool lacks_padding(const Context& c, const Type& type, nir::TypeId in_memory)
+{
+   return c.module.is_kernel() && !type.has_handles &&
+          c.shader.types[in_memory].size < type.kernel_size;
+}
+
+Value deref_of_variable(Context& c, nir::VariableId variable, const Type& type)
+{
+   Builder& b = c.builder();
+   const Value whole = b.deref_var(variable);
+   const bool is_padded = c.module.is_kernel() && lacks_padding(c, type, temporary_type(c, type));
+   return is_padded ? b.deref_struct(whole, 0) : whole;
 }
 
 nir::Access member_access(const Type& type, uint32_t i)
@@ -75,32 +90,66 @@ Space space_of(Context& c, const Type& pointer)
    case UniformConstant:
       if (inner.has_handles)
          return {Mode::Image, Layout::Descriptor};
-      return {c.module.is_kernel() ? Mode::Global : Mode::Ubo, Layout::Explicit};
+      return {c.module.is_kernel() ? Mode::Constant : Mode::Ubo, Layout::Explicit};
    default: unsupported("the storage class {} is not supported here", name_of(pointer.storage));
    }
 }
 
-Value deref_of(Context& c, const Operand& pointer)
+Value deref_of(Context& c, const Operand& pointer, uint32_t alignment)
 {
    const Type& pointee = c.pointee(*pointer.type);
    switch (pointer.form) {
    case Form::Deref: return pointer.scalars[0];
-   case Form::Global: return c.builder().deref_var(nir::VariableId(pointer.detail));
+   case Form::Global: return deref_of_variable(c, nir::VariableId(pointer.detail), pointee);
    case Form::BuiltIn: fail("a built-in input can only be loaded");
    case Form::Texel: fail("a pointer to a texel can only be used by atomics");
    default: {
       const Space space = space_of(c, *pointer.type);
-      return cast(c, pointer.scalars[0], memory_type(c, pointee, space.layout), space.mode);
+      if (!alignment && c.module.is_kernel())
+         alignment = pointee.kernel_alignment;
+      return cast(c, pointer.scalars[0], memory_type(c, pointee, space.layout), space.mode,
+                  alignment);
    }
    }
 }
 
+Value cast_to(Context& c, Value pointer, const Type& pointee, Mode mode)
+{
+   return cast(c, pointer, memory_type(c, pointee, Layout::Explicit), mode,
+               pointee.kernel_alignment);
+}
+
 Value handle_of(Context& c, const Operand& handle, unsigned part)
 {
+   if (handle.form == Form::Global)
+      return c.builder().deref_var(nir::VariableId(handle.detail));
    if (handle.form == Form::Deref)
       return handle.scalars[part];
    return cast(c, handle.scalars[part], memory_type(c, *handle.type, Layout::Descriptor),
                Mode::Image);
+}
+
+uint32_t alignment_operand(const Context& c, uint32_t i)
+{
+   const uint32_t mask = i < c.in.num_operands() ? c.in[i] : 0;
+   const uint32_t alignment =
+      mask & static_cast<uint32_t>(spv::MemoryAccessMask::Aligned) ? c.in[i + 1] : 0;
+   if (alignment & (alignment - 1))
+      fail("an alignment of {} is no power of two", alignment);
+   return alignment;
+}
+
+nir::VariableId declare(Context& c, nir::Variable variable, const Type& type)
+{
+   nir::Types& types = c.shader.types;
+   if (lacks_padding(c, type, variable.type)) {
+      const nir::TypeId byte = types.scalar(nir::BaseType::Uint, 8);
+      variable.type =
+         types.structure({{"value", variable.type}, {"end", byte, type.kernel_size - 1}});
+      if (!variable.initializer.empty())
+         variable.initializer.push_back(0);
+   }
+   return c.shader.variables.add(std::move(variable));
 }
 
 nir::TypeId temporary_type(Context& c, const Type& type)
@@ -110,12 +159,12 @@ nir::TypeId temporary_type(Context& c, const Type& type)
 
 Value temporary(Context& c, const Type& type, std::string_view name, bool relaxed)
 {
-   Builder& b = c.builder();
-   return b.deref_var(c.shader.variables.add({.name = std::string(name),
-                                              .type = temporary_type(c, type),
-                                              .function = c.function,
-                                              .relaxed = relaxed,
-                                              .position = b.position}));
+   nir::Variable variable{.name = std::string(name),
+                          .type = temporary_type(c, type),
+                          .function = c.function,
+                          .relaxed = relaxed,
+                          .position = c.builder().position};
+   return deref_of_variable(c, declare(c, std::move(variable), type), type);
 }
 
 void load_scalars(Context& c, Value deref, const Type& type, nir::Access access, ScalarList& out)
@@ -156,7 +205,7 @@ Operand load_stable(Context& c, Value deref, const Type& type)
    return plain(c, type, scalars);
 }
 
-Operand load(Context& c, const Operand& pointer, nir::Access access)
+Operand load(Context& c, const Operand& pointer, nir::Access access, uint32_t alignment)
 {
    const Type& type = c.pointee(*pointer.type);
    c.charge(type);
@@ -166,7 +215,7 @@ Operand load(Context& c, const Operand& pointer, nir::Access access)
       return plain(c, type, scalars);
    }
 
-   const Value deref = deref_of(c, pointer);
+   const Value deref = deref_of(c, pointer, alignment);
    const Mode mode = c.shader[deref].mode();
    access |= pointer.access;
    if (moves_whole(type)) {

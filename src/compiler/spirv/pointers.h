@@ -17,10 +17,18 @@ struct Space {
 Space space_of(Context& c, const Type& pointer);
 
 /// A deref of the pointer's own type, which is a cast if the pointer is not one already.
-Value deref_of(Context& c, const Operand& pointer);
+/// The cast promises `alignment`, or with 0, the type's own.
+Value deref_of(Context& c, const Operand& pointer, uint32_t alignment = 0);
+/// A deref of an object that is laid out as OpenCL C says.
+Value cast_to(Context& c, Value pointer, const Type& pointee, nir::Mode mode);
 /// A deref of an image or a sampler. `part` is 1 for the sampler of a sampled image.
 Value handle_of(Context& c, const Operand& handle, unsigned part = 0);
 
+/// From the optional memory operands at `i`, or 0.
+uint32_t alignment_operand(const Context& c, uint32_t i);
+
+/// Adds a variable that holds a `type`, with all the bytes that OpenCL C gives it.
+nir::VariableId declare(Context& c, nir::Variable variable, const Type& type);
 nir::TypeId temporary_type(Context& c, const Type& type);
 /// A new variable of the current function.
 Value temporary(Context& c, const Type& type, std::string_view name, bool relaxed = false);
@@ -28,7 +36,7 @@ Value temporary(Context& c, const Type& type, std::string_view name, bool relaxe
 void load_scalars(Context& c, Value deref, const Type& type, nir::Access access, ScalarList& out);
 void store_scalars(Context& c, Value deref, const Type& type, nir::Access access, Scalars scalars);
 /// A value as it is at this moment.
-Operand load(Context& c, const Operand& pointer, nir::Access access = {});
+Operand load(Context& c, const Operand& pointer, nir::Access access = {}, uint32_t alignment = 0);
 /// The same from memory that does not change while the value is in use.
 Operand load_stable(Context& c, Value deref, const Type& type);
 void store(Context& c, Value deref, Operand& value, nir::Access access = {});

@@ -2,6 +2,7 @@
 
 #include "compiler/spirv/entry_point.h"
 #include "compiler/spirv/functions.h"
+#include "compiler/spirv/opencl/math_library.h"
 #include "compiler/spirv/pointers.h"
 
 namespace halfpipe::spirv {
@@ -36,7 +37,11 @@ void read_shader(Context& c, std::string_view name)
 {
    const Instruction entry_point = find_entry_point(c, name);
    check_capabilities(c);
-   c.default_flags = nir::float_freedoms;
+   c.shader.info.is_kernel = c.module.is_kernel();
+   if (c.module.is_kernel() !=
+       (entry_point.as<spv::ExecutionModel>(0) == spv::ExecutionModel::Kernel))
+      fail("OpenCL's memory model is for kernels, and for nothing else");
+   c.default_flags = c.module.is_kernel() ? nir::Flag::Contract : nir::float_freedoms;
    c.in = entry_point;
    read_execution_modes(c, entry_point[1]);
    declare_initialized_outputs(c, entry_point);
@@ -54,11 +59,14 @@ nir::Shader read(const StageSource& source, const nir::Options& options, nir::Bu
    const Module module(source.spirv);
    nir::Shader shader(source.stage, options);
    Context c(module, shader, style, source.specialization);
+   MathLibrary library;
+   c.library = module.is_kernel() ? &library : nullptr;
    try {
       read_shader(c, source.entry_point);
    } catch (const Error& error) {
       c.rethrow(error);
    }
+   library.finish();
    return shader;
 }
 

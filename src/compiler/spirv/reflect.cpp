@@ -1,6 +1,7 @@
 #include "compiler/spirv/reflect.h"
 
 #include "compiler/spirv/entry_point.h"
+#include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"
 
 #include <algorithm>
@@ -93,6 +94,28 @@ void merge_aliases(std::vector<DescriptorBinding>& bindings)
    bindings = std::move(merged);
 }
 
+/// A shader is like a kernel with no arguments.
+KernelInterface reflect(const StageSource& source)
+{
+   const Module module(source.spirv);
+   nir::Shader scratch(source.stage);
+   Context c(module, scratch, Builder::Style::Simplify, source.specialization);
+   KernelInterface interface;
+   try {
+      check_capabilities(c);
+      if (module.is_kernel())
+         return interface_of_kernel(c, find_entry_point(c, source.entry_point)[1]);
+      for (const Instruction variable : module.variables) {
+         c.in = variable;
+         add_variable(c, interface.layout);
+      }
+   } catch (const Error& error) {
+      c.rethrow(error);
+   }
+   merge_aliases(interface.layout.bindings);
+   return interface;
+}
+
 } // namespace
 
 std::vector<EntryPoint> entry_points(std::span<const uint32_t> words)
@@ -114,21 +137,17 @@ std::vector<EntryPoint> entry_points(std::span<const uint32_t> words)
 
 PipelineLayout declared_layout(const StageSource& source)
 {
-   const Module module(source.spirv);
-   nir::Shader scratch(source.stage);
-   Context c(module, scratch, Builder::Style::Simplify, source.specialization);
-   PipelineLayout layout;
-   try {
-      check_capabilities(c);
-      for (const Instruction variable : module.variables) {
-         c.in = variable;
-         add_variable(c, layout);
-      }
-   } catch (const Error& error) {
-      c.rethrow(error);
-   }
-   merge_aliases(layout.bindings);
-   return layout;
+   return reflect(source).layout;
+}
+
+bool is_kernel_module(std::span<const uint32_t> words)
+{
+   return Module(words).is_kernel();
+}
+
+KernelInterface kernel_interface(const StageSource& source)
+{
+   return reflect(source);
 }
 
 } // namespace halfpipe::spirv

@@ -190,6 +190,9 @@ Type read_image(Context& c)
    if (type.dim > SubpassData || (type.is_multisampled && !is_2d) ||
        (type.is_arrayed && !has_layers))
       fail("there is no such kind of image");
+   // A kernel's image travels with its channel order and type, which no instruction can ask for.
+   type.num_scalars = c.module.is_kernel() ? 2 : 1;
+   type.kernel_size = type.num_scalars * pointer_bytes;
    mix(type.shape, static_cast<uint32_t>(type.dim) << 3 | type.is_arrayed << 2 |
                       type.is_multisampled << 1 | type.is_storage);
    return type;

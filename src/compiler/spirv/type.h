@@ -45,8 +45,8 @@ struct Type {
    uint8_t bit_size = 0; ///< 64 for pointers and handles; 0 for arrays and structs.
    uint32_t id = 0;
 
-   /// A value is flat: this many scalars, in declaration order. A pointer, an image and a sampler
-   /// are one each.
+   /// A value is flat: this many scalars, in declaration order. A pointer, a sampler and a
+   /// shader's image are one each.
    uint32_t num_scalars = 0;
    /// The scalars and composites in a value. Past limits::value_parts the type has no values.
    uint32_t num_parts = 1;

@@ -30,7 +30,11 @@ bool is_per_sample(const Type& type, const Decorations& decorations)
 /// One that is another variable's address is stored by the entry point instead.
 std::vector<uint64_t> read_initializer(Context& c, const Type& type, Mode mode)
 {
-   if (c.in.num_operands() < 2 || c.module.definition(c.in[1]).op() == spv::Op::OpVariable)
+   const spv::Op given =
+      c.in.num_operands() > 1 ? c.module.definition(c.in[1]).op() : spv::Op::OpUndef;
+   if (mode == Mode::Constant && c.in.num_operands() < 2)
+      fail("the constant '{}' has no value", c.module.name(c.in.result_id()));
+   if (mode != Mode::Constant && (given == spv::Op::OpVariable || given == spv::Op::OpUndef))
       return {};
    if (!(Mode::Private | Mode::Output | Mode::Shared | Mode::Constant).has(mode))
       fail("a variable of this storage class cannot have an initializer");
@@ -54,7 +58,10 @@ void read_global_variable(Context& c)
    const Type& type = c.pointee(pointer);
    const Decorations said = decorations_of(c.module, c.in.result_id());
    const auto [mode, layout] = space_of(c, pointer);
-   if (mode == Mode::Function || mode == Mode::Global)
+   if (mode == Mode::Global && c.module.is_kernel())
+      unsupported("a global variable at program scope is not supported");
+   if (c.module.is_kernel() ? !(Mode::Input | Mode::Shared | Mode::Constant).has(mode)
+                            : (Mode::Function | Mode::Global).has(mode))
       fail("a global variable cannot have the storage class {}", name_of(pointer.storage));
 
    const bool is_interface = mode == Mode::Input || mode == Mode::Output;
@@ -65,7 +72,7 @@ void read_global_variable(Context& c)
       check_interface(c, type, said, mode);
 
    const nir::Access access = said.access | common_access(type.without_arrays());
-   const nir::VariableId variable = c.shader.variables.add({
+   nir::Variable variable{
       .name = std::string(c.module.name(c.in.result_id())),
       .type = memory_type(c, type, layout, said),
       .mode = mode,
@@ -76,8 +83,10 @@ void read_global_variable(Context& c)
       .binding = said.binding,
       .offset = is_interface ? 0 : said.offset.value_or(0),
       .initializer = read_initializer(c, type, mode),
-   });
-   c.define(Operand{.detail = variable.index, .form = Form::Global, .access = access});
+   };
+   c.define(Operand{.detail = declare(c, std::move(variable), type).index,
+                    .form = Form::Global,
+                    .access = access});
 }
 
 void read_local_variable(Context& c)

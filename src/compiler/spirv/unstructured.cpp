@@ -1,0 +1,96 @@
+// A kernel declares no constructs, so its loops are found from its back edges, and a loop with
+// several entries is first given a single one.
+
+#include "compiler/spirv/flow_graph.h"
+#include "util/bit_set.h"
+
+#include <algorithm>
+
+namespace halfpipe::spirv {
+
+/// Inner loops come later in the order, so they are found first, and then stepped over whole.
+void FlowGraph::find_natural_loops()
+{
+   std::vector<NodeId> pending;
+   const auto add_predecessors = [&](NodeId id, bool by_back_edges) {
+      for (EdgeId in = nodes_[id].last_in; in; in = edges_[in.index].previous_in) {
+         if (is_back(edges_[in.index]) == by_back_edges)
+            pending.push_back(edges_[in.index].from);
+      }
+   };
+   for (auto header = sorted_.rbegin(); header != sorted_.rend(); ++header) {
+      add_predecessors(*header, true);
+      while (!pending.empty()) {
+         NodeId outermost = pending.back();
+         pending.pop_back();
+         while (nodes_[outermost].enclosing_loop)
+            outermost = nodes_[outermost].enclosing_loop;
+         if (outermost == *header)
+            continue;
+         nodes_[outermost].enclosing_loop = *header;
+         add_predecessors(outermost, false);
+      }
+   }
+}
+
+/// A node that lies outside a loop which holds its dominator is placed after that loop.
+void FlowGraph::hoist_out_of_loops(Node& node)
+{
+   const Node& dominator = nodes_[node.dominator];
+   NodeId loop = dominator.is_loop() ? node.dominator : dominator.enclosing_loop;
+   const bool only_breaks = node.num_entries == 1 && !node.is_loop() &&
+                            node.exit == Node::Exit::Jump && node.block && is_empty(*node.block) &&
+                            !is_back(edges(node)[0]);
+   if (only_breaks) {
+      node.enclosing_loop = loop;
+      return;
+   }
+   for (; loop && loop != node.enclosing_loop; loop = nodes_[loop].enclosing_loop) {
+      node.owner = loop;
+      node.follows_loop = true;
+   }
+}
+
+/// Sends every edge to an entry of the loop at `header` through a new node, which goes on to the
+/// entry that was meant. That node then dominates the loop.
+void FlowGraph::add_dispatcher(NodeId header)
+{
+   BitSet in_loop(nodes_.size());
+   std::vector<NodeId> members{header};
+   in_loop.insert(header.index);
+   const auto for_each_predecessor = [&](NodeId id, auto visit) {
+      for (EdgeId in = nodes_[id].last_in; in; in = edges_[in.index].previous_in)
+         visit(edges_[in.index].from);
+   };
+   for (size_t i = 0; i < members.size(); ++i) {
+      for_each_predecessor(members[i], [&](NodeId from) {
+         if (nodes_[from].order > nodes_[header].order && in_loop.insert(from.index))
+            members.push_back(from);
+      });
+   }
+
+   const NodeId dispatcher(nodes_.size());
+   BitSet is_entry(nodes_.size());
+   for (const NodeId member : members) {
+      for_each_predecessor(member, [&](NodeId from) {
+         if (!in_loop.contains(from.index))
+            is_entry.insert(member.index);
+      });
+   }
+   for (Edge& edge : edges_) {
+      if (is_entry.contains(edge.to.index))
+         edge.to = dispatcher;
+   }
+
+   Node node{.exit = Node::Exit::Switch, .first_edge = static_cast<uint32_t>(edges_.size())};
+   for (const NodeId member : members) {
+      if (!is_entry.contains(member.index))
+         continue;
+      nodes_[member].is_dispatched = true;
+      edges_.push_back({dispatcher, member, member, member.index});
+      ++node.num_edges;
+   }
+   nodes_.add(node);
+}
+
+} // namespace halfpipe::spirv
