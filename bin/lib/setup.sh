@@ -3,14 +3,17 @@
 
 build_packages="
 ccache
+clang-15
 g++
 glslang-dev
+libclc-15
 libcli11-dev
 libfmt-dev
 libgtest-dev
 libmpfr-dev
 libpng-dev
 libz3-dev
+llvm-spirv-15
 meson
 ninja-build
 nlohmann-json3-dev

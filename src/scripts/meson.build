@@ -1,5 +1,6 @@
 scripts_deps = [
   dependency('nlohmann_json'),
+  clc_dep,
   glsl_dep,
   runtime_dep,
   pipeline_dep,
@@ -25,6 +26,9 @@ libscripts = static_library(
     'amber/runner.cpp',
     'engine.cpp',
     'known_failures.cpp',
+    'opencl/program_test.cpp',
+    'opencl/runner.cpp',
+    'opencl/values.cpp',
     'picture.cpp',
     'piglit/commands.cpp',
     'piglit/context.cpp',

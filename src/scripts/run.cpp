@@ -34,6 +34,7 @@ struct Language {
 
 constexpr Language languages[] = {
    {".amber", load_amber},
+   {".cl", load_opencl_test},
    {".json", load_launch_file},
    {".shader_test", load_shader_test},
 };

@@ -29,6 +29,8 @@ public:
 // `text` is that of the file at `path`. Each throws as Test::run does.
 std::unique_ptr<Test> load_shader_test(std::string_view text, const std::string& path,
                                        const RunOptions& options);
+std::unique_ptr<Test> load_opencl_test(std::string_view text, const std::string& path,
+                                       const RunOptions& options);
 std::unique_ptr<Test> load_amber(std::string_view text, const std::string& path,
                                  const RunOptions& options);
 

@@ -37,6 +37,7 @@ constexpr std::pair<std::string_view, Language> language_extensions[] = {
    {"spvasm", Language::SpirvText},
    {"shader_test", Language::ShaderTest},
    {"nir", Language::Nir},
+   {"cl", Language::OpenCl},
 };
 
 /// Removes the last extension from `path`, and returns it without its dot.

@@ -1,7 +1,10 @@
 #include "tools/load.h"
 
+#include "compiler/clc/clc.h"
 #include "compiler/glsl/assemble.h"
 #include "compiler/nir/text/parse.h"
+#include "compiler/spirv/kernel.h"
+#include "compiler/spirv/reflect.h"
 #include "scripts/shader_test.h"
 #include "tools/console.h"
 #include "tools/spirv_summary.h"
@@ -10,6 +13,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 
 namespace halfpipe::tools {
 namespace {
@@ -26,7 +30,7 @@ SourceFile read_source(const std::string& path, const SourceOptions& options)
       language = Language::SpirvText;
    if (!language && !options.stage && !stage_of(path)) {
       throw Error("its name does not say what it is: end it in .vert, .frag, .comp, .spv, .spvasm, "
-                  ".shader_test or .nir, or give GLSL's --stage",
+                  ".shader_test, .cl or .nir, or give GLSL's --stage",
                   input_name(path));
    }
    return {input_name(path), language.value_or(Language::Glsl), std::move(text)};
@@ -80,11 +84,15 @@ std::vector<StageSource> choose_stages(std::span<const uint32_t> words, const st
    return stages;
 }
 
+std::vector<uint32_t> words_of(const SourceFile& source)
+{
+   return source.language == Language::SpirvText ? glsl::assemble_spirv(source.content, source.path)
+                                                 : spirv_words(source.content);
+}
+
 void add_module(LoadedPipeline& loaded, const SourceFile& source, const SourceOptions& options)
 try {
-   const std::vector<uint32_t>& words = loaded.modules.emplace_back(
-      source.language == Language::SpirvText ? glsl::assemble_spirv(source.content, source.path)
-                                             : spirv_words(source.content));
+   const std::vector<uint32_t>& words = loaded.modules.emplace_back(words_of(source));
    for (StageSource& stage : choose_stages(words, source.path, options))
       loaded.pipeline.stages.push_back(std::move(stage));
 } catch (Error& error) {
@@ -147,6 +155,41 @@ LoadedPipeline load_pipeline(std::span<const SourceFile> sources, const SourceOp
    return loaded;
 }
 
+/// The module of a source that holds OpenCL kernels, or nothing.
+std::vector<uint32_t> kernel_module(const SourceFile& source, const SourceOptions& options)
+{
+   if (source.language == Language::OpenCl)
+      return clc::compile(source.content, source.path, {options.defines, options.include_folders});
+   if (!is_spirv(source) || stage_of(source.path))
+      return {};
+   std::vector<uint32_t> words = words_of(source);
+   return spirv::is_kernel_module(words) ? words : std::vector<uint32_t>();
+}
+
+/// A pipeline for each, named FILE:kernel.
+std::vector<PipelineInput> kernels_in(const std::string& name, std::vector<uint32_t> words,
+                                      const SourceOptions& options)
+{
+   const auto module = std::make_shared<const std::vector<uint32_t>>(std::move(words));
+   std::vector<PipelineInput> kernels;
+   for (const spirv::EntryPoint& entry : spirv::entry_points(*module)) {
+      const auto load = [module, name, entry, &options] {
+         LoadedPipeline loaded;
+         loaded.pipeline.stages = {
+            {Stage::Compute, loaded.modules.emplace_back(*module), entry.name, {}, name}};
+         for (const SpecValue& value : options.specialization)
+            specialize(loaded.pipeline.stages, value);
+         loaded.pipeline.layout = reflected_layout(loaded.pipeline.stages);
+         return loaded;
+      };
+      if (options.entry_point.empty() || options.entry_point == entry.name)
+         kernels.push_back({name + ':' + entry.name, load});
+   }
+   if (kernels.empty())
+      fail("it has no kernel named '{}'", options.entry_point);
+   return kernels;
+}
+
 } // namespace
 
 void SourceFlags::add_to(std::vector<Flag>& flags)
@@ -204,6 +247,10 @@ std::vector<PipelineInput> pipelines_in(const std::string& name,
                                         std::span<const SourceFile> sources,
                                         const SourceOptions& options)
 {
+   if (sources.size() == 1) {
+      if (std::vector<uint32_t> module = kernel_module(sources[0], options); !module.empty())
+         return kernels_in(name, std::move(module), options);
+   }
    return {{name, [sources, &options] { return load_pipeline(sources, options); }}};
 }
 
