@@ -21,7 +21,7 @@ constexpr unsigned wanted_seeds = 2;
 /// The IR as read is taken to be endless after this many instructions in a wave. What is compiled
 /// from it gets far more, since one instruction may become many.
 constexpr uint64_t source_step_limit = 2'000'000;
-constexpr uint64_t compiled_step_limit = 16 * source_step_limit;
+constexpr uint64_t compiled_step_limit = 8 * source_step_limit;
 
 /// A fault counts as a difference.
 Difference compare_with(const Trial& expected, unsigned seed, Engine& engine, Varyings varyings)

@@ -288,6 +288,40 @@ class Replay(CommandTest):
         self.assertRegex(result.stderr, r"^absent\.spv: error: .*\nin/broken\.spv: error: .*\n"
                                         r".*2 of 6 pipelines failed\n$")
 
+    def test_time_passes(self):
+        self.assertRegex(self.run_halfpipe("replay", "--time-passes", "in").stderr,
+                         r"(?s) ms +[\d.]+%  opt_dce\n.* ms in all\n$")
+
+    def test_verify_counts_each_pipeline(self):
+        self.write("in/f.comp", COMPUTE.replace("+= 7", "= 7; uint u; words[u] = 1"))
+        self.assertRegex(self.output("replay", "--verify", "in"),
+                         r"^not judged in/f\.comp: .*undefined.*\n"
+                         r"4 agree, 0 differ, 1 not judged\n$")
+
+
+class Opt(CommandTest):
+    def test_runs_only_the_named_passes(self):
+        self.write("a.comp", COMPUTE.replace("void main() {", "void f() {}\nvoid main() { f();"))
+        self.write("a.nir", self.output("opt", "a.comp"))
+        self.assertIn("call", self.output("opt", "a.nir"))
+        inlined = self.output("opt", "--passes", "inline_functions,opt_dce", "a.nir")
+        self.assertNotIn("call", inlined)
+        self.assertIn("store_deref", inlined)
+        self.assertIn("store_ssbo", self.output("opt", "--passes", "all", "a.nir"))
+
+    def test_unknown_pass(self):
+        self.assertRegex(self.error("opt", "--passes", "dce", "a.nir", status=2),
+                         "'dce' is none of .*opt_dce")
+
+
+class Examples(CommandTest):
+    def test_examples_work(self):
+        examples = Path(__file__).resolve().parents[3] / "docs/examples"
+        self.assertEqual(self.output("compile", "--verify", examples / "lighting.vert",
+                                     examples / "lighting.frag"),
+                         "1 agree, 0 differ, 0 not judged\n")
+        self.assertIn("1 passed, 0 failed", self.output("run", examples / "sum.amber"))
+
 
 if __name__ == "__main__":
     unittest.main(verbosity=2)

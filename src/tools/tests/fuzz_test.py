@@ -1,0 +1,42 @@
+"""Random shaders, on each GPU and with each stress switch: fuzz_test.py HALFPIPE."""
+
+import subprocess
+import sys
+import unittest
+
+HALFPIPE = sys.argv.pop(1)
+
+
+class RandomShaders(unittest.TestCase):
+    def agree(self, seed, count, *flags):
+        result = subprocess.run([HALFPIPE, "fuzz", "--seed", str(seed), "--count", str(count),
+                                 *flags], capture_output=True, text=True)
+        self.assertEqual(result.stdout + result.stderr, f"{count} agree, 0 differ, 0 not judged\n")
+
+    def test_a660(self):
+        self.agree(1, 1000)
+
+    def test_a630(self):
+        self.agree(2000, 200, "--gpu", "a630")
+
+    def test_a618(self):
+        self.agree(3000, 50, "--gpu", "a618")
+
+    def test_spill_everything(self):
+        self.agree(4000, 150, "--stress", "spill-everything")
+
+    def test_tiny_register_file(self):
+        self.agree(5000, 200, "--stress", "tiny-register-file")
+
+    def test_no_preamble(self):
+        self.agree(6000, 100, "--stress", "no-preamble")
+
+    def test_narrow_everything(self):
+        self.agree(7000, 200, "--stress", "narrow-everything")
+
+    def test_preserve_mediump(self):
+        self.agree(8000, 100, "--preserve-mediump")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)

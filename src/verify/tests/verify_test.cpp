@@ -1,0 +1,166 @@
+// A check that cannot fail proves nothing, so each test puts a fault into the compiler.
+
+#include "adreno/isa/decode.h"
+#include "adreno/isa/encode.h"
+#include "compiler/glsl/glsl.h"
+#include "verify/random_shader/generate.h"
+#include "verify/verify.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+namespace halfpipe::verify {
+namespace {
+
+using pipeline::Fidelity;
+using pipeline::Unit;
+
+std::string compute_shader(const std::string& body)
+{
+   return "#version 450\nlayout(local_size_x = 16) in;\n"
+          "layout(binding = 0) buffer B { float a[32], b[32]; int n[32]; };\n"
+          "void main() { uint i = gl_GlobalInvocationID.x; " +
+          body + " }\n";
+}
+
+const glsl::Source maximum = {Stage::Compute, compute_shader("a[i] = max(a[i], b[i]);")};
+
+/// Its maximum reaches the colour only through a varying.
+const std::vector<glsl::Source> linked = {
+   {Stage::Vertex,
+    "#version 450\nlayout(location = 0) in vec4 p; layout(location = 5) out float v;\n"
+    "void main() { gl_Position = p; v = max(p.x, p.y); }\n"},
+   {Stage::Fragment,
+    "#version 450\nlayout(location = 5) in float v; layout(location = 0) out vec4 c;\n"
+    "void main() { c = vec4(0, v, 0, 1); }\n"},
+};
+
+class Verify : public testing::Test {
+protected:
+   Judgement run(const std::vector<glsl::Source>& sources)
+   {
+      const glsl::Program program = glsl::compile(sources);
+      Pipeline pipeline = program.pipeline();
+      pipeline.layout = reflect_layout(pipeline.stages).value.value();
+      compiler.read = [&](Fidelity fidelity) { return pipeline::read(pipeline, {}, fidelity); };
+      return judge(compiler);
+   }
+
+   void expect(const std::vector<glsl::Source>& sources, Verdict verdict,
+               const std::vector<std::string>& phrases)
+   {
+      const Judgement judgement = run(sources);
+      EXPECT_EQ(judgement.verdict, verdict) << judgement.reason;
+      for (const std::string& phrase : phrases)
+         EXPECT_NE(judgement.reason.find(phrase), std::string::npos) << judgement.reason;
+   }
+
+   /// A last pass, which turns each maximum into a minimum.
+   void break_a_pass()
+   {
+      compiler.run_passes = [](Unit& unit, const pipeline::Controls& controls) {
+         pipeline::run_passes(unit, controls);
+         if (unit.fidelity == Fidelity::Reference)
+            return;
+         for (nir::Shader& shader : unit.shaders) {
+            for (uint32_t i = 0; i < shader.num_values(); ++i) {
+               if (nir::Op& op = shader[nir::Value(i)].op; op == nir::Op::fmax)
+                  op = nir::Op::fmin;
+            }
+         }
+         if (controls.observer)
+            controls.observer->after_pass("faulty", unit, true);
+      };
+   }
+
+   void break_the_code(void (*change)(isa::Instruction&))
+   {
+      compiler.generate_code = [change](const Unit& unit) {
+         CompiledPipeline compiled = pipeline::generate_code(unit);
+         for (Program& program : compiled.programs) {
+            for (uint64_t& word : program.code) {
+               isa::Instruction in = isa::decode(word).value();
+               change(in);
+               word = isa::encode(in).value();
+            }
+         }
+         return compiled;
+      };
+   }
+
+   Compiler compiler;
+};
+
+TEST_F(Verify, AgreesWithTheRealCompiler)
+{
+   expect({maximum}, Verdict::Agree, {});
+   expect(linked, Verdict::Agree, {});
+   expect({linked[0]}, Verdict::Agree, {});
+   expect({linked[1]}, Verdict::Agree, {});
+}
+
+TEST_F(Verify, NamesAFaultyPass)
+{
+   break_a_pass();
+   expect({maximum}, Verdict::Differ, {", faulty, changes", "set 0, binding 0, byte 0"});
+   expect(linked, Verdict::Differ, {", faulty, changes", "colour 0.y"});
+   expect({linked[0]}, Verdict::Differ, {", faulty, changes", "varying slot 20"});
+}
+
+TEST_F(Verify, NamesAWrongInstruction)
+{
+   break_the_code([](isa::Instruction& in) {
+      if (in.opcode == isa::Opcode::max_f)
+         in.opcode = isa::Opcode::mul_f;
+   });
+   expect({maximum}, Verdict::Differ,
+          {"the backend changes", "mul.f", "for fmax of source line 4"});
+   expect(linked, Verdict::Differ, {"vertex 0, varying slot", "mul.f"});
+}
+
+TEST_F(Verify, NamesALostSyncFlag)
+{
+   break_the_code([](isa::Instruction& in) { in.sy = false; });
+   expect({maximum}, Verdict::Differ, {"max.f", "without (sy)"});
+}
+
+TEST_F(Verify, DoesNotCompareUndefinedOutputs)
+{
+   break_a_pass();
+   expect({{Stage::Compute, compute_shader("float u; a[i] = max(u, b[i]);")}}, Verdict::Agree, {});
+}
+
+TEST_F(Verify, TriesOtherSeeds)
+{
+   break_a_pass();
+   expect({{Stage::Compute, compute_shader("a[i + 4096 * n[i]] = max(a[i], b[i]);")}},
+          Verdict::Differ, {"faulty"});
+}
+
+TEST_F(Verify, DoesNotJudgeAShaderThatHasNoResult)
+{
+   for (const char* body : {"float u; if (u > 0) a[i] = 1;", "a[0] = b[i];",
+                            "float t[2] = {1, 2}; a[i] = t[n[i] + 2];"})
+      expect({{Stage::Compute, compute_shader(body)}}, Verdict::NotJudged, {});
+}
+
+TEST(RandomShader, ReducesToWhatFails)
+{
+   const auto fails = [](const random_shader::Shaders& shaders) {
+      return std::ranges::any_of(shaders, [](const random_shader::Shader& shader) {
+         return shader.text().find("switch") != std::string::npos;
+      });
+   };
+   uint64_t seed = 0;
+   while (!fails(random_shader::generate(seed, true)))
+      ++seed;
+   random_shader::Shaders shaders = random_shader::generate(seed, true);
+   random_shader::reduce(shaders, fails);
+   EXPECT_TRUE(fails(shaders));
+   ASSERT_EQ(shaders.size(), 1u);
+   EXPECT_LT(std::ranges::count(shaders[0].text(), ';'), 6) << shaders[0].text();
+}
+
+} // namespace
+} // namespace halfpipe::verify
