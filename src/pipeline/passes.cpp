@@ -42,74 +42,41 @@ bool prepare_backend(Shader& shader, const Unit& unit)
    return true;
 }
 
-// Add a pass where its name stands in a comment.
+// clang-format off
 constexpr Pass table[] = {
-   PASS(inline_functions),
-   PASS_WITH(lower_system_values, unit.key, freedoms(unit)),
-   PASS_WITH(lower_io, unit.key),
-   PASS(lower_vars_to_ssa),
-   PASS(opt_cast_variables),
-   PASS(lower_constant_pointers),
-   PASS(opt_dce),
-   PASS(propagate_invariant),
-   PASS(opt_access),
-   PASS(opt_algebraic),
-   PASS(opt_dead_cf),
-   PASS(opt_if_convert),
-   AGAIN(opt_algebraic),
-   AGAIN(opt_dead_cf),
-   PASS(lower_vars_to_ssa),
-   PASS(opt_dce),
-   PASS(opt_variables),
-   PASS(opt_large_constants),
-   PASS(opt_loop_unroll),
-   // What is left of variables.
-   PASS(opt_cast_variables),
-   AGAIN(opt_variables),
-   AGAIN(opt_large_constants),
+   // One function in SSA form.
+   PASS(inline_functions), PASS_WITH(lower_system_values, unit.key, freedoms(unit)),
+   PASS_WITH(lower_io, unit.key), PASS(lower_vars_to_ssa), PASS(opt_cast_variables),
+   PASS(lower_constant_pointers), PASS(propagate_invariant),
+   PASS(opt_dead_cf), PASS(opt_if_convert), PASS(opt_algebraic), AGAIN(opt_dead_cf), PASS(opt_dce),
+
+   // Loops, and the variables that are left.
+   PASS(lower_vars_to_ssa), PASS(opt_variables), PASS(opt_large_constants), PASS(opt_loop_unroll),
+   PASS(opt_cast_variables), AGAIN(opt_variables), AGAIN(opt_large_constants),
    PASS(lower_var_copies),
-   PASS(lower_indirect_derefs),
-   AGAIN(opt_dce),
-   AGAIN(lower_vars_to_ssa),
-   AGAIN(opt_dce),
+   PASS(lower_indirect_derefs), AGAIN(opt_dce), AGAIN(lower_vars_to_ssa), AGAIN(opt_dce),
    Pass("lower_mediump_vars", [](Shader& shader) { return nir::lower_mediump_vars(shader); }),
    PASS(lower_variable_initializers),
-   PASS(lower_cl_images_to_tex),
-   PASS(lower_tex),
-   PASS(lower_subgroups),
+
+   // Addresses in place of derefs, and slots that both stages agree on.
+   PASS(opt_access), PASS(lower_cl_images_to_tex), PASS(lower_tex), PASS(lower_subgroups),
    PASS_WITH(lower_explicit_io, unit.descriptors, unit.key, registers(shader, unit.options)),
-   PASS(opt_load_store),
-   PASS(opt_if_convert),
-   PASS(opt_algebraic),
-   AGAIN(opt_dead_cf),
-   PASS(opt_dce),
-   PASS_WITH(opt_uniform_varyings, unit.shaders.front(), linking(unit)),
-   AGAIN(opt_dce),
+   PASS(opt_load_store), PASS(opt_if_convert), PASS(opt_conditions), PASS(opt_dce),
+   PASS_WITH(opt_uniform_varyings, unit.shaders.front(), linking(unit)), AGAIN(opt_dce),
    PASS_ON_STAGES(link_stages),
-   AGAIN(opt_dce),
-   PASS(opt_simplify_convert_alu_types),
-   PASS(lower_constant_convert_alu_types),
-   PASS(lower_convert_alu_types),
-   PASS(lower_int64),
-   PASS(lower_int8),
-   PASS(lower_alu),
-   AGAIN(opt_algebraic),
-   AGAIN(opt_dead_cf),
-   AGAIN(opt_dce),
-   PASS(opt_reassociate),
-   AGAIN(opt_dce),
-   PASS(opt_phi_precision),
-   AGAIN(opt_dce),
-   PASS(opt_narrow),
-   AGAIN(opt_algebraic),
-   AGAIN(opt_dce),
-   PASS(opt_hoist),
-   PASS(opt_vectorize_io),
-   Pass("prepare_backend", prepare_backend),
-   PASS(opt_algebraic_late),
-   AGAIN(opt_dce),
-   PASS(opt_sink),
+
+   // Only the target's operations.
+   PASS(opt_simplify_convert_alu_types), PASS(lower_constant_convert_alu_types),
+   PASS(lower_convert_alu_types), PASS(lower_int64), PASS(lower_int8), PASS(lower_alu),
+   PASS(opt_algebraic), AGAIN(opt_dead_cf), AGAIN(opt_dce), PASS(opt_reassociate),
+   PASS(opt_select_uniforms), AGAIN(opt_dce),
+
+   // Widths, and where each instruction runs.
+   PASS(opt_phi_precision), AGAIN(opt_dce), PASS(opt_narrow), AGAIN(opt_algebraic), AGAIN(opt_dce),
+   PASS(opt_hoist), PASS(opt_vectorize_io), Pass("prepare_backend", prepare_backend),
+   PASS(opt_algebraic_late), AGAIN(opt_dce), PASS(opt_sink),
 };
+// clang-format on
 
 // Only the approximations that the target requires.
 constexpr Pass reference_table[] = {PASS(lower_alu)};

@@ -1,5 +1,8 @@
 #include "compiler/nir/available_values.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace halfpipe::nir {
 namespace {
 
@@ -105,7 +108,10 @@ Value& AvailableValues::find(const Instr& instr)
 
 void AvailableValues::grow()
 {
-   const size_t size = table_.empty() ? 256 : table_.size() * 4;
+   // A pass that outgrows the first table is likely to enter most of the shader.
+   const size_t size =
+      table_.empty() ? 256
+                     : std::max(table_.size() * 4, std::bit_floor(size_t{shader_.num_values()}));
    for (const Entry& entry : std::exchange(table_, std::vector<Entry>(size))) {
       if (!entry.value)
          continue;

@@ -26,6 +26,12 @@ bool opt_dead_cf(Shader& shader);
 /// Replaces short ifs and scopes by selects and conditional kills.
 bool opt_if_convert(Shader& shader);
 
+/// Puts constants in place of conditions that an enclosing if or select has already decided.
+bool opt_conditions(Shader& shader);
+
+/// Turns trees of selects among uniform vectors into indexed loads. Needs derefs lowered.
+bool opt_select_uniforms(Shader& shader);
+
 /// Unrolls loops whose trip count has a small constant bound, and cleans up after them.
 bool opt_loop_unroll(Shader& shader);
 

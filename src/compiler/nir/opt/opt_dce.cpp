@@ -20,7 +20,7 @@ bool is_observable(const Instr& instr)
 class DeadCode {
 public:
    explicit DeadCode(Shader& shader)
-      : shader_(shader), nesting_(shader), used_(shader.num_values()),
+      : shader_(shader), nesting_(shader), uses_(shader.num_values()),
         needed_(shader.constructs.size())
    {
    }
@@ -28,10 +28,13 @@ public:
    bool run()
    {
       mark();
-      for (const BlockId block : nesting_.order())
+      for (const BlockId block : to_sweep_)
          sweep(block);
-      if (has_dead_constructs_)
-         remove_constructs();
+      if (has_trimmed_) {
+         for (const BlockId block : nesting_.order())
+            renumber_extracts(block);
+      }
+      remove_constructs();
       shader_.apply_replacements();
       return progress_;
    }
@@ -39,37 +42,74 @@ public:
 private:
    static constexpr uint16_t all_components = UINT16_MAX;
 
+   struct Use {
+      uint16_t components = 0; ///< A bit for each that is read.
+      uint8_t skipped = 0;     ///< How many were trimmed from the front.
+      bool is_passed = false;  ///< By the backward walk.
+   };
+
+   /// Backwards, so that nearly every use is seen before its definition. The others are queued.
    void mark()
    {
-      for (const BlockId block : nesting_.order()) {
-         for (const Value value : shader_[block].instrs) {
-            if (is_observable(shader_[value]))
-               use(value);
-         }
-         // Without a way out, there is no block to go on with in its place.
-         const ConstructId closed = nesting_.closed_by(block);
-         if (closed && shader_[closed].kind == Construct::Kind::Loop &&
-             shader_[block].predecessors.empty())
-            need(closed);
-      }
+      const std::vector<BlockId>& order = nesting_.order();
+      for (size_t i = order.size(); i-- > 0;)
+         mark_block(order[i]);
       while (!values_.empty() || !constructs_.empty()) {
+         drain_constructs();
          while (!values_.empty()) {
-            const Value value = values_.back();
+            const Instr& instr = shader_[values_.back()];
             values_.pop_back();
-            mark_inputs(shader_[value]);
+            need(nesting_.parent(instr.block));
+            mark_inputs(instr);
          }
-         if (!constructs_.empty()) {
-            const ConstructId construct = constructs_.back();
-            constructs_.pop_back();
-            mark_inputs(shader_[construct]);
+      }
+   }
+
+   void mark_block(BlockId id)
+   {
+      const Block& block = shader_[id];
+      bool holds_any = false;
+      bool is_intact = true;
+      for (const std::vector<Value>* list : {&block.instrs, &block.phis}) {
+         for (size_t i = list->size(); i-- > 0;) {
+            const Value value = (*list)[i];
+            const Instr& instr = shader_[value];
+            Use& use = uses_[value];
+            if (!use.components && is_observable(instr))
+               use.components = all_components;
+            use.is_passed = true;
+            is_intact &= use.components && !can_trim(instr, use.components);
+            holds_any |= use.components != 0;
+            if (use.components)
+               mark_inputs(instr);
          }
+      }
+      if (!is_intact)
+         to_sweep_.push_back(id);
+      if (holds_any)
+         need(nesting_.parent(id));
+      // Without a way out of a loop, there is no block to go on with in its place.
+      const ConstructId closed = nesting_.closed_by(id);
+      if (closed && shader_[closed].kind == Construct::Kind::Loop && block.predecessors.empty())
+         need(closed);
+      drain_constructs();
+   }
+
+   void drain_constructs()
+   {
+      while (!constructs_.empty()) {
+         const ConstructId construct = constructs_.back();
+         constructs_.pop_back();
+         mark_inputs(shader_[construct]);
       }
    }
 
    void use(Value value, uint16_t components = all_components)
    {
-      if (!std::exchange(used_[value], used_[value] | components))
+      Use& use = uses_[value];
+      if (use.is_passed && !use.components)
          values_.push_back(value);
+      use.components |= components;
    }
 
    void need(ConstructId construct)
@@ -80,9 +120,6 @@ private:
 
    void mark_inputs(const Instr& instr)
    {
-      if (!instr.block)
-         return;
-      need(nesting_.parent(instr.block));
       if (instr.op == Op::extract)
          return use(instr.source(0), 1U << instr.component() % 16);
       if (instr.op == Op::phi)
@@ -100,40 +137,43 @@ private:
          need(nesting_.parent(exit));
    }
 
+   static bool can_trim(const Instr& instr, uint16_t used)
+   {
+      return instr.num_components > 1 && used != all_components &&
+             !(used & 1 && used >> (instr.num_components - 1)) && is_offset_load(instr);
+   }
+
    void sweep(BlockId id)
    {
       Block& block = shader_[id];
-      progress_ |= std::erase_if(block.phis, [&](Value phi) { return !used_[phi]; }) > 0;
-      progress_ |= std::erase_if(block.instrs,
-                                 [&](Value value) { return !used_[value] || !trim(value); }) > 0;
-      has_dead_constructs_ |=
-         block.exit.kind == Exit::Kind::Enter && !needed_[block.exit.construct];
+      progress_ |= std::erase_if(block.phis, [&](Value phi) { return !uses_[phi].components; }) > 0;
+      progress_ |=
+         std::erase_if(block.instrs, [&](Value value) { return !uses_[value].components; }) > 0;
+      for (const Value value : block.instrs) {
+         if (can_trim(shader_[value], uses_[value].components))
+            trim(shader_[value], uses_[value]);
+      }
    }
 
-   /// Drops unused components from both ends of a load, and renumbers its extracts, which come
-   /// later. Returns whether the instruction stays.
-   bool trim(Value value)
+   /// Drops unused components from both ends of a load.
+   void trim(Instr& load, Use& use)
    {
-      Instr& instr = shader_[value];
-      if (instr.op == Op::extract && has_trimmed_) {
-         const Value vector = instr.source(0);
-         if (shader_[vector].num_components == 1) {
-            shader_.replace(value, vector);
-            return false;
-         }
-         if (is_offset_load(shader_[vector]))
-            instr.set_component(instr.component() - std::countr_zero(used_[vector]));
-      } else if (instr.num_components > 1 && used_[value] != all_components &&
-                 is_offset_load(instr)) {
-         const unsigned skipped = std::countr_zero(used_[value]);
-         const unsigned count = std::bit_width(used_[value]) - skipped;
-         if (count < instr.num_components) {
-            instr.num_components = count;
-            instr.set_base(instr.base() + skipped * instr.bit_size / 8);
-            progress_ = has_trimmed_ = true;
-         }
+      use.skipped = std::countr_zero(use.components);
+      load.num_components = std::bit_width(use.components) - use.skipped;
+      load.set_base(load.base() + use.skipped * load.bit_size / 8);
+      progress_ = has_trimmed_ = true;
+   }
+
+   void renumber_extracts(BlockId block)
+   {
+      for (const Value value : shader_[block].instrs) {
+         Instr& extract = shader_[value];
+         if (extract.op != Op::extract)
+            continue;
+         extract.set_component(extract.component() - uses_[extract.source(0)].skipped);
+         if (shader_[extract.source(0)].num_components == 1)
+            shader_.replace(value, extract.source(0));
       }
-      return true;
    }
 
    void remove_constructs()
@@ -144,19 +184,20 @@ private:
             continue;
          for (Exit exit = shader_[block].exit;
               exit.kind == Exit::Kind::Enter && !needed_[exit.construct];
-              exit = shader_[block].exit)
+              exit = shader_[block].exit) {
             join_blocks(shader_, block, shader_[exit.construct].after);
+            progress_ = true;
+         }
       }
-      progress_ = true;
    }
 
    Shader& shader_;
    const Nesting nesting_;
-   IdVector<Value, uint16_t> used_; ///< A bit for each component that is read.
+   IdVector<Value, Use> uses_;
    IdVector<ConstructId, uint8_t> needed_;
    SmallVector<Value, 128> values_; ///< Marked, but their inputs not yet.
    SmallVector<ConstructId, 16> constructs_;
-   bool has_dead_constructs_ = false;
+   SmallVector<BlockId, 32> to_sweep_;
    bool has_trimmed_ = false;
    bool progress_ = false;
 };

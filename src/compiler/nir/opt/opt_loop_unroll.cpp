@@ -4,6 +4,7 @@
 // weighed.
 
 #include "compiler/nir/control_flow.h"
+#include "compiler/nir/lower/derefs.h"
 #include "compiler/nir/opt/cloner.h"
 #include "compiler/nir/opt/cost.h"
 #include "compiler/nir/opt/loop_results.h"
@@ -145,12 +146,14 @@ std::vector<ConstructId> innermost_loops(const Shader& shader, const Nesting& ne
    return loops;
 }
 
-bool unroll_innermost(Shader& shader, uint32_t& budget)
+enum class Outcome : uint8_t { Nothing, Unrolled, UnrolledInsideLoop };
+
+Outcome unroll_innermost(Shader& shader, uint32_t& budget)
 {
    const Nesting nesting(shader);
    const std::vector<ConstructId> loops = innermost_loops(shader, nesting);
    if (loops.empty())
-      return false;
+      return Outcome::Nothing;
 
    Planner planner(shader, nesting, budget);
    std::vector<Plan> plans;
@@ -162,13 +165,15 @@ bool unroll_innermost(Shader& shader, uint32_t& budget)
       }
    }
    if (plans.empty())
-      return false;
+      return Outcome::Nothing;
 
    demote_loop_results(shader, nesting, chosen);
    Unroller unroller(shader);
    for (const Plan& plan : plans)
       unroller.unroll(plan, nesting.blocks(plan.loop));
-   return true;
+   const bool was_nested = std::ranges::any_of(
+      plans, [&](const Plan& plan) { return bool(nesting.loop(nesting.before(plan.loop))); });
+   return was_nested ? Outcome::UnrolledInsideLoop : Outcome::Unrolled;
 }
 
 } // namespace
@@ -178,16 +183,22 @@ bool opt_loop_unroll(Shader& shader)
    if (is_straight_line(shader))
       return false;
    uint32_t budget = max_growth;
-   unsigned levels = 0;
-   for (; levels < max_levels && unroll_innermost(shader, budget); ++levels) {
+   for (unsigned level = 0; level < max_levels; ++level) {
+      const Outcome outcome = unroll_innermost(shader, budget);
+      if (outcome == Outcome::Nothing)
+         return level > 0;
       opt_dead_cf(shader);
       lower_vars_to_ssa(shader);
+      // Only an outer loop or an index that is now constant cannot wait for the next sweep.
+      if (outcome == Outcome::Unrolled && !has_variables(shader, Mode::Function | Mode::Private))
+         break;
       opt_if_convert(shader);
       opt_algebraic(shader);
       opt_dead_cf(shader);
+      lower_vars_to_ssa(shader);
       opt_dce(shader);
    }
-   return levels > 0;
+   return true;
 }
 
 } // namespace halfpipe::nir

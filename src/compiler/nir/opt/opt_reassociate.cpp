@@ -34,7 +34,7 @@ class Facts {
 public:
    Facts(const Shader& shader, std::span<const BlockId> blocks)
       : uses(count_uses(shader)), shader_(shader), varies_(shader.num_values()),
-        scaled_uses_(shader.num_values())
+        is_rounded_(shader.num_values()), scaled_uses_(shader.num_values())
    {
       surroundings.ready.resize(shader.num_values());
       for (const BlockId block : blocks) {
@@ -49,6 +49,9 @@ public:
    bool varies(Value value) const { return varies_[value]; }
    /// Whether every use multiplies it by a uniform, so that all its users can do without it.
    bool is_only_scaled(Value value) const { return scaled_uses_[value] == uses[value]; }
+
+   /// x - floor(x) stays within [0, 1] only if both read the very same x.
+   bool is_rounded(Value value) const { return is_rounded_[value]; }
 
    /// The multiply that becomes one instruction with an add of `value`, if any.
    const Instr* fusable_product(Value value) const
@@ -71,6 +74,9 @@ private:
       if (!varies(value))
          return;
       surroundings.ready[value] = ready_time(instr);
+      if (instr.op == Op::ffloor || instr.op == Op::ftrunc || instr.op == Op::fround_even ||
+          instr.op == Op::fceil)
+         is_rounded_[instr.source(0)] = true;
       if (instr.op != Op::fmul)
          return;
       for (unsigned i = 0; i < 2; ++i) {
@@ -111,6 +117,7 @@ private:
 
    const Shader& shader_;
    IdVector<Value, uint8_t> varies_;
+   IdVector<Value, uint8_t> is_rounded_;
    IdVector<Value, uint32_t> scaled_uses_;
 };
 
@@ -170,7 +177,8 @@ private:
          return true;
       const bool is_linear =
          instr.op == Op::fadd || !facts_.varies(instr.source(0)) || !facts_.varies(instr.source(1));
-      if (!is_linear || instr.block != shader_[root_].block || ++shared_nodes_ > max_shared_nodes)
+      if (!is_linear || facts_.is_rounded(part.value) || instr.block != shader_[root_].block ||
+          ++shared_nodes_ > max_shared_nodes)
          return false;
       const Reach needed = is_private(part.value) || facts_.is_only_scaled(part.value)
                               ? Reach::OnlyScaled
@@ -340,13 +348,13 @@ private:
          choices_.push_back(std::move(*choice));
    }
 
-   /// Going around a value that stays alive anyway must save an instruction, for it costs
-   /// registers and constants.
+   /// Going around a value that may stay alive anyway costs registers and constants, so it must
+   /// save an instruction or a whole step of a chain.
    static bool is_better(const Estimate& found, const Estimate& best, Reach reach)
    {
       if (found.has_extreme_constant || found.cost != best.cost)
          return !found.has_extreme_constant && found.cost < best.cost;
-      return reach != Reach::Shared && found.ready < best.ready;
+      return found.ready + (reach == Reach::Shared ? alu_latency : 1) <= best.ready;
    }
 
    Shader& shader_;

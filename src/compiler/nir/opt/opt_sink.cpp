@@ -1,4 +1,4 @@
-// Arithmetic moves down to the last block that dominates all its uses, so that a wave which skips
+// Arithmetic moves down into the arm of an if that holds all its uses, so that a wave which skips
 // a branch skips its inputs too. It never enters a loop.
 
 #include "compiler/nir/analysis/dominance.h"
@@ -69,12 +69,11 @@ private:
       while (nesting_.loop(latest) && !nesting_.contains(nesting_.loop(latest), instr.block))
          latest = nesting_.before(nesting_.loop(latest));
 
-      // Where no work is saved, two sources must not stay alive in place of one result.
-      unsigned num_variable_sources = 0;
-      for (const Value source : instr.sources())
-         num_variable_sources += bool(shader_[source].block);
-      const bool saves_work = nesting_.depth(latest) > nesting_.depth(instr.block);
-      return saves_work || num_variable_sources < 2 ? latest : instr.block;
+      // A later block that always runs saves no work, and would part what could overlap.
+      ConstructId branch = nesting_.parent(latest);
+      while (branch && shader_[branch].kind == Construct::Kind::Scope)
+         branch = nesting_.parent(nesting_.before(branch));
+      return branch && !nesting_.contains(branch, instr.block) ? latest : instr.block;
    }
 
    Shader& shader_;

@@ -158,7 +158,7 @@ private:
    /// One chain of multiply-adds, which starts from the earliest addend and becomes one.
    void accumulate(std::span<Product> products, Operands& addends)
    {
-      std::ranges::stable_sort(products, {}, &Product::ready);
+      std::ranges::sort(products, {}, &Product::ready);
       std::ranges::make_heap(addends, is_later);
       const bool starts_bare = addends.empty();
       Operand total =

@@ -1,0 +1,112 @@
+// Inside the arm of an if, its condition is a constant. So it is inside a select's operand, which
+// is where flattened early returns ask the same question twice.
+
+#include "compiler/nir/analysis/dominance.h"
+#include "compiler/nir/analysis/use_counts.h"
+#include "compiler/nir/control_flow.h"
+#include "compiler/nir/opt/opt.h"
+
+namespace halfpipe::nir {
+namespace {
+
+/// How far a condition is taken apart, and a tree of selects followed.
+constexpr unsigned max_depth = 4;
+
+class Conditions {
+public:
+   explicit Conditions(Shader& shader)
+      : shader_(shader), order_(all_blocks(shader)), dominance_(shader, order_)
+   {
+   }
+
+   bool run()
+   {
+      for (const BlockId block : order_) {
+         for (const Value value : shader_[block].instrs)
+            visit(shader_[value]);
+         if (Construct* branch = entered_if(shader_, block)) {
+            substitute(branch->condition, block);
+            learn(branch->condition, true, branch->first);
+            learn(branch->condition, false, branch->else_first);
+         }
+      }
+      return progress_;
+   }
+
+private:
+   void visit(Instr& instr)
+   {
+      if (!holds_in_.empty()) {
+         for (Value& source : instr.sources())
+            substitute(source, instr.block);
+      }
+      if (instr.op == Op::bcsel) {
+         prune(instr.source(1), instr.source(0), true);
+         prune(instr.source(2), instr.source(0), false);
+      }
+   }
+
+   void learn(Value condition, bool truth, BlockId arm, unsigned depth = 0)
+   {
+      const Instr& instr = shader_[condition];
+      if (!instr.block)
+         return;
+      holds_in_.resize(shader_.num_values());
+      holds_in_[condition][truth] = arm;
+      if (depth == max_depth || (instr.op != Op::inot && instr.op != (truth ? Op::iand : Op::ior)))
+         return;
+      for (const Value source : instr.sources())
+         learn(source, truth != (instr.op == Op::inot), arm, depth + 1);
+   }
+
+   void substitute(Value& source, BlockId block)
+   {
+      if (!holds_in_.has(source))
+         return;
+      for (const bool truth : {false, true}) {
+         if (const BlockId arm = holds_in_[source][truth];
+             arm && dominance_.dominates(arm, block)) {
+            source = shader_.constant(truth, 1);
+            progress_ = true;
+            return;
+         }
+      }
+   }
+
+   /// Skips the selects on `condition` in an operand that matters only when it is `truth`.
+   void prune(Value& operand, Value condition, bool truth, unsigned depth = 0)
+   {
+      Instr& select = shader_[operand];
+      if (select.op != Op::bcsel || depth == max_depth)
+         return;
+      if (uses_.empty())
+         uses_ = count_uses(shader_);
+      if (select.source(0) == condition) {
+         const Value chosen = select.source(truth ? 1 : 2);
+         if (uses_.has(chosen))
+            uses_[chosen] += uses_[operand] > 1;
+         operand = chosen;
+         progress_ = true;
+      } else if (uses_[operand] == 1) {
+         prune(select.source(1), condition, truth, depth + 1);
+         prune(select.source(2), condition, truth, depth + 1);
+      }
+   }
+
+   Shader& shader_;
+   const std::vector<BlockId> order_;
+   const Dominance dominance_;
+   /// The latest arm in which a value is false, and the latest in which it is true.
+   IdVector<Value, std::array<BlockId, 2>> holds_in_;
+   UseCounts uses_; ///< Empty until needed, and never too low.
+   bool progress_ = false;
+};
+
+} // namespace
+
+bool opt_conditions(Shader& shader)
+{
+   return Conditions(shader).run();
+}
+
+} // namespace halfpipe::nir
