@@ -33,6 +33,17 @@ void check_key(const PipelineKey& key)
       unsupported("a subgroup size of {}: the Adreno has 64 and 128", key.subgroup_size);
 }
 
+void check_workgroup(const nir::ShaderInfo& info, const isa::GpuInfo& gpu)
+{
+   const auto [x, y, z] = info.workgroup_size;
+   if (double(x) * y * z > gpu.max_workgroup_invocations)
+      unsupported("a workgroup of {} x {} x {}: the {} has at most {} invocations", x, y, z,
+                  gpu.product_name, gpu.max_workgroup_invocations);
+   if (info.shared_bytes > gpu.shared_memory_bytes)
+      unsupported("{} bytes of shared memory: the {} has {}", info.shared_bytes, gpu.product_name,
+                  gpu.shared_memory_bytes);
+}
+
 void forbid_inexact_rewrites(nir::Shader& shader)
 {
    for (uint32_t i = 0; i < shader.num_values(); ++i) {
@@ -49,6 +60,7 @@ Unit make_unit(std::vector<nir::Shader> shaders, const PipelineLayout& layout,
    std::ranges::sort(shaders, {}, stage_of);
    check_stages(shaders);
    check_key(key);
+   check_workgroup(shaders[0].info, isa::gpu_info(options.gpu));
    if (fidelity != Fidelity::Fast)
       std::ranges::for_each(shaders, forbid_inexact_rewrites);
    return {std::move(shaders), place_descriptors(layout), key, options, fidelity};
@@ -99,6 +111,7 @@ Unit adopt(std::vector<nir::Shader> shaders, const PipelineKey& key, const Optio
 
 CompiledPipeline generate_code(const Unit& unit)
 {
+   check_workgroup(unit.shaders[0].info, isa::gpu_info(unit.options.gpu));
    return {unit.options.gpu, adreno::compile(unit.shaders, unit.options), unit.descriptors};
 }
 

@@ -76,7 +76,8 @@ Program compile(std::span<const Source> sources, const Options& options)
             return finish(std::move(translation), dialect);
          doubtful = finish(std::move(translation), dialect);
       } catch (const Unsupported&) {
-         throw;
+         if (!doubtful)
+            throw;
       } catch (const Error&) {
          if (!first_error)
             first_error = std::current_exception();

@@ -77,6 +77,17 @@ TEST(Api, WrongStagesAreRefused)
              "a compute shader cannot share a pipeline with another stage");
 }
 
+TEST(Api, AWorkgroupMustFitTheGpu)
+{
+   const auto compute = [](const std::string& text) {
+      return refusal(GlslPipeline{{Stage::Compute, text}}).message;
+   };
+   EXPECT_EQ(compute("layout(local_size_x = 1024, local_size_y = 2) in; void main() {}"),
+             "a workgroup of 1024 x 2 x 1: the Adreno 660 has at most 1024 invocations");
+   EXPECT_EQ(compute("shared int a[8193]; void main() { atomicAdd(a[gl_WorkGroupID.x], 1); }"),
+             "32772 bytes of shared memory: the Adreno 660 has 32768");
+}
+
 TEST(PassManager, StopsObservesAndTimes)
 {
    struct Names : Observer {

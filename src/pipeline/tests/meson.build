@@ -2,8 +2,8 @@ test(
   'pipeline',
   executable(
     'pipeline_test',
-    files('api_test.cpp', 'integer_test.cpp', 'lowering_test.cpp'),
-    dependencies: [pipeline_dep, glsl_dep, interp_dep, runtime_dep, gtest],
+    files('api_test.cpp', 'integer_test.cpp', 'key_test.cpp', 'lowering_test.cpp'),
+    dependencies: [pipeline_dep, glsl_dep, interp_dep, runtime_dep, verify_dep, gtest],
   ),
   timeout: 120,
 )

@@ -88,9 +88,8 @@ private:
    Value load_field(Builder& b, const ScalarField& field)
    {
       if (is_interpolated(field)) {
-         Sampling sampling = field.interface.sampling;
-         if (sampling == Sampling::Center && key_.sample_shading)
-            sampling = Sampling::Sample;
+         const Sampling sampling =
+            key_.sample_shading ? Sampling::Sample : field.interface.sampling;
          shader_.info.per_sample |= sampling == Sampling::Sample;
          return interpolate(b, field, weights(b, field, sampling));
       }

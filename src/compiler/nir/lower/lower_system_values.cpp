@@ -150,7 +150,10 @@ private:
       const Value group = workgroup_id(b, axis);
       if (info_.workgroup_size[axis] == 1)
          return group;
-      return b.iadd(b.imul(group, workgroup_size(b, axis)), b.load_local_invocation_id({axis}));
+      // The graphics APIs count at most 65535 workgroups along an axis.
+      const Op multiply = info_.is_kernel ? Op::imul : Op::imul24;
+      const Value first = b.alu(multiply, group, workgroup_size(b, axis));
+      return b.iadd(first, b.load_local_invocation_id({axis}));
    }
 
    /// From here on the shader can tell how wide a wave is, so the backend may not choose.
