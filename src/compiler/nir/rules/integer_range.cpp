@@ -8,7 +8,9 @@ namespace {
 
 constexpr unsigned max_depth = 5;
 constexpr int64_t max_invocations = 2048;
+constexpr int64_t max_workgroups = 65535; // On each axis, as the Vulkan driver reports it.
 constexpr int64_t max_subgroup_size = 128;
+constexpr int64_t max_fixed_coordinate = 1 << 20; // 16 bits of pixels, in sixteenths.
 
 class Search {
 public:
@@ -72,8 +74,14 @@ private:
       switch (instr_.op) {
       case Op::load_local_invocation_id: return below(group[instr_.component() % group.size()]);
       case Op::load_local_invocation_index: return below(int64_t{group[0]} * group[1] * group[2]);
+      case Op::load_workgroup_id:
+      case Op::load_workgroup_id_from_zero:
+      case Op::load_base_workgroup:
+      case Op::load_num_workgroups:
+         return shader_.info.is_kernel ? anything() : up_to(max_workgroups);
       case Op::load_workgroup_size: return up_to(max_invocations);
       case Op::load_subgroup_invocation: return below(max_subgroup_size);
+      case Op::load_frag_coord_fixed: return below(max_fixed_coordinate);
       default: return anything();
       }
    }

@@ -157,6 +157,8 @@ private:
       case Fact::Integral: return float_range(shader_, x()).is_integral;
       case Fact::Uniform: return b_.rule_context.uniform->contains(x());
       case Fact::Varying: return !b_.rule_context.uniform->contains(x());
+      case Fact::FullPrecision:
+         return b_.size_of(x()) > 16 && !shader_[x()].flags.has(Flag::Relaxed);
       case Fact::LowersMediump: return !options.preserve_mediump;
       case Fact::Flushes: return mode.flush_16 && mode.flush_32;
       case Fact::Unfused: return !mode.fused;

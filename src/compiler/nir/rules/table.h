@@ -34,6 +34,7 @@ enum class Fact : uint8_t {
    Integral, ///< The float x has no fraction, or it is not finite.
    Uniform,  ///< x is the same for a whole draw.
    Varying,
+   FullPrecision, ///< The operation x has 32 bits or more, and is not relaxed.
 
    LowersMediump, ///< preserve_mediump is off.
    Flushes,       ///< Denormals of 16 and 32 bits count as zero.

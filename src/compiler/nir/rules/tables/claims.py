@@ -19,7 +19,7 @@ from patterns import TypedRule
 
 IEEE = " flush_16=false flush_32=false fused narrowing=nearest_even"
 FLAG_WORDS = {Flags.Reassociate: "reassociate", NO_SIGNED_ZERO: "nsz", NO_INF: "ninf",
-              NO_NAN: "nnan"}
+              NO_NAN: "nnan", Flags.Relaxed: "relaxed"}
 DIGITS = {16: 11, 32: 24, 64: 53}
 
 

@@ -112,6 +112,7 @@ not_above = fact("NotAbove")
 integral = fact("Integral")
 uniform = fact("Uniform")
 varying = fact("Varying")
+full_precision = fact("FullPrecision")
 
 LOWERS_MEDIUMP = Fact("LowersMediump")
 FLUSHES = Fact("Flushes")

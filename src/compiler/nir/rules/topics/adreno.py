@@ -3,12 +3,10 @@
 from language import *
 
 # mad rounds twice, so forming it is exact. It takes no absolute value, but does take a negation.
-late(fadd(once(fmul(a, b)), c), fmad(a, b, c), when=UNFUSED)
-late(fadd(once(fneg(once(fmul(a, b)))), c), fmad(fneg(a), b, c), when=UNFUSED)
-# A sum of products starts with a bare multiply, which can take one more term.
-late(fadd(once(fmad(a, b, once(fmul(c, d)))), i), fmad(a, b, fadd(fmul(c, d), i)), needs=REAL)
-late(fadd(once(fmad(a, b, once(fmad(c, d, once(fmul(e, f)))))), i),
-     fmad(a, b, fmad(c, d, fadd(fmul(e, f), i))), needs=REAL)
+# A product with other uses comes second: fusing it still shortens a chain, and it may then die.
+for product in (once(fmul(a, b)), fmul(a, b)):
+    late(fadd(product, c), fmad(a, b, c), when=UNFUSED)
+    late(fadd(fneg(product), c), fmad(fneg(a), b, c), when=UNFUSED)
 
 # Only the signed 24-bit multiply has a multiply-add.
 SIGNED_24, UNSIGNED_24 = 0x7fffff, 0xffffff

@@ -47,6 +47,7 @@ for size in NATIVE:
     rule(ishl(ishr(x, k), k), iand(x, ishl(-1, k)))
     rule(ishr(ishl(x, k), k), x, when=within_signed(x, ushr((1 << size - 1) - 1, k)))
     rule(ishr(x, b), ushr(x, b), when=at_most(x, (1 << size - 1) - 1))
+rule(iand(ishr(a[32], 31), 1), ushr(a, 31))
 rule(ushr(a, k), 0, when=bits_clear(a, ishl(-1, k)))
 
 for half, whole in ((16, 32), (32, 64)):

@@ -1,4 +1,4 @@
-"""Comparisons. None of a value with itself is folded for floats: that is how isnan is written."""
+"""Comparisons. A float is never taken to equal itself: that is how isnan is written."""
 
 from language import *
 
@@ -11,6 +11,9 @@ for compare, opposite in ((ieq, ine), (ilt, ige), (ult, uge)):
     rule(inot(once(opposite(a, b))), compare(a, b))
     rule(compare(a, a), compare is ieq)
     rule(opposite(a, a), compare is not ieq)
+
+rule(flt(a, a), False)
+rule(fge(a, a), True, needs=NO_NAN)
 
 rule(ieq(p, True), p)
 rule(ieq(p, False), inot(p))
@@ -40,6 +43,28 @@ for compare in (flt, fge):
 for compare in (flt, fge, feq, fneu):
     rule(compare(once(fadd(a, b)), 0.0), compare(a, fneg(b)), needs=REAL)
 
+# The sum goes to the preamble.
+for compare in (flt, fge):
+    rule(compare(fadd(a, b), c), compare(a, fadd(c, fneg(b))), needs=REAL,
+         when=(uniform(b), uniform(c), varying(a), full_precision(fadd(a, b))))
+    rule(compare(c, fadd(a, b)), compare(fadd(c, fneg(b)), a), needs=REAL,
+         when=(uniform(b), uniform(c), varying(a), full_precision(fadd(a, b))))
+for compare in (flt, fge):
+    # Scaling by a power of two moves no value across the bound.
+    is_scale = iand(feq(frexp_sig(k), 0.5), flt(fabs(flog2(k)), 8.0))
+    rule(compare(once(fmul(a, k)), b), compare(a, fmul(b, frcp(k))), needs=REAL,
+         when=(is_scale, uniform(b)))
+
+# all() and any() against one bound.
+for compare, left, right in ((flt, fmax, fmin), (fge, fmin, fmax)):
+    for join, of_left, of_right in ((iand, left, right), (ior, right, left)):
+        for one, other, both in ((compare(a, c), compare(b, c), compare(of_left(a, b), c)),
+                                 (compare(c, a), compare(c, b), compare(c, of_right(a, b)))):
+            rule(join(once(one), once(other)), both, needs=NO_NAN)
+            rule(join(once(join(p, once(one))), once(other)), join(p, both), needs=NO_NAN)
+rule(iand(once(ieq(a[32], 0)), once(ieq(b[32], 0))), ieq(ior(a, b), 0))
+rule(ior(once(ine(a[32], 0)), once(ine(b[32], 0))), ine(ior(a, b), 0))
+
 for compare in (ieq, ine):
     rule(compare(iadd(a, k), m), compare(a, isub(m, k)))
     rule(compare(once(isub(a, b)), 0), compare(a, b))
@@ -47,6 +72,8 @@ for compare in (ieq, ine):
     rule(compare(a[INT], k), compare is ine, when=(ine(k, 0), at_most(a, isub(k, 1))))
 
 # What a bound decides.
+rule(flt(a, k), False, when=not_below(a, k))
+rule(flt(k, a), False, when=not_above(a, k))
 rule(ult(a, 0), False)
 rule(uge(a, 0), True)
 for compare, outcome in ((ult, True), (uge, False)):

@@ -43,6 +43,11 @@ rule(f2i32(ffloor(a)), f2i32(a), when=not_below(a, 0.0))
 rule(f2i32(i2f32(a[32])), a, when=within_signed(a, 0xffffff))
 rule(i2f32(f2i32(a[32])), ftrunc(a), needs=NO_SIGNED_ZERO, assuming=flt(fabs(a), 2.0 ** 31))
 
+# The pixel of gl_FragCoord, which comes in sixteenths.
+position = fmul(u2f32(a[32]), 0.0625)
+for use, result in ((f2i32, ushr(a, 4)), (f2u32, ushr(a, 4)), (ffloor, u2f32(ushr(a, 4)))):
+    rule(use(position), result, when=at_most(a, 0xffffff))
+
 rule(i2f32(b2i32(p)), b2f32(p))
 rule(u2f32(b2i32(p)), b2f32(p))
 rule(f2i32(b2f32(p)), b2i32(p))

@@ -42,6 +42,16 @@ rule(fmul(once(fadd(a, k)), m), fadd(fmul(a, m), fmul(k, m)), needs=REAL,
 rule(fmul(once(fadd(once(fmul(a, k)), b)), m), fadd(fmul(a, fmul(k, m)), fmul(b, m)), needs=REAL,
      when=feq(fabs(fmul(k, m)), 1.0))
 
+# A dot product with a normalised vector scales once, and need not wait for the length.
+scaled = once(fmul(once(fmul(a, c)), b))
+rule(fadd(scaled, once(fmul(once(fmul(d, c)), e))), fmul(fadd(fmul(a, b), fmul(d, e)), c),
+     needs=REAL, when=(varying(c), full_precision(scaled)))
+rule(fadd(scaled, once(fmul(d, c))), fmul(fadd(fmul(a, b), d), c),
+     needs=REAL, when=(varying(c), full_precision(scaled)))
+
+for special, operation in ((frsq, fmul), (fexp2, fadd)):
+    rule(fmul(once(special(a)), once(special(b))), special(operation(a, b)), needs=REAL,
+         when=(varying(a), varying(b), full_precision(special(a))))
 rule(frcp(frcp(a)), a, needs=REAL)
 rule(frcp(fsqrt(a)), frsq(a), needs=REAL)
 rule(frcp(frsq(a)), fsqrt(a), needs=REAL)
@@ -51,10 +61,11 @@ rule(fexp2(flog2(a)), a, needs=REAL)
 rule(flog2(fexp2(a)), a, needs=REAL)
 # What pow has become.
 rule(fexp2(fmul(flog2(a), 0.5)), fsqrt(a), needs=REAL)
-rule(fexp2(fmul(flog2(a), 2.0)), fmul(a, a), needs=REAL)
-rule(fexp2(fmul(flog2(a), 3.0)), fmul(fmul(a, a), a), needs=REAL)
-rule(fexp2(fmul(flog2(a), 4.0)), fmul(fmul(a, a), fmul(a, a)), needs=REAL)
-rule(fexp2(fmul(flog2(a), 5.0)), fmul(fmul(fmul(a, a), fmul(a, a)), a), needs=REAL)
+square = fmul(a, a)
+fourth = fmul(square, square)
+for exponent, power in ((2.0, square), (3.0, fmul(square, a)), (4.0, fourth),
+                        (5.0, fmul(fourth, a)), (8.0, fmul(fourth, fourth))):
+    rule(fexp2(fmul(flog2(a), exponent)), power, needs=REAL)
 
 for to_integer in (ffloor, fceil, ftrunc, fround_even):
     rule(to_integer(a), a, when=integral(a))
@@ -72,6 +83,8 @@ rule(fmax(a, k), a, needs=ORDERED, when=not_below(a, k))
 rule(fmin(a, k), a, needs=ORDERED, when=not_above(a, k))
 rule(fmin(a, 1.0), fsat(a), needs=ORDERED, when=not_below(a, 0.0))
 rule(fmax(a, 0.0), fsat(a), needs=ORDERED, when=not_above(a, 1.0))
+rule(fadd(once(fmax(a, k)), m), fsat(fadd(a, m)), needs=REAL,
+     when=(feq(k, fneg(m)), fge(1.0, m), not_above(a, 0.0)))
 rule(fsat(fsat(a)), fsat(a))
 rule(fsat(fmax(a, 0.0)), fsat(a))
 rule(fsat(fmin(a, 1.0)), fsat(a), needs=NO_NAN)

@@ -29,6 +29,10 @@ rule(i2imp(once(f2u32(a[32]))), f2ump(a), assuming=flt(a, 65536.0))
 for compare in (flt, fge, feq, fneu):
     rule(compare(f2f32(a[16]), f2f32(b[16])), compare(a, b))
 
+# Where the hardware's short multiply differs, mediump is undefined.
+lower(imul(a[32], b), imul24(a, b), needs=RELAXED, inherits=RELAXED,
+      assuming=iand(ult(iabs(a), 0x10000), ult(iabs(b), 0x10000)))
+
 late(f2fmp(a), f2f16(a), when=LOWERS_MEDIUMP)
 late(i2imp(a), i2i16(a), when=LOWERS_MEDIUMP)
 late(f2imp(a), f2i16(a), when=LOWERS_MEDIUMP)

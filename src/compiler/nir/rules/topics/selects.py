@@ -47,6 +47,9 @@ for size in NATIVE:
     # mix() with step() as its weight.
     rule(fadd(fmul(a, b2f(inot(p))), fmul(b, b2f(p))), bcsel(p, b, a), needs=REAL)
     rule(fadd(fmul(fadd(b, fneg(a)), b2f(p)), a), bcsel(p, b, a), needs=REAL)
+    # The filter of a shadow map: mix() of two steps.
+    rule(fadd(once(fmul(once(fadd(once(b2f(p)), fneg(b2f(q)))), a)), b2f(q)),
+         fadd(bcsel(p, a, 0.0), bcsel(q, fadd(fneg(a), 1.0), 0.0)), needs=REAL)
     rule(fmul(a, once(b2f(p))), bcsel(p, a, 0.0), needs=NO_NAN | NO_SIGNED_ZERO)
     rule(iand(b2i(p), b2i(q)), b2i(iand(p, q)))
     rule(ior(b2i(p), b2i(q)), b2i(ior(p, q)))
