@@ -4,16 +4,16 @@
 #pragma once
 
 #include "adreno/compiler/assign.h"
+#include "adreno/compiler/occupancy.h"
 
 #include <functional>
 
 namespace halfpipe::adreno {
 
 struct AllocateOptions {
-   Stage stage = Stage::Compute;
-   uint32_t max_footprint = 0;
-   /// The largest footprint that runs as many waves as the one given.
-   std::function<uint32_t(uint32_t)> budget_for;
+   const Occupancy& occupancy;
+   uint32_t free_footprint = 0; ///< What the program takes anyway.
+   bool trades_waves = true;    ///< It may give up occupancy for a shorter schedule.
    RegisterSet reserved;
    bool spill_everything = false;
    bool validate = false;

@@ -1,5 +1,7 @@
-// Groups are the hard part, so they are placed first, the longest first, and lone values then flow
-// round them. A table tells for every gap which halves of the file are taken.
+// A table tells for every gap which halves of the file are taken, and values are fitted into it one
+// group or lone value at a time. At first the groups go first, and lone values flow round them. If
+// that fails, whatever found no room moves to the front (Joslin and Clements, "Squeaky wheel"
+// optimization, JAIR 1999), and in the end the longest-lived go first.
 //
 // A special function, a sample or a store reads its sources some time after it issues, and
 // overwriting one costs an (ss). So such a source keeps a weaker claim on its register for a while,
@@ -11,7 +13,6 @@
 #include "util/bits.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace halfpipe::adreno {
 namespace {
@@ -41,8 +42,9 @@ public:
 
    void take(int unit, int units, std::span<const Segment> segments)
    {
-      std::vector<uint64_t>& row = rows_[unit / 64];
-      row.resize(gaps_);
+      if (rows_[unit / 64].empty())
+         rows_[unit / 64].resize(gaps_);
+      uint64_t* row = rows_[unit / 64].data();
       const uint64_t mask = bit_mask(units) << unit % 64;
       for (const Segment segment : segments) {
          for (uint32_t gap = segment.begin; gap < segment.end; ++gap)
@@ -55,17 +57,19 @@ private:
    std::array<std::vector<uint64_t>, RegisterSet::words> rows_;
 };
 
-enum class Packing : uint8_t {
-   Spread, ///< In the order of the code, avoiding registers that are still being read.
-   Tight,  ///< In the same order, taking the lowest that is free.
-   LongestFirst,
+/// A group or a lone value.
+struct Item {
+   Value first;
+   /// 0 for fixed registers, 1 for what cannot reach the whole budget, and otherwise 2.
+   uint8_t freedom = 2;
+   uint32_t gaps = 0; ///< From its first definition to its last use.
 };
 
 class Assigner {
 public:
    Assigner(Function& function, const Liveness& liveness, const AssignOptions& options);
 
-   std::optional<uint32_t> run(Packing packing);
+   std::optional<uint32_t> run();
 
 private:
    /// The halves of one word that a value cannot have, and those that it had better not.
@@ -74,7 +78,9 @@ private:
       uint64_t soft = 0;
    };
 
+   void add_items();
    void find_late_reads();
+   bool place_all();
    Conflicts conflicts(Value value, unsigned word) const;
    int end_unit(File file) const;
    bool place_group(GroupId group);
@@ -86,10 +92,9 @@ private:
    LiveRanges ranges_;
    IdVector<Value, Segment> late_reads_;
    Buckets<Value> members_;
-   std::vector<GroupId> groups_;
-   std::vector<Value> loose_;
+   std::vector<Item> items_;
 
-   Packing packing_ = Packing::Spread;
+   bool spreads_ = true; ///< Avoids registers that are still being read, where there is a choice.
    Occupancy taken_{0};
    Occupancy being_read_{0};
    int highest_unit_ = 0;
@@ -99,30 +104,55 @@ Assigner::Assigner(Function& function, const Liveness& liveness, const AssignOpt
    : f_(function), options_(options), ranges_(function, liveness),
      late_reads_(function.values.size())
 {
+   add_items();
+   find_late_reads();
+}
+
+void Assigner::add_items()
+{
    std::vector<Keyed<Value>> members;
+   std::vector<Value> firsts;
+   IdVector<GroupId, uint32_t> ends(f_.groups.size());
    const auto add = [&](Value value) {
-      if (value && f_[value].group)
-         members.push_back({f_[value].group.index, value});
-      else if (value && f_[value].file != File::Fixed)
-         loose_.push_back(value);
+      if (!value || f_[value].file == File::Fixed)
+         return;
+      const GroupId group = f_[value].group;
+      if (!group || !ends[group])
+         firsts.push_back(value);
+      if (group) {
+         members.push_back({group.index, value});
+         ends[group] = std::max(ends[group], ranges_[value].back().end);
+      }
    };
+   firsts.reserve(f_.values.size());
    for (const BlockId block : f_.blocks.keys()) {
       for_each_entry_def(f_, block, add);
       for (const InstrId id : f_[block].instrs)
          std::ranges::for_each(f_.defs(f_[id]), add);
    }
    members_ = {members, f_.groups.size()};
-   for (const GroupId group : f_.groups.keys()) {
-      if (!members_[group.index].empty())
-         groups_.push_back(group);
+
+   // A counting sort: by freedom, and then the longest groups first.
+   constexpr int longest = 8 * 2 + 1;
+   std::vector<Keyed<Item>> items;
+   items.reserve(firsts.size());
+   for (const Value value : firsts) {
+      const GroupId id = f_[value].group;
+      const Group group = id ? f_.groups[id] : Group{};
+      const int units = units_of(f_[value].file);
+      const bool confined = (group.last_base + group.length) * units < end_unit(File::Full);
+      const Item item{value,
+                      uint8_t(group.fixed_base != Group::anywhere ? 0
+                              : confined                          ? 1
+                                                                  : 2),
+                      (id ? ends[id] : ranges_[value].back().end) - ranges_[value][0].begin};
+      const int size = std::min(group.length * units, longest - 1);
+      items.push_back({static_cast<uint32_t>(item.freedom * longest + longest - 1 - size), item});
    }
-   std::ranges::stable_sort(groups_, {}, [&](GroupId id) {
-      const Group& group = f_.groups[id];
-      const int units = group.length * units_of(f_[members_[id.index][0]].file);
-      return std::tuple(group.fixed_base == Group::anywhere,
-                        group.last_base >= isa::reg::first_shared / 2, -units);
-   });
-   find_late_reads();
+   const Buckets<Item> sorted(items, 3 * longest);
+   items_.reserve(items.size());
+   for (uint32_t key = 0; key < 3 * longest; ++key)
+      items_.insert(items_.end(), sorted[key].begin(), sorted[key].end());
 }
 
 void Assigner::find_late_reads()
@@ -147,7 +177,7 @@ Assigner::Conflicts Assigner::conflicts(Value value, unsigned word) const
 {
    Conflicts result{.hard = options_.reserved.bits[word] | taken_.taken(word, ranges_[value])};
    result.soft = result.hard;
-   if (packing_ == Packing::Spread) {
+   if (spreads_) {
       const uint32_t written = ranges_[value][0].begin;
       result.soft |= being_read_.taken(word, std::array{Segment{written, written + 1}}) |
                      taken_.taken(word, {&late_reads_[value], 1});
@@ -166,7 +196,7 @@ void Assigner::place(Value value, int reg)
    const int units = units_of(f_[value].file);
    f_[value].reg = reg;
    taken_.take(reg * units, units, ranges_[value]);
-   if (packing_ == Packing::Spread && late_reads_[value].end)
+   if (spreads_ && late_reads_[value].end)
       being_read_.take(reg * units, units, {&late_reads_[value], 1});
    highest_unit_ = std::max(highest_unit_, (reg + 1) * units);
 }
@@ -176,8 +206,11 @@ bool Assigner::place_value(Value value)
    const File file = f_[value].file;
    const auto first_free = [&](uint64_t taken, int word, int end) {
       uint64_t free = ~taken & bit_mask(std::max(end - 64 * word, 0));
+      const uint64_t whole = free & free >> 1 & even_units;
       if (file == File::Full)
-         free &= free >> 1 & even_units;
+         free = whole;
+      else if (const uint64_t beside_another = free & ~(whole | whole << 1))
+         free = beside_another;
       return free ? 64 * word + std::countr_zero(free) : -1;
    };
 
@@ -208,7 +241,7 @@ bool Assigner::place_group(GroupId id)
       length = std::max(length, f_[member].offset + 1);
 
    // The conflicts of each cell, found a word at a time as the search gets there.
-   std::vector<std::array<Conflicts, RegisterSet::words>> cells(length);
+   SmallVector<std::array<Conflicts, RegisterSet::words>, 8> cells(length);
    int known_words = 0;
    const auto fits = [&](int base, uint64_t Conflicts::*kind) {
       for (; 64 * known_words < (base + length) * units; ++known_words) {
@@ -235,7 +268,7 @@ bool Assigner::place_group(GroupId id)
    };
 
    int base = group.fixed_base;
-   if (base < 0 && packing_ == Packing::Spread)
+   if (base < 0 && spreads_)
       base = search(&Conflicts::soft);
    if (base < 0)
       base = search(&Conflicts::hard);
@@ -246,25 +279,40 @@ bool Assigner::place_group(GroupId id)
    return true;
 }
 
-std::optional<uint32_t> Assigner::run(Packing packing)
+/// Moves the items that find no room to the front of those of their freedom.
+bool Assigner::place_all()
 {
-   packing_ = packing;
    taken_ = being_read_ = Occupancy(ranges_.gaps());
    highest_unit_ = 0;
-   std::vector<Value> loose = loose_;
-   if (packing == Packing::LongestFirst) {
-      std::ranges::stable_sort(loose, std::greater(), [&](Value value) {
-         return ranges_[value].back().end - ranges_[value].front().begin;
-      });
+   bool fits = true;
+   auto front = items_.begin();
+   for (auto item = items_.begin(); item != items_.end(); ++item) {
+      if (item != items_.begin() && item[-1].freedom != item->freedom)
+         front = item;
+      const GroupId group = f_[item->first].group;
+      if (group ? place_group(group) : place_value(item->first))
+         continue;
+      if (spreads_)
+         return false;
+      fits = false;
+      front = std::rotate(front, item, item + 1);
    }
-   // Halves go first where full registers could crowd them out of the part that they can reach.
-   if (end_unit(File::Full) > half_units)
-      std::ranges::stable_partition(loose, [&](Value value) { return f_.is_half(value); });
+   return fits;
+}
 
-   if (!std::ranges::all_of(groups_, [&](GroupId group) { return place_group(group); }) ||
-       !std::ranges::all_of(loose, [&](Value value) { return place_value(value); }))
-      return std::nullopt;
-   return div_round_up(highest_unit_, units_per_vec4);
+std::optional<uint32_t> Assigner::run()
+{
+   constexpr int attempts = 5;
+   constexpr int by_lifetime = 3;
+   for (int attempt = 0; attempt < attempts; ++attempt) {
+      spreads_ = attempt == 0;
+      if (attempt == by_lifetime)
+         std::ranges::stable_sort(
+            items_, {}, [](const Item& item) { return std::pair(item.freedom, ~item.gaps); });
+      if (place_all())
+         return div_round_up(highest_unit_, units_per_vec4);
+   }
+   return std::nullopt;
 }
 
 } // namespace
@@ -280,12 +328,7 @@ int RegisterSet::size() const
 std::optional<uint32_t> assign_registers(Function& function, const Liveness& liveness,
                                          const AssignOptions& options)
 {
-   Assigner assigner(function, liveness, options);
-   for (const Packing packing : {Packing::Spread, Packing::Tight, Packing::LongestFirst}) {
-      if (const std::optional<uint32_t> footprint = assigner.run(packing))
-         return footprint;
-   }
-   return std::nullopt;
+   return Assigner(function, liveness, options).run();
 }
 
 } // namespace halfpipe::adreno

@@ -78,14 +78,14 @@ Function ProgramCompiler::selected(nir::FunctionId function)
    const SelectOptions options{gpu_, occupancy_.max_footprint(), gpu_.max_prefetches};
    Function result = select(shader_, function, constants_, options, program_);
    remove_dead_code(result);
+   if (function == shader_.entry_point)
+      use_late_addends(result, constants_, program_.stage);
    return result;
 }
 
 AllocateOptions ProgramCompiler::allocate_options() const
 {
-   return {.stage = program_.stage,
-           .max_footprint = occupancy_.max_footprint(),
-           .budget_for = [this](uint32_t footprint) { return occupancy_.budget_for(footprint); },
+   return {.occupancy = occupancy_,
            .spill_everything = options_.stress.spill_everything,
            .validate = options_.validate};
 }
@@ -95,9 +95,8 @@ Allocated ProgramCompiler::allocate_preamble()
 {
    AllocateOptions options = allocate_options();
    options.reserved = input_registers(body());
-   options.budget_for = [this](uint32_t footprint) {
-      return occupancy_.budget_for(std::max(footprint, body_.footprint));
-   };
+   options.free_footprint = body_.footprint;
+   options.trades_waves = false;
    return allocate([&] { return selected(shader_.preamble); }, options);
 }
 

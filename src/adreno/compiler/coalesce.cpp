@@ -54,7 +54,10 @@ struct Place {
 
 class Coalescer {
 public:
-   explicit Coalescer(Function& function) : f_(function), ranges_(function, Liveness(function)) {}
+   Coalescer(Function& function, const Liveness& liveness)
+      : f_(function), ranges_(function, liveness)
+   {
+   }
 
    void run();
 
@@ -80,6 +83,7 @@ private:
 
    void group_definitions();
    void bind_runs(BlockId block);
+   void bind_results(uint32_t gap);
    bool leaves_room(std::span<const Value> run, Place first, uint32_t gap) const;
    void bind(Run& run, BlockId block, uint32_t gap, bool read_late);
    void bind_tied(Run& run, Place first, BlockId block, uint32_t gap);
@@ -321,13 +325,25 @@ void Coalescer::bind_runs(BlockId block)
       }
       ++gap;
    }
-   if (block == f_.last_block()) {
-      for (Result& result : f_.results) {
-         if (result.values.size() > 1)
-            bind(result.values, block, gap, false);
+   if (block == f_.last_block())
+      bind_results(gap);
+   insert_copies(block);
+}
+
+/// A colour that goes to several attachments is read from the same registers by all.
+void Coalescer::bind_results(uint32_t gap)
+{
+   Run previous;
+   const Run* bound = nullptr;
+   for (Result& result : f_.results) {
+      if (bound && std::ranges::equal(result.values, previous)) {
+         result.values = *bound;
+      } else if (result.values.size() > 1) {
+         previous = result.values;
+         bind(result.values, f_.last_block(), gap, false);
+         bound = &result.values;
       }
    }
-   insert_copies(block);
 }
 
 void Coalescer::insert_copies(BlockId block)
@@ -396,6 +412,7 @@ void Coalescer::copy_phi_sources(BlockId block)
 
 void Coalescer::run()
 {
+   webs_.reserve(f_.instrs.size() / 4);
    group_definitions();
    std::vector<BlockId> joins;
    for (const BlockId block : f_.blocks.keys()) {
@@ -418,9 +435,9 @@ void Coalescer::run()
 
 } // namespace
 
-void coalesce(Function& function)
+void coalesce(Function& function, const Liveness& liveness)
 {
-   Coalescer(function).run();
+   Coalescer(function, liveness).run();
 }
 
 } // namespace halfpipe::adreno

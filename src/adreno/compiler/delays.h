@@ -8,6 +8,7 @@
 
 namespace halfpipe::adreno {
 
+constexpr int forwarded_delay = 3;
 constexpr int longest_delay = 6;
 
 /// Whether the result is awaited by counting slots, and not by a flag.
@@ -20,7 +21,6 @@ inline bool is_alu(const isa::OpcodeInfo& info)
 /// ALU reader of an ordinary register, at the width that was written, has the result forwarded.
 inline int delay_slots(const isa::OpcodeInfo& reader, unsigned source, bool forwardable)
 {
-   constexpr int forwarded_delay = 3;
    constexpr int late_read = 2;
    if (!is_alu(reader))
       return longest_delay;

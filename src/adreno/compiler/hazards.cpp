@@ -14,12 +14,17 @@ namespace {
 
 using isa::Wait;
 
-/// Calls `visit(first, count)` for the halves that an extent covers. Every register that is not
-/// per-fiber counts as a full one.
+/// For each of its registers. One that is not per-fiber always counts as full.
+unsigned units_in(Extent extent)
+{
+   return extent.half && extent.first < isa::reg::first_shared ? 1 : 2;
+}
+
+/// Calls `visit(first, count)` for the halves that an extent covers.
 template <typename Visit>
 void for_each_register(Extent extent, Visit visit)
 {
-   const unsigned units = extent.half && extent.first < isa::reg::first_shared ? 1 : 2;
+   const unsigned units = units_in(extent);
    for (unsigned i = 0; i < extent.count; ++i) {
       if (i >= 4 || !(extent.skipped >> i & 1))
          visit((extent.first + i) * units, units);
@@ -46,6 +51,7 @@ public:
       }
       return found;
    }
+   bool empty() const { return !any_; }
    /// Returns whether any was new.
    bool add(const Units& other)
    {
@@ -69,6 +75,7 @@ struct Outstanding {
    Units read; ///< Only for (ss).
    bool barrier = false;
 
+   bool empty() const { return written.empty() && read.empty() && !barrier; }
    bool add(const Outstanding& other)
    {
       const bool new_barrier = other.barrier && !std::exchange(barrier, true);
@@ -76,9 +83,23 @@ struct Outstanding {
    }
 };
 
+/// The halves from `begin` up to `end`.
+struct Span {
+   uint16_t begin = 0;
+   uint16_t end = 0;
+   bool half = false;
+
+   explicit Span(Extent extent) : half(extent.half)
+   {
+      begin = extent.first * units_in(extent);
+      end = begin + extent.count * units_in(extent);
+   }
+   bool overlaps(Span other) const { return begin < other.end && other.begin < end; }
+};
+
 struct RecentWrite {
-   Extent extent;
-   int age = 0; ///< Slots filled since.
+   Span span{Extent{}};
+   int16_t age = 0; ///< Slots filled since.
 };
 
 struct State {
@@ -92,8 +113,8 @@ struct State {
          changed |= flags[i].add(other.flags[i]);
       for (const RecentWrite& write : other.recent) {
          const auto covers = [&](const RecentWrite& own) {
-            return own.extent.first == write.extent.first && own.extent.half == write.extent.half &&
-                   own.extent.count >= write.extent.count && own.age <= write.age;
+            return own.span.begin == write.span.begin && own.span.half == write.span.half &&
+                   own.span.end >= write.span.end && own.age <= write.age;
          };
          if (std::ranges::none_of(recent, covers)) {
             recent.push_back(write);
@@ -103,13 +124,6 @@ struct State {
       return changed;
    }
 };
-
-bool overlap(Extent a, Extent b)
-{
-   const auto units = [](Extent e) { return e.half && e.first < isa::reg::first_shared ? 1 : 2; };
-   return a.first * units(a) < (b.first + b.count) * units(b) &&
-          b.first * units(b) < (a.first + a.count) * units(a);
-}
 
 bool writes_shared(const Line& line)
 {
@@ -163,12 +177,12 @@ int Resolver::nops_needed(const Line& line) const
 {
    int needed = 0;
    for (unsigned i = 0; i < line.src.size(); ++i) {
-      const Extent read = line.src[i];
-      if (!read.count)
+      if (!line.src[i].count)
          continue;
+      const Span read(line.src[i]);
       for (const auto [written, age] : state_.recent) {
-         if (overlap(read, written)) {
-            const bool forwardable = read.half == written.half && read.first < isa::reg::a0;
+         if (read.overlaps(written)) {
+            const bool forwardable = read.half == written.half && line.src[i].first < isa::reg::a0;
             needed = std::max(needed, delay_slots(line.info(), i, forwardable) - age);
          }
       }
@@ -215,7 +229,7 @@ void Resolver::advance(int slots)
 {
    RecentWrite* kept = state_.recent.begin();
    for (RecentWrite write : state_.recent) {
-      write.age += slots;
+      write.age = static_cast<int16_t>(write.age + slots);
       if (write.age < longest_delay)
          *kept++ = write;
    }
@@ -241,7 +255,7 @@ void Resolver::record(const Line& line)
    if (!line.dst.count)
       return;
    if (info.wait == Wait::None && !writes_shared(line))
-      return state_.recent.push_back({line.dst});
+      return state_.recent.push_back({Span(line.dst)});
    const unsigned kind = info.wait == Wait::Sy ? sy : ss;
    note(kind, [&](Outstanding& outstanding) { outstanding.written.add(line.dst); });
    carriers_[kind].countdown = flag_latency(line.code.opcode, line.dst.count, stage_);
@@ -265,12 +279,13 @@ void Resolver::visit(Line& line)
 
    for (const unsigned kind : {ss, sy}) {
       Carrier& carrier = carriers_[kind];
-      if (must_wait(line, state_.flags[kind]))
+      if (!state_.flags[kind].empty() && must_wait(line, state_.flags[kind]))
          wait(line, kind);
       carrier.countdown = std::max(carrier.countdown - line.nops_before, 0);
       if (carrier.countdown == 0 && (kind == sy || takes_ss(line.info()) || line.nops_before)) {
          carrier.line = &line;
-         carrier.since = {};
+         if (!carrier.since.empty())
+            carrier.since = {};
       }
       carrier.countdown = std::max(carrier.countdown - 1, 0);
    }

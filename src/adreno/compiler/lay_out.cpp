@@ -156,7 +156,7 @@ void Layout::add_exit(BlockId id)
       if (otherwise == next && arrivals_[next] == 1 && f_[next].instrs.empty() &&
           f_[next].successors.size() == 1 && taken == next_kept(next)) {
          invert(branch);
-         otherwise = std::exchange(taken, f_[next].successors[0]);
+         otherwise = std::exchange(taken, destinations_[f_[next].successors[0]]);
          destinations_[next] = {};
          next = otherwise;
       }

@@ -11,12 +11,15 @@ libbackend = static_library(
     'dead_code.cpp',
     'dependences.cpp',
     'hazards.cpp',
+    'late_addends.cpp',
     'launch.cpp',
     'lay_out.cpp',
+    'list_scheduler.cpp',
     'liveness.cpp',
     'mir.cpp',
     'occupancy.cpp',
     'prepare.cpp',
+    'paths.cpp',
     'pressure.cpp',
     'print.cpp',
     'rejoins.cpp',
@@ -32,10 +35,13 @@ libbackend = static_library(
     'select/texture.cpp',
     'select/uniforms.cpp',
     'select/widths.cpp',
+    'speculate.cpp',
     'spill.cpp',
     'validate.cpp',
   ),
   dependencies: [nir_dep, isa_dep],
+  # The scheduler and the allocator spend their time in loops over rows of numbers.
+  cpp_args: '-ftree-vectorize',
 )
 
 backend_dep = declare_dependency(link_with: libbackend, dependencies: [nir_dep, isa_dep])

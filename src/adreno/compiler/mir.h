@@ -28,7 +28,7 @@ using Run = SmallVector<Value, 4>;
 enum class File : uint8_t {
    Full,
    Half,
-   Fixed, ///< A predicate or an address register, chosen at selection. It lives within one block.
+   Fixed, ///< A predicate or an address register, which the allocator does not choose.
 };
 
 constexpr File file_of(bool half)

@@ -61,11 +61,15 @@ uint32_t Occupancy::wave_size(uint32_t footprint) const
                               : isa::choose_wave_size(gpu_, resources(footprint));
 }
 
+uint32_t Occupancy::waves(uint32_t footprint) const
+{
+   return isa::resident_waves(gpu_, resources(footprint), wave_size(footprint));
+}
+
 uint32_t Occupancy::budget_for(uint32_t footprint) const
 {
-   const uint32_t size = wave_size(footprint);
-   const uint32_t waves = isa::resident_waves(gpu_, resources(footprint), size);
-   return std::min(max_footprint_, isa::max_footprint_for_waves(gpu_, waves, size));
+   return std::min(max_footprint_,
+                   isa::max_footprint_for_waves(gpu_, waves(footprint), wave_size(footprint)));
 }
 
 } // namespace halfpipe::adreno

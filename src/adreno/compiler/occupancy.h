@@ -14,7 +14,9 @@ public:
 
    /// Above this many vec4s the shader could not run at all.
    uint32_t max_footprint() const { return max_footprint_; }
+   Stage stage() const { return info_.stage; }
    uint32_t wave_size(uint32_t footprint) const;
+   uint32_t waves(uint32_t footprint) const;
    /// The largest footprint that runs as many waves, of the same size, as the one given.
    uint32_t budget_for(uint32_t footprint) const;
 

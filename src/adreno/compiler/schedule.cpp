@@ -1,14 +1,6 @@
-// List scheduling from the top of each block, against the clock of delays.h.
-//
-// A greedy scheduler that only watches the present pressure starts more work than it has registers
-// to finish. This one keeps the pressure that the rest of the block would have in the lean order,
-// and takes an instruction early only if that whole profile stays within the limit. So it can spend
-// every register of the budget, and never needs one more.
-
 #include "adreno/compiler/schedule.h"
 
 #include "adreno/compiler/delays.h"
-#include "adreno/compiler/pressure.h"
 
 #include <algorithm>
 
@@ -17,102 +9,23 @@ namespace {
 
 using isa::Wait;
 using Edge = Dependences::Edge;
-using Region = Dependences::Region;
-
-/// How far down the lean order an instruction may be fetched from.
-constexpr uint32_t window = 160;
-
-enum class Priority : uint8_t {
-   CriticalPath, ///< The longest chain of latencies first.
-   LeanOrder,    ///< Spends registers only where a slot would otherwise be empty.
-};
-
-struct Timing {
-   Wait wait = Wait::None;
-   uint8_t slots = 0; ///< Delay slots that it fills.
-   uint8_t length = 0;
-   uint8_t latency = 0;
-   int height = 0;     ///< Cycles from its issue to the end of the block, at the least.
-   int first_slot = 0; ///< Set by results from earlier blocks.
-};
-
-/// A flag waits for everything of its kind, so only the latest producer's time counts.
-struct Countdown {
-   int left = 0;
-   uint32_t epoch = 1; ///< Results of earlier epochs have arrived.
-
-   int stall(uint32_t needed, int nops) const
-   {
-      return needed == epoch ? std::max(left - nops, 0) : 0;
-   }
-   void pass(int cycles) { left = std::max(left - cycles, 0); }
-   void settle() { left = 0, ++epoch; }
-};
-
-class Scheduler {
-public:
-   Scheduler(const Function& function, const Dependences& graph, Stage stage);
-
-   void schedule_block(BlockId block, std::span<const NodeId> lean, int limit,
-                       std::span<NodeId> out);
-
-private:
-   struct State {
-      uint32_t waiting = 0;
-      uint32_t place = 0;         ///< In the lean order.
-      uint32_t blocked_until = 0; ///< It does not fit before the lean order has passed this place.
-      int first_slot = 0;
-      std::array<uint32_t, 2> needs{}; ///< The epochs of (ss) and (sy) that it awaits.
-      bool done = false;
-   };
-
-   void time_nodes(Stage stage);
-   void begin_block(BlockId block);
-   void end_block(BlockId block, std::span<const NodeId> order);
-   int run(Priority priority, std::vector<NodeId>& order);
-   void reset();
-   int stall(NodeId node) const;
-   size_t choose(Priority priority);
-   bool make_room(NodeId node);
-   void issue(NodeId node);
-
-   const Function& f_;
-   const Dependences& g_;
-   PressureMeter meter_;
-   std::vector<Timing> timings_;
-   std::vector<State> states_;
-   /// A clock of slots that runs on from block to block, and when each result was written on it.
-   IdVector<BlockId, int> end_slots_;
-   IdVector<Value, int> written_at_;
-   int start_slot_ = 0;
-
-   Region region_;
-   std::span<const NodeId> lean_;
-   int limit_ = 0;
-   bool can_exceed_ = false;
-   std::vector<int> profile_;
-   std::vector<NodeId> ready_;
-   std::vector<NodeId> trial_;
-   uint32_t first_ = 0;    ///< The first place of the lean order that is not done.
-   uint32_t admitted_ = 0; ///< The end of the window.
-   int pressure_ = 0;
-   int slot_ = 0;
-   int cost_ = 0;
-   std::array<Countdown, 2> flags_;
-};
+using Priority = ListScheduler::Priority;
 
 constexpr int long_ago = -1000;
 
-unsigned flag_index(Wait wait)
-{
-   return wait == Wait::Sy;
-}
+} // namespace
 
-Scheduler::Scheduler(const Function& function, const Dependences& graph, Stage stage)
-   : f_(function), g_(graph), meter_(graph), timings_(graph.size()), states_(graph.size()),
-     end_slots_(function.blocks.size()), written_at_(function.values.size(), long_ago)
+Scheduler::Scheduler(const Function& function, const Dependences& graph, const Order& lean,
+                     Stage stage)
+   : f_(function), g_(graph), lean_(lean), timings_(graph.size()), list_(graph, timings_),
+     meter_(graph), outcomes_(function.blocks.size()), result_{.order = lean},
+     end_slots_(function.blocks.size())
 {
    time_nodes(stage);
+   if (function.blocks.size() > 1) {
+      written_at_.resize(function.values.size(), long_ago);
+      first_slots_.resize(graph.size());
+   }
 }
 
 void Scheduler::time_nodes(Stage stage)
@@ -130,6 +43,8 @@ void Scheduler::time_nodes(Stage stage)
          timing.latency = flag_latency(instr.code.opcode, extent, stage);
       }
       timing.height = timing.latency / 2;
+      if (instr.num_defs == 1 && f_[f_.defs(instr)[0]].file == File::Fixed)
+         timing.height = longest_delay; // For a predicate that a later block reads.
       for (const Edge& edge : g_.successors(node)) {
          const int wait = edge.awaited ? timing.latency : edge.delay;
          timing.height = std::max(timing.height, timing.length + wait + timings_[edge.node].height);
@@ -138,7 +53,7 @@ void Scheduler::time_nodes(Stage stage)
 }
 
 /// Carries over the delays of what the predecessors wrote last.
-void Scheduler::begin_block(BlockId block)
+void Scheduler::inherit_delays(BlockId block)
 {
    const Block& own = f_[block];
    start_slot_ = block == f_.first_block() ? 0 : INT32_MAX;
@@ -158,7 +73,8 @@ void Scheduler::begin_block(BlockId block)
          written_at_[phi.def] = std::max(written_at_[phi.def], start_slot_ - age);
       }
    }
-   for (uint32_t local = region_.first_local; local < region_.end_local; ++local) {
+   for (uint32_t local = g_.regions[block].first_local; local < g_.regions[block].end_local;
+        ++local) {
       const int age = start_slot_ - written_at_[g_.locals[local].value];
       if (!g_.locals[local].from_outside || age > longest_delay)
          continue;
@@ -169,223 +85,69 @@ void Scheduler::begin_block(BlockId block)
    }
 }
 
-void Scheduler::end_block(BlockId block, std::span<const NodeId> order)
+void Scheduler::bequeath_delays(BlockId block, std::span<const NodeId> order)
 {
    int slot = 0;
    for (const NodeId node : order)
-      states_[node].first_slot = timings_[node].first_slot;
+      first_slots_[node] = timings_[node].first_slot;
    for (const NodeId node : order) {
-      slot = std::max(slot, states_[node].first_slot);
+      slot = std::max(slot, first_slots_[node]);
       if (timings_[node].slots) {
          for (const Value value : f_.defs(f_[g_.nodes[node].instr]))
             written_at_[value] = start_slot_ + slot;
       }
       slot += timings_[node].slots;
       for (const Edge& edge : g_.successors(node))
-         states_[edge.node].first_slot = std::max(states_[edge.node].first_slot, slot + edge.delay);
+         first_slots_[edge.node] = std::max(first_slots_[edge.node], slot + edge.delay);
    }
    end_slots_[block] = start_slot_ + slot;
 }
 
-void Scheduler::reset()
+Scheduler::Outcome Scheduler::schedule_block(BlockId block, int limit)
 {
-   for (uint32_t place = 0; place < lean_.size(); ++place) {
-      const NodeId node = lean_[place];
-      states_[node] = {.waiting = static_cast<uint32_t>(g_.predecessors(node).size()),
-                       .place = place,
-                       .first_slot = timings_[node].first_slot};
-   }
-   profile_ = meter_.profile();
-   pressure_ = region_.entry_pressure;
-   first_ = admitted_ = 0;
-   slot_ = cost_ = 0;
-   flags_ = {};
-}
+   const Dependences::Region& region = g_.regions[block];
+   const auto lean = std::span(lean_).subspan(region.begin, region.end - region.begin);
+   const auto order = std::span(result_.order).subspan(region.begin, lean.size());
+   const bool is_first_time = outcomes_[block].limit < 0;
+   if (is_first_time && f_.blocks.size() > 1)
+      inherit_delays(block);
 
-int Scheduler::stall(NodeId node) const
-{
-   const State& state = states_[node];
-   const int nops = std::max(state.first_slot - slot_, 0);
-   return nops + flags_[0].stall(state.needs[0], nops) + flags_[1].stall(state.needs[1], nops);
-}
-
-/// Returns a place in `ready_`. The first of the lean order is always ready, and always fits.
-size_t Scheduler::choose(Priority priority)
-{
-   for (;;) {
-      size_t best = 0;
-      int64_t best_key = INT64_MAX;
-      for (size_t i = 0; i < ready_.size(); ++i) {
-         const NodeId node = ready_[i];
-         const State& state = states_[node];
-         if (state.blocked_until > first_)
-            continue;
-         const int64_t urgency =
-            priority == Priority::CriticalPath ? timings_[node].height : timings_[node].latency > 0;
-         const int64_t key =
-            (int64_t{stall(node)} << 48) - (urgency << 20) + (state.place - first_);
-         if (key < best_key)
-            best = i, best_key = key;
+   Outcome outcome{.limit = limit, .lost_cycles = INT32_MAX, .limited = false};
+   const int lean_peak = meter_.measure(region, lean);
+   const ListScheduler::Problem problem{lean, meter_.profile(), region.entry_pressure,
+                                        std::max(limit, lean_peak)};
+   for (const Priority priority : {Priority::CriticalPath, Priority::LeanOrder}) {
+      const auto [lost_cycles, limited] = list_.run(problem, priority, trial_);
+      outcome.limited |= limited;
+      if (lost_cycles < outcome.lost_cycles) {
+         outcome.lost_cycles = lost_cycles;
+         std::ranges::copy(trial_, order.begin());
       }
-      if (make_room(ready_[best]))
-         return best;
+      // With registers to spare, the critical path is all but always the better guide.
+      if (!limited || lost_cycles == 0)
+         break;
    }
+   outcome.limited &= outcome.lost_cycles > 0;
+   if (is_first_time && block != f_.last_block())
+      bequeath_delays(block, order);
+   return outcome;
 }
 
-/// Updates the profile for taking `node` now, unless that would exceed the limit.
-bool Scheduler::make_room(NodeId node)
+const Schedule& Scheduler::schedule(int limit)
 {
-   if (!can_exceed_)
-      return true;
-   State& state = states_[node];
-   const Dependences::Node& own = g_.nodes[node];
-
-   // Its results live from now on, and a source that it was the last to read dies earlier.
-   struct Freed {
-      uint32_t from;
-      int units;
-   };
-   SmallVector<Freed, 12> freed;
-   int growth = own.written - own.unread;
-   for (const uint32_t local : g_.reads(node)) {
-      if (g_.locals[local].live_out)
-         continue;
-      uint32_t last = 0;
-      for (const NodeId reader : g_.readers(local)) {
-         if (reader != node && !states_[reader].done)
-            last = std::max(last, states_[reader].place + 1);
-         if (last > state.place)
-            break;
-      }
-      if (last == 0)
-         growth -= g_.locals[local].units;
-      else if (last <= state.place)
-         freed.push_back({last - 1, g_.locals[local].units});
+   result_.cycles = static_cast<int>(g_.size());
+   result_.limited = false;
+   for (const BlockId block : f_.blocks.keys()) {
+      Outcome& outcome = outcomes_[block];
+      const Dependences::Region& region = g_.regions[block];
+      const auto order = std::span(result_.order).subspan(region.begin, region.end - region.begin);
+      if (limit > outcome.limit ? outcome.limited
+                                : limit < outcome.limit && meter_.measure(region, order) > limit)
+         outcome = schedule_block(block, limit);
+      result_.cycles += outcome.lost_cycles;
+      result_.limited |= outcome.limited;
    }
-   const auto change_at = [&](uint32_t place) {
-      int change = growth;
-      for (const auto [from, units] : freed)
-         change -= place >= from ? units : 0;
-      return change;
-   };
-
-   if (state.place != first_ && growth + own.unread > 0) {
-      state.blocked_until = pressure_ + growth + own.unread > limit_ ? first_ + 1 : 0;
-      for (uint32_t place = state.place; growth > 0 && place-- > first_;) {
-         if (profile_[place] + growth > limit_ && profile_[place] + change_at(place) > limit_) {
-            state.blocked_until = place + 1;
-            break;
-         }
-      }
-      if (state.blocked_until)
-         return false;
-   }
-
-   for (uint32_t place = first_; growth && place < state.place; ++place)
-      profile_[place] += growth;
-   for (const auto [from, units] : freed) {
-      for (uint32_t place = from; place < state.place; ++place)
-         profile_[place] -= units;
-   }
-   if (state.place != first_ && (growth < 0 || !freed.empty())) {
-      for (const NodeId other : ready_)
-         states_[other].blocked_until = 0;
-   }
-   profile_[state.place] = INT32_MIN / 2;
-   pressure_ += growth;
-   return true;
-}
-
-void Scheduler::issue(NodeId node)
-{
-   State& state = states_[node];
-   const Timing& timing = timings_[node];
-   const int nops = std::max(state.first_slot - slot_, 0);
-   cost_ += stall(node) + nops;
-   slot_ += nops + timing.slots;
-   for (unsigned kind = 0; kind < flags_.size(); ++kind) {
-      Countdown& flag = flags_[kind];
-      const bool produces = timing.wait != Wait::None && flag_index(timing.wait) == kind;
-      flag.pass(nops);
-      if (state.needs[kind] == flag.epoch || (produces && flag.left == 0))
-         flag.settle();
-      flag.pass(timing.length);
-      if (produces)
-         flag.left = timing.latency;
-   }
-
-   state.done = true;
-   for (const Edge& edge : g_.successors(node)) {
-      State& next = states_[edge.node];
-      next.first_slot = std::max(next.first_slot, slot_ + edge.delay);
-      if (edge.awaited)
-         next.needs[flag_index(timing.wait)] = flags_[flag_index(timing.wait)].epoch;
-      if (--next.waiting == 0 && next.place < admitted_)
-         ready_.push_back(edge.node);
-   }
-   while (first_ < lean_.size() && states_[lean_[first_]].done)
-      ++first_;
-}
-
-/// Returns the cycles lost, with a nop counting twice, since it also takes room in the code.
-int Scheduler::run(Priority priority, std::vector<NodeId>& order)
-{
-   reset();
-   order.clear();
-   while (first_ < lean_.size()) {
-      for (; admitted_ < std::min<size_t>(first_ + window, lean_.size()); ++admitted_) {
-         if (states_[lean_[admitted_]].waiting == 0)
-            ready_.push_back(lean_[admitted_]);
-      }
-      const size_t chosen = choose(priority);
-      order.push_back(std::exchange(ready_[chosen], ready_.back()));
-      ready_.pop_back();
-      issue(order.back());
-   }
-   return cost_;
-}
-
-void Scheduler::schedule_block(BlockId block, std::span<const NodeId> lean, int limit,
-                               std::span<NodeId> out)
-{
-   region_ = g_.regions[block];
-   lean_ = lean;
-   begin_block(block);
-   std::ranges::copy(lean, out.begin());
-   if (lean.size() > 1) {
-      limit_ = std::max(limit, meter_.measure(region_, lean));
-      int everything = region_.entry_pressure;
-      for (const NodeId node : lean)
-         everything += g_.nodes[node].written;
-      can_exceed_ = everything > limit_;
-
-      int best = INT32_MAX;
-      for (const Priority priority : {Priority::CriticalPath, Priority::LeanOrder}) {
-         const int cost = best ? run(priority, trial_) : best;
-         if (cost < best) {
-            best = cost;
-            std::ranges::copy(trial_, out.begin());
-         }
-      }
-   }
-   if (block != f_.last_block())
-      end_block(block, out);
-}
-
-} // namespace
-
-Order schedule(const Function& function, const Dependences& graph, const Order& lean, int limit,
-               Stage stage)
-{
-   Order order(lean.size());
-   Scheduler scheduler(function, graph, stage);
-   for (const BlockId block : function.blocks.keys()) {
-      const Region& region = graph.regions[block];
-      const size_t size = region.end - region.begin;
-      scheduler.schedule_block(block, std::span(lean).subspan(region.begin, size), limit,
-                               std::span(order).subspan(region.begin, size));
-   }
-   return order;
+   return result_;
 }
 
 } // namespace halfpipe::adreno

@@ -73,9 +73,9 @@ void Validator::check_instr(InstrId id)
    require(!instr_->is_branch() || id == f_[block_].instrs.back(), "a branch is not last");
    for (const Value value : f_.uses(*instr_)) {
       require(!value || defined_.contains(value.index), "a value is read before it is defined");
-      require(!value || f_[value].file != File::Fixed || f_[value].block == block_,
-              "a predicate or an address comes from another block");
    }
+   const Value address = f_.address(*instr_);
+   require(!address || f_[address].block == block_, "an address comes from another block");
    for (unsigned source = 0; source < Instr::max_runs; ++source)
       check_one_file(f_.run(*instr_, source));
    check_one_file(f_.defs(*instr_));

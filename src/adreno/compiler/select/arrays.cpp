@@ -52,6 +52,16 @@ Source Selector::access_array(uint32_t array, nir::Value index, uint32_t base,
       return stored ? Source{} : e_.fresh(loaded);
    }
 
+   const std::optional<uint32_t> fixed =
+      at.is_immediate() ? std::optional(std::min(at.bits + base, home.length - 1)) : std::nullopt;
+   if (home.known_in != e_.block() || (stored && !fixed))
+      home.known.assign(home.length, {});
+   home.known_in = e_.block();
+   if (fixed && !stored && home.known[*fixed].kind != Source::Kind::Undefined)
+      return home.known[*fixed];
+   if (fixed)
+      home.known[*fixed] = (stored ? *stored : e_.fresh(loaded)).shared_out();
+
    draft.macro = stored ? Macro::ArrayStore : Macro::ArrayLoad;
    draft.array = array;
    (stored ? draft.writes : draft.reads) = Memory::Arrays;
@@ -61,9 +71,8 @@ Source Selector::access_array(uint32_t array, nir::Value index, uint32_t base,
       draft.runs[0] = {e_.in_register(*stored)};
 
    Operand& element = stored ? draft.code.dst : draft.code.src[0];
-   if (at.is_immediate()) {
-      element =
-         Operand::reg(static_cast<int32_t>(std::min(at.bits + base, home.length - 1)), home.half);
+   if (fixed) {
+      element = Operand::reg(static_cast<int32_t>(*fixed), home.half);
    } else {
       // The offset of a relative destination is unsigned, and must not leave the file.
       const auto inside = static_cast<int32_t>(base < home.length ? base : 0);
@@ -75,7 +84,7 @@ Source Selector::access_array(uint32_t array, nir::Value index, uint32_t base,
    if (!home.first_access)
       home.first_access = e_.block();
    home.last_access = e_.block();
-   return stored ? Source{} : e_.fresh(loaded);
+   return stored ? Source{} : e_.fresh(loaded).shared_out();
 }
 
 /// Gives each array a value for each element, alive between two blocks that every fiber runs.

@@ -128,6 +128,8 @@ private:
    bool set_relative_constant(Draft& draft, unsigned slot, const Source& source);
    void set_register(Draft& draft, unsigned slot, const Source& source);
    bool wants_constant_port(const Source& source);
+   Value twin(Value value);
+   Source narrowed(const Source& source);
    Source with_result_width(const Source& source, bool half);
 
    BlockId block_;

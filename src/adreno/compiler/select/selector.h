@@ -37,6 +37,9 @@ private:
       std::optional<uint32_t> private_offset;
       BlockId first_access;
       BlockId last_access;
+      /// Where else each element can be read, in the block `known_in`.
+      std::vector<Source> known;
+      BlockId known_in;
    };
 
    // select.cpp: control flow, and the values of the IR.

@@ -83,6 +83,35 @@ Source Emitter::resize_float(Source source, bool half)
    return result;
 }
 
+/// The instruction that makes a value, made again beside it for the other width. If nothing reads
+/// the first, it is dropped later.
+Value Emitter::twin(Value value)
+{
+   if (!other_width_.at_or_grow(value)) {
+      const ValueInfo original = function[value];
+      const Value made = other_width_[value] =
+         function.add_value(file_of(original.file != File::Half));
+      function[original.block].instrs.push_back(function.clone(original.def, made, original.block));
+   }
+   return other_width_[value];
+}
+
+/// The low half of an integer that others may read too.
+Source Emitter::narrowed(const Source& source)
+{
+   const Instr* made = source.is_plain() ? producer(source) : nullptr;
+   if (!made || function[source.value()].block != block_ || function.address(*made))
+      return convert(source, Type::U32, Type::U16);
+   const bool widens = made->code.opcode == cov && made->run_length[0] &&
+                       (made->code.src_type == Type::U16 || made->code.src_type == Type::S16) &&
+                       made->code.type != Type::F32;
+   if (widens)
+      return fresh(function.uses(*made)[0]).shared_out();
+   if (truncates(made->code.opcode) && !made->code.sat && !made->code.ei)
+      return fresh(twin(source.value())).shared_out();
+   return convert(source, Type::U32, Type::U16);
+}
+
 Source Emitter::resize_integer(Source source, bool half, bool is_signed)
 {
    if (source.half == half)
@@ -106,7 +135,7 @@ Source Emitter::resize_integer(Source source, bool half, bool is_signed)
       }
    }
    if (half)
-      return convert(source, Type::U32, Type::U16);
+      return narrowed(source);
    return is_signed ? convert(source, Type::S16, Type::S32) : convert(source, Type::U16, Type::U32);
 }
 
@@ -127,14 +156,7 @@ Source Emitter::resize_boolean(Source source, bool half)
    Source result = source.shared_out();
    result.half = half;
    if (any_width && !function.address(*made)) {
-      // Both widths are made side by side, and the one that nothing reads is dropped later.
-      if (!other_width_.at_or_grow(source.value())) {
-         const ValueInfo original = function[source.value()];
-         const Value twin = other_width_[source.value()] = function.add_value(file_of(half));
-         function[original.block].instrs.push_back(
-            function.clone(original.def, twin, original.block));
-      }
-      result.bits = other_width_[source.value()].index;
+      result.bits = twin(source.value()).index;
       return result;
    }
 
