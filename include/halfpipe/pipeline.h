@@ -66,6 +66,8 @@ struct PipelineKey {
    bool multiview = false;
    /// The fragment shader runs once a sample, whether or not it asks to.
    bool sample_shading = false;
+   /// Dispatches may start at a workgroup other than 0, as VK_PIPELINE_CREATE_DISPATCH_BASE allows.
+   bool dispatch_base = false;
    /// 64 or 128 to require that size. Otherwise 0, and a shader that can tell sees 128.
    uint8_t subgroup_size = 0;
    /// A bit for each colour attachment in use. Other colour outputs are dropped.

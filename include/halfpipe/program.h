@@ -177,6 +177,7 @@ struct Program {
 
    Stage stage = Stage::Vertex;
    bool binning = false;       ///< The position-only variant of the vertex program.
+   bool is_kernel = false;     ///< A compute program from OpenCL.
    std::vector<uint64_t> code; ///< Padded to a multiple of 16 words.
 
    uint32_t footprint = 0; ///< Registers, in vec4s.

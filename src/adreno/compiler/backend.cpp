@@ -20,6 +20,7 @@ Program declared_program(const nir::Shader& shader)
 {
    const nir::ShaderInfo& info = shader.info;
    Program program{.stage = info.stage,
+                   .is_kernel = info.is_kernel,
                    .shared_bytes = info.shared_bytes,
                    .early_fragment_tests = info.early_fragment_tests,
                    .per_sample = info.per_sample};

@@ -45,13 +45,14 @@ uint32_t result_extent(const Instruction& in)
    return in.opcode == Opcode::atomic_b_cmpxchg ? 3 : 2;
 }
 
-/// Likewise for (sy). The estimates are shorter in the stages that can have waves of 128.
-uint32_t sy_latency(const Instruction& in, Stage stage)
+/// Likewise for (sy). The estimates are shorter in fragment and compute shaders, but not in
+/// kernels.
+uint32_t sy_latency(const Instruction& in, const Program& program)
 {
    const OpcodeInfo& facts = info(in.opcode);
    if ((facts.wait != Wait::Sy && !facts.atomic) || in.dst.kind != Operand::Kind::Register)
       return 0;
-   const bool wide = stage != Stage::Vertex;
+   const bool wide = program.stage != Stage::Vertex && !program.is_kernel;
    const uint32_t n = result_extent(in);
    if (facts.category == 5) {
       constexpr uint32_t cycles[2][4] = {{51, 53, 62, 64}, {29, 30, 38, 39}};
@@ -129,7 +130,7 @@ void count_in_body(Statistics& s, const Instruction& in)
       (in.type == in.src_type ? s.moves : s.conversions) += cycles;
 }
 
-Statistics count(std::span<const Instruction> code, Stage stage)
+Statistics count(std::span<const Instruction> code, const Program& program)
 {
    Statistics s;
    Countdown ss = {s.ss_stalls, s.ss_flags};
@@ -146,7 +147,7 @@ Statistics count(std::span<const Instruction> code, Stage stage)
          ss.left = sy.left = 0;
       s.private_stores += in.opcode == Opcode::stp ? in.count : 0;
       s.private_loads += in.opcode == Opcode::ldp ? in.count : 0;
-      needs_helpers |= stage == Stage::Fragment && uses_quad(in);
+      needs_helpers |= program.stage == Stage::Fragment && uses_quad(in);
       if (in_preamble || in.opcode == Opcode::shps) {
          s.preamble_instructions += length;
          in_preamble = in.opcode != Opcode::shpe;
@@ -157,7 +158,7 @@ Statistics count(std::span<const Instruction> code, Stage stage)
          s.last_helper = s.instructions;
       count_in_body(s, in);
       ss.step(in.ss, ss_latency(in), length);
-      sy.step(in.sy, sy_latency(in, stage), length);
+      sy.step(in.sy, sy_latency(in, program), length);
    }
    s.dwords =
       2 * std::max<uint32_t>(align_up(code.size(), code_alignment), code.size() + min_padding);
@@ -171,7 +172,7 @@ void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> cod
    while (!code.empty() && code.back().opcode == Opcode::nop)
       code = code.first(code.size() - 1);
 
-   Statistics statistics = count(code, program.stage);
+   Statistics statistics = count(code, program);
    statistics.loops = program.statistics.loops;
    const Resources resources = {program.stage, program.footprint, program.branch_stack,
                                 program.workgroup_size, program.shared_bytes};
@@ -199,7 +200,7 @@ const char* shader_db_stage(const Program& program)
    case Stage::Fragment: return "FRAG";
    case Stage::Compute: break;
    }
-   return "CL";
+   return program.is_kernel ? "KERNEL" : "CL";
 }
 
 std::string shader_db_line(std::string_view name, const Program& program)

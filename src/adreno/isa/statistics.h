@@ -17,7 +17,7 @@ void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> cod
 /// As above, decoding `program.code`. Throws an Error if a word is not an instruction.
 void fill_statistics(Program& program, Gpu gpu);
 
-/// "VERT", "BVERT", "FRAG" or "CL".
+/// "VERT", "BVERT", "FRAG", "CL" or "KERNEL".
 const char* shader_db_stage(const Program& program);
 
 /// "NAME - STAGE shader: 12 inst, ...", without a newline.
