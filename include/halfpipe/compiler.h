@@ -15,6 +15,26 @@ struct Stress {
    bool narrow_everything = false; ///< Run all relaxed operations in 16 bits, whatever the cost.
 };
 
+/// A switch by the name that users give it.
+struct StressSwitch {
+   std::string_view name;
+   bool Stress::*field;
+};
+
+inline constexpr StressSwitch stress_switches[] = {
+   {"spill-everything", &Stress::spill_everything},
+   {"tiny-register-file", &Stress::tiny_register_file},
+   {"no-preamble", &Stress::no_preamble},
+   {"narrow-everything", &Stress::narrow_everything},
+};
+
+/// What Program::ir holds.
+enum class KeepIr : uint8_t {
+   None,
+   Final,     ///< The IR that the backend is given.
+   EveryPass, ///< The IR after each pass that made progress, under the name of the pass.
+};
+
 struct Options {
    Gpu gpu = Gpu::A660;
    /// Run RelaxedPrecision operations and variables in 16 bits where that pays.
@@ -24,6 +44,7 @@ struct Options {
    /// Check the IR after each pass, and the register allocation.
    bool validate = false;
    Stress stress;
+   KeepIr keep_ir = KeepIr::None;
 };
 
 struct Diagnostic {

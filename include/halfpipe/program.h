@@ -210,6 +210,7 @@ struct Program {
    std::vector<RegisterArray> arrays;
    std::vector<uint32_t> source_lines; ///< For each word of `code`; 0 where unknown.
    Statistics statistics;
+   std::string ir; ///< As text, if Options::keep_ir asks. A binning program has none.
 };
 
 struct CompiledPipeline {

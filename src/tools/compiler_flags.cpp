@@ -9,18 +9,6 @@
 namespace halfpipe::tools {
 namespace {
 
-struct StressSwitch {
-   std::string_view name;
-   bool Stress::*field;
-};
-
-constexpr StressSwitch stress_switches[] = {
-   {"spill-everything", &Stress::spill_everything},
-   {"tiny-register-file", &Stress::tiny_register_file},
-   {"no-preamble", &Stress::no_preamble},
-   {"narrow-everything", &Stress::narrow_everything},
-};
-
 std::string stress_names()
 {
    std::string names;
