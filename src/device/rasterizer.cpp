@@ -52,7 +52,9 @@ void Rasterizer::add(std::span<const Vertex* const> vertices, const Vertex& prov
 
    const Primitive primitive{
       {vertices[0], vertices[1 % vertices.size()], vertices[2 % vertices.size()]}, &provoking};
-   Surface surface{.primitive = with_generated_varyings(primitive, id), .layer = layer};
+   Surface surface;
+   surface.primitive = with_generated_varyings(primitive, id);
+   surface.layer = layer;
    if (raster.depth_clamp) {
       surface.min_depth = std::min(viewport.min_depth, viewport.max_depth);
       surface.max_depth = std::max(viewport.min_depth, viewport.max_depth);
