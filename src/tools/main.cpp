@@ -15,6 +15,7 @@ ExitStatus run(int argc, const char* const* argv)
       {"replay", "Compile many pipelines, and print their statistics", make_replay_command()},
       {"report", "Compare two replays", make_report_command()},
       {"run", "Run test scripts", make_run_command()},
+      {"precision", "Find where 16 bits go wrong", make_precision_command()},
       {"fuzz", "Verify the compiler on random shaders", make_fuzz_command()},
       {"opt", "Run passes, and print the IR", make_opt_command()},
       {"asm", "Turn assembly text into a binary", make_asm_command()},

@@ -1,0 +1,254 @@
+#include "precision/declarations.h"
+
+#include <algorithm>
+#include <map>
+
+namespace halfpipe::precision {
+namespace {
+
+using std::string_view;
+
+bool is_word_character(char c)
+{
+   return std::isalnum(static_cast<unsigned char>(c)) || c == '_';
+}
+
+bool is_any_of(string_view word, std::initializer_list<string_view> words)
+{
+   return std::ranges::find(words, word) != words.end();
+}
+
+string_view trimmed(string_view text)
+{
+   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+/// The type whose precision statement governs this one; empty if it takes no precision.
+string_view family_of(string_view type)
+{
+   const auto is_sized = [&](string_view prefix) {
+      return type.starts_with(prefix) && type.size() > prefix.size() &&
+             type.find_first_not_of("234x", prefix.size()) == string_view::npos;
+   };
+   if (type == "float" || is_sized("vec") || is_sized("mat"))
+      return "float";
+   if (type == "int" || type == "uint" || is_sized("ivec") || is_sized("uvec"))
+      return "int";
+   for (const string_view opaque : {"sampler", "isampler", "usampler", "image", "iimage", "uimage",
+                                    "texture2D", "subpassInput"}) {
+      if (type.starts_with(opaque))
+         return type;
+   }
+   return {};
+}
+
+struct Token {
+   string_view text;
+   unsigned line = 0;
+};
+
+/// A stretch of GLSL in a file.
+struct Stretch {
+   string_view text;
+   unsigned first_line = 1;
+};
+
+std::vector<Stretch> shaders_in(const Source& source)
+{
+   const bool is_amber = source.path.ends_with(".amber");
+   if (!is_amber && !source.path.ends_with(".shader_test"))
+      return {{source.text}};
+
+   std::vector<Stretch> shaders;
+   const string_view text = source.text;
+   bool inside = false;
+   unsigned number = 1;
+   for (size_t at = 0; at < text.size(); ++number) {
+      const size_t end = std::min(text.find('\n', at), text.size() - 1) + 1;
+      const string_view line = trimmed(text.substr(at, end - at - (text[end - 1] == '\n')));
+      if (is_amber ? line == "END" || line.starts_with("SHADER ") : text[at] == '[') {
+         inside = line.find(is_amber ? " GLSL" : " shader]") != string_view::npos;
+         if (inside)
+            shaders.push_back({text.substr(end, 0), number + 1});
+      } else if (inside) {
+         shaders.back().text = {shaders.back().text.data(), text.data() + end};
+      }
+      at = end;
+   }
+   return shaders;
+}
+
+/// Words and single signs, without comments and directives.
+std::vector<Token> tokenize(const Stretch& stretch)
+{
+   std::vector<Token> tokens;
+   unsigned line = stretch.first_line;
+   for (string_view rest = stretch.text; !rest.empty();) {
+      size_t length = std::ranges::find_if_not(rest, is_word_character) - rest.begin();
+      if (rest.starts_with("/*")) {
+         length = std::min(rest.find("*/", 2), rest.size() - 2) + 2;
+      } else if (rest.starts_with("//") || rest[0] == '#') {
+         do
+            length = std::min(rest.find('\n', length + 1), rest.size());
+         while (length < rest.size() && rest[length - 1] == '\\');
+      } else {
+         length = std::max<size_t>(length, 1);
+         if (!std::isspace(static_cast<unsigned char>(rest[0])))
+            tokens.push_back({rest.substr(0, length), line});
+      }
+      line += std::ranges::count(rest.substr(0, length), '\n');
+      rest.remove_prefix(length);
+   }
+   return tokens;
+}
+
+class Finder {
+public:
+   void scan(const Source& source, uint32_t index, const Stretch& shader)
+   {
+      file_ = source.text.data();
+      source_ = index;
+      tokens_ = tokenize(shader);
+      state_ = {};
+      for (size_t i = 0; i < tokens_.size(); ++i) {
+         if (family_of(at(i)).empty())
+            follow_nesting(i);
+         else
+            read_type(i);
+      }
+   }
+
+   std::vector<DeclarationGroup> groups;
+
+private:
+   string_view at(size_t i) const { return i < tokens_.size() ? tokens_[i].text : string_view(); }
+   bool is_word(size_t i) const { return !at(i).empty() && is_word_character(at(i)[0]); }
+
+   void follow_nesting(size_t i)
+   {
+      const string_view sign = at(i);
+      if (sign == "{" && state_.braces++ == 0)
+         state_.in_function = at(i - 1) == ")";
+      if (sign == "(" && state_.parentheses++ == 0) {
+         state_.function = at(i - 1);
+         state_.parameter = 0;
+      }
+      state_.braces -= sign == "}";
+      state_.parentheses -= sign == ")";
+      state_.parameter += sign == ",";
+   }
+
+   /// What the declarations of one group have in common; empty for one that stands alone.
+   std::string key_of(size_t name) const
+   {
+      if (state_.braces)
+         return state_.in_function ? "" : fmt::format(".{}", at(name));
+      if (state_.parentheses)
+         return fmt::format("{}#{}", state_.function, state_.parameter);
+      return fmt::format("{}{}", at(name), at(name + 1) == "(" ? "()" : "");
+   }
+
+   std::string names_from(size_t name) const
+   {
+      std::string names(at(name));
+      if (!state_.braces && (state_.parentheses || at(name + 1) == "("))
+         return state_.parentheses ? names : names + "()";
+      int depth = 0;
+      for (size_t i = name; i < tokens_.size() && at(i) != ";" && depth >= 0; ++i) {
+         depth += is_any_of(at(i), {"(", "[", "{"}) - is_any_of(at(i), {")", "]", "}"});
+         if (depth == 0 && at(i) == ",")
+            names.append(", ").append(at(i + 1));
+      }
+      return names;
+   }
+
+   void read_type(size_t type)
+   {
+      size_t qualifier = type;
+      for (size_t i = type - 1; is_word(i); --i) {
+         if (is_any_of(at(i), {"lowp", "mediump", "highp"}))
+            qualifier = i;
+      }
+      bool& default_is_highp = state_.highp_defaults[family_of(at(type))];
+      if (at(qualifier - 1) == "precision") {
+         default_is_highp = at(qualifier) == "highp";
+         return;
+      }
+
+      size_t name = type + 1;
+      while (at(name) == "[" && at(name + 2) == "]")
+         name += 3;
+      const bool is_unnamed =
+         !state_.braces && state_.parentheses && is_any_of(at(name), {",", ")"});
+      if (!is_word(name) && !is_unnamed)
+         return;
+      add(key_of(name),
+          {.source = source_,
+           .line = tokens_[type].line,
+           .begin = static_cast<size_t>(at(qualifier).data() - file_),
+           .end = at(qualifier).data() - file_ + (qualifier == type ? 0 : at(qualifier).size()),
+           .names = is_unnamed ? "" : names_from(name),
+           .is_highp = qualifier == type ? default_is_highp : at(qualifier) == "highp"});
+   }
+
+   void add(const std::string& key, Declaration declaration)
+   {
+      const size_t group =
+         key.empty() ? groups.size() : keys_.try_emplace(key, groups.size()).first->second;
+      groups.resize(std::max(groups.size(), group + 1));
+      groups[group].push_back(std::move(declaration));
+   }
+
+   struct State {
+      int braces = 0;
+      int parentheses = 0;
+      bool in_function = false;
+      string_view function;
+      unsigned parameter = 0;
+      std::map<string_view, bool> highp_defaults;
+   };
+
+   const char* file_ = nullptr;
+   uint32_t source_ = 0;
+   std::vector<Token> tokens_;
+   State state_;
+   std::map<std::string, size_t> keys_;
+};
+
+} // namespace
+
+std::vector<DeclarationGroup> find_declarations(std::span<const Source> sources)
+{
+   Finder finder;
+   for (uint32_t i = 0; i < sources.size(); ++i) {
+      for (const Stretch& shader : shaders_in(sources[i]))
+         finder.scan(sources[i], i, shader);
+   }
+   return std::move(finder.groups);
+}
+
+std::vector<Source> with_precision(std::span<const Source> sources,
+                                   std::vector<Declaration> declarations, string_view precision)
+{
+   std::vector<Source> edited(sources.begin(), sources.end());
+   std::ranges::sort(declarations, std::greater(), &Declaration::begin);
+   for (const Declaration& at : declarations) {
+      edited[at.source].text.replace(at.begin, at.end - at.begin,
+                                     fmt::format("{}{}", precision, at.begin == at.end ? " " : ""));
+   }
+   return edited;
+}
+
+std::string line_of(std::span<const Source> sources, const std::string& file, unsigned line)
+{
+   const auto source = std::ranges::find(sources, file, &Source::path);
+   if (source == sources.end() || !line)
+      return {};
+   string_view rest = source->text;
+   for (; line > 1 && !rest.empty(); --line)
+      rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+   return std::string(trimmed(rest.substr(0, rest.find('\n'))));
+}
+
+} // namespace halfpipe::precision

@@ -1,0 +1,1 @@
+test('precision', python, args: ['-B', files('precision_test.py'), halfpipe], timeout: 300)
