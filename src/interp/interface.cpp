@@ -9,6 +9,21 @@ using namespace nir;
 
 namespace {
 
+/// A bit for each OutputKind that the code refers to. A block declares built-ins that it does not.
+uint32_t named_outputs(const Shader& shader)
+{
+   uint32_t kinds = 1 << unsigned(OutputKind::Generic);
+   for_each_instr(shader, [&](Value, const Instr& instr) {
+      if (instr.op == Op::deref_var) {
+         kinds |= 1 << unsigned(shader.variables[instr.variable()].interface.kind);
+      } else if (instr.op == Op::deref_struct) {
+         const Type& block = shader.types[shader[instr.source(0)].type()];
+         kinds |= 1 << unsigned(block.members[instr.member()].interface.kind);
+      }
+   });
+   return kinds;
+}
+
 class Describer {
 public:
    explicit Describer(const PipelineKey& key) : key_(key) {}
@@ -18,8 +33,11 @@ public:
       stage_ = shader.info.stage;
       for (const InterfaceField& field : interface_fields(shader, Mode::Input))
          add_input(field, shader.types[field.type].bit_size);
-      for (const InterfaceField& field : interface_fields(shader, Mode::Output))
-         add_output_variable(field, shader.types[field.type].bit_size);
+      const uint32_t named = named_outputs(shader);
+      for (const InterfaceField& field : interface_fields(shader, Mode::Output)) {
+         if (named >> unsigned(field.interface.kind) & 1)
+            add_output_variable(field, shader.types[field.type].bit_size);
+      }
       for_each_instr(shader, [&](Value, const Instr& instr) {
          if (!instr.is_alu())
             add_intrinsic(shader, instr);
