@@ -96,8 +96,8 @@ public:
       size_t worst = errors.size();
       for (size_t i = 0; i < errors.size(); ++i) {
          const float share = exam_.yardstick.measure(without, with, i).size;
-         if (!area.counted[i] || with.entries[i].invocation.task.kind != kind ||
-             share < std::min(1.0, errors[i] * earlier_share) || share == 0)
+         if (errors[i] <= 1 || with.entries[i].invocation.task.kind != kind ||
+             share < std::min(1.0, errors[i] * earlier_share))
             continue;
          ++finding.affected;
          finding.gravity += share * (finding.kind == Kind::Resolution ? 1 : weight_of_range);

@@ -64,7 +64,11 @@ std::string operation_of(const Specimen& specimen, const Site& site, const Sampl
 {
    const auto& operands = sample.operands;
    switch (site.role) {
-   case Role::Store: return "the value stored in " + quoted(site.variable, "a variable");
+   case Role::Store:
+      // glslang passes each argument through a variable of this name.
+      if (site.variable == "param")
+         return "an argument";
+      return "the value stored in " + quoted(site.variable, "a variable");
    case Role::Load: return "the value of " + quoted(site.variable, "an input");
    case Role::Texel: return "the texel of " + quoted(site.variable, "a texture");
    case Role::Conversion: return "the value converted to 16 bits";

@@ -71,8 +71,7 @@ std::string pictures(const Report& report)
    if (narrow.rgba.size() != wide.rgba.size())
       return html + "<p>In 16 bits, the draw does not finish.</p></div>\n";
    return html + figure(narrow, "16 bits") +
-          figure(difference(wide, narrow), "Difference: red from 3 steps, white at 255") +
-          "</div>\n";
+          figure(difference(wide, narrow), "Difference, from red to white") + "</div>\n";
 }
 
 std::string finding_html(const Finding& finding, size_t source)
