@@ -4,6 +4,7 @@
 #include "tools/binary.h"
 #include "tools/commands.h"
 #include "tools/compile_files.h"
+#include "tools/compile_page.h"
 #include "tools/compiler_flags.h"
 #include "tools/console.h"
 #include "tools/describe.h"
@@ -25,6 +26,7 @@ public:
           "WHAT",
           {"asm", "nir", "json", "shader-db"}},
          {"-o,--output", &output_, "Write the machine code", "FILE"},
+         {"--html", &html_, "Write a page with source, IR and machine code side by side", "FILE"},
          {"--verify", &verify_, "Instead, run it on seeded inputs before and after each step"},
       };
       source_flags_.add_to(flags);
@@ -35,8 +37,8 @@ public:
    ExitStatus run() override
    {
       const Options options = compiler_flags_.options();
-      if (verify_ && !(emit_.empty() && output_.empty()))
-         throw UsageError("--verify goes with neither --emit nor -o");
+      if (verify_ && !(emit_.empty() && output_.empty() && html_.empty()))
+         throw UsageError("--verify goes with none of --emit, --html and -o");
       const NamedInput input(paths_, source_flags_.options());
       Tally tally;
       input.for_each([&](const std::string& name, const LoadedPipeline& loaded) {
@@ -49,6 +51,8 @@ public:
          return tally.finish();
       if (!output_.empty())
          write_file(output_, write_binary(programs_));
+      if (!html_.empty())
+         write_file(html_, page_.html());
       return ExitStatus::Success;
    }
 
@@ -56,15 +60,19 @@ private:
    void compile(const std::string& name, const LoadedPipeline& loaded, const Options& options)
    {
       pipeline::Unit unit = loaded.read(options);
-      pipeline::run_passes(unit);
+      if (!html_.empty())
+         page_.start(unit);
+      pipeline::run_passes(unit, {.observer = html_.empty() ? nullptr : &page_});
       if (emit_ == "nir") {
          print(ir_text(unit));
-         if (output_.empty())
+         if (output_.empty() && html_.empty())
             return;
       }
       const CompiledPipeline compiled = pipeline::generate_code(unit);
       for (const Program& program : compiled.programs)
          programs_.push_back({isa::shader_db_stage(program), program.code});
+      if (!html_.empty())
+         page_.finish(name, unit, compiled);
       if (emit_ != "nir")
          print(show({name, compiled, unit.shaders}));
    }
@@ -83,11 +91,13 @@ private:
    std::vector<std::string> paths_;
    std::string emit_;
    std::string output_;
+   std::string html_;
    bool verify_ = false;
    SourceFlags source_flags_;
    CompilerFlags compiler_flags_;
 
    std::vector<StoredProgram> programs_;
+   CompilePage page_;
 };
 
 } // namespace

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/nir/precision/precision.h"
-#include "halfpipe/program.h"
+#include "tools/profile.h"
 
 #include <algorithm>
 
@@ -15,10 +15,20 @@ struct Description {
    const CompiledPipeline& compiled;
    std::span<const nir::Shader> shaders;
 
-   std::string_view precision_class(const Program& program) const
+   const nir::Shader& shader_of(const Program& program) const
    {
       const auto stage = [](const nir::Shader& shader) { return shader.info.stage; };
-      return name_of(nir::precision_class(*std::ranges::find(shaders, program.stage, stage)));
+      return *std::ranges::find(shaders, program.stage, stage);
+   }
+
+   std::string_view precision_class(const Program& program) const
+   {
+      return name_of(nir::precision_class(shader_of(program)));
+   }
+
+   Profile profile(const Program& program) const
+   {
+      return {program, compiled.gpu, shader_of(program)};
    }
 
    std::string as_text() const;

@@ -3,7 +3,7 @@
 #include "adreno/isa/gpu.h"
 #include "tools/describe.h"
 #include "tools/inputs.h"
-#include "tools/json.h"
+#include "tools/profile_json.h"
 
 namespace halfpipe::tools {
 namespace {
@@ -60,8 +60,10 @@ Json describe(const Program& program, std::string_view precision_class)
 std::string Description::as_json() const
 {
    Json programs = Json::array();
-   for (const Program& program : compiled.programs)
+   for (const Program& program : compiled.programs) {
       programs.push_back(describe(program, precision_class(program)));
+      programs.back().update(json_of(profile(program)));
+   }
    return json_text({
       {"version", version},
       {"name", name},

@@ -20,7 +20,7 @@ public:
    }
 };
 
-/// Rows that would say "none" are left out.
+/// Most rows that would say "none" are left out.
 std::string describe(const Program& program, const isa::GpuInfo& gpu,
                      std::string_view precision_class)
 {
@@ -48,8 +48,12 @@ std::string describe(const Program& program, const isa::GpuInfo& gpu,
       rows.add("workgroup", "{} x {} x {}", x, y, z);
    if (program.shared_bytes)
       rows.add("shared memory", "{} bytes", program.shared_bytes);
-   if (program.private_bytes)
-      rows.add("private memory", "{} bytes a thread", program.private_bytes);
+   if (program.private_bytes) {
+      rows.add("spills", "{} stores and {} loads, in {} bytes of private memory a thread",
+               s.private_stores, s.private_loads, program.private_bytes);
+   } else {
+      rows.add("spills", "none");
+   }
    rows.add("code", "{} bytes", program.code.size() * sizeof(uint64_t));
    return rows.text;
 }
@@ -64,6 +68,7 @@ std::string Description::as_text() const
       text += fmt::format("\n{} shader{}\n{}", stage_name(program.stage),
                           program.binning ? ", for the binning pass" : "",
                           describe(program, gpu, precision_class(program)));
+      text += profile(program).as_text();
    }
    return text;
 }

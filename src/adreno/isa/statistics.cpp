@@ -12,17 +12,6 @@
 namespace halfpipe::isa {
 namespace {
 
-/// The cycles in which it issues, without its nops.
-uint32_t issue_cycles(const Instruction& in)
-{
-   switch (in.opcode) {
-   case Opcode::swz: return 2;
-   case Opcode::gat:
-   case Opcode::sct: return 4;
-   default: return 1 + in.repeat;
-   }
-}
-
 /// The estimated cycles until an (ss) passes, or 0 for an instruction that starts no such wait.
 uint32_t ss_latency(const Instruction& in)
 {
@@ -166,6 +155,16 @@ Statistics count(std::span<const Instruction> code, const Program& program)
 }
 
 } // namespace
+
+uint32_t issue_cycles(const Instruction& in)
+{
+   switch (in.opcode) {
+   case Opcode::swz: return 2;
+   case Opcode::gat:
+   case Opcode::sct: return 4;
+   default: return 1 + in.repeat;
+   }
+}
 
 void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> code)
 {

@@ -9,6 +9,9 @@
 
 namespace halfpipe::isa {
 
+/// The cycles in which it issues, without its nops.
+uint32_t issue_cycles(const Instruction& in);
+
 /// Sets every field of `program.statistics` but `loops`, which the code does not show. It reads
 /// the stage, footprint, wave size, branch stack, workgroup size and shared bytes of `program`.
 /// `code` may have its padding or not.

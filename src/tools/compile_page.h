@@ -1,0 +1,30 @@
+// The page of `compile --html`: source, the IR after each pass and machine code, side by side.
+
+#pragma once
+
+#include "pipeline/pipeline.h"
+
+namespace halfpipe::tools {
+
+class CompilePage final : public pipeline::Observer {
+public:
+   /// For each pipeline: call this, have the page observe the passes, and then call finish().
+   void start(const pipeline::Unit& unit);
+   void after_pass(std::string_view pass, const pipeline::Unit& unit, bool progress) override;
+   void finish(const std::string& name, const pipeline::Unit& unit,
+               const CompiledPipeline& compiled);
+
+   std::string html() const;
+
+private:
+   struct Stage {
+      std::string last_ir;
+      std::string passes; ///< Markup.
+   };
+
+   std::vector<Stage> stages_;
+   std::string title_;
+   std::string data_;
+};
+
+} // namespace halfpipe::tools

@@ -1,0 +1,27 @@
+// A program's machine code, decoded, with what the report must know of each word.
+
+#pragma once
+
+#include "adreno/sim/timing.h"
+#include "halfpipe/program.h"
+
+namespace halfpipe::tools {
+
+struct ProfiledWord {
+   isa::Instruction in;
+   uint32_t line = 0;
+   bool in_preamble = false;
+   /// Registers that every thread has its own of. A relative read reaches its whole array.
+   SmallVector<sim::Cell, 4> reads;
+   SmallVector<sim::Cell, 4> writes;
+   /// Where one thread may go next. It runs only one arm of a predicated if.
+   SmallVector<uint32_t, 2> successors;
+};
+
+/// Up to and with the last `end`.
+std::vector<ProfiledWord> decode_for_profile(const Program& program, Gpu gpu);
+
+/// For each word, the halves of registers that hold a value which is still needed there.
+std::vector<uint32_t> count_live_halves(std::span<const ProfiledWord> code);
+
+} // namespace halfpipe::tools
