@@ -1,5 +1,6 @@
 // The opcodes of an instruction and of its sources pick the few variants that can match, by a mask
-// for each source. Those are then walked in full, in order.
+// for each source. The opcodes one level further up rule out most of those, and the rest are walked
+// in full, in order.
 
 #include "compiler/nir/rules/matcher.h"
 
@@ -173,11 +174,24 @@ private:
    uint32_t slots_[max_slots]; ///< Not Values, which would all be initialised for each instruction.
 };
 
+uint64_t second_level_of(const Shader& shader, const Instr& alu)
+{
+   uint64_t opcodes = 0;
+   for (const Value source : alu.sources()) {
+      if (!shader[source].is_alu())
+         continue;
+      for (const Value inner : shader[source].sources())
+         opcodes |= opcode_bit(shader[inner].op);
+   }
+   return opcodes;
+}
+
 Value apply_rules(Builder& b, const Instr& alu, const Root& root)
 {
    const Context& context = b.rule_context;
    const Phase phase =
       context.depth < max_depth || context.phase != Phase::Early ? context.phase : Phase::Build;
+   uint64_t second_level = 0;
    for (const Group& group : std::span(groups + root.first_group, root.num_groups)) {
       uint32_t candidates = group.in_phase[static_cast<unsigned>(phase)];
       const uint32_t* filter = filters + group.first_filter;
@@ -185,6 +199,10 @@ Value apply_rules(Builder& b, const Instr& alu, const Root& root)
          candidates &= filter[source_classes[static_cast<unsigned>(b[alu.source(i)].op)]];
       for (; candidates; candidates &= candidates - 1) {
          const Variant& variant = variants[group.first_variant + std::countr_zero(candidates)];
+         if (variant.second_level && !second_level)
+            second_level = second_level_of(b.shader, alu);
+         if (variant.second_level & ~second_level)
+            continue;
          if (const Value replacement = Match(b, alu).apply(variant))
             return replacement;
       }

@@ -62,10 +62,17 @@ struct Rule {
    Flags inherits;
 };
 
+/// Several opcodes share a bit, which lets a few variants through in vain.
+constexpr uint64_t opcode_bit(Op op)
+{
+   return uint64_t{1} << static_cast<unsigned>(op) % 64;
+}
+
 /// A rule's pattern, with the operands of each commutative operation in one order.
 struct Variant {
    uint16_t rule;
    uint16_t first_node;
+   uint64_t second_level; ///< The opcode_bit() of all that must be among the sources' sources.
 };
 
 /// Up to 32 variants with one root, in the order in which they are tried. A set of them is a mask.

@@ -31,6 +31,7 @@ class Variant:
     phase: Phase
     first_node: int
     classes: list[str]
+    second_level: list[str]
 
 
 @dataclass
@@ -74,8 +75,11 @@ class Encoder:
         rule, tables = self.typed.rule, self.tables
         for order in self.typed.orders:
             classes = [source_class(operand.node) for operand in order.operands]
+            second_level = {source_class(inner.node) for operand in order.operands
+                            for inner in operand.operands} - {""}
             tables.variants.setdefault(rule.pattern.name, []).append(
-                Variant(len(tables.rules), rule.phase, len(tables.nodes), classes))
+                Variant(len(tables.rules), rule.phase, len(tables.nodes), classes,
+                        sorted(second_level)))
             bound: set[int] = set()
             for operand in order.operands:
                 self.add_nodes(operand, bound)

@@ -46,7 +46,7 @@ constinit const ${type} all_${name}[] = {
 constinit const Variant variants[] = {
 % for group in groups:
 % for variant in group:
-   {${variant.rule}, ${variant.first_node}},
+   {${variant.rule}, ${variant.first_node}, ${" | ".join(f"opcode_bit(Op::{name})" for name in variant.second_level) or 0}},
 % endfor
 % endfor
 };

@@ -38,19 +38,15 @@ for binary in (fadd, fmul, iadd, imul, ishl, iand):
 for unary in (fneg, frcp, i2f32, u2f32, f2i32):
     rule(unary(once(bcsel(p, k, m))), bcsel(p, unary(k), unary(m)))
 
-for size in NATIVE:
-    b2f, b2i = op(f"b2f{size}"), op(f"b2i{size}")
-    early(bcsel(p, 1.0, 0.0)[size], b2f(p))
-    early(bcsel(p, 1, 0)[size], b2i(p))
-    rule(fmul(b2f(p), b2f(q)), b2f(iand(p, q)))
-    rule(fadd(fneg(b2f(p)), 1.0), b2f(inot(p)))
-    # mix() with step() as its weight.
-    rule(fadd(fmul(a, b2f(inot(p))), fmul(b, b2f(p))), bcsel(p, b, a), needs=REAL)
-    rule(fadd(fmul(fadd(b, fneg(a)), b2f(p)), a), bcsel(p, b, a), needs=REAL)
-    # The filter of a shadow map: mix() of two steps.
-    rule(fadd(once(fmul(once(fadd(once(b2f(p)), fneg(b2f(q)))), a)), b2f(q)),
-         fadd(bcsel(p, a, 0.0), bcsel(q, fadd(fneg(a), 1.0), 0.0)), needs=REAL)
-    rule(fmul(a, once(b2f(p))), bcsel(p, a, 0.0), needs=NO_NAN | NO_SIGNED_ZERO)
-    rule(iand(b2i(p), b2i(q)), b2i(iand(p, q)))
-    rule(ior(b2i(p), b2i(q)), b2i(ior(p, q)))
-    rule(imul(a, b2i(p)), bcsel(p, a, 0))
+early(bcsel(p, 1.0, 0.0)[32], b2f32(p))
+early(bcsel(p, 1, 0)[32], b2i32(p))
+rule(fmul(b2f32(p), b2f32(q)), b2f32(iand(p, q)))
+rule(fadd(fneg(b2f32(p)), 1.0), b2f32(inot(p)))
+# mix() with step() as its weight.
+rule(fadd(fmul(a, b2f32(inot(p))), fmul(b, b2f32(p))), bcsel(p, b, a), needs=REAL)
+rule(fadd(fmul(fadd(b, fneg(a)), b2f32(p)), a), bcsel(p, b, a), needs=REAL)
+# The filter of a shadow map: mix() of two steps.
+rule(fadd(once(fmul(once(fadd(once(b2f32(p)), fneg(b2f32(q)))), a)), b2f32(q)),
+     fadd(bcsel(p, a, 0.0), bcsel(q, fadd(fneg(a), 1.0), 0.0)), needs=REAL)
+rule(fmul(a, once(b2f32(p))), bcsel(p, a, 0.0), needs=NO_NAN | NO_SIGNED_ZERO)
+rule(imul(a, b2i32(p)), bcsel(p, a, 0))
