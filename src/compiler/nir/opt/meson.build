@@ -1,6 +1,7 @@
 nir_sources += files(
   'cloner.cpp',
   'cost.cpp',
+  'float_tree.cpp',
   'inline_functions.cpp',
   'loop_results.cpp',
   'lower_vars_to_ssa.cpp',

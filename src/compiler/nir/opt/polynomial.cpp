@@ -53,9 +53,21 @@ Value Coefficients::build(Builder& b, Coefficient c, unsigned bit_size)
    return b.fmul(b.shader.resolve(node.value), b.imm_float(c.scale, bit_size));
 }
 
+void add_term(Polynomial& sum, const Term& term, Coefficients& coefficients)
+{
+   constexpr uint32_t window = 32;
+   Term* const like =
+      std::find_if(sum.end() - std::min(sum.size(), window), sum.end(),
+                   [&](const Term& other) { return other.factors == term.factors; });
+   if (like == sum.end())
+      return sum.push_back(term);
+   like->coefficient = coefficients.add(like->coefficient, term.coefficient);
+   if (like->coefficient.scale == 0)
+      sum.erase(like);
+}
+
 namespace {
 
-constexpr uint32_t instruction_cost = 2;
 /// The search for common factors takes the square of this.
 constexpr uint32_t max_factored_terms = 24;
 
@@ -160,6 +172,15 @@ private:
    {
       std::ranges::sort(products, {}, &Product::ready);
       std::ranges::make_heap(addends, is_later);
+      // Addends that come before any product meet first, so that the chain ends the sum.
+      while (addends.size() > 1) {
+         const Operand first = take_earliest(addends);
+         const bool is_early = addends[0].ready + addend_latency <= products[0].ready();
+         addends.push_back(is_early ? combine(Op::fadd, first, take_earliest(addends)) : first);
+         std::ranges::push_heap(addends, is_later);
+         if (!is_early)
+            break;
+      }
       const bool starts_bare = addends.empty();
       Operand total =
          starts_bare ? combine(Op::fmul, products[0].a, products[0].b) : take_earliest(addends);

@@ -51,6 +51,9 @@ struct Term {
 
 using Polynomial = SmallVector<Term, 8>;
 
+/// Merges it with a like term, if one is near.
+void add_term(Polynomial& sum, const Term& term, Coefficients& coefficients);
+
 /// What the code around a polynomial is like.
 struct Surroundings {
    /// The cycle in which each value could first be read, on a machine of unlimited width.
@@ -68,8 +71,10 @@ struct Surroundings {
 constexpr uint32_t alu_latency = 4;
 constexpr uint32_t addend_latency = 2;
 
+/// A product that others may share counts half.
+constexpr uint32_t instruction_cost = 2;
+
 struct Estimate {
-   /// In halves of an instruction: a product that others may share counts half.
    uint32_t cost = 0;
    uint32_t ready = 0;
    bool has_extreme_constant = false; ///< One that has overflowed or vanished.

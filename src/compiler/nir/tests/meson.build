@@ -1,4 +1,6 @@
 nir_tests = files(
+  '../analysis/tests/analysis_test.cpp',
+  '../opt/tests/opt_test.cpp',
   'text_test.cpp',
 )
 
