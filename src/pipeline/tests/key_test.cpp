@@ -66,6 +66,22 @@ TEST(Key, SubgroupSize)
    }
 }
 
+TEST(Key, DispatchBase)
+{
+   GlslPipeline pipeline{{Stage::Compute, R"(
+      layout(local_size_y = 3) in;
+      layout(binding = 0) buffer B { uint ids[]; };
+      void main() { ids[gl_LocalInvocationIndex] = gl_GlobalInvocationID.y + gl_WorkGroupID.x; })"}};
+   pipeline.key.dispatch_base = true;
+
+   std::array<uint32_t, 3> ids{};
+   device::Bindings bindings;
+   bindings.at(0, 0).buffer = {reinterpret_cast<uint8_t*>(ids.data()), sizeof(ids)};
+   device::dispatch(*runtime::make_engine(compile(pipeline).value.value()), bindings,
+                    {.base = {100, 5, 0}});
+   EXPECT_EQ(ids, (std::array{115U, 116U, 117U}));
+}
+
 TEST(Key, RobustAccessReadsZeroPastTheEnd)
 {
    GlslPipeline pipeline{{Stage::Compute, R"(

@@ -141,8 +141,7 @@ private:
    Value workgroup_id(Builder& b, uint32_t axis) const
    {
       const Value id = b.load_workgroup_id_from_zero({axis});
-      const bool has_base = key_.conventions == Conventions::Vulkan;
-      return has_base ? b.iadd(id, b.load_base_workgroup({axis})) : id;
+      return key_.dispatch_base ? b.iadd(id, b.load_base_workgroup({axis})) : id;
    }
 
    Value global_id(Builder& b, uint32_t axis) const
