@@ -13,6 +13,22 @@ Scalar scalar_of(BaseType base)
    return base == BaseType::Float ? Scalar::Float : Scalar::Int;
 }
 
+/// The builder folds only plain opcodes, which round in two of the four ways.
+Value rounded_constant(Context& c, Value value, BaseType from, const Type& to,
+                       ConversionRounding rounding)
+{
+   // By the source's type, the result's size and the rounding.
+   constexpr Op ops[3][2][2] = {
+      {{Op::u2f16_rtne, Op::u2f16_rtz}, {Op::u2f32_rtne, Op::u2f32_rtz}},
+      {{Op::i2f16_rtne, Op::i2f16_rtz}, {Op::i2f32_rtne, Op::i2f32_rtz}},
+      {{Op::f2f16_rtne, Op::f2f16_rtz}, {Op::f2f32_rtne, Op::f2f32_rtz}},
+   };
+   if (to.scalar != Scalar::Float || rounding > ConversionRounding::TowardZero)
+      unsupported("a constant cannot be converted with this rounding or with saturation");
+   const bool toward_zero = rounding == ConversionRounding::TowardZero;
+   return c.builder().alu(ops[static_cast<unsigned>(from)][to.bit_size == 32][toward_zero], value);
+}
+
 void read_numeric(Context& c, BaseType from, BaseType to, bool saturates = false)
 {
    Builder& b = c.builder();
@@ -25,16 +41,15 @@ void read_numeric(Context& c, BaseType from, BaseType to, bool saturates = false
       rounding = ConversionRounding::NearestEven;
 
    const bool is_plain = !saturates && rounding == ConversionRounding::Undefined;
-   if (!is_plain && c.in_constant())
-      unsupported("a constant cannot be converted with a rounding mode or with saturation");
    ScalarList results;
    for (const Value value : c.arg(0, scalar_of(from), type.num_scalars)) {
-      results.push_back(is_plain ? b.convert(value, from, {to, type.bit_size})
-                                 : b.convert_alu_types(type.bit_size, value,
-                                                       {.source_type = from,
-                                                        .base_type = to,
-                                                        .rounding = rounding,
-                                                        .saturate = saturates}));
+      if (is_plain)
+         results.push_back(b.convert(value, from, {to, type.bit_size}));
+      else if (c.in_constant())
+         results.push_back(rounded_constant(c, value, from, type, rounding));
+      else
+         results.push_back(
+            b.convert_alu_types(type.bit_size, value, {from, to, rounding, saturates}));
    }
    c.define(results);
 }
