@@ -14,9 +14,9 @@ using spv::Op;
 using spv::StorageClass;
 using Kind = Resource::Kind;
 
-bool is_texel_buffer(const Module& module, uint32_t image_type)
+spv::Dim dim_of(const Module& module, uint32_t image_type)
 {
-   return static_cast<spv::Dim>(module.operands(image_type)[2]) == spv::Dim::Buffer;
+   return static_cast<spv::Dim>(module.operands(image_type)[2]);
 }
 
 Resource make_resource(Kind kind, uint32_t set, DescriptorType type)
@@ -35,13 +35,16 @@ std::optional<Resource> classify(const Module& module, StorageClass storage, uin
    if (storage == StorageClass::Uniform)
       return make_resource(Kind::UniformBlock, uniform_set, UniformBuffer);
    if (module.opcode(type) == Op::OpTypeImage) {
-      return make_resource(Kind::Image, image_set,
-                           is_texel_buffer(module, type) ? StorageTexelBuffer : StorageImage);
+      const bool buffer = dim_of(module, type) == spv::Dim::Buffer;
+      return make_resource(Kind::Image, image_set, buffer ? StorageTexelBuffer : StorageImage);
    }
    if (module.opcode(type) == Op::OpTypeSampledImage) {
-      const bool buffer = is_texel_buffer(module, module.operands(type)[1]);
-      return make_resource(Kind::Sampler, sampler_set,
-                           buffer ? UniformTexelBuffer : CombinedImageSampler);
+      const spv::Dim dim = dim_of(module, module.operands(type)[1]);
+      Resource sampler =
+         make_resource(Kind::Sampler, sampler_set,
+                       dim == spv::Dim::Buffer ? UniformTexelBuffer : CombinedImageSampler);
+      sampler.is_rectangle = dim == spv::Dim::Rect;
+      return sampler;
    }
    return std::nullopt;
 }

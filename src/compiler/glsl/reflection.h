@@ -58,6 +58,7 @@ struct Resource {
    Field field;
    uint32_t bytes = 0;             ///< Of one block, without an array of unknown length.
    bool has_instance_name = false; ///< OpenGL then calls the members "Block.member".
+   bool is_rectangle = false;      ///< Its sampler must take unnormalized coordinates.
 };
 
 struct VertexInput {

@@ -96,8 +96,7 @@ public:
       set_level(given);
       if (given.offset)
          std::ranges::copy(offsets(given.offset), tex_.offset.begin());
-      if (image_.dim == spv::Dim::Rect)
-         normalize_coordinates();
+
       set_result(given, compares && !is_gather ? 1 : 4);
       if (is_gather)
          return gather(given);
@@ -267,17 +266,6 @@ private:
       tex_.lod = b_.imm(0);
       set_result(given, 4);
       define(tex_.build(b_));
-   }
-
-   /// OpenGL addresses a rectangle texture in texels.
-   void normalize_coordinates()
-   {
-      const Values size = query(Op::txs, 2, b_.imm(0));
-      for (uint32_t i = 0; i < 2; ++i) {
-         const Value scale = b_.frcp(b_.u2f32(size[i]));
-         for (Value* operand : {&tex_.coord[i], &tex_.ddx[i], &tex_.ddy[i]})
-            *operand = *operand ? b_.fmul(*operand, scale) : Value{};
-      }
    }
 
    void gather(const ImageOperands& given)

@@ -52,6 +52,7 @@ device::Descriptor Context::descriptor(size_t resource, uint32_t element)
       if (const auto found = textures.find(unit); found != textures.end()) {
          result.image = found->second->sampled_view();
          result.sampler = found->second->sampler;
+         result.sampler.unnormalized_coordinates = reflection().resources[resource].is_rectangle;
       }
       break;
    case Kind::Image:
