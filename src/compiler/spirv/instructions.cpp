@@ -73,6 +73,26 @@ void read_extended(Context& c)
    }
 }
 
+/// The IR's sums and bit operations have no sign, so no pass can tell how to widen one again. To
+/// show what a GPU with 16-bit integers would do, the stress switch cuts their results here.
+void cut_relaxed_integers(Context& c)
+{
+   const nir::Options& options = c.shader.options;
+   Builder& b = c.builder();
+   if (!options.narrow_everything || !options.mediump_16bit_alu || !b.flags.has(nir::Flag::Relaxed))
+      return;
+   const spv::Op op = c.in.op();
+   const bool has_no_sign = op == OpIAdd || op == OpISub || op == OpIMul || op == OpSNegate ||
+                            (op >= OpShiftLeftLogical && op <= OpNot);
+   const Type& type = c.result_type();
+   if (!has_no_sign || type.bit_size != 32)
+      return;
+   ScalarList results(c.scalars(c.value(c.in.result_id())));
+   for (Value& result : results)
+      result = b.alu(type.is_signed ? Op::i2i32 : Op::u2u32, b.i2imp(result));
+   c.define(results);
+}
+
 void read_other(Context& c)
 {
    Builder& b = c.builder();
@@ -109,10 +129,10 @@ void read_other(Context& c)
 void read_instruction(Context& c)
 {
    switch (info(c.in.op()).topic) {
-   case Topic::Arithmetic: return read_arithmetic(c);
+   case Topic::Arithmetic: read_arithmetic(c); return cut_relaxed_integers(c);
    case Topic::Atomic: return read_atomic(c);
    case Topic::Barrier: return read_barrier(c);
-   case Topic::Bit: return read_bit_operation(c);
+   case Topic::Bit: read_bit_operation(c); return cut_relaxed_integers(c);
    case Topic::Composite: return read_composite(c);
    case Topic::Conversion: return read_conversion(c);
    case Topic::Derivative: return read_derivative(c);
