@@ -43,27 +43,15 @@ std::vector<std::string> clang_command(const std::string& file, const Options& o
 
    // The translator cannot take all that clang's optimiser writes, and needs typed pointers. At
    // -O0, an `inline` function has a body only by GNU's rules.
-   std::vector<std::string> command{clang,
-                                    "-c",
-                                    "-emit-llvm",
-                                    "-target",
-                                    "spir64",
-                                    "-cl-std=CL3.0",
-                                    "-O0",
-                                    "-fgnu89-inline",
-                                    "-Xclang",
-                                    "-no-opaque-pointers",
-                                    "-Xclang",
-                                    offered,
-                                    "-D__OPENCL_VERSION__=300",
-                                    "-gline-tables-only",
-                                    "-fdebug-compilation-dir=.",
-                                    "-fno-discard-value-names",
-                                    "-w",
-                                    "-fno-caret-diagnostics",
-                                    "-fno-show-column",
-                                    "-iquote",
-                                    folder_of(file)};
+   // clang-format off
+   std::vector<std::string> command{
+      clang, "-c", "-emit-llvm", "-target", "spir64", "-cl-std=CL3.0", "-D__OPENCL_VERSION__=300",
+      "-O0", "-fgnu89-inline", "-Xclang", "-disable-O0-optnone", "-Xclang", "-no-opaque-pointers",
+      "-Xclang", offered,
+      "-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
+      "-w", "-fno-caret-diagnostics", "-fno-show-column",
+      "-iquote", folder_of(file)};
+   // clang-format on
    for (const std::string& define : options.defines)
       command.insert(command.end(), {"-D", define});
    for (const std::string& folder : options.include_folders)
@@ -156,7 +144,9 @@ std::vector<uint32_t> compile(std::string_view text, const std::string& file,
       run(clang_command(file, options), line_directive(file).append(text), file);
    if (!bitcode.succeeded)
       throw_first_error(bitcode.errors, file);
-   const Finished module = run({translator, "-", "-o", "-"}, bitcode.output, file);
+   // Without mem2reg the translator aborts on a sampler argument that follows a constant sampler.
+   const Finished module =
+      run({translator, "--spirv-mem2reg", "-", "-o", "-"}, bitcode.output, file);
    if (!module.succeeded)
       throw Error(fmt::format("{} failed: {}", translator, first_line(module.errors)), file);
 
