@@ -135,8 +135,14 @@ Value relaxable(Builder& b, Value x)
 Value arc_tangent_of_ratio(Builder& b, Value rise, Value run)
 {
    const Without full(b, nir::Flag::Relaxed);
-   const Real y{b, b.f2f(rise, 32)};
-   const Real x{b, b.f2f(run, 32)};
+   // Halves overflow easily, and two infinite ones still have an angle.
+   const auto widened = [&](Value value) {
+      const Real wide{b, b.f2f(value, 32)};
+      const Without infinities_matter(b, nir::float_freedoms);
+      return b.size_of(value) == 16 ? wide.clamp(-1e30, 1e30) : wide;
+   };
+   const Real y = widened(rise);
+   const Real x = widened(run);
    // The tiny floor makes the angle of the origin 0, which applications count on.
    const Real across = x.abs().apply(Op::fmax, x.literal(0x1p-126));
    const Real angle = first_quadrant_angle(y.abs(), across);

@@ -101,6 +101,9 @@ void read_other(Context& c)
    case OpLine: return c.set_position(c.in[0], c.in[1]);
    case OpNoLine: b.position = {}; return;
    case OpUndef: {
+      // Vulkan's tests make one of an unsized array. Only using it is a fault.
+      if (c.result_type().num_parts > limits::value_parts && !c.module.is_global(c.in.result_id()))
+         return;
       ScalarList undefs;
       c.append_undefs(c.result_type(), undefs);
       return c.define(undefs);
