@@ -1,0 +1,1 @@
+test('opencl', python, args: ['-B', files('opencl_test.py'), halfpipe], timeout: 120)

@@ -1,0 +1,170 @@
+"""OpenCL C through the command, as a user calls it: opencl_test.py HALFPIPE."""
+
+import math
+import pathlib
+import random
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+
+HALFPIPE = str(pathlib.Path(sys.argv.pop(1)).resolve())
+HERE = pathlib.Path(__file__).resolve().parent
+EXAMPLE = HERE.parents[3] / "docs/examples/convolution.cl"
+
+# An expression, its exact value, the range to sample, and the error that OpenCL allows in ulps.
+FUNCTIONS = [
+    ("exp(x)", math.exp, -80, 80, 3),
+    ("log(x)", math.log, 0.5, 2, 3),
+    ("sin(x)", math.sin, -7, 7, 4),
+    ("cos(x)", math.cos, 1e6, 1e30, 4),
+    ("tanh(x)", math.tanh, -3, 3, 5),
+    ("erf(x)", math.erf, -4, 4, 16),
+    ("asin(x)", math.asin, -1, 1, 4),
+    ("pow(x, 7.25f)", lambda x: x ** 7.25, 0.01, 1000, 16),
+    ("fmod(x, 0.375f)", lambda x: math.fmod(x, 0.375), -1e9, 1e9, 0),
+    ("1e30f / x", lambda x: rounded(1e30, "f") / x, 1e37, 3e38, 2.5),
+]
+
+
+def rounded(value, code):
+    return struct.unpack(code, struct.pack(code, value))[0]
+
+
+def numbers(values):
+    return " ".join(float(value).hex() for value in values)
+
+
+def convolve(width, height, pixels, weights, bias):
+    """The example's convolution, in doubles."""
+    result = []
+    for y in range(height):
+        for x in range(width):
+            total = list(bias)
+            for tap in range(9):
+                column, row = x + tap % 3 - 1, y + tap // 3 - 1
+                if 0 <= column < width and 0 <= row < height:
+                    for i in range(16):
+                        pixel = pixels[4 * (row * width + column) + i // 4]
+                        total[i % 4] += pixel * weights[16 * tap + i]
+            result += [max(value, 0) for value in total]
+    return result
+
+
+class OpenCl(unittest.TestCase):
+    def setUp(self):
+        self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def call(self, *arguments, text=None, **options):
+        if text is not None:
+            (self.folder / "k.cl").write_text(text)
+        return subprocess.run([HALFPIPE, *arguments], cwd=self.folder, capture_output=True,
+                              text=True, **options)
+
+    def expect_pass(self, path, text=None):
+        for engine in ("ir", "sim"):
+            result = self.call("run", "--engine", engine, path, text=text)
+            self.assertRegex(result.stdout, r"\n[1-9]\d* passed, 0 failed, 0 skipped\n$")
+
+    def test_kernels(self):
+        self.expect_pass(HERE / "kernels")
+
+    def test_example(self):
+        self.expect_pass(EXAMPLE)
+
+    def test_example_against_the_host(self):
+        width, height = 8, 6
+        generator = random.Random(1)
+        pixels, weights, bias = ([rounded(generator.uniform(-1, 1), "e") for _ in range(count)]
+                                 for count in (4 * width * height, 144, 4))
+        image = (f"image_type 2d image_width {width} image_height {height} "
+                 "image_channel_order RGBA image_channel_data_type HALF_FLOAT")
+        expected = convolve(width, height, pixels, weights, bias)
+        self.expect_pass("k.cl", f"""/*!
+            [test]
+            kernel_name: convolve
+            dimensions: 2
+            global_size: {width} {height}
+            local_size: 4 2
+            arg_in: 0 image half4 {numbers(pixels)} {image}
+            arg_in: 1 buffer half4[36] {numbers(weights)}
+            arg_in: 2 half4 {numbers(bias)}
+            arg_out: 3 image half4 {numbers(expected)} {image} tolerance 0.02
+            !*/
+            #include "{EXAMPLE}"
+        """)
+
+    def test_example_computes_in_halves(self):
+        listing = self.call("compile", "--emit", "asm", EXAMPLE).stdout
+        self.assertEqual(len(re.findall(r"\bsam\S* \(f16\)", listing)), 9)
+        self.assertNotRegex(listing, r"ldib|ldp|stp|mad\.f32|mul\.f r")
+
+    def test_accuracy(self):
+        generator = random.Random(2)
+        header, kernels = "", ""
+        for i, (expression, exact, low, high, ulps) in enumerate(FUNCTIONS):
+            inputs = [rounded(generator.uniform(low, high), "f") for _ in range(512)]
+            header += (f"[test]\nkernel_name: f{i}\nglobal_size: 512\nlocal_size: 64\n"
+                       f"arg_in: 0 buffer float[512] {numbers(inputs)}\n"
+                       f"arg_out: 0 buffer float[512] {numbers(map(exact, inputs))} "
+                       f"tolerance {ulps} ulp\n")
+            kernels += (f"kernel void f{i}(global float* p) {{ p += get_global_id(0); "
+                        f"float x = *p; *p = {expression}; }}\n")
+        self.expect_pass("k.cl", f"/*!\n{header}!*/\n{kernels}")
+
+    def test_locals_leave_memory_and_vectors_stay_whole(self):
+        listing = self.call("compile", "--emit", "asm", "k.cl", text="""
+            kernel void k(global float* out, global const float4* in, int i) {
+               float4 copies[3];
+               for (int j = 0; j < 3; ++j) copies[j] = in[i + j];
+               float3 sum = 0;
+               for (int j = 0; j < 12; ++j) ((float*)&sum)[j % 3] += ((float*)copies)[j];
+               vstore3(sum, 0, out);
+            }""").stdout
+        self.assertEqual(re.findall(r"\b(ldg|stg|ldp|stp)\.\w+ .*, (\d)$", listing, re.M),
+                         [("ldg", "4")] * 3 + [("stg", "3")])
+        self.assertRegex(listing, r"g\[r\S+\+32\]")
+
+    def test_replay_names_each_kernel(self):
+        (self.folder / "inc").mkdir()
+        (self.folder / "inc/k.h").write_text("#define K(n) kernel void n(global T* p) { ++*p; }")
+        result = self.call("replay", "-D", "T=int", "-I", "inc", "k.cl",
+                           text="#include <k.h>\nK(a) K(b)")
+        self.assertEqual([line.split(" shader")[0] for line in result.stdout.splitlines()[:2]],
+                         ["k.cl:a - KERNEL", "k.cl:b - KERNEL"])
+
+    def test_messages(self):
+        for text, message in [
+            ("\nkernel void k() { x = 1; }", "k.cl:2: error: use of undeclared identifier 'x'"),
+            ("kernel void k(global double* p) { *p = 0; }", "fp64"),
+            ("int f(void);\nkernel void k(global int* p) { *p = f(); }", "'f' is called, but not"),
+            ("int f(void) { return 1; }", "it has no kernel"),
+            ('kernel void k(int i) { printf("%d", i); }', "printf is not supported"),
+        ]:
+            result = self.call("compile", "k.cl", text=text)
+            self.assertIn(message, result.stderr)
+            self.assertEqual(result.returncode, 1)
+
+    def test_without_clang(self):
+        result = self.call("compile", EXAMPLE, env={"PATH": str(self.folder)})
+        self.assertIn("install clang-15 and llvm-spirv-15", result.stderr)
+
+    def test_faults_in_a_test(self):
+        for line, message in [
+            ("arg_out: 0 buffer int[2] 1 2", "number 1 of argument 0 is undefined"),
+            ("arg_out: 0 buffer int[1] 3 tolerance 1", "is 1, and should be 3"),
+            ("arg_out: 0 buffer int[2] 1", "needs 2 numbers, and has 1"),
+            ("arg_in: 0 int 1", "argument 0 must be given as a buffer"),
+            ("arg_in: 1 int 1", "the kernel has only 1 arguments"),
+            ("colour: red", "expected a key"),
+        ]:
+            text = (f"/*!\n[test]\nkernel_name: k\n{line}\n!*/\n"
+                    "kernel void k(global int* p) { *p = 1; }")
+            self.assertRegex(self.call("run", "k.cl", text=text).stdout,
+                             f"^fail k.cl: line 4: .*{message}")
+
+
+if __name__ == "__main__":
+    unittest.main()
