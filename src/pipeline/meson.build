@@ -1,8 +1,8 @@
 pipeline_deps = [
   nir_dep,
   isa_dep,
-  get_variable('spirv_dep', []),
-  get_variable('backend_dep', []),
+  spirv_dep,
+  backend_dep,
 ]
 
 libpipeline = static_library(

@@ -84,12 +84,9 @@ private:
 std::vector<Pass> distinct_passes()
 {
    std::vector<Pass> passes;
-   for (const std::span<const Pass> table :
-        {pass_table(Fidelity::Fast), pass_table(Fidelity::Reference), unscheduled_passes()}) {
-      for (const Pass& pass : table) {
-         if (std::ranges::find(passes, pass.name, &Pass::name) == passes.end())
-            passes.emplace_back(pass).only_if_changed = false;
-      }
+   for (const Pass& pass : pass_table(Fidelity::Fast)) {
+      if (std::ranges::find(passes, pass.name, &Pass::name) == passes.end())
+         passes.emplace_back(pass).only_if_changed = false;
    }
    return passes;
 }

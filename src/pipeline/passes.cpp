@@ -81,8 +81,6 @@ constexpr Pass table[] = {
 // Only the approximations that the target requires.
 constexpr Pass reference_table[] = {PASS(lower_alu)};
 
-constexpr std::array<Pass, 0> unscheduled = {};
-
 } // namespace
 
 std::span<const Pass> pass_table(Fidelity fidelity)
@@ -90,11 +88,6 @@ std::span<const Pass> pass_table(Fidelity fidelity)
    if (fidelity == Fidelity::Reference)
       return reference_table;
    return table;
-}
-
-std::span<const Pass> unscheduled_passes()
-{
-   return unscheduled;
 }
 
 } // namespace halfpipe::pipeline

@@ -32,7 +32,4 @@ struct Pass {
 
 std::span<const Pass> pass_table(Fidelity fidelity);
 
-/// Passes that no table holds, but that may be run by name.
-std::span<const Pass> unscheduled_passes();
-
 } // namespace halfpipe::pipeline

@@ -4,7 +4,7 @@ scripts_deps = [
   glsl_dep,
   runtime_dep,
   pipeline_dep,
-  get_variable('interp_dep', []),
+  interp_dep,
   device_dep,
 ]
 

@@ -1,5 +1,6 @@
 #include "compiler/nir/lower/memory_access.h"
 
+#include "compiler/nir/repack.h"
 #include "util/bits.h"
 #include "util/error.h"
 
@@ -21,32 +22,6 @@ bool is_in_constant_file(Space space)
 unsigned size_in_memory(const Type& type)
 {
    return type.base == BaseType::Bool ? 32 : type.bit_size;
-}
-
-/// Lowest piece first.
-Value join(Builder& b, std::span<const Value> pieces)
-{
-   if (pieces.size() == 1)
-      return pieces[0];
-   const Value low = join(b, pieces.first(pieces.size() / 2));
-   const Value high = join(b, pieces.subspan(pieces.size() / 2));
-   switch (b.size_of(low)) {
-   case 8: return b.ior(b.u2u16(low), b.ishl(b.u2u16(high), b.imm(8, 16)));
-   case 16: return b.pack_32_2x16(low, high);
-   default: return b.pack_64_2x32(low, high);
-   }
-}
-
-void split(Builder& b, Value value, unsigned piece_size, Pieces& pieces)
-{
-   const unsigned size = b.size_of(value);
-   if (size == piece_size)
-      return pieces.push_back(value);
-   split(b, size == 64 ? b.unpack_64_2x32_x(value) : b.u2u(value, size / 2), piece_size, pieces);
-   const Value high = size == 64   ? b.unpack_64_2x32_y(value)
-                      : size == 32 ? b.unpack_32_2x16_y(value)
-                                   : b.u2u8(b.ushr(value, b.imm(8, 16)));
-   split(b, high, piece_size, pieces);
 }
 
 } // namespace
@@ -104,12 +79,9 @@ Values MemoryAccess::load(const Type& type)
    for (const Run& run : runs_of(type, size))
       pieces.append(load_run(run));
 
-   const unsigned per_scalar = size_in_memory(type) / size;
    Values values;
-   for (unsigned i = 0; i < pieces.size(); i += per_scalar) {
-      const Value value = join(b, {&pieces[i], per_scalar});
+   for (const Value value : repack(b, pieces, size_in_memory(type)))
       values.push_back(type.base == BaseType::Bool ? b.ine(value, b.imm(0)) : value);
-   }
    return values;
 }
 
@@ -196,9 +168,10 @@ void MemoryAccess::store(const Type& type, std::span<const Value> values)
       return store_registers(values);
 
    const unsigned size = piece_size(type);
-   Pieces pieces;
+   Values scalars;
    for (const Value value : values)
-      split(b, b.size_of(value) == 1 ? b.b2i32(value) : value, size, pieces);
+      scalars.push_back(b.size_of(value) == 1 ? b.b2i32(value) : value);
+   const Pieces pieces = repack(b, scalars, size);
    const Value* next = pieces.data();
    for (const Run& run : runs_of(type, size))
       store_run(run, {std::exchange(next, next + run.shape.components), run.shape.components});

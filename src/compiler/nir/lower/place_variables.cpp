@@ -1,8 +1,8 @@
 #include "compiler/nir/lower/place_variables.h"
 
+#include "compiler/nir/initializer.h"
 #include "compiler/nir/lower/derefs.h"
 #include "compiler/nir/lower/varyings.h"
-#include "compiler/nir/variable_layout.h"
 #include "util/bits.h"
 #include "util/error.h"
 
@@ -134,12 +134,8 @@ private:
 
    Address place_constant(const Variable& variable)
    {
-      std::vector<uint8_t> bytes(align_up(shader_.types[variable.type].size, constant_alignment));
-      const std::vector<ScalarField> fields = scalar_fields(shader_, variable);
-      for (size_t i = 0; i < variable.initializer.size(); ++i) {
-         std::memcpy(&bytes[fields[i].offset], &variable.initializer[i],
-                     shader_.types[fields[i].type].size);
-      }
+      std::vector<uint8_t> bytes = initial_bytes(shader_, variable);
+      bytes.resize(align_up(shader_.types[variable.type].size, constant_alignment));
 
       // Inlining repeats a function's tables.
       std::vector<uint8_t>& data = shader_.constant_data;
