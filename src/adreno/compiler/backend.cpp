@@ -50,9 +50,10 @@ nir::Shader for_binning(const nir::Shader& vertex)
 
 class ProgramCompiler {
 public:
-   ProgramCompiler(const nir::Shader& shader, ConstantFile& constants, const Options& options)
+   ProgramCompiler(const nir::Shader& shader, const Occupancy& occupancy, ConstantFile& constants,
+                   const Options& options)
       : shader_(shader), constants_(constants), options_(options), gpu_(isa::gpu_info(options.gpu)),
-        occupancy_(shader, gpu_, options.stress), program_(declared_program(shader))
+        occupancy_(occupancy), program_(declared_program(shader))
    {
    }
 
@@ -69,7 +70,7 @@ private:
    ConstantFile& constants_;
    const Options& options_;
    const isa::GpuInfo& gpu_;
-   Occupancy occupancy_;
+   const Occupancy& occupancy_;
    Program program_;
    Allocated body_;
 };
@@ -123,7 +124,8 @@ Program ProgramCompiler::run(const Function* full)
    Code code = lay_out(body(), shader_.preamble ? &preamble.function : nullptr, program_.wave_size);
    program_.branch_stack = mark_rejoins(code);
    if (program_.branch_stack > gpu_.branch_stack) {
-      unsupported("divergent control flow is nested {} deep, and the {} allows {}",
+      unsupported("divergent branches or switch cases would leave invocations waiting at {} places "
+                  "at once, and the {} allows {}",
                   program_.branch_stack, gpu_.product_name, gpu_.branch_stack);
    }
    resolve_hazards(code, program_.stage);
@@ -140,11 +142,13 @@ std::vector<Program> compile(std::span<const nir::Shader> stages, const Options&
    std::vector<Program> programs;
    for (size_t i = 0; i < stages.size(); ++i) {
       const size_t first = programs.size();
-      ProgramCompiler compiler(stages[i], constants[i], options);
+      const Occupancy occupancy(stages[i], gpu, options.stress);
+      ProgramCompiler compiler(stages[i], occupancy, constants[i], options);
       programs.push_back(compiler.run());
       if (stages[i].info.stage == Stage::Vertex) {
          const nir::Shader binning = for_binning(stages[i]);
-         programs.push_back(ProgramCompiler(binning, constants[i], options).run(&compiler.body()));
+         programs.push_back(
+            ProgramCompiler(binning, occupancy, constants[i], options).run(&compiler.body()));
       }
       // Only now are the immediates of both known.
       for (Program& program : std::span(programs).subspan(first))

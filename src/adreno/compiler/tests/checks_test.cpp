@@ -1,0 +1,74 @@
+// The validator and the allocation checker, on functions with a fault put into them.
+
+#include "adreno/compiler/assign.h"
+#include "adreno/compiler/passes.h"
+#include "util/error.h"
+
+#include <gtest/gtest.h>
+
+namespace halfpipe::adreno {
+namespace {
+
+/// whole = 1; half = 2; copy = whole; the results are (copy, whole) and half.
+class Checks : public testing::Test {
+protected:
+   Checks()
+   {
+      const BlockId block = f.blocks.add({});
+      for (const Value value : {whole, half}) {
+         Draft draft = move_draft(value, f.is_half(value));
+         draft.code.src[0] = Operand::immediate(1);
+         f[block].instrs.push_back(f.add(draft, block));
+      }
+      f[block].instrs.push_back(f.add_move(copy, whole, block));
+      f.results = {{.values = {copy, whole}}, {.values = {half}}};
+   }
+
+   void allocate()
+   {
+      coalesce(f, Liveness(f));
+      ASSERT_EQ(assign_registers(f, Liveness(f), {.budget = 1}), 1U);
+      ASSERT_NO_THROW(check_allocation(f));
+   }
+
+   Function f;
+   Value whole = f.add_value(File::Full);
+   Value half = f.add_value(File::Half);
+   Value copy = f.add_value(File::Full);
+};
+
+TEST_F(Checks, UseBeforeDefinition)
+{
+   ASSERT_NO_THROW(validate(f));
+   std::vector<InstrId>& instrs = f[f.first_block()].instrs;
+   std::swap(instrs.front(), instrs.back());
+   EXPECT_THROW(validate(f), Error);
+}
+
+TEST_F(Checks, HalfOnTopOfAFullValue)
+{
+   allocate();
+   f[half].reg = 2 * f[whole].reg + 1;
+   EXPECT_THROW(check_allocation(f), Error);
+}
+
+TEST_F(Checks, RunOutOfOrder)
+{
+   allocate();
+   std::swap(f[whole].reg, f[copy].reg);
+   EXPECT_THROW(check_allocation(f), Error);
+}
+
+TEST_F(Checks, ReservedRegistersAreLeftAlone)
+{
+   coalesce(f, Liveness(f));
+   AssignOptions options{.budget = 1};
+   options.reserved.add(1, File::Full);
+   ASSERT_TRUE(assign_registers(f, Liveness(f), options));
+   EXPECT_EQ(f[copy].reg, 2);
+   options.reserved.add(3, File::Full);
+   EXPECT_FALSE(assign_registers(f, Liveness(f), options));
+}
+
+} // namespace
+} // namespace halfpipe::adreno

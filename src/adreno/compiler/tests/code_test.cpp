@@ -1,0 +1,298 @@
+// Each shader runs in the simulator and in the interpreter, on two GPUs and under every stress
+// switch. Then the test looks at its code, to see that it took the path that it is there for.
+
+#include "adreno/isa/decode.h"
+#include "adreno/isa/disassemble.h"
+#include "compiler/glsl/glsl.h"
+#include "util/error.h"
+#include "verify/verify.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+namespace halfpipe::adreno {
+namespace {
+
+using isa::Opcode;
+using Sources = std::vector<glsl::Source>;
+
+Sources compute(const std::string& body, const std::string& declarations = "", int size = 16)
+{
+   return {{Stage::Compute,
+            fmt::format("#version 450\n#extension GL_KHR_shader_subgroup_ballot : enable\n"
+                        "#extension GL_KHR_shader_subgroup_vote : enable\n"
+                        "layout(local_size_x = {}) in;\n"
+                        "layout(binding = 0) buffer B {{ float a[1024], b[1024]; int n[1024]; }};\n"
+                        "{}\nvoid main() {{ uint i = gl_LocalInvocationIndex; {} }}\n",
+                        size, declarations, body)}};
+}
+
+Sources fragment(const std::string& body, const std::string& declarations = "")
+{
+   return {{Stage::Fragment, "#version 450\nlayout(location = 0) in vec4 v;\n"
+                             "layout(location = 0) out vec4 c;\n"
+                             "layout(binding = 0) uniform sampler2D t;\n" +
+                                declarations + "\nvoid main() { " + body + " }\n"}};
+}
+
+/// `pattern` for each number below `count`, which stands for each `{0}` in it.
+std::string repeated(int count, const char* pattern)
+{
+   std::string text;
+   for (int i = 0; i < count; ++i)
+      text += fmt::format(fmt::runtime(pattern), i);
+   return text;
+}
+
+/// `count` values that are all alive at once.
+std::string crowd(int count)
+{
+   return "precise float s = 0;" + repeated(count, "float x{0} = a[(i + {0}) & 1023]; s += x{0};") +
+          "barrier();" + repeated(count, "s = min(s, 9) * 0.5 + x{0};") + "b[i] = s;";
+}
+
+struct Compiled : Program {
+   int count(Opcode opcode) const
+   {
+      return static_cast<int>(std::ranges::count_if(
+         code, [&](uint64_t word) { return isa::decode(word)->opcode == opcode; }));
+   }
+   bool mentions(std::string_view text) const
+   {
+      return isa::disassemble(code).find(text) != std::string::npos;
+   }
+};
+
+/// Returns one of the programs that the default options give.
+Compiled run(const Sources& sources, size_t program = 0, PipelineKey key = {})
+{
+   const glsl::Program module = glsl::compile(sources);
+   Pipeline pipeline = module.pipeline();
+   pipeline.key = key;
+   pipeline.layout = reflect_layout(pipeline.stages).value.value();
+   const Options all[] = {{},
+                          {.gpu = Gpu::A630},
+                          {.stress = {.spill_everything = true}},
+                          {.stress = {.tiny_register_file = true}},
+                          {.stress = {.no_preamble = true, .narrow_everything = true}}};
+   for (Options options : all) {
+      options.validate = true;
+      const verify::Judgement judgement = verify::judge(
+         {.read = [&](auto fidelity) { return pipeline::read(pipeline, options, fidelity); }});
+      EXPECT_EQ(judgement.verdict, verify::Verdict::Agree) << judgement.reason;
+   }
+   return {compile(pipeline, {.validate = true}).value.value().programs.at(program)};
+}
+
+TEST(Flow, DivergentArmsAndLoops)
+{
+   const Compiled code = run(compute("float s = a[i];"
+                                     "for (int j = 0; j < (n[i] & 7); ++j) {"
+                                     "   if (s > b[j]) { s -= sqrt(abs(s)); continue; }"
+                                     "   if (s < -4) break;"
+                                     "   for (int k = j; k < (n[k] & 3); ++k) s += b[k];"
+                                     "} a[i] = s;"));
+   EXPECT_EQ(code.statistics.loops, 2U);
+   EXPECT_GE(code.branch_stack, 2U);
+}
+
+TEST(Flow, LoopWhoseFirstBlockIsEmpty)
+{
+   run(compute("int k = n[i] & 3; do { switch (k & 3) {"
+               "case 0: a[i] += 1; default: break; case 2: case 3: break; } } while (--k >= 0);"));
+}
+
+TEST(Flow, PhisThatSwapAndRotate)
+{
+   run(compute("float x = a[i], y = b[i], z = 1, u = 2, v = 3;"
+               "for (int j = n[i] & 7; j > 0; --j) {"
+               "   float t = x; x = y; y = z; z = t; t = u; u = v; v = t; }"
+               "a[i] = x + 2 * y + 4 * z; b[i] = u - v;"));
+}
+
+TEST(Flow, SwitchWithManyCasesFitsTheBranchStack)
+{
+   const Compiled code = run(compute("switch (n[i] + 20) {" +
+                                     repeated(100, "case {0}: a[i] = b[{0}] + {0}; break;") + "}"));
+   EXPECT_LE(code.branch_stack, 8U);
+}
+
+TEST(Flow, EachCaseThatIsFallenIntoTakesAPlaceOnTheBranchStack)
+{
+   const auto cases = [](int count) {
+      return compute("switch (n[i] + 30) {" + repeated(count, "case {0}: a[i] += b[{0}];") + "}");
+   };
+   EXPECT_GE(run(cases(40)).branch_stack, 39U);
+   EXPECT_THROW(run(cases(100)), Unsupported);
+}
+
+TEST(Flow, KilledFibersLeaveALoop)
+{
+   run(fragment("float s = v.x; if (s <= 0) discard;"
+                "c = vec4(0); while (s < 50) { s += max(v.x, 0) * 8; c += v; }"));
+}
+
+TEST(Flow, ConditionsRiseThroughBranches)
+{
+   run(compute("int k = n[i];" +
+               repeated(6, "if (k == {0}) {{ a[i] = {0}; n[i] = {0} * k; }} else ") + "b[i] = k;"));
+}
+
+TEST(Flow, VotesAndBallots)
+{
+   const Compiled code = run(compute("bool p = a[i] > 0; int r = subgroupElect() ? 1 : 0;"
+                                     "if (b[i] > 0) r += subgroupBroadcastFirst(n[i]);"
+                                     "r += int(subgroupAny(p)) * 2 + int(subgroupAll(!p)) * 4;"
+                                     "n[i] = r ^ int(subgroupBallot(p).x);"));
+   EXPECT_EQ(code.count(Opcode::movmsk), 1);
+}
+
+TEST(Registers, SpillsOnlyWhatDoesNotFit)
+{
+   EXPECT_EQ(run(compute(crowd(150))).statistics.private_stores, 0U);
+   const Compiled code = run(compute(crowd(250)));
+   EXPECT_GE(code.statistics.private_stores, 250U - 192);
+   EXPECT_LE(code.statistics.private_stores, 100U);
+}
+
+TEST(Registers, BarrierKeepsTheWholeWorkgroupResident)
+{
+   const Compiled code = run(compute(crowd(40), "", 1024));
+   EXPECT_LE(code.footprint, 8U);
+   EXPECT_GT(code.statistics.private_stores, 0U);
+}
+
+TEST(Registers, LoopCarriesMoreThanFits)
+{
+   const Compiled code =
+      run(compute(repeated(200, "float x{0} = a[{0}] + i;") +
+                  "for (int j = n[i] & 3; j > 0; --j) { float t = 0;" +
+                  repeated(200, "{{ float u = x{0}; x{0} = t + 1; t = u; }}") + "} float s = 0;" +
+                  repeated(200, "s = s * 0.5 + x{0};") + "b[i] = s;"));
+   EXPECT_GT(code.statistics.private_loads, 0U);
+}
+
+TEST(Registers, IndexedArray)
+{
+   const Compiled code =
+      run(compute("float x[24]; for (int j = 0; j < 24; ++j) x[j] = a[i + j];"
+                  "x[n[i] & 15] = 7; float first = x[3]; x[(n[i + 1] & 7) + 2] += 1;"
+                  "b[i] = x[n[i + 2] & 15] + first * x[3];"));
+   EXPECT_EQ(code.arrays.size(), 1U);
+   EXPECT_EQ(code.private_bytes, 0U);
+}
+
+TEST(Registers, SharedMemoryAndAtomics)
+{
+   run(compute("s[i] = n[i]; if (i == 0) total = 0; barrier(); atomicAdd(total, s[15 - i]);"
+               "a[i] = atomicCompSwap(n[i], s[i], 5); barrier(); b[i] = total;",
+               "shared int s[16], total;"));
+}
+
+TEST(Registers, SampleBecomesTheColourWithoutMoves)
+{
+   const Compiled code = run(fragment("c = texture(t, v.xy * v.zw); c.a *= v.x;"));
+   EXPECT_EQ(code.statistics.moves, 0U);
+}
+
+TEST(Registers, ValueInTwoRunsIsCopied)
+{
+   run(
+      fragment("float x = v.x * v.y; c = texture(t, vec2(x, x)) + texture(t, vec2(v.z, x)).wzyx;"));
+}
+
+TEST(Registers, BroadcastColourIsMadeOnce)
+{
+   const Compiled code = run(fragment("c = vec4(1, 1, 0, 0);"), 0, {.broadcast_color = true});
+   EXPECT_EQ(code.outputs.size(), 8U);
+   EXPECT_EQ(code.statistics.moves, 4U);
+}
+
+TEST(Schedule, SamplesOverlap)
+{
+   const Compiled code = run(
+      fragment("c = vec4(0);" + repeated(12, "c += texture(t, v.xy + v.zw * {0}.5) * 0.{0}1;")));
+   EXPECT_LT(code.statistics.sy_stalls, 12U * 39 / 3);
+}
+
+TEST(Schedule, ChainOfAdditionsReadsItsAddendsLate)
+{
+   const Compiled code = run(fragment("precise float s = v.x * v.y;" +
+                                      repeated(10, "s += v[{0} % 4];") + "c = vec4(s, v.yzw);"));
+   EXPECT_LE(code.statistics.nops, 14U);
+}
+
+TEST(Constants, PreambleTakesUniformWork)
+{
+   const Compiled code = run(compute("b[i] = a[i] * sqrt(abs(u.x * u.y)) / (abs(u.z) + 1);",
+                                     "layout(binding = 1) uniform U { vec4 u; };"));
+   EXPECT_GT(code.statistics.preamble_instructions, 0U);
+   EXPECT_EQ(code.statistics.by_category[4], 0U);
+}
+
+TEST(Constants, ArraysAreIndexedInTheFileWhileTheyFit)
+{
+   const char* body = "b[i] = dot(u[n[i] & 7], u[u.length() - 1 - (n[i + 1] & 7)]);";
+   const Compiled near = run(compute(body, "layout(binding = 1) uniform U { vec4 u[200]; };"));
+   EXPECT_TRUE(near.mentions("c<a0.x"));
+   EXPECT_EQ(near.count(Opcode::ldc), 0);
+   const Compiled far = run(compute("b[i] = u[n[i] * n[i] % 1000].y + u[3].x;",
+                                    "layout(binding = 1) uniform U { vec4 u[1000]; };"));
+   EXPECT_EQ(far.count(Opcode::ldc), 1);
+}
+
+TEST(Constants, ImmediatesBeyondTheFile)
+{
+   const Compiled code = run(compute("precise float s = a[i];" +
+                                     repeated(1100, "s = min(s, {0}.25) + b[i];") + "a[i] = s;"));
+   EXPECT_LE(code.const_length, 256U);
+}
+
+TEST(Textures, PlainSamplesArePrefetched)
+{
+   const Compiled code = run(fragment("c = texture(t, v.xy) * texture(t, v.zw).g;"));
+   ASSERT_EQ(code.prefetches.size(), 2U);
+   EXPECT_EQ(code.prefetches[0].mask ^ code.prefetches[1].mask, 0xd);
+   EXPECT_EQ(code.count(Opcode::sam), 0);
+   EXPECT_TRUE(code.mentions("(ei)r63.x"));
+}
+
+TEST(Textures, DescriptorsBeyondTheShortForm)
+{
+   const Compiled code = run(fragment("c = textureLod(many[11], v.xy, 0); if (v.z > 0)"
+                                      "c += textureLod(sampler2D(image, other), v.yx, 1);"
+                                      "else c -= textureLod(many[9], v.wz, 0);",
+                                      "layout(binding = 1) uniform sampler2D many[12];"
+                                      "layout(binding = 2) uniform texture2D image;"
+                                      "layout(set = 1, binding = 0) uniform sampler other;"));
+   EXPECT_EQ(code.count(Opcode::mova1), 3);
+}
+
+TEST(Textures, GradientsAndDerivatives)
+{
+   run(fragment("c = textureGradOffset(t, v.xy, v.zw, v.wz, ivec2(1, -1)) + dFdxFine(v * v);"));
+   const Compiled code =
+      run({{Stage::Vertex, "#version 450\nlayout(location = 0) in vec4 p;\n"
+                           "layout(binding = 0) uniform sampler2D t;\n"
+                           "void main() { gl_Position = textureGrad(t, p.xy, p.zw, p.wz); }"}});
+   EXPECT_EQ(code.count(Opcode::samgp3), 1);
+}
+
+TEST(Binning, KeepsOnlyThePosition)
+{
+   const Sources vertex = {
+      {Stage::Vertex,
+       "#version 450\nlayout(location = 0) in vec4 n; layout(location = 1) in vec2 p;\n"
+       "layout(location = 0) out vec4 v; layout(binding = 0) uniform U { mat4 m; };\n"
+       "void main() { v = normalize(inverse(m) * n); gl_Position = vec4(p, m[0].x, 1); }"}};
+   const Compiled binning = run(vertex, 1);
+   EXPECT_TRUE(binning.binning);
+   EXPECT_EQ(binning.outputs.size(), 1U);
+   EXPECT_LE(binning.statistics.instructions, 5U);
+   EXPECT_EQ(binning.statistics.preamble_instructions, 0U);
+}
+
+} // namespace
+} // namespace halfpipe::adreno
