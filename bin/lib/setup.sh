@@ -12,6 +12,8 @@ libfmt-dev
 libgtest-dev
 libmpfr-dev
 libpng-dev
+libvulkan-dev
+libxxhash-dev
 libz3-dev
 llvm-spirv-15
 meson
@@ -21,6 +23,8 @@ pkgconf
 python3-mako
 spirv-headers
 spirv-tools
+vulkan-validationlayers
+zlib1g-dev
 "
 
 # Shows the output of a command only if it fails or warns.

@@ -38,6 +38,7 @@ constexpr std::pair<std::string_view, Language> language_extensions[] = {
    {"shader_test", Language::ShaderTest},
    {"nir", Language::Nir},
    {"cl", Language::OpenCl},
+   {"foz", Language::Fossilize},
 };
 
 /// Removes the last extension from `path`, and returns it without its dot.

@@ -9,7 +9,7 @@
 
 namespace halfpipe::tools {
 
-enum class Language : uint8_t { Glsl, SpirvBinary, SpirvText, ShaderTest, Nir, OpenCl };
+enum class Language : uint8_t { Glsl, SpirvBinary, SpirvText, ShaderTest, Nir, OpenCl, Fossilize };
 
 std::optional<Language> language_of(std::string_view path);
 

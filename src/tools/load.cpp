@@ -10,6 +10,7 @@
 #include "tools/spirv_summary.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "vulkan/fossilize/archive.h"
 
 #include <algorithm>
 #include <charconv>
@@ -24,6 +25,8 @@ SourceFile read_source(const std::string& path, const SourceOptions& options)
    std::optional<Language> language = language_of(path);
    if (has_spirv_magic(bytes) || language == Language::SpirvBinary)
       return {input_name(path), Language::SpirvBinary, std::move(bytes)};
+   if (language == Language::Fossilize)
+      return {input_name(path), *language, std::move(bytes)};
 
    std::string text = normalize_text(std::move(bytes));
    if (!language && text.starts_with("; SPIR-V"))
@@ -190,6 +193,25 @@ std::vector<PipelineInput> kernels_in(const std::string& name, std::vector<uint3
    return kernels;
 }
 
+std::vector<PipelineInput> archived_pipelines(const SourceFile& source)
+{
+   const auto archive = std::make_shared<const fossilize::Archive>(source.content);
+   if (archive->is_cut_short())
+      fmt::print(stderr, "{}: warning: its last record is cut short, and left out\n", source.path);
+   std::vector<PipelineInput> inputs;
+   for (const std::string& hash : archive->pipelines()) {
+      const auto load = [archive, hash] {
+         LoadedPipeline loaded;
+         loaded.pipeline = archive->load(hash, loaded.modules);
+         return loaded;
+      };
+      inputs.push_back({source.path + ':' + hash, load});
+   }
+   if (inputs.empty())
+      fail("the archive holds no pipeline");
+   return inputs;
+}
+
 } // namespace
 
 void SourceFlags::add_to(std::vector<Flag>& flags)
@@ -247,6 +269,8 @@ std::vector<PipelineInput> pipelines_in(const std::string& name,
                                         std::span<const SourceFile> sources,
                                         const SourceOptions& options)
 {
+   if (sources[0].language == Language::Fossilize)
+      return archived_pipelines(sources[0]);
    if (sources.size() == 1) {
       if (std::vector<uint32_t> module = kernel_module(sources[0], options); !module.empty())
          return kernels_in(name, std::move(module), options);

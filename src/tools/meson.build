@@ -50,6 +50,7 @@ halfpipe = executable(
     dependency('nlohmann_json'),
     dependency('threads'),
     dependency('SPIRV-Headers'),
+    fossilize_dep,
     isa_dep,
     pipeline_dep,
     precision_dep,

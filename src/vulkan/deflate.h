@@ -1,0 +1,16 @@
+// zlib streams, which cache entries and Fossilize archives both hold.
+
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace halfpipe::vulkan {
+
+std::string deflate(std::string_view bytes);
+
+/// Nothing unless `stream` is sound and holds exactly `size` bytes.
+std::optional<std::string> inflate(std::string_view stream, size_t size);
+
+} // namespace halfpipe::vulkan

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "device/bindings.h"
+#include "halfpipe/pipeline.h"
+#include "vulkan/api.h"
+
+namespace halfpipe::vulkan {
+
+struct DescriptorSetLayout {
+   struct Binding {
+      uint32_t number;
+      VkDescriptorType type;
+      uint32_t count;
+      bool has_variable_count;
+      std::vector<device::Sampler> immutable_samplers;
+   };
+
+   DescriptorSetLayout(Device&, const VkDescriptorSetLayoutCreateInfo& info);
+
+   std::vector<Binding> bindings; ///< By rising number, and none is empty.
+};
+
+struct PipelineLayout {
+   PipelineLayout(Device&, const VkPipelineLayoutCreateInfo& info);
+
+   halfpipe::PipelineLayout layout;
+};
+
+/// It keeps nothing of its layout, which may be destroyed first.
+struct DescriptorSet {
+   struct Element {
+      /// A buffer runs to its end here, so that a dynamic offset can move `range` along it.
+      device::Descriptor descriptor;
+      uint64_t range = 0;
+   };
+
+   struct Binding {
+      uint32_t number;
+      bool is_dynamic;
+      bool has_immutable_samplers;
+      std::vector<Element> elements;
+   };
+
+   DescriptorSet(const DescriptorSetLayout& layout, uint32_t variable_count);
+
+   /// How many dynamic offsets it takes.
+   size_t dynamic_buffers() const;
+
+   /// Makes its descriptors those of set number `set`.
+   void bind(uint32_t set, std::span<const uint32_t> dynamic_offsets, device::Bindings& to) const;
+
+   std::vector<Binding> bindings; ///< By rising number.
+};
+
+struct DescriptorPool {
+   DescriptorPool(Device&, const VkDescriptorPoolCreateInfo&) {}
+
+   Pool<DescriptorSet> sets;
+};
+
+struct DescriptorUpdateTemplate {
+   DescriptorUpdateTemplate(Device&, const VkDescriptorUpdateTemplateCreateInfo& info)
+      : entries(copy_of(info.pDescriptorUpdateEntries, info.descriptorUpdateEntryCount))
+   {
+   }
+
+   std::vector<VkDescriptorUpdateTemplateEntry> entries;
+};
+
+} // namespace halfpipe::vulkan

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "device/memory.h"
+#include "vulkan/queue.h"
+#include "vulkan/settings.h"
+
+namespace halfpipe::vulkan {
+
+struct Device : Dispatchable {
+   explicit Device(const VkDeviceCreateInfo& info);
+
+   bool has_extension(std::string_view name) const;
+
+   const Settings settings = Settings::from_environment();
+   std::vector<std::string> extensions;
+   bool robust_buffer_access = false;
+
+   Monitor monitor;
+   device::AddressSpace addresses; ///< Guarded by the monitor.
+   Queue queue{*this};             ///< Last, since its thread uses the rest.
+};
+
+} // namespace halfpipe::vulkan

@@ -1,0 +1,29 @@
+// The limits that more than one file needs. properties.cpp has the rest.
+
+#pragma once
+
+#include "vulkan/api.h"
+
+namespace halfpipe::vulkan {
+
+/// Vulkan has a registered id only for vendors with a conformant product.
+constexpr uint32_t vendor_id = 0;
+constexpr uint32_t device_id = 0x660;
+
+constexpr uint64_t heap_bytes = uint64_t{1} << 31;
+constexpr uint32_t memory_alignment = 64;
+
+constexpr uint32_t max_image_extent = 16384;
+constexpr uint32_t max_3d_image_extent = 2048;
+constexpr uint32_t max_image_layers = 2048;
+constexpr VkSampleCountFlags sample_counts =
+   VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_2_BIT | VK_SAMPLE_COUNT_4_BIT;
+
+constexpr uint32_t max_descriptor_sets = 4;
+/// In one set. An instruction holds a 16-bit index, and a combined image and sampler takes two.
+constexpr uint32_t max_descriptors = 1 << 15;
+constexpr uint32_t max_push_constant_bytes = 256;
+constexpr uint32_t max_vertex_buffers = 32;
+constexpr uint32_t max_viewports = 16;
+
+} // namespace halfpipe::vulkan

@@ -1,0 +1,32 @@
+#include "vulkan/disk_cache.h"
+
+#include "util/error.h"
+#include "util/file.h"
+
+#include <filesystem>
+
+namespace halfpipe::vulkan {
+
+std::string DiskCache::path_of(const Digest& key) const
+{
+   return fmt::format("{}/{:02x}{:02x}", folder_, key[0], key[1]);
+}
+
+std::string DiskCache::find(const Digest& key) const
+try {
+   return folder_.empty() ? "" : read_file(path_of(key));
+} catch (const Error&) {
+   return "";
+}
+
+void DiskCache::insert(const Digest& key, std::string_view entry) const
+try {
+   if (folder_.empty())
+      return;
+   std::filesystem::create_directories(folder_);
+   write_file(path_of(key), entry);
+} catch (const std::runtime_error&) {
+   // The application has its pipeline all the same.
+}
+
+} // namespace halfpipe::vulkan

@@ -1,0 +1,26 @@
+// Cache entries in a folder, a file each. A file is named by the first 16 bits of its key and
+// replaces whatever had that name, so the folder is bounded with no index, lock or eviction. Files
+// appear whole, by renaming, so any number of processes may share it.
+
+#pragma once
+
+#include "vulkan/cache_entry.h"
+
+namespace halfpipe::vulkan {
+
+/// A folder that cannot be read or written is a cache that always misses, as is an empty name.
+class DiskCache {
+public:
+   explicit DiskCache(std::string folder) : folder_(std::move(folder)) {}
+
+   /// Whatever lies in the key's place, for open_entry to judge.
+   std::string find(const Digest& key) const;
+   void insert(const Digest& key, std::string_view entry) const;
+
+private:
+   std::string path_of(const Digest& key) const;
+
+   std::string folder_;
+};
+
+} // namespace halfpipe::vulkan

@@ -1,0 +1,189 @@
+#include "vulkan/fossilize/archive.h"
+
+#include "util/error.h"
+#include "vulkan/shader_state.h"
+
+#include <nlohmann/json.hpp>
+#include <vulkan/vulkan_core.h>
+
+namespace halfpipe::fossilize {
+namespace {
+
+using Json = nlohmann::json;
+
+/// A member that Fossilize leaves out when it is empty. Iterating over a null gives nothing.
+const Json& optional(const Json& object, const char* key)
+{
+   static const Json absent;
+   return object.contains(key) ? object[key] : absent;
+}
+
+bool is_set(const Json& object, const char* key)
+{
+   return object.contains(key) && object[key].get<uint32_t>() != 0;
+}
+
+/// A shader module's record has its code after the JSON and a zero byte.
+Json json_of(std::string_view payload)
+{
+   return Json::parse(payload.substr(0, payload.find('\0')));
+}
+
+class Loader {
+public:
+   Loader(const Archive& archive, Modules& modules) : archive_(archive), modules_(modules) {}
+
+   Pipeline load(const std::string& hash) &&
+   {
+      const bool is_compute = archive_.find(Tag::ComputePipeline, hash);
+      const Json info = object(is_compute ? Tag::ComputePipeline : Tag::GraphicsPipeline, hash);
+      if (is_compute)
+         read_stage(info.at("stage"));
+      else
+         read_graphics(info);
+      read_layout(object(Tag::PipelineLayout, info.at("layout")));
+      return std::move(result_);
+   }
+
+private:
+   std::string payload(Tag tag, const std::string& hash) const
+   {
+      const Record* record = archive_.find(tag, hash);
+      if (!record)
+         fail("{} is not among the archive's {}", hash, section_of(tag));
+      return record->payload();
+   }
+
+   Json object(Tag tag, const std::string& hash) const
+   {
+      return std::move(json_of(payload(tag, hash)).at(section_of(tag)).at(hash));
+   }
+
+   std::vector<uint32_t> read_module(const std::string& hash) const
+   {
+      const std::string bytes = payload(Tag::ShaderModule, hash);
+      const Json json = json_of(bytes);
+      const Json& info = json.at(section_of(Tag::ShaderModule)).at(hash);
+      const std::string_view code = std::string_view(bytes).substr(bytes.find('\0') + 1);
+      const size_t offset = std::min(info.at("varintOffset").get<size_t>(), code.size());
+      std::vector<uint32_t> words = decode_varints(code.substr(offset, info.at("varintSize")));
+      if (const size_t size = info.at("codeSize"); size != 4 * words.size())
+         fail("shader module {} has {} bytes instead of {}", hash, 4 * words.size(), size);
+      return words;
+   }
+
+   void read_stage(const Json& info)
+   {
+      StageSource stage = {.stage = vulkan::to_stage(info.at("stage")),
+                           .entry_point = info.at("name")};
+      stage.spirv = modules_.emplace_back(read_module(info.at("module")));
+      const Json& constants = optional(info, "specializationInfo");
+      if (constants.contains("mapEntries")) {
+         const std::vector<uint8_t> data = decode_base64(constants.at("data").get<std::string>());
+         for (const Json& entry : constants["mapEntries"]) {
+            stage.specialization.push_back(vulkan::to_spec_constant(
+               entry.at("constantID"), data, entry.at("offset"), entry.at("size")));
+         }
+      }
+      result_.stages.push_back(std::move(stage));
+   }
+
+   void read_layout(const Json& info)
+   {
+      PipelineLayout& layout = result_.layout;
+      for (const Json& range : optional(info, "pushConstantRanges")) {
+         const uint32_t end = range.at("offset").get<uint32_t>() + range.at("size").get<uint32_t>();
+         layout.push_constant_bytes = std::max(layout.push_constant_bytes, end);
+      }
+      uint32_t set = 0;
+      for (const Json& hash : optional(info, "setLayouts"))
+         read_set_layout(set++, object(Tag::SetLayout, hash));
+   }
+
+   void read_set_layout(uint32_t set, const Json& info)
+   {
+      for (const Json& binding : optional(info, "bindings")) {
+         const uint32_t type = binding.at("descriptorType");
+         if (type > VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT)
+            unsupported("VkDescriptorType {} is not supported", type);
+         if (const uint32_t count = binding.at("descriptorCount")) {
+            result_.layout.bindings.push_back(
+               {set, binding.at("binding"), static_cast<DescriptorType>(type), count});
+         }
+      }
+   }
+
+   void read_graphics(const Json& info)
+   {
+      const bool rasterizes =
+         !is_set(optional(info, "rasterizationState"), "rasterizerDiscardEnable");
+      for (const Json& stage : info.at("stages")) {
+         if (rasterizes || stage.at("stage") != VK_SHADER_STAGE_FRAGMENT_BIT)
+            read_stage(stage);
+      }
+
+      const Json pass = object(Tag::RenderPass, info.at("renderPass"));
+      const size_t subpass = info.at("subpass");
+      for (const Json& link : optional(pass, "pNext")) {
+         if (link.contains("viewMasks"))
+            result_.key.multiview = link["viewMasks"].at(subpass) != 0;
+      }
+      if (rasterizes)
+         read_outputs(pass.at("subpasses").at(subpass), optional(info, "multisampleState"));
+   }
+
+   void read_outputs(const Json& subpass, const Json& multisample)
+   {
+      vulkan::OutputState state = {.alpha_to_coverage =
+                                      is_set(multisample, "alphaToCoverageEnable")};
+      uint8_t bit = 1;
+      for (const Json& color : optional(subpass, "colorAttachments")) {
+         if (color.at("attachment").get<uint32_t>() != VK_ATTACHMENT_UNUSED)
+            state.color_attachments |= bit;
+         bit <<= 1;
+      }
+      if (is_set(multisample, "sampleShadingEnable")) {
+         state.samples = multisample.at("rasterizationSamples");
+         state.min_sample_shading = multisample.at("minSampleShading");
+      }
+      vulkan::apply(state, result_.key);
+   }
+
+   const Archive& archive_;
+   Modules& modules_;
+   Pipeline result_;
+};
+
+} // namespace
+
+Archive::Archive(std::string bytes) : bytes_(std::move(bytes))
+{
+   const Records split = split_records(bytes_);
+   cut_short_ = split.cut_short;
+   for (const Record& record : split.records) {
+      const bool is_new = records_.emplace(std::pair(record.tag, record.hash), record).second;
+      if (is_new && (record.tag == Tag::GraphicsPipeline || record.tag == Tag::ComputePipeline))
+         pipelines_.push_back(record.hash);
+   }
+}
+
+const Record* Archive::find(Tag tag, const std::string& hash) const
+{
+   const auto found = records_.find({tag, hash});
+   return found == records_.end() ? nullptr : &found->second;
+}
+
+Pipeline Archive::load(const std::string& hash, Modules& modules) const
+try {
+   Pipeline loaded = Loader(*this, modules).load(hash);
+   // The application's record sorts first.
+   if (const Record& first = records_.begin()->second; first.tag == Tag::Application) {
+      loaded.key.robust_buffer_access =
+         is_set(optional(json_of(first.payload()), "physicalDeviceFeatures"), "robustBufferAccess");
+   }
+   return loaded;
+} catch (const Json::exception& error) {
+   fail("a record is malformed: {}", error.what());
+}
+
+} // namespace halfpipe::fossilize

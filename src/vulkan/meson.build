@@ -1,0 +1,93 @@
+vulkan_loader = dependency('vulkan')
+vulkan_headers = vulkan_loader.partial_dependency(compile_args: true, includes: true)
+
+# The command replays archives with this, and the driver captures them.
+fossilize_deps = [util_dep, vulkan_headers, dependency('zlib'), dependency('nlohmann_json')]
+libfossilize = static_library(
+  'fossilize',
+  files(
+    'deflate.cpp',
+    'fossilize/archive.cpp',
+    'fossilize/capture.cpp',
+    'fossilize/records.cpp',
+    'shader_state.cpp',
+  ),
+  dependencies: fossilize_deps,
+)
+fossilize_dep = declare_dependency(link_with: libfossilize, dependencies: fossilize_deps)
+
+if not get_option('driver')
+  subdir_done()
+endif
+
+vk_xml = vulkan_loader.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
+vulkan_generated = []
+foreach name : ['entry_points.h', 'dispatch_tables.cpp']
+  vulkan_generated += custom_target(
+    input: ['tables/generate.py', 'tables' / name + '.mako', vk_xml],
+    output: name,
+    command: [python, '-B', '@INPUT@', '@OUTPUT@'],
+    depend_files: files('tables/capabilities.py', 'tables/registry.py'),
+  )
+endforeach
+
+version = meson.project_version().split('.')
+vulkan_driver = shared_module(
+  'vulkan_halfpipe',
+  files(
+    'blit.cpp',
+    'cache_entry.cpp',
+    'command_buffer.cpp',
+    'copy.cpp',
+    'descriptor_set.cpp',
+    'device.cpp',
+    'disk_cache.cpp',
+    'dispatch.cpp',
+    'draw.cpp',
+    'executables.cpp',
+    'fixed_functions.cpp',
+    'formats.cpp',
+    'instance.cpp',
+    'pipeline.cpp',
+    'pipeline_cache.cpp',
+    'properties.cpp',
+    'query_pool.cpp',
+    'queue.cpp',
+    'render_pass.cpp',
+    'resources.cpp',
+    'serialize.cpp',
+    'settings.cpp',
+  ),
+  vulkan_generated,
+  cpp_args: [
+    '-DHALFPIPE_MAJOR=' + version[0],
+    '-DHALFPIPE_MINOR=' + version[1],
+    '-DHALFPIPE_PATCH=' + version[2],
+  ],
+  link_args: [
+    '-Wl,--build-id=sha1', # The caches are keyed by it.
+    '-Wl,--no-undefined', # A command that vk.xml requires must exist.
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  ],
+  link_depends: 'exports.map',
+  dependencies: [
+    dependency('libxxhash'),
+    dependency('threads'),
+    fossilize_dep,
+    pipeline_dep,
+    runtime_dep,
+  ],
+  install: true,
+)
+
+configure_file(
+  input: 'halfpipe_icd.json.in',
+  output: 'halfpipe_icd.json',
+  configuration: {'library': './libvulkan_halfpipe.so'},
+)
+configure_file(
+  input: 'halfpipe_icd.json.in',
+  output: 'halfpipe_icd.@0@.json'.format(host_machine.cpu_family()),
+  configuration: {'library': get_option('prefix') / get_option('libdir') / 'libvulkan_halfpipe.so'},
+  install_dir: get_option('datadir') / 'vulkan/icd.d',
+)

@@ -1,0 +1,71 @@
+// Memory, buffers, images, views and samplers: owners of the device's descriptions of them.
+
+#pragma once
+
+#include "device/sampler.h"
+#include "vulkan/api.h"
+
+namespace halfpipe::vulkan {
+
+struct DeviceMemory {
+   DeviceMemory(Device& device, const VkMemoryAllocateInfo& info);
+   DeviceMemory(const DeviceMemory&) = delete;
+   ~DeviceMemory();
+
+   Device& device;
+   device::Memory memory;
+   uint64_t address = 0; ///< Zero unless the application asked for one.
+};
+
+struct Buffer {
+   Buffer(Device&, const VkBufferCreateInfo& info) : size(info.size) {}
+
+   uint64_t size;
+   device::Memory memory;
+   uint64_t address = 0;
+};
+
+struct BufferView {
+   BufferView(Device&, const VkBufferViewCreateInfo& info);
+
+   device::ImageView view;
+};
+
+struct Image {
+   Image(Device&, const VkImageCreateInfo& info);
+
+   device::ImageView view(const VkImageSubresourceRange& range) const;
+   device::ImageView view(const VkImageSubresourceLayers& layers) const;
+
+   device::Image image;
+   VkImageType type;
+};
+
+struct ImageView {
+   ImageView(Device&, const VkImageViewCreateInfo& info);
+
+   device::ImageView view;
+};
+
+struct Sampler {
+   Sampler(Device&, const VkSamplerCreateInfo& info);
+
+   device::Sampler sampler;
+};
+
+/// Throws an Error if the device lacks it.
+device::Format to_format(VkFormat format);
+
+inline device::Rect to_rect(const VkRect2D& rect)
+{
+   return {rect.offset.x, rect.offset.y, rect.extent.width, rect.extent.height};
+}
+
+/// A bit for each channel of a texel that belongs to one of `aspects`.
+unsigned channels_of(VkImageAspectFlags aspects);
+
+/// Fills those aspects of the view, or of `area` in each of its layers.
+void clear(const device::ImageView& view, VkImageAspectFlags aspects, const VkClearValue& value,
+           const std::optional<device::Rect>& area = {});
+
+} // namespace halfpipe::vulkan

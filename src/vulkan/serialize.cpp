@@ -1,0 +1,144 @@
+#include "vulkan/serialize.h"
+
+#include "util/error.h"
+
+namespace halfpipe::vulkan {
+namespace {
+
+/// No padding, no floats and no pointers: its bytes are its value.
+template <typename T>
+concept Plain = std::has_unique_object_representations_v<T> && !requires(T view) { view.data(); };
+
+/// Binding every member by name makes one that is added to the public API an error here, rather
+/// than a hole in the cache. Those not listed are Plain.
+#define MEMBERS(Type, ...)                                                                         \
+   template <typename Visit>                                                                       \
+   void members(Type& value, Visit& visit)                                                         \
+   {                                                                                               \
+      auto& [__VA_ARGS__] = value;                                                                 \
+      visit(__VA_ARGS__);                                                                          \
+   }
+
+MEMBERS(halfpipe::Pipeline, stages, layout, key)
+MEMBERS(StageSource, stage, spirv, entry_point, specialization, name)
+MEMBERS(SpecConstant, id, bits)
+MEMBERS(halfpipe::PipelineLayout, bindings, push_constant_bytes)
+MEMBERS(DescriptorBinding, set, binding, type, count)
+MEMBERS(PipelineKey, conventions, robust_buffer_access, multiview, sample_shading, subgroup_size,
+        color_attachments, broadcast_color, clamped_outputs)
+
+MEMBERS(CompiledPipeline, gpu, programs, descriptors)
+MEMBERS(DescriptorSlot, binding, table, first, stride)
+MEMBERS(Prefetch, slot, texture_table, sampler_table, texture, sampler, reg, mask)
+MEMBERS(ConstantLoad, source, table, entry, offset, first_word, words)
+MEMBERS(Program, stage, binning, code, footprint, wave_size, const_length, branch_stack,
+        private_bytes, shared_bytes, preloads, attributes, outputs, workgroup_size, helpers,
+        early_fragment_tests, per_sample, kills, writes_memory, flat_slots, generated_varyings,
+        prefetches, constant_loads, immediates, constant_data, arrays, source_lines, statistics, ir)
+#undef MEMBERS
+
+/// Walks a value, and hands its pieces to `Stream::bytes` and `Stream::resize`.
+template <typename Stream>
+struct Walker : Stream {
+   template <typename... Values>
+   void operator()(Values&... values)
+   {
+      (walk(values), ...);
+   }
+
+   template <typename T>
+   void walk(T& value)
+   {
+      if constexpr (Plain<T>)
+         this->bytes(&value, sizeof value);
+      else if constexpr (requires { value.data(); })
+         walk_range(value);
+      else
+         members(value, *this);
+   }
+
+   template <typename Range>
+   void walk_range(Range& items)
+   {
+      uint64_t size = items.size();
+      walk(size);
+      this->resize(items, size);
+      if constexpr (Plain<typename Range::value_type>) {
+         this->bytes(items.data(), size * sizeof items[0]);
+      } else {
+         for (auto& item : items)
+            walk(item);
+      }
+   }
+};
+
+struct Writer {
+   void bytes(const void* from, size_t count) { out.append(static_cast<const char*>(from), count); }
+   void resize(const auto&, size_t) {}
+
+   std::string out;
+};
+
+struct Reader {
+   void bytes(void* to, size_t count)
+   {
+      need(count);
+      rest.copy(static_cast<char*>(to), count);
+      rest.remove_prefix(count);
+   }
+
+   template <typename Range>
+   void resize(Range& items, size_t size)
+   {
+      need(size);
+      if constexpr (requires { items.resize(size); })
+         items.resize(size);
+      else if (size != items.size())
+         fail("an array of {} items was stored with {}", items.size(), size);
+   }
+
+   void need(size_t count) const
+   {
+      if (count > rest.size())
+         fail("the stored pipeline ends early");
+   }
+
+   std::string_view rest;
+};
+
+template <typename T>
+std::string write(const T& value)
+{
+   Walker<Writer> writer;
+   writer(const_cast<T&>(value)); // One walk serves both directions; a Writer changes nothing.
+   return std::move(writer.out);
+}
+
+} // namespace
+
+std::string serialize(const halfpipe::Pipeline& pipeline)
+{
+   return write(pipeline);
+}
+
+std::string serialize(const Options& options)
+{
+   return write(options);
+}
+
+std::string serialize(const CompiledPipeline& pipeline)
+{
+   return write(pipeline);
+}
+
+CompiledPipeline deserialize(std::string_view bytes)
+{
+   Walker<Reader> reader = {{bytes}};
+   CompiledPipeline pipeline;
+   reader(pipeline);
+   if (!reader.rest.empty())
+      fail("{} bytes follow the stored pipeline", reader.rest.size());
+   return pipeline;
+}
+
+} // namespace halfpipe::vulkan

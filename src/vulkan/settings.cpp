@@ -1,0 +1,78 @@
+#include "vulkan/settings.h"
+
+#include "util/error.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace halfpipe::vulkan {
+namespace {
+
+struct Switch {
+   std::string_view name;
+   void (*apply)(Settings&);
+};
+
+constexpr Switch switches[] = {
+   {"shader-db", [](Settings& s) { s.print_statistics = true; }},
+   {"asm", [](Settings& s) { s.print_assembly = true; }},
+   {"nir", [](Settings& s) { s.options.keep_ir = std::max(s.options.keep_ir, KeepIr::Final); }},
+   {"passes", [](Settings& s) { s.options.keep_ir = KeepIr::EveryPass; }},
+   {"validate", [](Settings& s) { s.options.validate = s.check_binning = true; }},
+   {"no-cache", [](Settings& s) { s.use_caches = false; }},
+   {"no-16bit", [](Settings& s) { s.options.mediump_16bit_alu = false; }},
+   {"preserve-mediump", [](Settings& s) { s.options.preserve_mediump = true; }},
+};
+
+void apply(std::string_view name, Settings& settings)
+{
+   std::string known;
+   for (const Switch& each : switches) {
+      if (each.name == name)
+         return each.apply(settings);
+      known += fmt::format(" {}", each.name);
+   }
+   for (const StressSwitch& each : stress_switches) {
+      if (each.name == name) {
+         settings.options.stress.*each.field = true;
+         return;
+      }
+      known += fmt::format(" {}", each.name);
+   }
+   fail("HALFPIPE_DEBUG: '{}' is none of:{}", name, known);
+}
+
+/// Empty in a set-uid program, whose user must not choose the files that it writes.
+std::string variable(const char* name)
+{
+   const char* value = secure_getenv(name);
+   return value ? value : "";
+}
+
+std::string cache_folder()
+{
+   if (std::string folder = variable("HALFPIPE_CACHE"); !folder.empty())
+      return folder;
+   if (const std::string caches = variable("XDG_CACHE_HOME"); !caches.empty())
+      return caches + "/halfpipe";
+   const std::string home = variable("HOME");
+   return home.empty() ? "" : home + "/.cache/halfpipe";
+}
+
+} // namespace
+
+Settings Settings::from_environment()
+{
+   Settings settings = {.cache_folder = vulkan::cache_folder(),
+                        .capture_folder = variable("HALFPIPE_CAPTURE")};
+   const std::string list = variable("HALFPIPE_DEBUG");
+   constexpr const char* separators = ", ";
+   for (size_t start = list.find_first_not_of(separators); start != list.npos;) {
+      const size_t end = list.find_first_of(separators, start);
+      apply(list.substr(start, end - start), settings);
+      start = list.find_first_not_of(separators, end);
+   }
+   return settings;
+}
+
+} // namespace halfpipe::vulkan

@@ -1,0 +1,87 @@
+"""What the driver advertises. All names are those of vk.xml."""
+
+VERSIONS = ["1.0", "1.1"]
+
+EXTENSIONS = """
+    VK_KHR_get_physical_device_properties2
+
+    VK_EXT_descriptor_indexing
+    VK_EXT_host_query_reset
+    VK_EXT_index_type_uint8
+    VK_EXT_pipeline_creation_cache_control
+    VK_EXT_scalar_block_layout
+    VK_EXT_shader_demote_to_helper_invocation
+    VK_EXT_shader_stencil_export
+    VK_EXT_shader_viewport_index_layer
+    VK_KHR_16bit_storage
+    VK_KHR_bind_memory2
+    VK_KHR_buffer_device_address
+    VK_KHR_dedicated_allocation
+    VK_KHR_descriptor_update_template
+    VK_KHR_draw_indirect_count
+    VK_KHR_get_memory_requirements2
+    VK_KHR_maintenance1
+    VK_KHR_maintenance2
+    VK_KHR_maintenance3
+    VK_KHR_multiview
+    VK_KHR_pipeline_executable_properties
+    VK_KHR_relaxed_block_layout
+    VK_KHR_sampler_mirror_clamp_to_edge
+    VK_KHR_shader_draw_parameters
+    VK_KHR_shader_float16_int8
+    VK_KHR_shader_float_controls
+    VK_KHR_shader_non_semantic_info
+    VK_KHR_shader_terminate_invocation
+    VK_KHR_spirv_1_4
+    VK_KHR_storage_buffer_storage_class
+    VK_KHR_uniform_buffer_standard_layout
+    VK_KHR_variable_pointers
+""".split()
+
+FEATURES = """
+    alphaToOne depthBiasClamp depthBounds depthClamp drawIndirectFirstInstance dualSrcBlend
+    fullDrawIndexUint32 imageCubeArray independentBlend indexTypeUint8 largePoints
+    multiDrawIndirect multiViewport multiview sampleRateShading wideLines
+
+    hostQueryReset inheritedQueries occlusionQueryPrecise pipelineStatisticsQuery
+    pipelineCreationCacheControl pipelineExecutableInfo
+
+    shaderClipDistance shaderCullDistance shaderDemoteToHelperInvocation shaderDrawParameters
+    shaderFloat16 shaderInt8 shaderInt16 shaderInt64 shaderTerminateInvocation
+
+    bufferDeviceAddress fragmentStoresAndAtomics robustBufferAccess scalarBlockLayout
+    storageBuffer16BitAccess uniformBufferStandardLayout variablePointers
+    variablePointersStorageBuffer vertexPipelineStoresAndAtomics
+
+    shaderImageGatherExtended shaderStorageImageExtendedFormats
+    shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat
+
+    descriptorBindingPartiallyBound descriptorBindingUpdateUnusedWhilePending
+    descriptorBindingVariableDescriptorCount runtimeDescriptorArray
+    shaderInputAttachmentArrayDynamicIndexing shaderInputAttachmentArrayNonUniformIndexing
+""".split() + [
+    feature.format(kind)
+    for kind in ["SampledImage", "StorageImage", "UniformBuffer", "StorageBuffer",
+                 "UniformTexelBuffer", "StorageTexelBuffer"]
+    for feature in ["shader{}ArrayDynamicIndexing", "shader{}ArrayNonUniformIndexing",
+                    "descriptorBinding{}UpdateAfterBind"]
+]
+
+# Commands that are complete without doing anything, and why.
+NOTHING_TO_DO = {
+    "vkCmdPipelineBarrier": "Commands run one after another, and images have one layout.",
+    "vkCmdSetDeviceMask": "There is one device.",
+    "vkFlushMappedMemoryRanges": "All memory is coherent.",
+    "vkInvalidateMappedMemoryRanges": "All memory is coherent.",
+    "vkTrimCommandPool": "A pool keeps no spare memory.",
+    "vkUnmapMemory": "All memory stays mapped.",
+}
+
+# Commands that no valid program calls, since their feature is not advertised.
+NEVER_CALLED = [
+    "vkCreateSamplerYcbcrConversion",
+    "vkDestroySamplerYcbcrConversion",
+    "vkGetBufferOpaqueCaptureAddress",
+    "vkGetDeviceMemoryOpaqueCaptureAddress",
+    "vkQueueBindSparse",
+]

@@ -1,0 +1,440 @@
+#include "vulkan/tests/client.h"
+
+#include "compiler/glsl/glsl.h"
+
+namespace halfpipe::test {
+namespace {
+
+constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+
+VkBool32 fail_on_message(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                         const VkDebugUtilsMessengerCallbackDataEXT* data, void*)
+{
+   ADD_FAILURE() << data->pMessage;
+   return false;
+}
+
+void check(VkResult result)
+{
+   if (result != VK_SUCCESS)
+      throw std::runtime_error("Vulkan returned " + std::to_string(result));
+}
+
+uint32_t count(const auto& items)
+{
+   return std::size(items);
+}
+
+VkBufferImageCopy whole(const Image& image, VkImageAspectFlags aspect)
+{
+   return {.imageSubresource = {aspect, 0, 0, 1}, .imageExtent = image.extent};
+}
+
+} // namespace
+
+Words spirv(Stage stage, const std::string& glsl)
+{
+   const glsl::Source source = {stage, "#version 450\n" + glsl, "test"};
+   return glsl::compile({&source, 1}, {.dialect = glsl::Dialect::Vulkan, .vulkan_spirv_minor = 3})
+      .stages[0]
+      .spirv;
+}
+
+Variable::Variable(const char* name, const std::string& value) : name_(name)
+{
+   if (const char* before = std::getenv(name))
+      before_ = before;
+   setenv(name, value.c_str(), 1);
+}
+
+Variable::~Variable()
+{
+   if (before_)
+      setenv(name_, before_->c_str(), 1);
+   else
+      unsetenv(name_);
+}
+
+Client::Client()
+{
+   create_instance();
+   create_device();
+}
+
+Client::~Client()
+{
+   for (auto action = at_end_.rbegin(); action != at_end_.rend(); ++action)
+      (*action)();
+}
+
+void Client::create_instance()
+{
+   const VkDebugUtilsMessengerCreateInfoEXT messages = {
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT |
+                     VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
+                     VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+      .pfnUserCallback = fail_on_message};
+   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                          .apiVersion = VK_API_VERSION_1_1};
+   const char* layer = "VK_LAYER_KHRONOS_validation";
+   const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+   const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                      .pNext = &messages,
+                                      .pApplicationInfo = &application,
+                                      .enabledLayerCount = 1,
+                                      .ppEnabledLayerNames = &layer,
+                                      .enabledExtensionCount = 1,
+                                      .ppEnabledExtensionNames = &extension};
+   VkInstance instance = nullptr;
+   check(vkCreateInstance(&info, nullptr, &instance));
+
+   VkDebugUtilsMessengerEXT messenger = nullptr;
+   check(reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(vkGetInstanceProcAddr(
+      instance, "vkCreateDebugUtilsMessengerEXT"))(instance, &messages, nullptr, &messenger));
+   at_end([=] {
+      reinterpret_cast<PFN_vkDestroyDebugUtilsMessengerEXT>(vkGetInstanceProcAddr(
+         instance, "vkDestroyDebugUtilsMessengerEXT"))(instance, messenger, nullptr);
+      vkDestroyInstance(instance, nullptr);
+   });
+   uint32_t devices = 1;
+   check(vkEnumeratePhysicalDevices(instance, &devices, &physical_device));
+}
+
+void Client::create_device()
+{
+   VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+   VkPhysicalDevicePipelineCreationCacheControlFeatures cache_control = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_CREATION_CACHE_CONTROL_FEATURES, &addresses};
+   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+      &cache_control};
+   VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                         &executables};
+   vkGetPhysicalDeviceFeatures2(physical_device, &features);
+
+   const char* extensions[] = {VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
+                               VK_EXT_PIPELINE_CREATION_CACHE_CONTROL_EXTENSION_NAME,
+                               VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME};
+   const float priority = 1;
+   const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                          .queueCount = 1,
+                                          .pQueuePriorities = &priority};
+   const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                    .pNext = &features,
+                                    .queueCreateInfoCount = 1,
+                                    .pQueueCreateInfos = &queue,
+                                    .enabledExtensionCount = count(extensions),
+                                    .ppEnabledExtensionNames = extensions};
+   check(vkCreateDevice(physical_device, &info, nullptr, &device));
+   at_end([this] { vkDestroyDevice(device, nullptr); });
+}
+
+void Client::at_end(std::function<void()> action)
+{
+   const std::lock_guard lock(mutex_);
+   at_end_.push_back(std::move(action));
+}
+
+VkDeviceMemory Client::allocate(uint64_t bytes)
+{
+   const VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                            .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+   return make(
+      vkAllocateMemory, vkFreeMemory,
+      {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .pNext = &flags, .allocationSize = bytes});
+}
+
+Buffer Client::buffer(const Words& contents)
+{
+   constexpr VkBufferUsageFlags every_core_usage = 2 * VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT - 1;
+   const VkBuffer handle =
+      make(vkCreateBuffer, vkDestroyBuffer,
+           {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+            .size = 4 * contents.size(),
+            .usage = every_core_usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT});
+   VkMemoryRequirements needs;
+   vkGetBufferMemoryRequirements(device, handle, &needs);
+   // Not at the start, so that a lost offset shows.
+   const VkDeviceMemory memory = allocate(needs.alignment + needs.size);
+   check(vkBindBufferMemory(device, handle, memory, needs.alignment));
+   void* mapped = nullptr;
+   check(vkMapMemory(device, memory, needs.alignment, VK_WHOLE_SIZE, 0, &mapped));
+   std::ranges::copy(contents, static_cast<uint32_t*>(mapped));
+   return {handle, {static_cast<uint32_t*>(mapped), contents.size()}};
+}
+
+Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsageFlags usage,
+                    VkSampleCountFlagBits samples)
+{
+   Image image = {.format = format, .extent = {width, height, 1}, .samples = samples};
+   image.handle =
+      make(vkCreateImage, vkDestroyImage,
+           {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+            .imageType = VK_IMAGE_TYPE_2D,
+            .format = format,
+            .extent = image.extent,
+            .mipLevels = 1,
+            .arrayLayers = 1,
+            .samples = samples,
+            .usage = usage | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                     VK_IMAGE_USAGE_TRANSFER_DST_BIT});
+   VkMemoryRequirements needs;
+   vkGetImageMemoryRequirements(device, image.handle, &needs);
+   check(vkBindImageMemory(device, image.handle, allocate(needs.size), 0));
+
+   VkImageSubresourceRange range = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+   if (format >= VK_FORMAT_D16_UNORM_S8_UINT)
+      range.aspectMask = VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
+   image.view = make(vkCreateImageView, vkDestroyImageView,
+                     {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                      .image = image.handle,
+                      .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                      .format = format,
+                      .subresourceRange = range});
+   run([&](VkCommandBuffer commands) {
+      const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                            .newLayout = general,
+                                            .image = image.handle,
+                                            .subresourceRange = range};
+      constexpr VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+      vkCmdPipelineBarrier(commands, all, all, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+   });
+   return image;
+}
+
+Layout Client::layout(const std::vector<Descriptor>& descriptors)
+{
+   std::vector<VkDescriptorSetLayoutBinding> bindings;
+   std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};
+   for (const Descriptor& descriptor : descriptors) {
+      const bool is_input = descriptor.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
+      bindings.push_back({count(bindings), descriptor.type, 1,
+                          is_input ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_ALL});
+      sizes.push_back({descriptor.type, 1});
+   }
+   const VkDescriptorSetLayout set_layout =
+      make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+           {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+            .bindingCount = count(bindings),
+            .pBindings = bindings.data()});
+   const VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, 16};
+   Layout result = {make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                         {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                          .setLayoutCount = 1,
+                          .pSetLayouts = &set_layout,
+                          .pushConstantRangeCount = 1,
+                          .pPushConstantRanges = &push})};
+
+   const VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                                      {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                       .maxSets = 1,
+                                       .poolSizeCount = count(sizes),
+                                       .pPoolSizes = sizes.data()});
+   const VkDescriptorSetAllocateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                             nullptr, pool, 1, &set_layout};
+   check(vkAllocateDescriptorSets(device, &info, &result.set));
+   for (uint32_t i = 0; i < descriptors.size(); ++i) {
+      const auto& [type, buffer, image] = descriptors[i];
+      const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                          nullptr,
+                                          result.set,
+                                          i,
+                                          0,
+                                          1,
+                                          type,
+                                          &image,
+                                          &buffer};
+      vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+   }
+   return result;
+}
+
+VkPipelineShaderStageCreateInfo Client::stage(VkShaderStageFlagBits bit, const Words& code)
+{
+   const VkShaderModule module = make(vkCreateShaderModule, vkDestroyShaderModule,
+                                      {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                       .codeSize = 4 * code.size(),
+                                       .pCode = code.data()});
+   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+           .stage = bit,
+           .module = module,
+           .pName = "main"};
+}
+
+VkPipeline Client::compute_pipeline(const Words& code, const Layout& layout,
+                                    const ComputeOptions& options)
+{
+   const VkSpecializationMapEntry entry = {0, 0, 4};
+   const VkSpecializationInfo constants = {1, &entry, 4, &options.constant};
+   VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                       .flags = options.flags,
+                                       .stage = stage(VK_SHADER_STAGE_COMPUTE_BIT, code),
+                                       .layout = layout.handle};
+   info.stage.pSpecializationInfo = &constants;
+   VkPipeline pipeline = nullptr;
+   const VkResult result =
+      vkCreateComputePipelines(device, options.cache, 1, &info, nullptr, &pipeline);
+   if (result != VK_PIPELINE_COMPILE_REQUIRED)
+      check(result);
+   at_end([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
+   return pipeline;
+}
+
+Pass Client::pass(const std::vector<Image>& attachments,
+                  const std::vector<VkSubpassDescription>& steps)
+{
+   std::vector<VkAttachmentDescription> descriptions;
+   std::vector<VkImageView> views;
+   for (const Image& image : attachments) {
+      descriptions.push_back({.format = image.format,
+                              .samples = image.samples,
+                              .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                              .initialLayout = general,
+                              .finalLayout = general});
+      views.push_back(image.view);
+   }
+   std::vector<VkSubpassDependency> waits;
+   for (uint32_t i = 1; i < steps.size(); ++i) {
+      waits.push_back({i - 1, i, VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
+                       VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
+                       VK_ACCESS_INPUT_ATTACHMENT_READ_BIT});
+   }
+   const VkRenderPass handle =
+      make(vkCreateRenderPass, vkDestroyRenderPass,
+           {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, count(descriptions),
+            descriptions.data(), count(steps), steps.data(), count(waits), waits.data()});
+   const auto [width, height, depth] = attachments[0].extent;
+   return {handle,
+           make(vkCreateFramebuffer, vkDestroyFramebuffer,
+                {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, handle, count(views),
+                 views.data(), width, height, 1}),
+           {width, height}};
+}
+
+VkPipeline Client::graphics_pipeline(const std::string& vertex, const std::string& fragment,
+                                     const Layout& layout, const Pass& pass, uint32_t subpass,
+                                     VkSampleCountFlagBits samples)
+{
+   const VkPipelineShaderStageCreateInfo stages[] = {
+      stage(VK_SHADER_STAGE_VERTEX_BIT, spirv(Stage::Vertex, vertex)),
+      stage(VK_SHADER_STAGE_FRAGMENT_BIT, spirv(Stage::Fragment, fragment))};
+   const VkVertexInputBindingDescription binding = {0, 8};
+   const VkVertexInputAttributeDescription attribute = {0, 0, VK_FORMAT_R32G32_SFLOAT};
+   const VkPipelineVertexInputStateCreateInfo input = {
+      VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      nullptr,
+      0,
+      1,
+      &binding,
+      1,
+      &attribute};
+   const VkPipelineInputAssemblyStateCreateInfo assembly = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP};
+   const VkViewport viewport = {
+      0, 0, static_cast<float>(pass.extent.width), static_cast<float>(pass.extent.height), 0, 1};
+   const VkPipelineViewportStateCreateInfo viewports = {
+      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1};
+   const VkPipelineRasterizationStateCreateInfo raster = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+   const VkPipelineMultisampleStateCreateInfo multisample = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+      .rasterizationSamples = samples};
+   const VkPipelineDepthStencilStateCreateInfo depth = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+      .depthTestEnable = true,
+      .depthWriteEnable = true,
+      .depthCompareOp = VK_COMPARE_OP_LESS};
+   const VkPipelineColorBlendAttachmentState target = {.colorWriteMask = 0xf};
+   const VkPipelineColorBlendStateCreateInfo blend = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+      .attachmentCount = 1,
+      .pAttachments = &target};
+   const VkDynamicState scissor = VK_DYNAMIC_STATE_SCISSOR;
+   const VkPipelineDynamicStateCreateInfo dynamic = {
+      VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 1, &scissor};
+   const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                              nullptr,
+                                              0,
+                                              2,
+                                              stages,
+                                              &input,
+                                              &assembly,
+                                              nullptr,
+                                              &viewports,
+                                              &raster,
+                                              &multisample,
+                                              &depth,
+                                              &blend,
+                                              &dynamic,
+                                              layout.handle,
+                                              pass.handle,
+                                              subpass};
+   VkPipeline pipeline = nullptr;
+   check(vkCreateGraphicsPipelines(device, nullptr, 1, &info, nullptr, &pipeline));
+   at_end([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
+   return pipeline;
+}
+
+VkFence Client::submit(const Recorder& record)
+{
+   const VkCommandPool pool =
+      make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
+   const VkCommandBufferAllocateInfo allocation = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+      .commandPool = pool,
+      .commandBufferCount = 1};
+   VkCommandBuffer commands = nullptr;
+   check(vkAllocateCommandBuffers(device, &allocation, &commands));
+   const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+   check(vkBeginCommandBuffer(commands, &begin));
+   record(commands);
+   const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
+                                    VK_ACCESS_MEMORY_WRITE_BIT,
+                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+   constexpr VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+   vkCmdPipelineBarrier(commands, all, all | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr,
+                        0, nullptr);
+   check(vkEndCommandBuffer(commands));
+
+   const VkFence fence = make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+   const VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                              .commandBufferCount = 1,
+                              .pCommandBuffers = &commands};
+   const std::lock_guard lock(mutex_);
+   VkQueue queue = nullptr;
+   vkGetDeviceQueue(device, 0, 0, &queue);
+   check(vkQueueSubmit(queue, 1, &info, fence));
+   return fence;
+}
+
+void Client::run(const Recorder& record)
+{
+   const VkFence fence = submit(record);
+   check(vkWaitForFences(device, 1, &fence, true, UINT64_MAX));
+}
+
+void Client::write(const Image& image, const Words& texels, VkImageAspectFlags aspect)
+{
+   const Buffer from = buffer(texels);
+   const VkBufferImageCopy region = whole(image, aspect);
+   run([&](VkCommandBuffer commands) {
+      vkCmdCopyBufferToImage(commands, from.handle, image.handle, general, 1, &region);
+   });
+}
+
+Words Client::read(const Image& image, VkImageAspectFlags aspect, unsigned texel_bytes)
+{
+   const Buffer to = buffer(Words(image.extent.width * image.extent.height * texel_bytes / 4));
+   const VkBufferImageCopy region = whole(image, aspect);
+   run([&](VkCommandBuffer commands) {
+      vkCmdCopyImageToBuffer(commands, image.handle, general, to.handle, 1, &region);
+   });
+   return to.read();
+}
+
+} // namespace halfpipe::test

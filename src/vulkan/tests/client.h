@@ -1,0 +1,131 @@
+// Just enough of a Vulkan application for the tests. It reaches the driver through the loader and
+// under the validation layer, and any message from either fails the running test.
+
+#pragma once
+
+#include "halfpipe/pipeline.h"
+
+#include <gtest/gtest.h>
+#include <vulkan/vulkan_core.h>
+
+#include <functional>
+#include <mutex>
+#include <optional>
+
+#define EXTENSION_COMMAND(client, name)                                                            \
+   reinterpret_cast<PFN_##name>(vkGetDeviceProcAddr((client).device, #name))
+
+namespace halfpipe::test {
+
+using Words = std::vector<uint32_t>;
+
+struct Buffer {
+   Words read() const { return {words.begin(), words.end()}; }
+
+   VkBuffer handle;
+   std::span<uint32_t> words;
+};
+
+/// It is always in the general layout.
+struct Image {
+   VkImage handle;
+   VkImageView view;
+   VkFormat format;
+   VkExtent3D extent;
+   VkSampleCountFlagBits samples;
+};
+
+/// One descriptor, at the binding that is its place in a list.
+struct Descriptor {
+   VkDescriptorType type;
+   VkDescriptorBufferInfo buffer;
+   VkDescriptorImageInfo image;
+};
+
+struct Layout {
+   VkPipelineLayout handle;
+   VkDescriptorSet set;
+};
+
+struct ComputeOptions {
+   VkPipelineCache cache = nullptr;
+   VkPipelineCreateFlags flags = 0;
+   uint32_t constant = 0; ///< Specialization constant 0.
+};
+
+struct Pass {
+   VkRenderPass handle;
+   VkFramebuffer framebuffer;
+   VkExtent2D extent;
+};
+
+Words spirv(Stage stage, const std::string& glsl);
+
+/// Sets an environment variable for as long as it lives.
+class Variable {
+public:
+   Variable(const char* name, const std::string& value);
+   ~Variable();
+
+private:
+   const char* name_;
+   std::optional<std::string> before_;
+};
+
+/// Destroys what it has made when it ends. Threads may share it.
+class Client {
+public:
+   Client();
+   ~Client();
+
+   Buffer buffer(const Words& contents);
+   Image image(VkFormat format, uint32_t width, uint32_t height, VkImageUsageFlags usage = 0,
+               VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT);
+   /// With 16 bytes of push constants.
+   Layout layout(const std::vector<Descriptor>& descriptors);
+   /// Null if the flags forbid a compile that is needed.
+   VkPipeline compute_pipeline(const Words& code, const Layout& layout,
+                               const ComputeOptions& options = {});
+   /// Every attachment is cleared, and each subpass waits for the one before.
+   Pass pass(const std::vector<Image>& attachments, const std::vector<VkSubpassDescription>& steps);
+   /// Draws triangle strips of vec2 vertices. The scissor is dynamic.
+   VkPipeline graphics_pipeline(const std::string& vertex, const std::string& fragment,
+                                const Layout& layout, const Pass& pass, uint32_t subpass = 0,
+                                VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT);
+
+   using Recorder = std::function<void(VkCommandBuffer)>;
+   /// Gives a fence, which is signalled when the results are visible to everything.
+   VkFence submit(const Recorder& record);
+   void run(const Recorder& record);
+
+   void write(const Image& image, const Words& texels,
+              VkImageAspectFlags aspect = VK_IMAGE_ASPECT_COLOR_BIT);
+   Words read(const Image& image, VkImageAspectFlags aspect = VK_IMAGE_ASPECT_COLOR_BIT,
+              unsigned texel_bytes = 4);
+
+   template <typename Info, typename Handle>
+   Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+               void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*),
+               const std::type_identity_t<Info>& info)
+   {
+      Handle handle = nullptr;
+      EXPECT_EQ(create(device, &info, nullptr, &handle), VK_SUCCESS);
+      at_end([=, this] { destroy(device, handle, nullptr); });
+      return handle;
+   }
+
+   VkPhysicalDevice physical_device = nullptr;
+   VkDevice device = nullptr;
+
+private:
+   void create_instance();
+   void create_device();
+   void at_end(std::function<void()> action);
+   VkDeviceMemory allocate(uint64_t bytes);
+   VkPipelineShaderStageCreateInfo stage(VkShaderStageFlagBits bit, const Words& code);
+
+   std::mutex mutex_; ///< For the queue and the list of actions.
+   std::vector<std::function<void()>> at_end_;
+};
+
+} // namespace halfpipe::test

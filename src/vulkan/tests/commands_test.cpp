@@ -1,0 +1,288 @@
+// Dispatches, draws, copies, queries and synchronisation.
+
+#include "vulkan/tests/client.h"
+
+#include <bit>
+
+namespace halfpipe::test {
+namespace {
+
+constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+constexpr VkFormat rgba8 = VK_FORMAT_R8G8B8A8_UNORM;
+constexpr VkImageSubresourceLayers color_layer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+constexpr uint32_t red = 0xff0000ff, green = 0xff00ff00, blue = 0xffff0000, white = 0xffffffff;
+
+constexpr const char* vertex_shader = R"(
+   layout(location = 0) in vec2 position;
+   layout(location = 0) out vec2 uv;
+   void main() { uv = position * 0.5 + 0.5; gl_Position = vec4(position, 0.5, 1); })";
+
+constexpr const char* white_shader = R"(
+   layout(location = 0) in vec2 uv;
+   layout(location = 0) out vec4 color;
+   void main() { color = vec4(1); })";
+
+class Commands : public testing::Test, protected Client {
+protected:
+   /// From the left edge of the screen to x = `right`.
+   Buffer rectangle(float right = 1)
+   {
+      Words words;
+      for (const float value : {-1.f, -1.f, right, -1.f, -1.f, 1.f, right, 1.f})
+         words.push_back(std::bit_cast<uint32_t>(value));
+      return buffer(words);
+   }
+
+   /// Colours are cleared to (1, 0, 0, 1), and so depth to 1.
+   static void begin(VkCommandBuffer commands, const Pass& pass)
+   {
+      const VkClearValue value = {{{1, 0, 0, 1}}};
+      const VkClearValue values[] = {value, value, value};
+      const VkRect2D area = {{}, pass.extent};
+      const VkRenderPassBeginInfo info = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                          nullptr,
+                                          pass.handle,
+                                          pass.framebuffer,
+                                          area,
+                                          3,
+                                          values};
+      vkCmdBeginRenderPass(commands, &info, VK_SUBPASS_CONTENTS_INLINE);
+      vkCmdSetScissor(commands, 0, 1, &area);
+   }
+
+   static void draw(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
+                    const Buffer& vertices)
+   {
+      const VkDeviceSize offset = 0;
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout.handle, 0, 1,
+                              &layout.set, 0, nullptr);
+      vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &offset);
+      vkCmdDraw(commands, 4, 1, 0, 0);
+   }
+
+   const VkAttachmentReference attachment[3] = {{0, general}, {1, general}, {2, general}};
+};
+
+TEST_F(Commands, DispatchSeesConstantsAndDynamicOffsets)
+{
+   const Buffer out = buffer(Words(6));
+   Words uniforms(20);
+   uniforms[16] = 1000;
+   const Layout bound =
+      layout({{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {out.handle, 0, VK_WHOLE_SIZE}},
+              {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, {buffer(uniforms).handle, 0, 16}}});
+   const Words code = spirv(Stage::Compute, R"(
+      layout(local_size_x = 2) in;
+      layout(constant_id = 0) const uint scale = 1;
+      layout(push_constant) uniform Push { uint unused, pushed; };
+      layout(binding = 0) buffer Out { uint words[]; };
+      layout(binding = 1) uniform In { uint base; };
+      void main() { uint i = gl_GlobalInvocationID.x; words[i] = base + pushed + scale * i; })");
+   const VkPipeline pipeline = compute_pipeline(code, bound, {.constant = 3});
+   const Buffer groups = buffer({0, 2, 1, 1});
+   run([&](VkCommandBuffer commands) {
+      const uint32_t offset = 64, pushed = 200;
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, bound.handle, 0, 1,
+                              &bound.set, 1, &offset);
+      vkCmdPushConstants(commands, bound.handle, VK_SHADER_STAGE_ALL, 4, 4, &pushed);
+      vkCmdDispatchIndirect(commands, groups.handle, 4);
+   });
+   EXPECT_EQ(out.read(), (Words{1200, 1203, 1206, 1209, 0, 0}));
+}
+
+TEST_F(Commands, ShaderFollowsADeviceAddress)
+{
+   const Buffer target = buffer({20, 0});
+   const Layout bound = layout({});
+   const Words code = spirv(Stage::Compute, R"(
+      #extension GL_EXT_buffer_reference : require
+      layout(buffer_reference) buffer Pair { uint from, to; };
+      layout(push_constant) uniform Push { Pair pair; };
+      void main() { pair.to = pair.from + 1; })");
+   const VkPipeline pipeline = compute_pipeline(code, bound);
+   const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                           target.handle};
+   const uint64_t address = EXTENSION_COMMAND(*this, vkGetBufferDeviceAddressKHR)(device, &info);
+   run([&](VkCommandBuffer commands) {
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+      vkCmdPushConstants(commands, bound.handle, VK_SHADER_STAGE_ALL, 0, 8, &address);
+      vkCmdDispatch(commands, 1, 1, 1);
+   });
+   EXPECT_EQ(target.read(), (Words{20, 21}));
+}
+
+TEST_F(Commands, TexturedDrawKeepsToItsScissor)
+{
+   const Image texture = image(rgba8, 2, 2);
+   write(texture, {green, blue, white, 0});
+   const VkSampler sampler =
+      make(vkCreateSampler, vkDestroySampler, {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO});
+   const Layout bound =
+      layout({{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, {}, {sampler, texture.view, general}}});
+   const Image target = image(rgba8, 4, 2, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+   const Pass one = pass({target}, {{.colorAttachmentCount = 1, .pColorAttachments = attachment}});
+   const VkPipeline pipeline = graphics_pipeline(vertex_shader, R"(
+      layout(binding = 0) uniform sampler2D picture;
+      layout(location = 0) in vec2 uv;
+      layout(location = 0) out vec4 color;
+      void main() { color = texture(picture, uv); })",
+                                                 bound, one);
+   const Buffer vertices = rectangle();
+   run([&](VkCommandBuffer commands) {
+      begin(commands, one);
+      const VkRect2D scissor = {{0, 0}, {3, 2}};
+      vkCmdSetScissor(commands, 0, 1, &scissor);
+      draw(commands, pipeline, bound, vertices);
+      vkCmdEndRenderPass(commands);
+   });
+   EXPECT_EQ(read(target), (Words{green, green, blue, red, white, white, 0, red}));
+}
+
+TEST_F(Commands, SecondSubpassReadsWhatTheFirstResolved)
+{
+   constexpr VkImageUsageFlags color = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+   const Image samples = image(rgba8, 3, 1, color, VK_SAMPLE_COUNT_4_BIT);
+   const Image resolved = image(rgba8, 3, 1, color | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT);
+   const Image target = image(VK_FORMAT_R32_UINT, 3, 1, color);
+   const Pass two = pass({samples, resolved, target}, {{.colorAttachmentCount = 1,
+                                                        .pColorAttachments = attachment,
+                                                        .pResolveAttachments = attachment + 1},
+                                                       {.inputAttachmentCount = 1,
+                                                        .pInputAttachments = attachment + 1,
+                                                        .colorAttachmentCount = 1,
+                                                        .pColorAttachments = attachment + 2}});
+   const Layout nothing = layout({});
+   const Layout input =
+      layout({{VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, {}, {nullptr, resolved.view, general}}});
+   const VkPipeline cover =
+      graphics_pipeline(vertex_shader, white_shader, nothing, two, 0, VK_SAMPLE_COUNT_4_BIT);
+   const VkPipeline count = graphics_pipeline(vertex_shader, R"(
+      layout(input_attachment_index = 0, binding = 0) uniform subpassInput before;
+      layout(location = 0) in vec2 uv;
+      layout(location = 0) out uint covered;
+      void main() { covered = uint(round(4 * subpassLoad(before).g)); })",
+                                              input, two, 1);
+   const Buffer half = rectangle(0), all = rectangle();
+   run([&](VkCommandBuffer commands) {
+      begin(commands, two);
+      draw(commands, cover, nothing, half);
+      vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
+      draw(commands, count, input, all);
+      vkCmdEndRenderPass(commands);
+   });
+   EXPECT_EQ(read(target), (Words{4, 2, 0}));
+
+   const Image moved = image(rgba8, 2, 1);
+   write(moved, {0, 0});
+   const VkImageResolve region = {color_layer, {2, 0, 0}, color_layer, {1, 0, 0}, {1, 1, 1}};
+   run([&](VkCommandBuffer commands) {
+      vkCmdResolveImage(commands, samples.handle, general, moved.handle, general, 1, &region);
+   });
+   EXPECT_EQ(read(moved), (Words{0, red}));
+}
+
+TEST_F(Commands, QueriesCountWhatPassesTheDepthTest)
+{
+   const Image target = image(rgba8, 4, 4, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+   const Image depth =
+      image(VK_FORMAT_D24_UNORM_S8_UINT, 4, 4, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+   const Pass one = pass({target, depth}, {{.colorAttachmentCount = 1,
+                                            .pColorAttachments = attachment,
+                                            .pDepthStencilAttachment = attachment + 1}});
+   const Layout bound = layout({});
+   const VkPipeline pipeline = graphics_pipeline(vertex_shader, white_shader, bound, one);
+   const VkQueryPool occlusion =
+      make(vkCreateQueryPool, vkDestroyQueryPool,
+           {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_OCCLUSION, 1});
+   const VkQueryPool statistics = make(
+      vkCreateQueryPool, vkDestroyQueryPool,
+      {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_PIPELINE_STATISTICS, 1,
+       VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
+          VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT});
+   const Buffer quarter = rectangle(-0.5), all = rectangle(), copied = buffer(Words(3));
+   run([&](VkCommandBuffer commands) {
+      vkCmdResetQueryPool(commands, occlusion, 0, 1);
+      vkCmdResetQueryPool(commands, statistics, 0, 1);
+      vkCmdBeginQuery(commands, statistics, 0, 0);
+      begin(commands, one);
+      draw(commands, pipeline, bound, quarter);
+      vkCmdBeginQuery(commands, occlusion, 0, VK_QUERY_CONTROL_PRECISE_BIT);
+      draw(commands, pipeline, bound, all);
+      vkCmdEndQuery(commands, occlusion, 0);
+      vkCmdEndRenderPass(commands);
+      vkCmdEndQuery(commands, statistics, 0);
+      vkCmdCopyQueryPoolResults(commands, statistics, 0, 1, copied.handle, 0, 12,
+                                VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+   });
+   uint64_t passed = 0;
+   EXPECT_EQ(vkGetQueryPoolResults(device, occlusion, 0, 1, 8, &passed, 8, VK_QUERY_RESULT_64_BIT),
+             VK_SUCCESS);
+   EXPECT_EQ(passed, 12u);
+   EXPECT_EQ(copied.read(), (Words{8, 4, 1}));
+}
+
+TEST_F(Commands, CopiesAndBlitsImages)
+{
+   const Image source = image(rgba8, 2, 2), copy = image(rgba8, 2, 2);
+   const Image mirrored = image(VK_FORMAT_B8G8R8A8_UNORM, 4, 1), mean = image(rgba8, 1, 1);
+   write(source, {red, green, 0x00000010, 0x00000030});
+   write(copy, {1, 2, 3, 4});
+   const VkImageCopy column = {color_layer, {1, 0, 0}, color_layer, {0, 0, 0}, {1, 2, 1}};
+   const VkImageBlit flip = {
+      color_layer, {{0, 0, 0}, {2, 1, 1}}, color_layer, {{4, 0, 0}, {0, 1, 1}}};
+   const VkImageBlit shrink = {color_layer, {{0, 1, 0}, {2, 2, 1}}, color_layer, {{}, {1, 1, 1}}};
+   run([&](VkCommandBuffer commands) {
+      vkCmdCopyImage(commands, source.handle, general, copy.handle, general, 1, &column);
+      vkCmdBlitImage(commands, source.handle, general, mirrored.handle, general, 1, &flip,
+                     VK_FILTER_NEAREST);
+      vkCmdBlitImage(commands, source.handle, general, mean.handle, general, 1, &shrink,
+                     VK_FILTER_LINEAR);
+   });
+   EXPECT_EQ(read(copy), (Words{green, 2, 0x30, 4}));
+   EXPECT_EQ(read(mirrored), (Words{green, green, blue, blue}));
+   EXPECT_EQ(read(mean), Words{0x20});
+}
+
+TEST_F(Commands, DepthAndStencilAreCopiedApart)
+{
+   for (const VkFormat format : {VK_FORMAT_D24_UNORM_S8_UINT, VK_FORMAT_D32_SFLOAT_S8_UINT}) {
+      const Image both = image(format, 2, 2);
+      write(both, {0x04030201}, VK_IMAGE_ASPECT_STENCIL_BIT);
+      write(both, {5, 6, 7, 0xffffff}, VK_IMAGE_ASPECT_DEPTH_BIT);
+      EXPECT_EQ(read(both, VK_IMAGE_ASPECT_STENCIL_BIT, 1), Words{0x04030201});
+      run([&](VkCommandBuffer commands) {
+         const VkClearDepthStencilValue value = {1, 0x109};
+         const VkImageSubresourceRange range = {VK_IMAGE_ASPECT_STENCIL_BIT, 0, 1, 0, 1};
+         vkCmdClearDepthStencilImage(commands, both.handle, general, &value, 1, &range);
+      });
+      EXPECT_EQ(read(both, VK_IMAGE_ASPECT_STENCIL_BIT, 1), Words{0x09090909});
+      EXPECT_EQ(read(both, VK_IMAGE_ASPECT_DEPTH_BIT), (Words{5, 6, 7, 0xffffff}));
+   }
+}
+
+TEST_F(Commands, QueueWaitsForTheHostToSetAnEvent)
+{
+   const VkEvent event = make(vkCreateEvent, vkDestroyEvent, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
+   const Buffer from = buffer({0, 0}), to = buffer({0, 0, 0, 0});
+   const VkFence fence = submit([&](VkCommandBuffer commands) {
+      const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
+                                       VK_ACCESS_HOST_WRITE_BIT, VK_ACCESS_TRANSFER_READ_BIT};
+      vkCmdWaitEvents(commands, 1, &event, VK_PIPELINE_STAGE_HOST_BIT,
+                      VK_PIPELINE_STAGE_TRANSFER_BIT, 1, &barrier, 0, nullptr, 0, nullptr);
+      const VkBufferCopy region = {4, 0, 4};
+      const uint32_t word = 8;
+      vkCmdCopyBuffer(commands, from.handle, to.handle, 1, &region);
+      vkCmdUpdateBuffer(commands, to.handle, 4, 4, &word);
+      vkCmdFillBuffer(commands, to.handle, 8, VK_WHOLE_SIZE, 9);
+   });
+   EXPECT_EQ(vkWaitForFences(device, 1, &fence, true, 1'000'000), VK_TIMEOUT);
+   from.words[1] = 7;
+   vkSetEvent(device, event);
+   EXPECT_EQ(vkWaitForFences(device, 1, &fence, true, UINT64_MAX), VK_SUCCESS);
+   EXPECT_EQ(to.read(), (Words{7, 8, 9, 9}));
+}
+
+} // namespace
+} // namespace halfpipe::test

@@ -1,0 +1,21 @@
+if not get_option('driver')
+  subdir_done()
+endif
+
+test(
+  'vulkan',
+  executable(
+    'vulkan_test',
+    files('client.cpp', 'commands_test.cpp', 'fossilize_test.cpp', 'pipelines_test.cpp'),
+    dependencies: [fossilize_dep, glsl_dep, gtest, pipeline_dep, vulkan_loader],
+  ),
+  depends: vulkan_driver,
+  env: {
+    'VK_ICD_FILENAMES': meson.project_build_root() / 'src/vulkan/halfpipe_icd.json',
+    'HALFPIPE_DEBUG': 'no-cache,validate',
+  },
+)
+
+if get_option('tests')
+  test('run-cts', python, args: files('run_cts_test.py'))
+endif
