@@ -5,8 +5,6 @@
 namespace halfpipe::test {
 namespace {
 
-constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
-
 VkBool32 fail_on_message(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
                          const VkDebugUtilsMessengerCallbackDataEXT* data, void*)
 {
@@ -28,6 +26,22 @@ uint32_t count(const auto& items)
 VkBufferImageCopy whole(const Image& image, VkImageAspectFlags aspect)
 {
    return {.imageSubresource = {aspect, 0, 0, 1}, .imageExtent = image.extent};
+}
+
+void transition(VkCommandBuffer commands, const Image* image, VkImageLayout from, VkImageLayout to)
+{
+   if (!image)
+      return;
+   const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                         .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                         .dstAccessMask =
+                                            VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                         .oldLayout = from,
+                                         .newLayout = to,
+                                         .image = image->handle,
+                                         .subresourceRange = image->range};
+   constexpr VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+   vkCmdPipelineBarrier(commands, all, all, 0, 0, nullptr, 0, nullptr, 1, &barrier);
 }
 
 } // namespace
@@ -170,7 +184,11 @@ Buffer Client::buffer(const Words& contents)
 Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsageFlags usage,
                     VkSampleCountFlagBits samples)
 {
-   Image image = {.format = format, .extent = {width, height, 1}, .samples = samples};
+   Image image = {.format = format,
+                  .extent = {width, height, 1},
+                  .samples = samples,
+                  .usage = usage,
+                  .range = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
    image.handle =
       make(vkCreateImage, vkDestroyImage,
            {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -186,22 +204,16 @@ Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsa
    vkGetImageMemoryRequirements(device, image.handle, &needs);
    check(vkBindImageMemory(device, image.handle, allocate(needs.size), 0));
 
-   VkImageSubresourceRange range = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
    if (format >= VK_FORMAT_D16_UNORM_S8_UINT)
-      range.aspectMask = VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
+      image.range.aspectMask = VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
    image.view = make(vkCreateImageView, vkDestroyImageView,
                      {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                       .image = image.handle,
                       .viewType = VK_IMAGE_VIEW_TYPE_2D,
                       .format = format,
-                      .subresourceRange = range});
+                      .subresourceRange = image.range});
    run([&](VkCommandBuffer commands) {
-      const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                            .newLayout = general,
-                                            .image = image.handle,
-                                            .subresourceRange = range};
-      constexpr VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-      vkCmdPipelineBarrier(commands, all, all, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+      transition(commands, &image, VK_IMAGE_LAYOUT_UNDEFINED, general);
    });
    return image;
 }
@@ -292,7 +304,9 @@ Pass Client::pass(const std::vector<Image>& attachments,
    for (const Image& image : attachments) {
       descriptions.push_back({.format = image.format,
                               .samples = image.samples,
-                              .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                              .loadOp = image.usage & VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT
+                                           ? VK_ATTACHMENT_LOAD_OP_LOAD
+                                           : VK_ATTACHMENT_LOAD_OP_CLEAR,
                               .initialLayout = general,
                               .finalLayout = general});
       views.push_back(image.view);
@@ -418,12 +432,23 @@ void Client::run(const Recorder& record)
    check(vkWaitForFences(device, 1, &fence, true, UINT64_MAX));
 }
 
+void Client::transfer(const Image* source, const Image* target, const Recorder& record)
+{
+   run([&](VkCommandBuffer commands) {
+      transition(commands, source, general, as_source);
+      transition(commands, target, general, as_target);
+      record(commands);
+      transition(commands, source, as_source, general);
+      transition(commands, target, as_target, general);
+   });
+}
+
 void Client::write(const Image& image, const Words& texels, VkImageAspectFlags aspect)
 {
    const Buffer from = buffer(texels);
    const VkBufferImageCopy region = whole(image, aspect);
-   run([&](VkCommandBuffer commands) {
-      vkCmdCopyBufferToImage(commands, from.handle, image.handle, general, 1, &region);
+   transfer(nullptr, &image, [&](VkCommandBuffer commands) {
+      vkCmdCopyBufferToImage(commands, from.handle, image.handle, as_target, 1, &region);
    });
 }
 
@@ -431,8 +456,8 @@ Words Client::read(const Image& image, VkImageAspectFlags aspect, unsigned texel
 {
    const Buffer to = buffer(Words(image.extent.width * image.extent.height * texel_bytes / 4));
    const VkBufferImageCopy region = whole(image, aspect);
-   run([&](VkCommandBuffer commands) {
-      vkCmdCopyImageToBuffer(commands, image.handle, general, to.handle, 1, &region);
+   transfer(&image, nullptr, [&](VkCommandBuffer commands) {
+      vkCmdCopyImageToBuffer(commands, image.handle, as_source, to.handle, 1, &region);
    });
    return to.read();
 }

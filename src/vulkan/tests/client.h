@@ -26,13 +26,19 @@ struct Buffer {
    std::span<uint32_t> words;
 };
 
-/// It is always in the general layout.
+constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+constexpr VkImageLayout as_source = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+constexpr VkImageLayout as_target = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+
+/// Between submissions it is in the general layout.
 struct Image {
    VkImage handle;
    VkImageView view;
    VkFormat format;
    VkExtent3D extent;
    VkSampleCountFlagBits samples;
+   VkImageUsageFlags usage;
+   VkImageSubresourceRange range;
 };
 
 /// One descriptor, at the binding that is its place in a list.
@@ -86,7 +92,7 @@ public:
    /// Null if the flags forbid a compile that is needed.
    VkPipeline compute_pipeline(const Words& code, const Layout& layout,
                                const ComputeOptions& options = {});
-   /// Every attachment is cleared, and each subpass waits for the one before.
+   /// Attachments but inputs are cleared, and each subpass waits for the one before.
    Pass pass(const std::vector<Image>& attachments, const std::vector<VkSubpassDescription>& steps);
    /// Draws triangle strips of vec2 vertices. The scissor is dynamic.
    VkPipeline graphics_pipeline(const std::string& vertex, const std::string& fragment,
@@ -97,6 +103,8 @@ public:
    /// Gives a fence, which is signalled when the results are visible to everything.
    VkFence submit(const Recorder& record);
    void run(const Recorder& record);
+   /// Runs with the images in the layouts `as_source` and `as_target`. Either may be null.
+   void transfer(const Image* source, const Image* target, const Recorder& record);
 
    void write(const Image& image, const Words& texels,
               VkImageAspectFlags aspect = VK_IMAGE_ASPECT_COLOR_BIT);

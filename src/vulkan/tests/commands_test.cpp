@@ -7,7 +7,6 @@
 namespace halfpipe::test {
 namespace {
 
-constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
 constexpr VkFormat rgba8 = VK_FORMAT_R8G8B8A8_UNORM;
 constexpr VkImageSubresourceLayers color_layer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
 constexpr uint32_t red = 0xff0000ff, green = 0xff00ff00, blue = 0xffff0000, white = 0xffffffff;
@@ -177,8 +176,8 @@ TEST_F(Commands, SecondSubpassReadsWhatTheFirstResolved)
    const Image moved = image(rgba8, 2, 1);
    write(moved, {0, 0});
    const VkImageResolve region = {color_layer, {2, 0, 0}, color_layer, {1, 0, 0}, {1, 1, 1}};
-   run([&](VkCommandBuffer commands) {
-      vkCmdResolveImage(commands, samples.handle, general, moved.handle, general, 1, &region);
+   transfer(&samples, &moved, [&](VkCommandBuffer commands) {
+      vkCmdResolveImage(commands, samples.handle, as_source, moved.handle, as_target, 1, &region);
    });
    EXPECT_EQ(read(moved), (Words{0, red}));
 }
@@ -233,11 +232,15 @@ TEST_F(Commands, CopiesAndBlitsImages)
    const VkImageBlit flip = {
       color_layer, {{0, 0, 0}, {2, 1, 1}}, color_layer, {{4, 0, 0}, {0, 1, 1}}};
    const VkImageBlit shrink = {color_layer, {{0, 1, 0}, {2, 2, 1}}, color_layer, {{}, {1, 1, 1}}};
-   run([&](VkCommandBuffer commands) {
-      vkCmdCopyImage(commands, source.handle, general, copy.handle, general, 1, &column);
-      vkCmdBlitImage(commands, source.handle, general, mirrored.handle, general, 1, &flip,
+   transfer(&source, &copy, [&](VkCommandBuffer commands) {
+      vkCmdCopyImage(commands, source.handle, as_source, copy.handle, as_target, 1, &column);
+   });
+   transfer(&source, &mirrored, [&](VkCommandBuffer commands) {
+      vkCmdBlitImage(commands, source.handle, as_source, mirrored.handle, as_target, 1, &flip,
                      VK_FILTER_NEAREST);
-      vkCmdBlitImage(commands, source.handle, general, mean.handle, general, 1, &shrink,
+   });
+   transfer(&source, &mean, [&](VkCommandBuffer commands) {
+      vkCmdBlitImage(commands, source.handle, as_source, mean.handle, as_target, 1, &shrink,
                      VK_FILTER_LINEAR);
    });
    EXPECT_EQ(read(copy), (Words{green, 2, 0x30, 4}));
@@ -252,10 +255,10 @@ TEST_F(Commands, DepthAndStencilAreCopiedApart)
       write(both, {0x04030201}, VK_IMAGE_ASPECT_STENCIL_BIT);
       write(both, {5, 6, 7, 0xffffff}, VK_IMAGE_ASPECT_DEPTH_BIT);
       EXPECT_EQ(read(both, VK_IMAGE_ASPECT_STENCIL_BIT, 1), Words{0x04030201});
-      run([&](VkCommandBuffer commands) {
+      transfer(nullptr, &both, [&](VkCommandBuffer commands) {
          const VkClearDepthStencilValue value = {1, 0x109};
          const VkImageSubresourceRange range = {VK_IMAGE_ASPECT_STENCIL_BIT, 0, 1, 0, 1};
-         vkCmdClearDepthStencilImage(commands, both.handle, general, &value, 1, &range);
+         vkCmdClearDepthStencilImage(commands, both.handle, as_target, &value, 1, &range);
       });
       EXPECT_EQ(read(both, VK_IMAGE_ASPECT_STENCIL_BIT, 1), Words{0x09090909});
       EXPECT_EQ(read(both, VK_IMAGE_ASPECT_DEPTH_BIT), (Words{5, 6, 7, 0xffffff}));
