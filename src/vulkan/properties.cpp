@@ -111,7 +111,10 @@ constexpr VkPhysicalDeviceSubgroupProperties subgroups = {
    .subgroupSize = 128,
    .supportedStages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT,
    .supportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
-                          VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT,
+                          VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT |
+                          VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_CLUSTERED_BIT |
+                          VK_SUBGROUP_FEATURE_SHUFFLE_BIT |
+                          VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT,
 };
 
 /// The ALU rounds to nearest even and flushes denormals, and has no other mode.

@@ -14,6 +14,7 @@ EXTENSIONS = """
     VK_EXT_shader_stencil_export
     VK_EXT_shader_viewport_index_layer
     VK_KHR_16bit_storage
+    VK_KHR_8bit_storage
     VK_KHR_bind_memory2
     VK_KHR_buffer_device_address
     VK_KHR_dedicated_allocation
@@ -50,8 +51,12 @@ FEATURES = """
     shaderFloat16 shaderInt8 shaderInt16 shaderInt64 shaderTerminateInvocation
 
     bufferDeviceAddress fragmentStoresAndAtomics robustBufferAccess scalarBlockLayout
-    storageBuffer16BitAccess uniformBufferStandardLayout variablePointers
-    variablePointersStorageBuffer vertexPipelineStoresAndAtomics
+    uniformBufferStandardLayout variablePointers variablePointersStorageBuffer
+    vertexPipelineStoresAndAtomics
+
+    storageBuffer16BitAccess storageInputOutput16 storagePushConstant16
+    uniformAndStorageBuffer16BitAccess
+    storageBuffer8BitAccess storagePushConstant8 uniformAndStorageBuffer8BitAccess
 
     shaderImageGatherExtended shaderStorageImageExtendedFormats
     shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat

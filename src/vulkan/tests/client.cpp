@@ -54,6 +54,14 @@ Words spirv(Stage stage, const std::string& glsl)
       .spirv;
 }
 
+void dispatch(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout)
+{
+   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout.handle, 0, 1,
+                           &layout.set, 0, nullptr);
+   vkCmdDispatch(commands, 1, 1, 1);
+}
+
 Variable::Variable(const char* name, const std::string& value) : name_(name)
 {
    if (const char* before = std::getenv(name))

@@ -67,6 +67,9 @@ struct Pass {
 
 Words spirv(Stage stage, const std::string& glsl);
 
+/// Binds both, and runs one workgroup.
+void dispatch(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout);
+
 /// Sets an environment variable for as long as it lives.
 class Variable {
 public:

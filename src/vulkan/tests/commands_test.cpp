@@ -112,6 +112,35 @@ TEST_F(Commands, ShaderFollowsADeviceAddress)
    EXPECT_EQ(target.read(), (Words{20, 21}));
 }
 
+TEST_F(Commands, EveryAdvertisedKindOfSubgroupOperationWorks)
+{
+   const Buffer out = buffer(Words(9));
+   const Layout bound =
+      layout({{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {out.handle, 0, VK_WHOLE_SIZE}}});
+   const Words code = spirv(Stage::Compute, R"(
+      #extension GL_KHR_shader_subgroup_arithmetic : require
+      #extension GL_KHR_shader_subgroup_ballot : require
+      #extension GL_KHR_shader_subgroup_clustered : require
+      #extension GL_KHR_shader_subgroup_quad : require
+      #extension GL_KHR_shader_subgroup_shuffle : require
+      #extension GL_KHR_shader_subgroup_shuffle_relative : require
+      #extension GL_KHR_shader_subgroup_vote : require
+      layout(local_size_x = 128) in;
+      layout(binding = 0) buffer Out { uint words[9]; };
+      void main() {
+         uint i = gl_SubgroupInvocationID;
+         uint seen[9] = {gl_SubgroupSize, uint(subgroupAny(i == 127)), subgroupBallot(i > 97).w,
+                         subgroupBroadcast(i, 99), subgroupExclusiveAdd(i),
+                         subgroupClusteredMax(i, 8), subgroupShuffleXor(i, 64),
+                         subgroupShuffleUp(i, 3), subgroupQuadSwapDiagonal(i)};
+         if (i == 100)
+            words = seen;
+      })");
+   const VkPipeline pipeline = compute_pipeline(code, bound);
+   run([&](VkCommandBuffer commands) { dispatch(commands, pipeline, bound); });
+   EXPECT_EQ(out.read(), (Words{128, 1, 0xfffffffc, 99, 4950, 103, 36, 97, 103}));
+}
+
 TEST_F(Commands, TexturedDrawKeepsToItsScissor)
 {
    const Image texture = image(rgba8, 2, 2);

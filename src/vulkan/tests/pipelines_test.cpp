@@ -23,12 +23,7 @@ public:
       const Buffer out = buffer({0});
       const Layout bound = layout_for(out);
       const VkPipeline pipeline = compute_pipeline(code, bound, {cache, 0, constant});
-      run([&](VkCommandBuffer commands) {
-         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-         vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, bound.handle, 0, 1,
-                                 &bound.set, 0, nullptr);
-         vkCmdDispatch(commands, 1, 1, 1);
-      });
+      run([&](VkCommandBuffer commands) { dispatch(commands, pipeline, bound); });
       return out.words[0];
    }
 
