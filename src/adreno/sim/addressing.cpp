@@ -5,6 +5,17 @@ namespace halfpipe::sim {
 using enum Opcode;
 using device::Memory;
 
+namespace {
+
+/// `mask` must not be empty.
+unsigned highest_fiber(Mask mask)
+{
+   const auto high = static_cast<uint64_t>(mask >> 64);
+   return (high ? 64 + std::bit_width(high) : std::bit_width(static_cast<uint64_t>(mask))) - 1;
+}
+
+} // namespace
+
 Addressing::Addressing(Wave& wave, const Instruction& in)
    : wave_(wave), in_(in), fibers_(wave.active()), element_bytes_(in.type == isa::Type::U8 ? 1
                                                                   : isa::is_half(in.type)  ? 2
@@ -46,6 +57,27 @@ std::optional<Memory> Addressing::bytes(unsigned fiber, unsigned count) const
    if (bytes && in_.opcode == stp)
       wave_.private_memory.note_store(uint64_t{address} + size);
    return bytes;
+}
+
+std::optional<unsigned> Addressing::representative(Mask fibers) const
+{
+   const Mask candidates = fibers & ~wave_.helpers;
+   if (!candidates || (fibers & ~fibers_) || is_one_of(in_.opcode, ldp, stp) || in_.typed)
+      return std::nullopt;
+   const unsigned last = highest_fiber(candidates);
+   const auto is_common = [&](unsigned source, unsigned component) {
+      if (in_.src[source].kind != Operand::Kind::Register)
+         return true;
+      const Cell cell = cell_of(in_.src[source]) + component;
+      const uint32_t value = wave_.registers.read(cell, last);
+      uint32_t differences = 0;
+      for_each_fiber(
+         fibers, [&](unsigned fiber) { differences |= wave_.registers.read(cell, fiber) ^ value; });
+      return differences == 0;
+   };
+   if (is_common(0, 0) && is_common(2, 0) && (!has_global_address(in_.opcode) || is_common(0, 1)))
+      return last;
+   return std::nullopt;
 }
 
 std::optional<Memory> Addressing::in_buffer(unsigned fiber, unsigned size) const

@@ -19,6 +19,9 @@ public:
    /// no such protection, and fails. Nothing if a helper's address is wild.
    std::optional<device::Memory> bytes(unsigned fiber, unsigned count) const;
 
+   /// If all of `fibers` point at the same bytes, the last that is no helper. It can act for all.
+   std::optional<unsigned> representative(Mask fibers) const;
+
    struct Texel {
       const device::ImageView* view; ///< Null if a helper's index is wild.
       device::TexelPosition position;

@@ -25,6 +25,13 @@ void load_element(Values& result, unsigned fiber, const Memory& memory, unsigned
       result.undefined.high |= fiber_bit(fiber);
 }
 
+/// Gives every fiber the value of the only one that was set.
+void spread(Values& values, unsigned fiber)
+{
+   values.lanes.fill(uint32_t{values.lanes[fiber]});
+   values.undefined = {values.undefined.low ? ~Mask{0} : 0, values.undefined.high ? ~Mask{0} : 0};
+}
+
 void store_element(const RegisterFile& registers, Cell cell, unsigned fiber, const Memory& memory,
                    unsigned offset, unsigned size)
 {
@@ -71,7 +78,8 @@ void execute_load(Wave& wave, const Step& step)
    const Addressing addressing(wave, in);
    const unsigned size = addressing.element_bytes();
    std::array<Values, 4> results;
-   for_each_fiber(wave.active(), [&](unsigned fiber) {
+   const std::optional<unsigned> one = addressing.representative(wave.active());
+   for_each_fiber(one ? fiber_bit(*one) : wave.active(), [&](unsigned fiber) {
       const std::optional<Memory> memory =
          has_fiber(addressing.fibers(), fiber) ? addressing.bytes(fiber, in.count) : std::nullopt;
       for (unsigned i = 0; i < in.count; ++i) {
@@ -81,8 +89,11 @@ void execute_load(Wave& wave, const Step& step)
             results[i].set(fiber, 0, true);
       }
    });
-   for (unsigned i = 0; i < in.count; ++i)
+   for (unsigned i = 0; i < in.count; ++i) {
+      if (one)
+         spread(results[i], *one);
       wave.registers.write(cell_of(in.dst) + i, results[i]);
+   }
 }
 
 void execute_store(Wave& wave, const Step& step)
@@ -92,7 +103,9 @@ void execute_store(Wave& wave, const Step& step)
    const unsigned size = addressing.element_bytes();
    // A helper's stores have no effect, but it still needs its own spills and arrays.
    const Mask fibers = addressing.fibers() & (in.opcode == Opcode::stp ? ~Mask{0} : ~wave.helpers);
-   for_each_fiber(fibers, [&](unsigned fiber) {
+   // Of stores to one place only the last shows, but each byte's register must be checked.
+   const std::optional<unsigned> one = size > 1 ? addressing.representative(fibers) : std::nullopt;
+   for_each_fiber(one ? fiber_bit(*one) : fibers, [&](unsigned fiber) {
       const std::optional<Memory> memory = addressing.bytes(fiber, in.count);
       if (!memory)
          return;
