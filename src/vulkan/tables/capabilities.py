@@ -14,7 +14,6 @@ EXTENSIONS = """
     VK_EXT_shader_stencil_export
     VK_EXT_shader_viewport_index_layer
     VK_KHR_16bit_storage
-    VK_KHR_8bit_storage
     VK_KHR_bind_memory2
     VK_KHR_buffer_device_address
     VK_KHR_dedicated_allocation
@@ -56,7 +55,6 @@ FEATURES = """
 
     storageBuffer16BitAccess storageInputOutput16 storagePushConstant16
     uniformAndStorageBuffer16BitAccess
-    storageBuffer8BitAccess storagePushConstant8 uniformAndStorageBuffer8BitAccess
 
     shaderImageGatherExtended shaderStorageImageExtendedFormats
     shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat
