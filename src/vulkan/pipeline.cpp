@@ -118,6 +118,7 @@ CompiledPipeline build(const Device& device, PipelineCache* cache, halfpipe::Pip
 {
    const Settings& settings = device.settings;
    source.key.robust_buffer_access = device.robust_buffer_access;
+   source.key.dispatch_base = flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
    Options options = settings.options;
    if (flags & VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR)
       options.keep_ir = std::max(options.keep_ir, KeepIr::Final);

@@ -24,14 +24,14 @@ MEMBERS(StageSource, stage, spirv, entry_point, specialization, name)
 MEMBERS(SpecConstant, id, bits)
 MEMBERS(halfpipe::PipelineLayout, bindings, push_constant_bytes)
 MEMBERS(DescriptorBinding, set, binding, type, count)
-MEMBERS(PipelineKey, conventions, robust_buffer_access, multiview, sample_shading, subgroup_size,
-        color_attachments, broadcast_color, clamped_outputs)
+MEMBERS(PipelineKey, conventions, robust_buffer_access, multiview, sample_shading, dispatch_base,
+        subgroup_size, color_attachments, broadcast_color, clamped_outputs)
 
 MEMBERS(CompiledPipeline, gpu, programs, descriptors)
 MEMBERS(DescriptorSlot, binding, table, first, stride)
 MEMBERS(Prefetch, slot, texture_table, sampler_table, texture, sampler, reg, mask)
 MEMBERS(ConstantLoad, source, table, entry, offset, first_word, words)
-MEMBERS(Program, stage, binning, code, footprint, wave_size, const_length, branch_stack,
+MEMBERS(Program, stage, binning, is_kernel, code, footprint, wave_size, const_length, branch_stack,
         private_bytes, shared_bytes, preloads, attributes, outputs, workgroup_size, helpers,
         early_fragment_tests, per_sample, kills, writes_memory, flat_slots, generated_varyings,
         prefetches, constant_loads, immediates, constant_data, arrays, source_lines, statistics, ir)

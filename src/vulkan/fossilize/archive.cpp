@@ -41,6 +41,7 @@ public:
          read_stage(info.at("stage"));
       else
          read_graphics(info);
+      result_.key.dispatch_base = info.value("flags", 0u) & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
       read_layout(object(Tag::PipelineLayout, info.at("layout")));
       return std::move(result_);
    }

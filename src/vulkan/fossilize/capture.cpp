@@ -58,7 +58,9 @@ public:
          append_item(stages, stage(source));
       const std::string layout = pipeline_layout(pipeline.layout);
       if (pipeline.stages.size() == 1 && pipeline.stages[0].stage == Stage::Compute) {
-         add(Tag::ComputePipeline, hash, fmt::format(R"("layout":{},"stage":{})", layout, stages));
+         const int flags = key.dispatch_base ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0;
+         add(Tag::ComputePipeline, hash,
+             fmt::format(R"("flags":{},"layout":{},"stage":{})", flags, layout, stages));
       } else {
          add(Tag::GraphicsPipeline, hash,
              fmt::format(R"("layout":{},"stages":[{}],"renderPass":{},"subpass":0,)"

@@ -91,6 +91,23 @@ TEST_F(Commands, DispatchSeesConstantsAndDynamicOffsets)
    EXPECT_EQ(out.read(), (Words{1200, 1203, 1206, 1209, 0, 0}));
 }
 
+TEST_F(Commands, DispatchStartsAtItsBase)
+{
+   const Buffer out = buffer(Words(4));
+   const Layout bound =
+      layout({{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {out.handle, 0, VK_WHOLE_SIZE}}});
+   const Words code = spirv(Stage::Compute, R"(
+      layout(binding = 0) buffer Out { uint words[]; };
+      void main() { words[gl_WorkGroupID.x] = gl_NumWorkGroups.x; })");
+   const VkPipeline pipeline =
+      compute_pipeline(code, bound, {.flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT});
+   run([&](VkCommandBuffer commands) {
+      dispatch(commands, pipeline, bound);
+      vkCmdDispatchBase(commands, 2, 0, 0, 2, 1, 1);
+   });
+   EXPECT_EQ(out.read(), (Words{1, 0, 2, 2}));
+}
+
 TEST_F(Commands, ShaderFollowsADeviceAddress)
 {
    const Buffer target = buffer({20, 0});

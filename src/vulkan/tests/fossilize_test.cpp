@@ -58,6 +58,15 @@ TEST(Fossilize, ReadsBackACapture)
    EXPECT_EQ(make_archive(loaded, 0xabc), make_archive(example, 0xabc));
 }
 
+TEST(Fossilize, ReadsBackAComputePipeline)
+{
+   const Pipeline compute = {.stages = {{Stage::Compute, words, "main"}},
+                             .key = {.robust_buffer_access = true, .dispatch_base = true}};
+   const Archive archive(make_archive(compute, 1));
+   Modules modules;
+   EXPECT_EQ(archive.load(archive.pipelines().at(0), modules).key, compute.key);
+}
+
 TEST(Fossilize, KeepsWhatComesBeforeACut)
 {
    const std::string whole = make_archive(example, 1);
