@@ -1,6 +1,7 @@
 #include "precision/bare_scene.h"
 
 #include "device/draw.h"
+#include "device/fault.h"
 #include "interp/interface.h"
 #include "interp/regions.h"
 #include "precision/bare_images.h"
@@ -20,6 +21,7 @@ namespace {
 
 constexpr std::array<uint32_t, 2> default_size = {128, 128};
 constexpr uint32_t grid_cells = 8;
+constexpr uint32_t list_length = 8;
 /// Unequal, so that differences are not zero, and no half holds any of them exactly.
 constexpr double default_floats[] = {0.7, 0.4, 0.3, 0.9};
 
@@ -99,13 +101,13 @@ public:
         unit_(read_verbatim(pipeline, subject.options)), first_(unit_.shaders[0])
    {
       note("size", fmt::format("{}x{}", size_[0], size_[1]), !settings_.size);
-      fill_buffers();
       for (const nir::Shader& shader : unit_.shaders) {
          for (const nir::Variable& variable : shader.variables) {
             if (variable.mode == Mode::Image && !variable.removed)
                bind_images(shader.types, variable);
          }
       }
+      fill_buffers();
    }
 
    Performance play(std::unique_ptr<Engine> engine)
@@ -138,9 +140,15 @@ private:
       return found == settings.rend() ? nullptr : &*found;
    }
 
+   /// A shader that draws is likely to loop over its buffers, and another to take an element each.
+   uint32_t unsized_length() const
+   {
+      return first_.info.stage == Stage::Compute && !shown_ ? size_[0] * size_[1] : list_length;
+   }
+
    void fill_buffers()
    {
-      const std::vector<Uniform> uniforms = list_uniforms(unit_, size_[0] * size_[1]);
+      const std::vector<Uniform> uniforms = list_uniforms(unit_, unsized_length());
       for (const Uniform& uniform : uniforms) {
          if (uniform.variable->mode != Mode::PushConstant) {
             uint64_t& bytes = buffer_of(uniform).size;
@@ -309,8 +317,11 @@ private:
 
 Performance play_bare(const Pipeline& pipeline, const Subject& subject,
                       std::unique_ptr<Engine> engine)
-{
+try {
    return BareScene(pipeline, subject).play(std::move(engine));
+} catch (const Fault& fault) {
+   throw Fault(fault.cause, fmt::format("{}. The inputs are made up: --set and --range change them",
+                                        fault.what()));
 }
 
 } // namespace halfpipe::precision

@@ -117,6 +117,18 @@ void add_finding(std::vector<Finding>& findings, Finding finding)
       *same = std::move(finding);
 }
 
+/// Of two that are about as grave, the one that was found first goes wrong first, and stays ahead.
+void order_by_gravity(std::vector<Finding>& findings)
+{
+   constexpr double clearly = 1.25;
+   for (auto next = findings.begin(); next != findings.end(); ++next) {
+      const auto lesser = std::find_if(findings.begin(), next, [&](const Finding& earlier) {
+         return next->gravity > clearly * earlier.gravity;
+      });
+      std::rotate(lesser, next, next + 1);
+   }
+}
+
 } // namespace
 
 Report examine(Subject subject, const Request& request)
@@ -136,7 +148,7 @@ Report examine(Subject subject, const Request& request)
          add_finding(report.findings, std::move(finding));
       }
    }
-   std::ranges::stable_sort(report.findings, std::greater(), &Finding::gravity);
+   order_by_gravity(report.findings);
 
    if (request.pictures) {
       report.wide_picture = session.wide.picture;

@@ -66,9 +66,10 @@ std::string operation_of(const Specimen& specimen, const Site& site, const Sampl
    switch (site.role) {
    case Role::Store:
       // glslang passes each argument through a variable of this name.
-      if (site.variable == "param")
+      if (site.variable == "param" || site.variable.starts_with("param."))
          return "an argument";
-      return "the value stored in " + quoted(site.variable, "a variable");
+      return site.variable.empty() ? "the result"
+                                   : fmt::format("the value stored in '{}'", site.variable);
    case Role::Load: return "the value of " + quoted(site.variable, "an input");
    case Role::Texel: return "the texel of " + quoted(site.variable, "a texture");
    case Role::Conversion: return "the value converted to 16 bits";

@@ -96,8 +96,10 @@ FAULTS = {
         void main() {
             vec2 at = uv + 1100.0; // resolution
             color = texture(board, at);
-        }""", "texture checkerboard 0 0 (8, 8) (0, 0, 0, 1) (1, 1, 1, 1)\n"
-              "texparameter 2D wrap_s repeat\ntexparameter 2D wrap_t repeat"),
+        }""", """
+        texture checkerboard 0 0 (8, 8) (0, 0, 0, 1) (1, 1, 1, 1)
+        texparameter 2D wrap_s repeat
+        texparameter 2D wrap_t repeat"""),
     "sum that stalls, with a tiny term in it": script("""
         uniform int taps;
         void main() {
@@ -177,10 +179,12 @@ void main() {
 
 def png(side, texel):
     def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        check = struct.pack(">I", zlib.crc32(kind + data))
+        return struct.pack(">I", len(data)) + kind + data + check
 
     rows = b"".join(b"\0" + bytes(texel(x) for x in range(side)) for _ in range(side))
-    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0))
+    header = struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0)
+    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header)
             + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b""))
 
 
@@ -294,7 +298,8 @@ class Inputs(PrecisionTest):
                                      "water=grey.png")["findings"], [])
 
     def test_safe_range_of_a_uniform(self):
-        report = self.report(FAULTS["in the second call of a function"], "--range", "big=-1000:1000")
+        text = FAULTS["in the second call of a function"]
+        report = self.report(text, "--range", "big=-1000:1000")
         low, high = report["safe_ranges"][0]["safe"]
         self.assertAlmostEqual(low, -256, delta=1)
         self.assertAlmostEqual(high, 256, delta=1)
@@ -338,7 +343,8 @@ class Suggestions(PrecisionTest):
             self.assertEqual(result.returncode, status, result.stdout)
 
     def test_says_so_if_no_declaration_helps(self):
-        self.assertFalse(self.report(HALF_TYPES, "--suggest", name="a.amber")["suggestion"]["mended"])
+        report = self.report(HALF_TYPES, "--suggest", name="a.amber")
+        self.assertFalse(report["suggestion"]["mended"])
 
 
 class Page(PrecisionTest):
