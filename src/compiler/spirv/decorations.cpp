@@ -47,7 +47,9 @@ void add(Decorations& all, Instruction one)
    case Centroid: all.interface.sampling = nir::Sampling::Centroid; break;
    case Sample: all.interface.sampling = nir::Sampling::Sample; break;
    case Invariant: all.interface.invariant = true; break;
-   case BuiltIn: all.built_in = one.as<spv::BuiltIn>(1); break;
+   case BuiltIn:
+      all.built_in = static_cast<spv::BuiltIn>(at_most(one[1], INT32_MAX, "built-in"));
+      break;
    case SpecId: all.spec_id = one[1]; break;
    case DescriptorSet: all.set = one[1]; break;
    case Binding: all.binding = one[1]; break;

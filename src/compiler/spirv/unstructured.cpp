@@ -4,8 +4,6 @@
 #include "compiler/spirv/flow_graph.h"
 #include "util/bit_set.h"
 
-#include <algorithm>
-
 namespace halfpipe::spirv {
 
 /// Inner loops come later in the order, so they are found first, and then stepped over whole.
@@ -77,20 +75,22 @@ void FlowGraph::add_dispatcher(NodeId header)
             is_entry.insert(member.index);
       });
    }
-   for (Edge& edge : edges_) {
-      if (is_entry.contains(edge.to.index))
-         edge.to = dispatcher;
-   }
 
-   Node node{.exit = Node::Exit::Switch, .first_edge = static_cast<uint32_t>(edges_.size())};
-   for (const NodeId member : members) {
-      if (!is_entry.contains(member.index))
+   // An entry may itself be a dispatcher, and then stands for several destinations.
+   const auto first_edge = static_cast<uint32_t>(edges_.size());
+   BitSet has_case(nodes_.size());
+   for (uint32_t i = 0; i < first_edge; ++i) {
+      const Edge edge = edges_[i];
+      if (!is_entry.contains(edge.to.index))
          continue;
-      nodes_[member].is_dispatched = true;
-      edges_.push_back({dispatcher, member, member, member.index});
-      ++node.num_edges;
+      edges_[i].to = dispatcher;
+      nodes_[edge.to].is_dispatched = true;
+      if (has_case.insert(edge.destination.index))
+         edges_.push_back({dispatcher, edge.to, edge.destination, edge.destination.index});
    }
-   nodes_.add(node);
+   nodes_.add({.exit = Node::Exit::Switch,
+               .first_edge = first_edge,
+               .num_edges = static_cast<uint32_t>(edges_.size() - first_edge)});
 }
 
 } // namespace halfpipe::spirv
