@@ -8,9 +8,16 @@ from pathlib import Path
 from mako.template import Template  # type: ignore[import]
 
 from encode import Encoder, Tables
-from language import RULES, Rule
+from language import RULES, Phase, Rule
 from patterns import TypedRule, check_visible
 from sizes import RuleError
+
+
+def check_freedom(rule: Rule) -> None:
+    """The check excuses what `assuming` and `within` describe, so they must not come for free."""
+    is_expansion = rule.phase in (Phase.Approximate, Phase.Lower)
+    if (rule.assuming or any(rule.within)) and not rule.needs and not is_expansion:
+        raise RuleError("it changes some values, so it must need a freedom")
 
 
 def compile_rules(rules: list[Rule]) -> tuple[list[TypedRule], Tables]:
@@ -20,6 +27,7 @@ def compile_rules(rules: list[Rule]) -> tuple[list[TypedRule], Tables]:
     by_root: dict[str, list[TypedRule]] = {}
     for rule in sorted(rules, key=lambda rule: rule.phase.value):
         try:
+            check_freedom(rule)
             typed.append(TypedRule(rule))
             check_visible(typed[-1], by_root)
             Encoder(typed[-1], tables).encode()

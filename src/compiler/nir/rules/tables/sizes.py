@@ -72,7 +72,7 @@ class Typing:
         return self.sizes[node.name if node.is_variable else node].find()
 
     def visit(self, node: Expr) -> Size:
-        key = node.name if node.is_variable else node
+        key: Union[str, Expr] = node.name if node.is_variable else node
         if key not in self.sizes:
             if node.is_variable and not self.in_pattern:
                 raise RuleError(f"the pattern does not bind {node}")

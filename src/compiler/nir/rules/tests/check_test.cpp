@@ -235,7 +235,7 @@ TEST(WrongRules, EachKindOfCheckRefutesOne)
 
 TEST(WrongRules, OneThatNeverAppliesIsNoticed)
 {
-   Check check = check_of_wrong_rule("ineg(a)");
+   Check check = check_of_wrong_rule("iadd(a, k)");
    EXPECT_EQ(check.judge().fault, "");
    EXPECT_FALSE(check.ever_applies());
 }

@@ -31,6 +31,7 @@ class Generator(unittest.TestCase):
                 ("rule(ixor(a, a), isub(a, a))", "sizes that the rest of the rule cannot take"),
                 ("rule(iand(a, 0xffff), a)", "65535 does not fit 1 bits"),
                 ("rule(inot(p), ieq(1, 2))", "nothing fixes the size"),
+                ("rule(ineg(a), a, assuming=ieq(a, 0))", "must need a freedom"),
                 ("rule(ineg(a), a, when=ieq(a, 0))", "must be made of constants")):
             self.assertRegex(complaint(line), f"^t.py:2: error: .*{cause}")
 

@@ -3,6 +3,7 @@
 #include "compiler/nir/rules/tests/claims.h"
 #include "compiler/nir/rules/tests/theory.h"
 
+#include <algorithm>
 #include <map>
 
 namespace halfpipe::nir::rules {
@@ -10,8 +11,14 @@ namespace {
 
 using Terms = std::vector<z3::expr>;
 
-// In Z3's own steps: about a third of a second.
-constexpr unsigned work_limit = 1'500'000;
+/// In Z3's own steps, of which it takes some five million a second. More rarely helps with floats.
+unsigned work_limit(const Circuit& circuit)
+{
+   const bool has_floats = std::ranges::any_of(circuit.instrs(), [&](Value value) {
+      return circuit.shader()[value].info().sources[0].base == BaseType::Float;
+   });
+   return has_floats ? 1'500'000 : 8'000'000;
+}
 
 /// The circuit's results, or nothing if it has an opcode that is in neither theory.
 Terms translate_circuit(z3::context& context, const Circuit& circuit, const Terms& inputs)
@@ -59,7 +66,7 @@ Proof prove(const Circuit& subject, const Circuit& comparison)
    z3::solver solver = (z3::with(step("simplify"), expand) & step("fpa2bv") & step("simplify") &
                         step("propagate-values") & step("bit-blast") & step("sat"))
                           .mk_solver();
-   solver.set("rlimit", work_limit);
+   solver.set("rlimit", work_limit(subject));
    solver.add(results[Claim::Applies] == 1 && (same[0] & results[Claim::KeepsFlags]) == 0);
    const z3::check_result outcome = solver.check();
    if (outcome != z3::sat)

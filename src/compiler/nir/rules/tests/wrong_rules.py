@@ -9,7 +9,7 @@ rule(fexp2(flog2(a[32])), a)
 rule(fadd(a[32], 0.0), a)
 rule(fmul(a[32], 0.0), 0.0, needs=NO_SIGNED_ZERO)
 rule(fsqrt(fmul(a[32], a)), a, needs=REAL)
-rule(fdiv(a[32], b), fmul(a, frcp(b)), within=Tolerance(ulps=0.5),
-     assuming=iand(flt(1.0, b), flt(b, 2.0)))
+lower(fdiv(a[32], b), fmul(a, frcp(b)), within=Tolerance(ulps=0.5),
+      assuming=iand(flt(1.0, b), flt(b, 2.0)))
 rule(isub(a[32], k), iadd(a, ineg(k)), inherits=NO_WRAP)
-rule(ineg(a[32]), a, assuming=ine(a, a))
+rule(iadd(a[32], k), a, when=ine(k, k))

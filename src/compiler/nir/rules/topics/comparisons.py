@@ -18,7 +18,6 @@ rule(fge(a, a), True, needs=NO_NAN)
 rule(ieq(p, True), p)
 rule(ieq(p, False), inot(p))
 rule(ine(p, q), ixor(p, q))
-rule(ixor(p, inot(q)), inot(ixor(p, q)))
 
 ORDERS = (flt, fge, ilt, ige, ult, uge)
 for compare in (feq, fneu, ieq, ine) + ORDERS:
@@ -32,9 +31,6 @@ for compare in (feq, fneu, ieq, ine) + ORDERS:
         if compare in ORDERS:
             rule(compare(n, choice), bcsel(p, compare(n, if_true), compare(n, if_false)))
 
-for compare in (feq, fneu):
-    rule(compare(fneg(a), k), compare(a, fneg(k)))
-    rule(compare(fabs(a), 0.0), compare(a, 0.0))
 for compare in (flt, fge):
     rule(compare(fneg(a), fneg(b)), compare(b, a))
     rule(compare(fneg(a), k), compare(fneg(k), a))
@@ -68,18 +64,13 @@ rule(ior(once(ine(a[32], 0)), once(ine(b[32], 0))), ine(ior(a, b), 0))
 for compare in (ieq, ine):
     rule(compare(iadd(a, k), m), compare(a, isub(m, k)))
     rule(compare(once(isub(a, b)), 0), compare(a, b))
-    rule(compare(once(ixor(a, b)), 0), compare(a, b))
     rule(compare(a[INT], k), compare is ine, when=(ine(k, 0), at_most(a, isub(k, 1))))
 
 # What a bound decides.
 rule(flt(a, k), False, when=not_below(a, k))
-rule(flt(k, a), False, when=not_above(a, k))
 rule(ult(a, 0), False)
 rule(uge(a, 0), True)
 for compare, outcome in ((ult, True), (uge, False)):
     rule(compare(a, k), outcome, when=(ine(k, 0), at_most(a, isub(k, 1))))
-    rule(compare(k, a), not outcome, when=at_most(a, k))
 for compare, outcome in ((ilt, True), (ige, False)):
-    rule(compare(a, k), outcome, when=(ilt(0, k), within_signed(a, isub(k, 1))))
-    rule(compare(k, a), not outcome, when=(ige(k, 0), within_signed(a, k)))
     rule(compare(a[32], 0), not outcome, when=at_most(a, 0x7fffffff))

@@ -33,14 +33,9 @@ rule(i2i8(a[NATIVE]), u2u8(a))
 rule(u2u32(u2u16(a[32])), iand(a, 0xffff))
 rule(u2u32(u2u8(a[32])), iand(a, 0xff))
 rule(i2i32(u2u16(a[32])), a, when=within_signed(a, 0x7fff))
-rule(u2u16(iand(a[32], 0xffff)), u2u16(a))
-rule(u2u16(pack_32_2x16(a, b)), a)
-rule(pack_32_2x16(a, 0), u2u32(a))
 
 rule(f2i32(ftrunc(a)), f2i32(a))
 rule(f2u32(ftrunc(a)), f2u32(a))
-rule(f2i32(ffloor(a)), f2i32(a), when=not_below(a, 0.0))
-rule(f2i32(i2f32(a[32])), a, when=within_signed(a, 0xffffff))
 rule(i2f32(f2i32(a[32])), ftrunc(a), needs=NO_SIGNED_ZERO, assuming=flt(fabs(a), 2.0 ** 31))
 
 # The pixel of gl_FragCoord, which comes in sixteenths.

@@ -24,7 +24,8 @@ for function, reduced in ((fsin, fsin_adreno), (fcos, fcos_adreno)):
     turns = fmul(a, 0.5 / pi)
     # No freedom: 16 bits would not do, and the difference must not be multiplied out.
     approximate(function(a[32]), reduced(fmul(fadd(turns, fneg(fround_even(turns))), 2 * pi)),
-                inherits=NOTHING, assuming=flt(fabs(a), 1024.0), within=Tolerance(absolute=2 ** -11))
+                inherits=NOTHING,
+                assuming=flt(fabs(a), 1024.0), within=Tolerance(absolute=2 ** -11))
     approximate(function(a[16]), f2f16_rtne(function(f2f32(a))),
                 assuming=flt(fabs(a), 1024.0), within=Tolerance(absolute=2 ** -10))
 

@@ -52,7 +52,8 @@ lower(idiv(a[NATIVE], b), bcsel(ixor(ilt(a, 0), ilt(b, 0)), ineg(quotient), quot
 # Whoever also needs the quotient then shares it.
 lower(umod(a[NATIVE], b), isub(a, imul(udiv(a, b), b)), assuming=ine(b, 0))
 lower(irem(a[NATIVE], b), isub(a, imul(idiv(a, b), b)), assuming=ine(b, 0))
-lower(imod(a[NATIVE], k), bcsel(ilt(irem(a, k), 0), iadd(irem(a, k), k), irem(a, k)), when=ilt(0, k))
+lower(imod(a[NATIVE], k), bcsel(ilt(irem(a, k), 0), iadd(irem(a, k), k), irem(a, k)),
+      when=ilt(0, k))
 remainder = irem(a, b)
 has_wrong_sign = iand(ine(remainder, 0), ilt(ixor(a, b), 0))
 lower(imod(a[NATIVE], b), bcsel(has_wrong_sign, iadd(remainder, b), remainder))
@@ -74,7 +75,8 @@ for size in NATIVE:
     lower(ibitfield_extract(a[size], k, m), ishr(ishl(a, isub(size, iadd(k, m))), isub(size, m)),
           when=(ult(k, size), ult(isub(m, 1), isub(size, k))))
     above = usub_sat(size, c)
-    lower(ibitfield_extract(a[size], b, c), bcsel(ieq(c, 0), 0, ishr(ishl(ushr(a, b), above), above)))
+    lower(ibitfield_extract(a[size], b, c),
+          bcsel(ieq(c, 0), 0, ishr(ishl(ushr(a, b), above), above)))
     field = ishl(low_bits(d), c)
     lower(bitfield_insert(a[size], b, c, d), ior(iand(a, inot(field)), iand(ishl(b, c), field)))
 

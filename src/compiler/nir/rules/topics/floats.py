@@ -49,18 +49,11 @@ rule(fadd(scaled, once(fmul(once(fmul(d, c)), e))), fmul(fadd(fmul(a, b), fmul(d
 rule(fadd(scaled, once(fmul(d, c))), fmul(fadd(fmul(a, b), d), c),
      needs=REAL, when=(varying(c), full_precision(scaled)))
 
-for special, operation in ((frsq, fmul), (fexp2, fadd)):
-    rule(fmul(once(special(a)), once(special(b))), special(operation(a, b)), needs=REAL,
-         when=(varying(a), varying(b), full_precision(special(a))))
-rule(frcp(frcp(a)), a, needs=REAL)
 rule(frcp(fsqrt(a)), frsq(a), needs=REAL)
-rule(frcp(frsq(a)), fsqrt(a), needs=REAL)
 rule(fmul(fsqrt(a), fsqrt(a)), a, needs=REAL)
 rule(fsqrt(fmul(a, a)), fabs(a), needs=REAL)
 rule(fexp2(flog2(a)), a, needs=REAL)
-rule(flog2(fexp2(a)), a, needs=REAL)
 # What pow has become.
-rule(fexp2(fmul(flog2(a), 0.5)), fsqrt(a), needs=REAL)
 square = fmul(a, a)
 fourth = fmul(square, square)
 for exponent, power in ((2.0, square), (3.0, fmul(square, a)), (4.0, fourth),
@@ -74,7 +67,6 @@ for to_integer in (ffloor, fceil, ftrunc, fround_even):
 ORDERED = NO_NAN | NO_SIGNED_ZERO
 rule(fmin(a, a), a)
 rule(fmax(a, a), a)
-rule(fmax(a, fneg(a)), fabs(a))
 rule(fmin(fmax(a, 0.0), 1.0), fsat(a), needs=ORDERED)
 rule(fmax(fmin(a, 1.0), 0.0), fsat(a), needs=ORDERED)
 rule(fmin(fmin(a, k), m), fmin(a, fmin(k, m)))
@@ -86,6 +78,5 @@ rule(fmax(a, 0.0), fsat(a), needs=ORDERED, when=not_above(a, 1.0))
 rule(fadd(once(fmax(a, k)), m), fsat(fadd(a, m)), needs=REAL,
      when=(feq(k, fneg(m)), fge(1.0, m), not_above(a, 0.0)))
 rule(fsat(fsat(a)), fsat(a))
-rule(fsat(fmax(a, 0.0)), fsat(a))
 rule(fsat(fmin(a, 1.0)), fsat(a), needs=NO_NAN)
 rule(fsat(a), a, needs=ORDERED, when=(not_below(a, 0.0), not_above(a, 1.0)))

@@ -12,7 +12,6 @@ def not_negative(value: Expr, size: int) -> Fact:
 
 
 rule(ineg(ineg(a)), a)
-rule(ineg(once(isub(a, b))), isub(b, a))
 rule(iabs(ineg(a)), iabs(a))
 
 rule(iadd(a, 0), a)
@@ -25,14 +24,11 @@ rule(iadd(once(iadd(a, k)), b), iadd(iadd(a, b), k), inherits=RELAXED | NO_WRAP)
 rule(isub(a, k), iadd(a, ineg(k)))
 rule(isub(0, a), ineg(a))
 rule(isub(a, a), 0)
-rule(isub(a, ineg(b)), iadd(a, b))
 rule(isub(iadd(a, b), a), b)
-rule(isub(a, iadd(a, b)), ineg(b))
 rule(isub(k, iadd(a, m)), isub(isub(k, m), a))
 
 rule(imul(a, 0), 0)
 rule(imul(a, -1), ineg(a))
-rule(imul(imul(a, k), m), imul(a, imul(k, m)))
 rule(imul(ishl(a, k), m), imul(a, ishl(m, k)))
 rule(imul(a, k), ishl(a, find_lsb(k)), when=is_power_of_two(k), inherits=RELAXED | NO_WRAP)
 rule(ishl(once(imul(a, k)), m), imul(a, ishl(k, m)))
@@ -42,9 +38,9 @@ early(ishl(iadd(a, k), m), iadd(ishl(a, m), ishl(k, m)))
 
 for multiply in (imul24, umul24, umul_low_adreno, imul_high, umul_high):
     rule(multiply(a, 0), 0)
-rule(imadsh_adreno(a, k, c), c, when=ult(k, 0x10000))
-rule(imadsh_adreno(k, b, c), c, when=ieq(iand(k, 0xffff), 0))
-rule(umul_high(a, 1), 0)
+rule(umul_high(a[32], b), 0, when=(at_most(a, 0xffff), at_most(b, 0xffff)))
+# The high word of a sign-extended factor.
+rule(imul(ishr(a[32], 31), b), iand(ishr(a, 31), ineg(b)))
 
 rule(udiv(a, k), ushr(a, find_lsb(k)), when=is_power_of_two(k))
 rule(umod(a, k), iand(a, isub(k, 1)), when=is_power_of_two(k))
@@ -58,8 +54,4 @@ for size in NATIVE:
 
 for extreme in (imin, imax, umin, umax):
     rule(extreme(a, a), a)
-    rule(extreme(extreme(a, k), m), extreme(a, extreme(k, m)))
-rule(umin(a, k), a, when=at_most(a, k))
-rule(umax(a, 0), a)
-rule(imin(a, k), a, when=(ige(k, 0), at_most(a, k)))
 rule(imax(a[32], k), a, when=(ige(0, k), not_negative(a, 32)))

@@ -19,12 +19,12 @@ rule(u2fmp(u2u32(a[16])), u2fmp(a))
 rule(f2fmp(b2f32(p)), b2f16(p), when=LOWERS_MEDIUMP)
 rule(i2imp(b2i32(p)), b2i16(p), when=LOWERS_MEDIUMP)
 
-# A mediump value that does not fit 16 bits is undefined.
-ONE_ROUNDING = Tolerance(ulps=1)
-rule(f2fmp(once(i2f32(a[32]))), i2fmp(a), assuming=ult(iabs(a), 65504), within=ONE_ROUNDING)
-rule(f2fmp(once(u2f32(a[32]))), u2fmp(a), assuming=ult(a, 65504), within=ONE_ROUNDING)
-rule(i2imp(once(f2i32(a))), f2imp(a), assuming=flt(fabs(a), 32768.0))
-rule(i2imp(once(f2u32(a[32]))), f2ump(a), assuming=flt(a, 65536.0))
+# A relaxed value that does not fit 16 bits is undefined.
+for wide, narrow, fits in ((i2f32, i2fmp, ult(iabs(a), 65504)), (u2f32, u2fmp, ult(a, 65504))):
+    rule(f2fmp(once(wide(a[32]))), narrow(a), needs=RELAXED, assuming=fits,
+         within=Tolerance(ulps=1))
+rule(i2imp(once(f2i32(a))), f2imp(a), needs=RELAXED, assuming=flt(fabs(a), 32768.0))
+rule(i2imp(once(f2u32(a[32]))), f2ump(a), needs=RELAXED, assuming=flt(a, 65536.0))
 
 for compare in (flt, fge, feq, fneu):
     rule(compare(f2f32(a[16]), f2f32(b[16])), compare(a, b))
