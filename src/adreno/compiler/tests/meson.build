@@ -7,3 +7,11 @@ test(
   ),
   timeout: 120,
 )
+
+# For bin/benchmark.
+executable(
+  'executed',
+  'executed.cpp',
+  dependencies: [scripts_dep, glsl_dep, pipeline_dep, dependency('nlohmann_json')],
+  build_by_default: false,
+)
