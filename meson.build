@@ -4,7 +4,13 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2'],
+  default_options: [
+    'cpp_std=c++20',
+    'optimization=2',
+    'debug=false',
+    'b_ndebug=true',
+    'warning_level=2',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')

@@ -1,36 +1,40 @@
 source_root = include_directories('.')
 
 # The layers, lowest first. Each includes only those before it.
-layers = [
-  'util',
-  'compiler/nir',
-  'compiler/spirv',
-  'compiler/glsl',
-  'compiler/clc',
-  'adreno/isa',
-  'adreno/compiler',
-  'pipeline',
-  'device',
-  'adreno/sim',
-  'adreno/runtime',
-  'interp',
-  'verify',
-  'scripts',
-  'precision',
-  'vulkan',
-  'tools',
-]
-
-fs = import('fs')
-foreach layer : layers
-  if fs.exists(layer / 'meson.build')
-    subdir(layer)
-  endif
-endforeach
+subdir('util')
+subdir('compiler/nir')
+subdir('compiler/spirv')
+subdir('compiler/glsl')
+subdir('compiler/clc')
+subdir('adreno/isa')
+subdir('adreno/compiler')
+subdir('pipeline')
+subdir('device')
+subdir('adreno/sim')
+subdir('adreno/runtime')
+subdir('interp')
+subdir('verify')
+subdir('scripts')
+subdir('precision')
+subdir('vulkan')
+subdir('tools')
 
 # Tests may use any layer, so they come after all of them.
-foreach layer : layers + ['compiler/nir/conversions', 'compiler/nir/rules']
-  if fs.exists(layer / 'tests/meson.build')
-    subdir(layer / 'tests')
-  endif
-endforeach
+subdir('util/tests')
+subdir('compiler/nir/tests')
+subdir('compiler/nir/conversions/tests')
+subdir('compiler/nir/rules/tests')
+subdir('compiler/spirv/tests')
+subdir('compiler/glsl/tests')
+subdir('compiler/clc/tests')
+subdir('adreno/isa/tests')
+subdir('adreno/compiler/tests')
+subdir('pipeline/tests')
+subdir('device/tests')
+subdir('adreno/sim/tests')
+subdir('interp/tests')
+subdir('verify/tests')
+subdir('scripts/tests')
+subdir('precision/tests')
+subdir('vulkan/tests')
+subdir('tools/tests')

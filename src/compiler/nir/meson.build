@@ -33,9 +33,7 @@ nir_sources += files(
 )
 
 foreach part : ['analysis', 'text', 'rules', 'conversions', 'opt', 'lower', 'precision', 'preamble']
-  if fs.exists(part / 'meson.build')
-    subdir(part)
-  endif
+  subdir(part)
 endforeach
 
 libnir = static_library('nir', nir_sources, nir_headers, dependencies: util_dep)
