@@ -85,7 +85,8 @@ struct ShaderInfo {
    uint32_t subgroup_size = 0;               ///< 0 while nothing in the shader depends on it.
    uint32_t shared_bytes = 0;                ///< Taken by lowered variables.
    uint32_t scratch_bytes = 0;
-   bool is_kernel = false; ///< From OpenCL.
+   bool is_kernel = false;            ///< From OpenCL.
+   bool must_flush_denormals = false; ///< So x * 1 is not x.
    bool early_fragment_tests = false;
    bool per_sample = false;
    bool origin_upper_left = true;
