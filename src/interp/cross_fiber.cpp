@@ -36,6 +36,17 @@ Scalar apply(const Wave& wave, Op op, unsigned size, Scalar a, Scalar b)
                      a.undefined | b.undefined);
 }
 
+/// If `fiber` is in the upper half of its cluster, the last active fiber of the lower half.
+std::optional<unsigned> last_active_below(const Wave& wave, unsigned fiber, unsigned cluster)
+{
+   const unsigned first = fiber & ~(cluster - 1);
+   for (unsigned other = first + cluster / 2; fiber & cluster / 2 && other-- > first;) {
+      if (has_fiber(wave.active, other))
+         return other;
+   }
+   return std::nullopt;
+}
+
 uint64_t identity_of(Op op, unsigned size)
 {
    const double infinity = std::numeric_limits<double>::infinity();
@@ -116,24 +127,52 @@ void execute_shuffle(Wave& wave, const Step& step)
    });
 }
 
+void execute_broadcast_active(Wave& wave, const Step& step)
+{
+   wave.write_each(step, false, [&](unsigned fiber, Scalar* result) {
+      const std::optional<unsigned> from =
+         last_active_below(wave, fiber, step.instr->cluster_size());
+      *result = wave.registers.read(step.sources[from ? 0 : 1], from.value_or(fiber));
+   });
+}
+
+/// In the order that intrinsics.py gives, which matters for floats.
 void execute_scan(Wave& wave, const Step& step)
 {
    const Instr& scan = *step.instr;
    const unsigned cluster = scan.cluster_size() ? scan.cluster_size() : device::max_batch_fibers;
-   device::PerFiber<std::optional<Scalar>> totals;
-   device::PerFiber<Scalar> before;
-   device::PerFiber<Scalar> after;
+   const unsigned group = std::min(cluster, 8U);
+   const auto after = [&](std::optional<Scalar> earlier, Scalar own) {
+      return earlier ? apply(wave, scan.reduction(), scan.bit_size, *earlier, own) : own;
+   };
+
+   device::PerFiber<Scalar> inclusive;
+   device::PerFiber<Scalar> exclusive;
    for_each_fiber(wave.active, [&](unsigned fiber) {
-      std::optional<Scalar>& total = totals[fiber / cluster];
-      const Scalar own = wave.registers.read(step.sources[0], fiber);
-      before[fiber] = total.value_or(Scalar{identity_of(scan.reduction(), scan.bit_size)});
-      total = after[fiber] =
-         total ? apply(wave, scan.reduction(), scan.bit_size, *total, own) : own;
+      inclusive[fiber] = wave.registers.read(step.sources[0], fiber);
+      exclusive[fiber] = {identity_of(scan.reduction(), scan.bit_size)};
    });
+   for (unsigned width = 2; width <= group; width *= 2) {
+      for_each_fiber(wave.active, [&](unsigned fiber) {
+         if (const std::optional<unsigned> from = last_active_below(wave, fiber, width)) {
+            inclusive[fiber] = after(inclusive[*from], inclusive[fiber]);
+            exclusive[fiber] = after(inclusive[*from], exclusive[fiber]);
+         }
+      });
+   }
+
+   device::PerFiber<std::optional<Scalar>> totals;
+   for (unsigned first = 0; first < device::max_batch_fibers; first += group) {
+      const std::optional<Scalar> earlier = totals[first / cluster];
+      for_each_fiber(wave.active & FiberMask{bit_mask(group)} << first, [&](unsigned fiber) {
+         totals[first / cluster] = inclusive[fiber] = after(earlier, inclusive[fiber]);
+         exclusive[fiber] = after(earlier, exclusive[fiber]);
+      });
+   }
    wave.write_each(step, false, [&](unsigned fiber, Scalar* result) {
       *result = scan.op == Op::reduce           ? *totals[fiber / cluster]
-                : scan.op == Op::inclusive_scan ? after[fiber]
-                                                : before[fiber];
+                : scan.op == Op::inclusive_scan ? inclusive[fiber]
+                                                : exclusive[fiber];
    });
 }
 

@@ -71,6 +71,7 @@ Execute intrinsic_step(Op op)
    case Op::quad_swap_vertical:
    case Op::quad_swap_diagonal:
    case Op::shuffle: return execute_shuffle;
+   case Op::brcst_active_adreno: return execute_broadcast_active;
    case Op::reduce:
    case Op::inclusive_scan:
    case Op::exclusive_scan: return execute_scan;

@@ -45,6 +45,7 @@ void execute_image_query(Wave& wave, const Step& step);
 void execute_derivative(Wave& wave, const Step& step);
 void execute_vote(Wave& wave, const Step& step);
 void execute_shuffle(Wave& wave, const Step& step);
+void execute_broadcast_active(Wave& wave, const Step& step);
 void execute_scan(Wave& wave, const Step& step);
 
 // launch_values.cpp

@@ -81,8 +81,9 @@ void Checker::check_instr(const Instr& instr)
       check_run(f_.run(instr, source));
    check_run(f_.defs(instr));
    if (instr.is_tied()) {
-      const Value data = f_.run(instr, 1)[1];
-      require(f_[data].reg == f_[f_.defs(instr)[1]].reg, data, "which is not tied to the result");
+      const Value data = f_.run(instr, 1).back();
+      require(f_[data].reg == f_[f_.defs(instr).back()].reg, data,
+              "which is not tied to the result");
    }
    for (const Value value : f_.defs(instr)) {
       if (value)

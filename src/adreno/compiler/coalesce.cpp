@@ -314,11 +314,12 @@ void Coalescer::bind_runs(BlockId block)
    uint32_t gap = ranges_.start(block);
    for (const InstrId id : f_[block].instrs) {
       for (unsigned source = 0; source < Instr::max_runs; ++source) {
-         if (f_[id].run_length[source] < 2 || f_[id].macro == Macro::ArrayEnd)
+         const bool tied = source == 1 && f_[id].is_tied();
+         if ((f_[id].run_length[source] < 2 && !tied) || f_[id].macro == Macro::ArrayEnd)
             continue;
          Run run(f_.run(f_[id], source));
-         if (source == 1 && f_[id].is_tied())
-            bind_tied(run, place_of(f_.defs(f_[id])[0]), block, gap);
+         if (tied)
+            bind_tied(run, ensure_place(f_.defs(f_[id])[0]), block, gap);
          else
             bind(run, block, gap, reads_late(f_[id].info()));
          std::ranges::copy(run, f_.uses(f_[id]).begin() + Function::run_start(f_[id], source));

@@ -118,7 +118,11 @@ struct Instr {
       return macro == Macro::FineDerivative || macro == Macro::QuadGradients;
    }
    /// Whether its second source run must lie in the registers of its results.
-   bool is_tied() const { return info().atomic && code.src[2].kind != Operand::Kind::None; }
+   bool is_tied() const
+   {
+      return code.opcode == Opcode::brcst_active ||
+             (info().atomic && code.src[2].kind != Operand::Kind::None);
+   }
    bool is_varying_fetch() const
    {
       return code.opcode == Opcode::bary_f || code.opcode == Opcode::flat_b;

@@ -58,6 +58,13 @@ Source Selector::select_cross_lane(const nir::Instr& instr)
       draft.runs[0] = {operand()};
       if (opcode == quad_shuffle_brcst)
          draft.runs[1] = {e_.in_register(e_.resize_integer(source(instr, 1), half))};
+   } else if (instr.op == Op::brcst_active_adreno) {
+      require(gpu_.has_subgroup_shuffles);
+      draft.code = {.opcode = brcst_active,
+                    .type = machine_type(nir::BaseType::Uint, half),
+                    .width = static_cast<uint16_t>(instr.cluster_size())};
+      draft.runs[0] = {operand()};
+      draft.runs[1] = {e_.in_register(source(instr, 1))};
    } else if (instr.op == Op::load_subgroup_invocation) {
       require(gpu_.has_getfiberid);
       draft.code = {.opcode = getfiberid, .type = isa::Type::U32};

@@ -23,6 +23,8 @@ Sources compute(const std::string& body, const std::string& declarations = "", i
    return {{Stage::Compute,
             fmt::format("#version 450\n#extension GL_KHR_shader_subgroup_ballot : enable\n"
                         "#extension GL_KHR_shader_subgroup_vote : enable\n"
+                        "#extension GL_KHR_shader_subgroup_arithmetic : enable\n"
+                        "#extension GL_KHR_shader_subgroup_clustered : enable\n"
                         "layout(local_size_x = {}) in;\n"
                         "layout(binding = 0) buffer B {{ float a[1024], b[1024]; int n[1024]; }};\n"
                         "{}\nvoid main() {{ uint i = gl_LocalInvocationIndex; {} }}\n",
@@ -78,6 +80,8 @@ Compiled run(const Sources& sources, size_t program = 0, PipelineKey key = {})
                           {.stress = {.tiny_register_file = true}},
                           {.stress = {.no_preamble = true, .narrow_everything = true}}};
    for (Options options : all) {
+      if (options.gpu == Gpu::A630 && sources[0].text.find("Clustered") != std::string::npos)
+         continue; // It has no subgroup arithmetic.
       options.validate = true;
       const verify::Judgement judgement = verify::judge(
          {.read = [&](auto fidelity) { return pipeline::read(pipeline, options, fidelity); }});
@@ -147,6 +151,17 @@ TEST(Flow, VotesAndBallots)
                                      "r += int(subgroupAny(p)) * 2 + int(subgroupAll(!p)) * 4;"
                                      "n[i] = r ^ int(subgroupBallot(p).x);"));
    EXPECT_EQ(code.count(Opcode::movmsk), 1);
+}
+
+TEST(Flow, ScansOverSomeLanes)
+{
+   const Compiled code =
+      run(compute("if (n[i] % 3 != 0) {"
+                  "   a[i] = subgroupExclusiveAdd(a[i]) + subgroupClusteredMin(b[i], 4);"
+                  "   b[i] = subgroupAdd(b[i]);"
+                  "   n[i] = subgroupInclusiveMax(n[i]) + subgroupClusteredAdd(n[i], 32); }",
+                  "", 128));
+   EXPECT_EQ(code.count(Opcode::brcst_active), 14);
 }
 
 TEST(Registers, SpillsOnlyWhatDoesNotFit)

@@ -1,6 +1,6 @@
 // The hardware moves one value at a time across a wave, through a shared register. Shuffles and
 // reductions are loops of such broadcasts, which all active invocations run together. A reduction
-// takes its operands in lane order, so a float sum is the same in every invocation.
+// first combines each group of 8 lanes in three steps, so its loop runs once a group.
 
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/rewrite.h"
@@ -74,45 +74,75 @@ Value identity(Builder& b, Op op, unsigned size)
    }
 }
 
-/// Whether the value of lane `from` counts towards the result in lane `lane`.
-Value contributes(Builder& b, const Instr& instr, Value from, Value lane)
+/// What leaves every operand as it is. Zero would not, in a float sum, nor infinity in a minimum.
+Value neutral(Builder& b, Op op, unsigned size)
 {
-   const Value in_cluster = instr.cluster_size()
-                               ? b.ult(b.ixor(from, lane), b.imm(instr.cluster_size()))
-                               : b.imm_bool(true);
-   if (instr.op == Op::reduce)
-      return in_cluster;
-   return b.iand(in_cluster,
-                 instr.op == Op::inclusive_scan ? b.uge(lane, from) : b.ult(from, lane));
+   if (op == Op::fadd)
+      return b.imm_float(-0.0, size);
+   return op == Op::fmin || op == Op::fmax ? b.imm_float(NAN, size) : identity(b, op, size);
 }
 
-Value combine(Builder& b, const Instr& instr)
+Value is_last_active_of_group(Builder& b, Value lane, uint32_t group_size)
 {
-   const Value value = instr.source(0);
-   const Op op = instr.reduction();
-   if (instr.op == Op::reduce && !instr.cluster_size() && instr.bit_size == 1 && op != Op::ixor)
-      return op == Op::iand ? b.vote_all(value) : b.vote_any(value);
+   if (group_size == 1)
+      return b.imm_bool(true);
+   const Values active = b.ballot(b.imm_bool(true));
+   const Value odd = b.ine(b.iand(lane, b.imm(32)), b.imm(0));
+   const Value word = b.bcsel(b.ult(lane, b.imm(64)), b.bcsel(odd, active[1], active[0]),
+                              b.bcsel(odd, active[3], active[2]));
+   const Value rest_of_group =
+      b.ushr(b.imm(bit_mask(group_size)), b.iand(lane, b.imm(group_size - 1)));
+   return b.ieq(b.iand(b.ushr(word, lane), rest_of_group), b.imm(1));
+}
 
+/// Combines the totals of the groups that count for each lane: those of its cluster, or for a scan
+/// those before its own.
+Value combine_groups(Builder& b, const Instr& instr, Value inclusive, uint32_t group_size)
+{
    const Value lane = b.load_subgroup_invocation();
+   const Value has_total = is_last_active_of_group(b, lane, group_size);
+   const Value group_start = b.iand(lane, b.imm(~(group_size - 1)));
+
    const ConstructId loop = b.push_loop();
-   const Value waiting = b.loop_phi(b.imm_bool(true));
-   const Value so_far = b.loop_phi(identity(b, op, instr.bit_size));
-   const Value has_any = b.loop_phi(b.imm_bool(false));
+   const Value waiting = b.loop_phi(has_total);
+   const Value so_far = b.loop_phi(neutral(b, instr.reduction(), instr.bit_size));
    const Value from = broadcast(b, lane, waiting);
-   const Value operand = broadcast(b, value, waiting);
-   // Zero is not quite the identity of a float sum, nor infinity of a minimum over NaNs.
-   const bool is_float = info(op).result.base == BaseType::Float;
-   const Value combined = b.alu(op, so_far, operand);
-   const Value counts = contributes(b, instr, from, lane);
-   const Value result =
-      b.bcsel(counts, is_float ? b.bcsel(has_any, combined, operand) : combined, so_far);
-   const Value still_waiting = b.ult(from, lane);
-   b.set_next(has_any, b.ior(has_any, counts));
+   Value counts = instr.op == Op::reduce ? b.imm_bool(true) : b.ult(from, group_start);
+   if (instr.cluster_size())
+      counts = b.iand(counts, b.ult(b.ixor(from, lane), b.imm(instr.cluster_size())));
+   const Value combined = b.alu(instr.reduction(), so_far, broadcast(b, inclusive, waiting));
+   const Value result = b.bcsel(counts, combined, so_far);
+   const Value still_waiting = b.iand(has_total, b.ult(from, lane));
    b.break_if(b.inot(b.vote_any(still_waiting)), loop);
    b.set_next(waiting, still_waiting);
    b.set_next(so_far, result);
    b.pop(loop);
    return result;
+}
+
+Value combine(Builder& b, const Instr& instr)
+{
+   const Op op = instr.reduction();
+   const unsigned size = instr.bit_size;
+   Value inclusive = instr.source(0);
+   if (instr.op == Op::reduce && !instr.cluster_size() && size == 1 && op != Op::ixor)
+      return op == Op::iand ? b.vote_all(inclusive) : b.vote_any(inclusive);
+
+   constexpr uint32_t widest_broadcast = 8;
+   const uint32_t group_size = size != 16 && size != 32 ? 1
+                               : instr.cluster_size()
+                                  ? std::min(instr.cluster_size(), widest_broadcast)
+                                  : widest_broadcast;
+   Value exclusive = identity(b, op, size);
+   for (uint32_t width = 2; width <= group_size; width *= 2) {
+      const Value below = b.brcst_active_adreno(size, inclusive, neutral(b, op, size), {width});
+      inclusive = b.alu(op, below, inclusive);
+      exclusive = b.alu(op, below, exclusive);
+   }
+   const Value others = combine_groups(b, instr, inclusive, group_size);
+   if (instr.op == Op::reduce)
+      return others;
+   return b.alu(op, others, instr.op == Op::inclusive_scan ? inclusive : exclusive);
 }
 
 /// The same operation on another value.
