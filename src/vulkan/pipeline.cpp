@@ -31,6 +31,21 @@ StageSource stage_source(const VkPipelineShaderStageCreateInfo& info)
    return source;
 }
 
+OutputState output_state(const VkGraphicsPipelineCreateInfo& info, const Subpass& subpass)
+{
+   const VkPipelineMultisampleStateCreateInfo& multisample = *info.pMultisampleState;
+   OutputState state = {subpass.color_mask(), multisample.alphaToCoverageEnable != 0,
+                        static_cast<uint32_t>(multisample.rasterizationSamples),
+                        multisample.sampleShadingEnable ? multisample.minSampleShading : 0};
+   if (state.color_attachments & 1) {
+      if (const auto& first = info.pColorBlendState->pAttachments[0]; first.blendEnable) {
+         state.blend_factors = {first.srcColorBlendFactor, first.dstColorBlendFactor,
+                                first.srcAlphaBlendFactor, first.dstAlphaBlendFactor};
+      }
+   }
+   return state;
+}
+
 halfpipe::Pipeline graphics_source(const VkGraphicsPipelineCreateInfo& info)
 {
    const bool rasterizes = !info.pRasterizationState->rasterizerDiscardEnable;
@@ -41,13 +56,8 @@ halfpipe::Pipeline graphics_source(const VkGraphicsPipelineCreateInfo& info)
       if (rasterizes || stage.stage != VK_SHADER_STAGE_FRAGMENT_BIT)
          source.stages.push_back(stage_source(stage));
    }
-   if (rasterizes) {
-      const VkPipelineMultisampleStateCreateInfo& multisample = *info.pMultisampleState;
-      apply({subpass.color_mask(), multisample.alphaToCoverageEnable != 0,
-             static_cast<uint32_t>(multisample.rasterizationSamples),
-             multisample.sampleShadingEnable ? multisample.minSampleShading : 0},
-            source.key);
-   }
+   if (rasterizes)
+      apply(output_state(info, subpass), source.key);
    return source;
 }
 

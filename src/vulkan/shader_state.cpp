@@ -12,6 +12,10 @@ void apply(const OutputState& state, PipelineKey& key)
 {
    // Coverage comes from the alpha of output 0, even if no attachment takes it.
    key.color_attachments = state.color_attachments | state.alpha_to_coverage;
+   // The second blend source is output 1.
+   if (std::ranges::any_of(state.blend_factors,
+                           [](uint32_t f) { return f >= VK_BLEND_FACTOR_SRC1_COLOR; }))
+      key.color_attachments |= 2;
    key.sample_shading = state.min_sample_shading * state.samples > 1;
 }
 

@@ -12,7 +12,8 @@ struct OutputState {
    uint8_t color_attachments = 0; ///< A bit for each that the subpass uses.
    bool alpha_to_coverage = false;
    uint32_t samples = 1;
-   float min_sample_shading = 0; ///< Zero unless sample shading is enabled.
+   float min_sample_shading = 0;        ///< Zero unless sample shading is enabled.
+   std::vector<uint32_t> blend_factors; ///< Of attachment 0, if it blends.
 };
 
 void apply(const OutputState& state, PipelineKey& key);

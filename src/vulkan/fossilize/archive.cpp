@@ -130,11 +130,12 @@ private:
             result_.key.multiview = link["viewMasks"].at(subpass) != 0;
       }
       if (rasterizes)
-         read_outputs(pass.at("subpasses").at(subpass), optional(info, "multisampleState"));
+         read_outputs(pass.at("subpasses").at(subpass), info);
    }
 
-   void read_outputs(const Json& subpass, const Json& multisample)
+   void read_outputs(const Json& subpass, const Json& info)
    {
+      const Json& multisample = optional(info, "multisampleState");
       vulkan::OutputState state = {.alpha_to_coverage =
                                       is_set(multisample, "alphaToCoverageEnable")};
       uint8_t bit = 1;
@@ -146,6 +147,13 @@ private:
       if (is_set(multisample, "sampleShadingEnable")) {
          state.samples = multisample.at("rasterizationSamples");
          state.min_sample_shading = multisample.at("minSampleShading");
+      }
+      const Json& blending = optional(optional(info, "colorBlendState"), "attachments");
+      if ((state.color_attachments & 1) && !blending.empty() &&
+          is_set(blending[0], "blendEnable")) {
+         for (const char* name : {"srcColorBlendFactor", "dstColorBlendFactor",
+                                  "srcAlphaBlendFactor", "dstAlphaBlendFactor"})
+            state.blend_factors.push_back(blending[0].at(name));
       }
       vulkan::apply(state, result_.key);
    }

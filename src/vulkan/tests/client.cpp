@@ -2,6 +2,8 @@
 
 #include "compiler/glsl/glsl.h"
 
+#include <algorithm>
+
 namespace halfpipe::test {
 namespace {
 
@@ -25,7 +27,7 @@ uint32_t count(const auto& items)
 
 VkBufferImageCopy whole(const Image& image, VkImageAspectFlags aspect)
 {
-   return {.imageSubresource = {aspect, 0, 0, 1}, .imageExtent = image.extent};
+   return {.imageSubresource = {aspect, 0, 0, image.range.layerCount}, .imageExtent = image.extent};
 }
 
 void transition(VkCommandBuffer commands, const Image* image, VkImageLayout from, VkImageLayout to)
@@ -127,8 +129,14 @@ void Client::create_instance()
 
 void Client::create_device()
 {
+   VkPhysicalDeviceMultiviewFeatures multiview = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
+   VkPhysicalDeviceShaderDrawParametersFeatures parameters = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES, &multiview};
+   VkPhysicalDeviceDescriptorIndexingFeatures indexing = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES, &parameters};
    VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, &indexing};
    VkPhysicalDevicePipelineCreationCacheControlFeatures cache_control = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_CREATION_CACHE_CONTROL_FEATURES, &addresses};
    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
@@ -138,9 +146,13 @@ void Client::create_device()
                                          &executables};
    vkGetPhysicalDeviceFeatures2(physical_device, &features);
 
-   const char* extensions[] = {VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
-                               VK_EXT_PIPELINE_CREATION_CACHE_CONTROL_EXTENSION_NAME,
-                               VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME};
+   uint32_t available = 0;
+   check(vkEnumerateDeviceExtensionProperties(physical_device, nullptr, &available, nullptr));
+   std::vector<VkExtensionProperties> all(available);
+   check(vkEnumerateDeviceExtensionProperties(physical_device, nullptr, &available, all.data()));
+   std::vector<const char*> extensions(available);
+   std::ranges::transform(all, extensions.begin(), [](auto& each) { return each.extensionName; });
+
    const float priority = 1;
    const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                           .queueCount = 1,
@@ -150,7 +162,7 @@ void Client::create_device()
                                     .queueCreateInfoCount = 1,
                                     .pQueueCreateInfos = &queue,
                                     .enabledExtensionCount = count(extensions),
-                                    .ppEnabledExtensionNames = extensions};
+                                    .ppEnabledExtensionNames = extensions.data()};
    check(vkCreateDevice(physical_device, &info, nullptr, &device));
    at_end([this] { vkDestroyDevice(device, nullptr); });
 }
@@ -190,13 +202,13 @@ Buffer Client::buffer(const Words& contents)
 }
 
 Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsageFlags usage,
-                    VkSampleCountFlagBits samples)
+                    VkSampleCountFlagBits samples, uint32_t layers)
 {
    Image image = {.format = format,
                   .extent = {width, height, 1},
                   .samples = samples,
                   .usage = usage,
-                  .range = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+                  .range = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, layers}};
    image.handle =
       make(vkCreateImage, vkDestroyImage,
            {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -204,7 +216,7 @@ Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsa
             .format = format,
             .extent = image.extent,
             .mipLevels = 1,
-            .arrayLayers = 1,
+            .arrayLayers = layers,
             .samples = samples,
             .usage = usage | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                      VK_IMAGE_USAGE_TRANSFER_DST_BIT});
@@ -217,7 +229,7 @@ Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsa
    image.view = make(vkCreateImageView, vkDestroyImageView,
                      {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                       .image = image.handle,
-                      .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                      .viewType = layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
                       .format = format,
                       .subresourceRange = image.range});
    run([&](VkCommandBuffer commands) {
@@ -232,9 +244,9 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
    std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};
    for (const Descriptor& descriptor : descriptors) {
       const bool is_input = descriptor.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
-      bindings.push_back({count(bindings), descriptor.type, 1,
+      bindings.push_back({count(bindings), descriptor.type, descriptor.count,
                           is_input ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_ALL});
-      sizes.push_back({descriptor.type, 1});
+      sizes.push_back({descriptor.type, descriptor.count});
    }
    const VkDescriptorSetLayout set_layout =
       make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
@@ -247,7 +259,8 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
                           .setLayoutCount = 1,
                           .pSetLayouts = &set_layout,
                           .pushConstantRangeCount = 1,
-                          .pPushConstantRanges = &push})};
+                          .pPushConstantRanges = &push}),
+                    nullptr, set_layout};
 
    const VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
                                       {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
@@ -258,7 +271,7 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
                                              nullptr, pool, 1, &set_layout};
    check(vkAllocateDescriptorSets(device, &info, &result.set));
    for (uint32_t i = 0; i < descriptors.size(); ++i) {
-      const auto& [type, buffer, image] = descriptors[i];
+      const auto& [type, buffer, image, elements] = descriptors[i];
       const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                           nullptr,
                                           result.set,
@@ -305,7 +318,7 @@ VkPipeline Client::compute_pipeline(const Words& code, const Layout& layout,
 }
 
 Pass Client::pass(const std::vector<Image>& attachments,
-                  const std::vector<VkSubpassDescription>& steps)
+                  const std::vector<VkSubpassDescription>& steps, uint32_t view_mask)
 {
    std::vector<VkAttachmentDescription> descriptions;
    std::vector<VkImageView> views;
@@ -325,21 +338,24 @@ Pass Client::pass(const std::vector<Image>& attachments,
                        VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
                        VK_ACCESS_INPUT_ATTACHMENT_READ_BIT});
    }
+   const VkRenderPassMultiviewCreateInfo views_drawn = {
+      VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, nullptr, 1, &view_mask};
    const VkRenderPass handle =
       make(vkCreateRenderPass, vkDestroyRenderPass,
-           {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, count(descriptions),
-            descriptions.data(), count(steps), steps.data(), count(waits), waits.data()});
+           {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, view_mask ? &views_drawn : nullptr, 0,
+            count(descriptions), descriptions.data(), count(steps), steps.data(), count(waits),
+            waits.data()});
    const auto [width, height, depth] = attachments[0].extent;
    return {handle,
            make(vkCreateFramebuffer, vkDestroyFramebuffer,
                 {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, handle, count(views),
-                 views.data(), width, height, 1}),
+                 views.data(), width, height, view_mask ? 1 : attachments[0].range.layerCount}),
            {width, height}};
 }
 
 VkPipeline Client::graphics_pipeline(const std::string& vertex, const std::string& fragment,
-                                     const Layout& layout, const Pass& pass, uint32_t subpass,
-                                     VkSampleCountFlagBits samples)
+                                     const Layout& layout, const Pass& pass,
+                                     const GraphicsOptions& options)
 {
    const VkPipelineShaderStageCreateInfo stages[] = {
       stage(VK_SHADER_STAGE_VERTEX_BIT, spirv(Stage::Vertex, vertex)),
@@ -357,25 +373,36 @@ VkPipeline Client::graphics_pipeline(const std::string& vertex, const std::strin
    const VkPipelineInputAssemblyStateCreateInfo assembly = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
       .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP};
-   const VkViewport viewport = {
-      0, 0, static_cast<float>(pass.extent.width), static_cast<float>(pass.extent.height), 0, 1};
+   const float width = static_cast<float>(pass.extent.width) / options.viewports;
+   std::vector<VkViewport> columns(options.viewports);
+   for (size_t i = 0; i < columns.size(); ++i)
+      columns[i] = {i * width, 0, width, static_cast<float>(pass.extent.height), 0, 1};
    const VkPipelineViewportStateCreateInfo viewports = {
-      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1};
+      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+      nullptr,
+      0,
+      options.viewports,
+      columns.data(),
+      options.viewports};
    const VkPipelineRasterizationStateCreateInfo raster = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
    const VkPipelineMultisampleStateCreateInfo multisample = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-      .rasterizationSamples = samples};
+      .rasterizationSamples = options.samples};
+   const VkStencilOpState stencil = {
+      .passOp = options.stencil, .compareOp = VK_COMPARE_OP_ALWAYS, .writeMask = 0xff};
    const VkPipelineDepthStencilStateCreateInfo depth = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
       .depthTestEnable = true,
       .depthWriteEnable = true,
-      .depthCompareOp = VK_COMPARE_OP_LESS};
-   const VkPipelineColorBlendAttachmentState target = {.colorWriteMask = 0xf};
+      .depthCompareOp = VK_COMPARE_OP_LESS,
+      .stencilTestEnable = true,
+      .front = stencil,
+      .back = stencil};
    const VkPipelineColorBlendStateCreateInfo blend = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
       .attachmentCount = 1,
-      .pAttachments = &target};
+      .pAttachments = &options.blend};
    const VkDynamicState scissor = VK_DYNAMIC_STATE_SCISSOR;
    const VkPipelineDynamicStateCreateInfo dynamic = {
       VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 1, &scissor};
@@ -395,7 +422,7 @@ VkPipeline Client::graphics_pipeline(const std::string& vertex, const std::strin
                                               &dynamic,
                                               layout.handle,
                                               pass.handle,
-                                              subpass};
+                                              options.subpass};
    VkPipeline pipeline = nullptr;
    check(vkCreateGraphicsPipelines(device, nullptr, 1, &info, nullptr, &pipeline));
    at_end([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
@@ -462,7 +489,8 @@ void Client::write(const Image& image, const Words& texels, VkImageAspectFlags a
 
 Words Client::read(const Image& image, VkImageAspectFlags aspect, unsigned texel_bytes)
 {
-   const Buffer to = buffer(Words(image.extent.width * image.extent.height * texel_bytes / 4));
+   const Buffer to = buffer(
+      Words(image.extent.width * image.extent.height * image.range.layerCount * texel_bytes / 4));
    const VkBufferImageCopy region = whole(image, aspect);
    transfer(&image, nullptr, [&](VkCommandBuffer commands) {
       vkCmdCopyImageToBuffer(commands, image.handle, as_source, to.handle, 1, &region);

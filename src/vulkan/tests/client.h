@@ -46,17 +46,27 @@ struct Descriptor {
    VkDescriptorType type;
    VkDescriptorBufferInfo buffer;
    VkDescriptorImageInfo image;
+   uint32_t count = 1; ///< Of an array. Only its first element is written.
 };
 
 struct Layout {
    VkPipelineLayout handle;
    VkDescriptorSet set;
+   VkDescriptorSetLayout set_layout;
 };
 
 struct ComputeOptions {
    VkPipelineCache cache = nullptr;
    VkPipelineCreateFlags flags = 0;
    uint32_t constant = 0; ///< Specialization constant 0.
+};
+
+struct GraphicsOptions {
+   uint32_t subpass = 0;
+   VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
+   uint32_t viewports = 1; ///< Side by side.
+   VkPipelineColorBlendAttachmentState blend = {.colorWriteMask = 0xf};
+   VkStencilOp stencil = VK_STENCIL_OP_KEEP;
 };
 
 struct Pass {
@@ -89,18 +99,19 @@ public:
 
    Buffer buffer(const Words& contents);
    Image image(VkFormat format, uint32_t width, uint32_t height, VkImageUsageFlags usage = 0,
-               VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT);
+               VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT, uint32_t layers = 1);
    /// With 16 bytes of push constants.
    Layout layout(const std::vector<Descriptor>& descriptors);
    /// Null if the flags forbid a compile that is needed.
    VkPipeline compute_pipeline(const Words& code, const Layout& layout,
                                const ComputeOptions& options = {});
    /// Attachments but inputs are cleared, and each subpass waits for the one before.
-   Pass pass(const std::vector<Image>& attachments, const std::vector<VkSubpassDescription>& steps);
+   Pass pass(const std::vector<Image>& attachments, const std::vector<VkSubpassDescription>& steps,
+             uint32_t view_mask = 0);
    /// Draws triangle strips of vec2 vertices. The scissor is dynamic.
    VkPipeline graphics_pipeline(const std::string& vertex, const std::string& fragment,
-                                const Layout& layout, const Pass& pass, uint32_t subpass = 0,
-                                VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT);
+                                const Layout& layout, const Pass& pass,
+                                const GraphicsOptions& options = {});
 
    using Recorder = std::function<void(VkCommandBuffer)>;
    /// Gives a fence, which is signalled when the results are visible to everything.

@@ -49,7 +49,7 @@ protected:
       vkCmdSetScissor(commands, 0, 1, &area);
    }
 
-   static void draw(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
+   static void bind(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
                     const Buffer& vertices)
    {
       const VkDeviceSize offset = 0;
@@ -57,10 +57,31 @@ protected:
       vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout.handle, 0, 1,
                               &layout.set, 0, nullptr);
       vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &offset);
+   }
+
+   static void draw(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
+                    const Buffer& vertices)
+   {
+      bind(commands, pipeline, layout, vertices);
       vkCmdDraw(commands, 4, 1, 0, 0);
    }
 
+   void draw_once(const Pass& pass, VkPipeline pipeline, const Layout& layout)
+   {
+      const Buffer vertices = rectangle();
+      run([&](VkCommandBuffer commands) {
+         begin(commands, pass);
+         draw(commands, pipeline, layout, vertices);
+         vkCmdEndRenderPass(commands);
+      });
+   }
+
    const VkAttachmentReference attachment[3] = {{0, general}, {1, general}, {2, general}};
+   const VkSubpassDescription color_only = {.colorAttachmentCount = 1,
+                                            .pColorAttachments = attachment};
+   const VkSubpassDescription color_and_depth = {.colorAttachmentCount = 1,
+                                                 .pColorAttachments = attachment,
+                                                 .pDepthStencilAttachment = attachment + 1};
 };
 
 TEST_F(Commands, DispatchSeesConstantsAndDynamicOffsets)
@@ -167,7 +188,7 @@ TEST_F(Commands, TexturedDrawKeepsToItsScissor)
    const Layout bound =
       layout({{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, {}, {sampler, texture.view, general}}});
    const Image target = image(rgba8, 4, 2, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
-   const Pass one = pass({target}, {{.colorAttachmentCount = 1, .pColorAttachments = attachment}});
+   const Pass one = pass({target}, {color_only});
    const VkPipeline pipeline = graphics_pipeline(vertex_shader, R"(
       layout(binding = 0) uniform sampler2D picture;
       layout(location = 0) in vec2 uv;
@@ -201,14 +222,14 @@ TEST_F(Commands, SecondSubpassReadsWhatTheFirstResolved)
    const Layout nothing = layout({});
    const Layout input =
       layout({{VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, {}, {nullptr, resolved.view, general}}});
-   const VkPipeline cover =
-      graphics_pipeline(vertex_shader, white_shader, nothing, two, 0, VK_SAMPLE_COUNT_4_BIT);
+   const VkPipeline cover = graphics_pipeline(vertex_shader, white_shader, nothing, two,
+                                              {.samples = VK_SAMPLE_COUNT_4_BIT});
    const VkPipeline count = graphics_pipeline(vertex_shader, R"(
       layout(input_attachment_index = 0, binding = 0) uniform subpassInput before;
       layout(location = 0) in vec2 uv;
       layout(location = 0) out uint covered;
       void main() { covered = uint(round(4 * subpassLoad(before).g)); })",
-                                              input, two, 1);
+                                              input, two, {.subpass = 1});
    const Buffer half = rectangle(0), all = rectangle();
    run([&](VkCommandBuffer commands) {
       begin(commands, two);
@@ -228,14 +249,129 @@ TEST_F(Commands, SecondSubpassReadsWhatTheFirstResolved)
    EXPECT_EQ(read(moved), (Words{0, red}));
 }
 
+TEST_F(Commands, MultiviewDrawsOnlyTheViewsInItsMask)
+{
+   const Image target = image(VK_FORMAT_R32_UINT, 1, 1, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+                              VK_SAMPLE_COUNT_1_BIT, 3);
+   write(target, {7, 7, 7});
+   const Pass one = pass({target}, {color_only}, 0b101);
+   const Layout bound = layout({});
+   const VkPipeline pipeline = graphics_pipeline(R"(
+      #extension GL_EXT_multiview : require
+      layout(location = 0) in vec2 position;
+      layout(location = 0) out uint tens;
+      void main() { tens = 10 * gl_ViewIndex; gl_Position = vec4(position, 0, 1); })",
+                                                 R"(
+      #extension GL_EXT_multiview : require
+      layout(location = 0) flat in uint tens;
+      layout(location = 0) out uint color;
+      void main() { color = tens + gl_ViewIndex; })",
+                                                 bound, one);
+   draw_once(one, pipeline, bound);
+   EXPECT_EQ(read(target), (Words{0, 7, 22}));
+}
+
+TEST_F(Commands, IndirectDrawsChooseTheirLayerAndViewport)
+{
+   const Image target =
+      image(rgba8, 2, 1, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, VK_SAMPLE_COUNT_1_BIT, 2);
+   const Pass one = pass({target}, {color_only});
+   const Layout bound = layout({});
+   const VkPipeline pipeline = graphics_pipeline(R"(
+      #extension GL_ARB_shader_draw_parameters : require
+      #extension GL_ARB_shader_viewport_layer_array : require
+      layout(location = 0) in vec2 position;
+      layout(location = 0) out vec2 uv;
+      void main() {
+         gl_Layer = gl_DrawIDARB;
+         gl_ViewportIndex = gl_InstanceIndex;
+         gl_Position = vec4(position, 0, 1);
+         uv = position;
+      })",
+                                                 white_shader, bound, one, {.viewports = 2});
+   const Buffer vertices = rectangle(), indices = buffer({0, 0x00060005, 0x00080007});
+   // A count, and then three calls of which the last is beyond it.
+   const Buffer calls = buffer({2, 4, 1, 2, -5u, 1, 4, 1, 2, -5u, 0, 4, 2, 2, -5u, 0});
+   run([&](VkCommandBuffer commands) {
+      begin(commands, one);
+      const VkRect2D second = {{}, one.extent};
+      vkCmdSetScissor(commands, 1, 1, &second);
+      bind(commands, pipeline, bound, vertices);
+      vkCmdBindIndexBuffer(commands, indices.handle, 0, VK_INDEX_TYPE_UINT16);
+      EXTENSION_COMMAND(*this, vkCmdDrawIndexedIndirectCountKHR)
+      (commands, calls.handle, 4, calls.handle, 0, 3, 20);
+      vkCmdEndRenderPass(commands);
+   });
+   EXPECT_EQ(read(target), (Words{red, white, white, red}));
+}
+
+TEST_F(Commands, FragmentGivesASecondBlendSourceAndAStencilReference)
+{
+   const Image target = image(rgba8, 4, 1, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+   const Image stencil =
+      image(VK_FORMAT_D24_UNORM_S8_UINT, 4, 1, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+   const Pass one = pass({target, stencil}, {color_and_depth});
+   const Layout bound = layout({});
+   const GraphicsOptions options = {.blend = {.blendEnable = true,
+                                              .srcColorBlendFactor = VK_BLEND_FACTOR_SRC1_COLOR,
+                                              .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
+                                              .colorWriteMask = 0xf},
+                                    .stencil = VK_STENCIL_OP_REPLACE};
+   const VkPipeline pipeline = graphics_pipeline(vertex_shader, R"(
+      #extension GL_ARB_shader_stencil_export : require
+      layout(location = 0) in vec2 uv;
+      layout(location = 0, index = 0) out vec4 color;
+      layout(location = 0, index = 1) out vec4 factor;
+      void main() {
+         color = vec4(1);
+         factor = vec4(0, 1, 0, 0);
+         gl_FragStencilRefARB = int(8 * uv.x + 0.5);
+      })",
+                                                 bound, one, options);
+   draw_once(one, pipeline, bound);
+   EXPECT_EQ(read(target), Words(4, green));
+   EXPECT_EQ(read(stencil, VK_IMAGE_ASPECT_STENCIL_BIT, 1), Words{0x07050301});
+}
+
+TEST_F(Commands, ShaderIndexesDescriptorsFromTemplatesAndCopies)
+{
+   constexpr VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+   const Buffer buffers[] = {buffer({10}), buffer({20}), buffer({30})};
+   const auto range = [&](size_t i) { return VkDescriptorBufferInfo{buffers[i].handle, 0, 4}; };
+   const Layout bound = layout({{storage, range(0), {}, 3}});
+   const Layout other = layout({{storage, range(0)}, {storage, range(0)}});
+
+   // Both updates run on from the other set's first binding into its second.
+   const VkDescriptorUpdateTemplateEntry entry = {0, 0, 2, storage, 0, sizeof range(0)};
+   const VkDescriptorUpdateTemplate update =
+      make(vkCreateDescriptorUpdateTemplate, vkDestroyDescriptorUpdateTemplate,
+           {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
+            .descriptorUpdateEntryCount = 1,
+            .pDescriptorUpdateEntries = &entry,
+            .descriptorSetLayout = other.set_layout});
+   const VkDescriptorBufferInfo data[] = {range(1), range(2)};
+   vkUpdateDescriptorSetWithTemplate(device, other.set, update, data);
+   const VkCopyDescriptorSet copy = {
+      VK_STRUCTURE_TYPE_COPY_DESCRIPTOR_SET, nullptr, other.set, 0, 0, bound.set, 0, 1, 2};
+   vkUpdateDescriptorSets(device, 0, nullptr, 1, &copy);
+
+   const Words code = spirv(Stage::Compute, R"(
+      #extension GL_EXT_nonuniform_qualifier : require
+      layout(local_size_x = 3) in;
+      layout(binding = 0) buffer Each { uint word; } each[];
+      void main() { uint i = gl_LocalInvocationIndex; each[nonuniformEXT(i)].word += i + 1; })");
+   const VkPipeline pipeline = compute_pipeline(code, bound);
+   run([&](VkCommandBuffer commands) { dispatch(commands, pipeline, bound); });
+   EXPECT_EQ((Words{buffers[0].words[0], buffers[1].words[0], buffers[2].words[0]}),
+             (Words{11, 22, 33}));
+}
+
 TEST_F(Commands, QueriesCountWhatPassesTheDepthTest)
 {
    const Image target = image(rgba8, 4, 4, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
    const Image depth =
       image(VK_FORMAT_D24_UNORM_S8_UINT, 4, 4, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
-   const Pass one = pass({target, depth}, {{.colorAttachmentCount = 1,
-                                            .pColorAttachments = attachment,
-                                            .pDepthStencilAttachment = attachment + 1}});
+   const Pass one = pass({target, depth}, {color_and_depth});
    const Layout bound = layout({});
    const VkPipeline pipeline = graphics_pipeline(vertex_shader, white_shader, bound, one);
    const VkQueryPool occlusion =
