@@ -56,7 +56,7 @@ def for_vulkan(parent: Element, path: str) -> list[Element]:
 
 
 def name_of(element: Element) -> str:
-    return element.get("name") or element.findtext("name") or element.findtext("proto/name", "")
+    return element.get("name") or element.findtext("name") or element.findtext("proto/name") or ""
 
 
 def applies(requirement: Element) -> bool:
