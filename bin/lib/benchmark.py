@@ -42,11 +42,11 @@ class Replay:
     megabytes: float
 
 
-def replay_once(path: Path, threads: int) -> Replay:
+def replay_once(path: Path, *flags: str) -> Replay:
     """Names start at the last part of `path`. A pipeline may be refused: `compiled` counts it."""
     start = time.perf_counter()
     # A child of Python would start with Python's own peak of memory.
-    result = subprocess.run(["time", "-f", "%M", HALFPIPE, "replay", f"-j{threads}", path.name],
+    result = subprocess.run(["time", "-f", "%M", HALFPIPE, "replay", *flags, path.name],
                             cwd=path.parent, capture_output=True, text=True)
     wall_seconds = time.perf_counter() - start
     seconds = re.findall(r"^Thread \d+ took (\S+) seconds and compiled [1-9]", result.stdout, re.M)
@@ -68,7 +68,7 @@ class Benchmark:
         return (self.apps or self.shared / "corpus") / "vulkan"
 
     def replay(self, path: Path, threads: int = 1) -> Replay:
-        return min((replay_once(path, threads) for _ in range(self.runs)),
+        return min((replay_once(path, f"-j{threads}") for _ in range(self.runs)),
                    key=lambda replay: replay.cpu_seconds if threads == 1 else replay.wall_seconds)
 
     def score(self, replay: Replay, reference: str) -> list[str]:
@@ -79,6 +79,22 @@ class Benchmark:
                           "--only", " (VERT|FRAG|CL)$")
         figures = dict(line.split() for line in lines.splitlines())
         return [figures[name] for name in FIGURES]
+
+    def preamble_share(self, path: Path) -> str:
+        listing = self.scratch / "ours.asm"
+        replay_once(path, "--listing", str(listing))
+        lines = output_of(sys.executable, self.shared / "tools/check-listing", "--stats", listing)
+        lines = "".join(re.findall(r" (?:VERT|FRAG|CL) shader:.*", lines))
+        preamble, body = (sum(map(int, re.findall(rf"(\d+) {figure}\b", lines)))
+                          for figure in ("preamble-inst", "inst"))
+        return f"{preamble / body:.3f}"
+
+    def executed(self) -> None:
+        programs = sorted((self.shared / "adreno/programs").glob("*.json"))
+        last_line = output_of(ROOT / "build/src/adreno/compiler/tests/executed",
+                              *programs).splitlines()[-1]
+        print_table(["Shaders run in the simulator", "Listed, over Turnip's",
+                     "Executed, over Turnip's"], re.findall(r"\d[\d.]*", last_line))
 
     def radv_seconds(self) -> float:
         tool = self.scratch / "vk-compile"
@@ -94,7 +110,9 @@ class Benchmark:
         shader_db, vulkan = replays = [self.replay(path) for path in paths]
         scores = zip(FIGURES, self.score(shader_db, "freedreno"), self.score(vulkan, "turnip"))
         print_table(["Ours over Mesa's", "shader-db, freedreno", "Vulkan, Turnip"],
-                    *([f"`{name}`", *values] for name, *values in scores))
+                    *([f"`{name}`", *values] for name, *values in scores),
+                    ["Our preambles over our `inst`, in total", *map(self.preamble_share, paths)])
+        self.executed()
 
         radv = self.radv_seconds()
         freedreno = FREEDRENO_OVER_RADV * radv
