@@ -21,46 +21,19 @@
 namespace halfpipe::sim {
 
 using Mask = device::FiberMask;
+using device::count_fibers;
 using device::fiber_bit;
+using device::fiber_of_each_quad;
 using device::first_fibers;
+using device::for_each_fiber;
+using device::has_fiber;
+using device::lowest_fiber;
 
 constexpr unsigned max_fibers = device::max_batch_fibers;
 /// Rows are processed in whole groups of this many lanes.
 constexpr unsigned lane_group = 16;
 
 using Lanes = device::PerFiber<uint32_t>;
-
-constexpr bool has_fiber(Mask mask, unsigned fiber)
-{
-   return mask >> fiber & 1;
-}
-
-/// `mask` must not be empty.
-constexpr unsigned lowest_fiber(Mask mask)
-{
-   const auto low = static_cast<uint64_t>(mask);
-   return low ? std::countr_zero(low) : 64 + std::countr_zero(static_cast<uint64_t>(mask >> 64));
-}
-
-constexpr unsigned count_fibers(Mask mask)
-{
-   return std::popcount(static_cast<uint64_t>(mask)) +
-          std::popcount(static_cast<uint64_t>(mask >> 64));
-}
-
-/// Lowest first.
-template <typename Visit>
-void for_each_fiber(Mask mask, Visit visit)
-{
-   for (unsigned base = 0; base < max_fibers; base += 64)
-      for_each_bit(static_cast<uint64_t>(mask >> base), [&](unsigned i) { visit(base + i); });
-}
-
-/// Fiber `index` of every quad.
-constexpr Mask fiber_of_each_quad(unsigned index)
-{
-   return ~Mask{0} / 15 << index;
-}
 
 /// The fibers in which each half of a value is undefined. A 16-bit value has only `low`.
 struct Undefined {
