@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <span>
+#include <utility>
 
 namespace halfpipe::verify::random_shader {
 namespace {
@@ -203,6 +204,11 @@ Type Expressions::type_of_hole(char letter, Type type)
 Node Expressions::expand(std::string_view pattern, Type type, unsigned depth,
                          std::vector<Node> given)
 {
+   // These operators are branches, so a derivative among their operands would be undefined.
+   const auto has = [&](std::string_view text) { return pattern.find(text) != pattern.npos; };
+   const bool branches = has("?") || has("&&") || has("||");
+   const bool had_whole_quads = std::exchange(whole_quads, whole_quads && !branches);
+
    Node node = {type};
    auto next_given = given.begin();
    for (size_t i = 0; i < pattern.size(); ++i) {
@@ -219,6 +225,7 @@ Node Expressions::expand(std::string_view pattern, Type type, unsigned depth,
             letter == 'M' ? std::to_string(type.bits() - 1) : type_of_hole(letter, type).name();
       }
    }
+   whole_quads = had_whole_quads;
    return node;
 }
 
