@@ -21,7 +21,7 @@ struct Limits {
    uint32_t repeats;
    uint32_t cost; ///< Of the copies after the first.
 };
-constexpr Limits usual_limits{36, 736};
+constexpr Limits usual_limits{36, 700};
 /// For a loop that asks for it, or whose counter keeps a local array out of registers.
 constexpr Limits generous_limits{256, 8192};
 
