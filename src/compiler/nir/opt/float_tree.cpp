@@ -43,7 +43,8 @@ void FloatFacts::note(Value value, const Instr& instr)
 {
    facts_[value].varies =
       std::ranges::any_of(instr.sources(), [&](Value source) { return varies(source); }) ||
-      (!instr.is_alu() && (!is_same_for_draw(shader_, instr) || instr.is(Trait::Texture)));
+      (!instr.is_alu() &&
+       (!is_same_for_draw(shader_, instr) || (instr.is(Trait::Texture) && instr.op != Op::txs)));
    if (!varies(value))
       return;
    surroundings.ready[value] = ready_time(instr);

@@ -77,6 +77,15 @@ private:
       return true;
    }
 
+   /// The selects that stand for nothing. A branch too needs a move for each uniform source.
+   unsigned count_added_selects(ConstructId outer)
+   {
+      return std::ranges::count_if(shader_[shader_[outer].after].phis, [&](Value phi) {
+         return std::ranges::none_of(shader_[phi].sources(),
+                                     [&](Value source) { return uniform_.contains(source); });
+      });
+   }
+
    bool is_cheap(ConstructId outer)
    {
       unsigned allowance = 0;
@@ -101,9 +110,8 @@ private:
                return false;
          }
       }
-      return true;
+      return count_added_selects(outer) <= branch_cost;
    }
-
    void flatten(ConstructId outer)
    {
       b_.move_to(region_[0]);
