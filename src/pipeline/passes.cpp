@@ -72,7 +72,7 @@ constexpr Pass table[] = {
    PASS(opt_select_uniforms), AGAIN(opt_dce),
 
    // Widths, and where each instruction runs.
-   PASS(opt_phi_precision), AGAIN(opt_dce), PASS(opt_narrow), AGAIN(opt_algebraic), AGAIN(opt_dce),
+   PASS(opt_phi_precision), AGAIN(opt_dce), PASS(opt_narrow), AGAIN(opt_dce),
    PASS(opt_hoist), PASS(opt_vectorize_io), Pass("prepare_backend", prepare_backend),
    PASS(opt_algebraic_late), AGAIN(opt_dce), PASS(opt_sink),
 };
