@@ -36,18 +36,20 @@ Real with_sign_of(Real magnitude, Real x)
    return magnitude.unless(negative, -magnitude);
 }
 
-/// The angle of a point in the first quadrant.
-Real first_quadrant_angle(Real y, Real x)
+/// The angle of a point in the first quadrant, whose smaller coordinate is `ratio` of its larger.
+Real first_quadrant_angle(Real y, Real x, Real ratio)
 {
-   const Real smaller = x.apply(Op::fmin, y);
-   const Real angle = atan_to_one(smaller / x.apply(Op::fmax, y));
+   const Real angle = atan_to_one(ratio);
    const Value is_steep = x < y;
    return angle.unless(is_steep, pi / 2 - angle);
 }
 
 Real arc_tangent(Real x)
 {
-   return with_sign_of(first_quadrant_angle(x.abs(), x.literal(1)), x);
+   const Real one = x.literal(1);
+   const Real smaller = x.abs().apply(Op::fmin, one);
+   const Real ratio = smaller / x.abs().apply(Op::fmax, one);
+   return with_sign_of(first_quadrant_angle(x.abs(), one, ratio), x);
 }
 
 Real arc_cosine(Real x)
@@ -143,9 +145,18 @@ Value arc_tangent_of_ratio(Builder& b, Value rise, Value run)
    };
    const Real y = widened(rise);
    const Real x = widened(run);
-   // The tiny floor makes the angle of the origin 0, which applications count on.
-   const Real across = x.abs().apply(Op::fmax, x.literal(0x1p-126));
-   const Real angle = first_quadrant_angle(y.abs(), across);
+   const Real up = y.abs();
+   const Real across = x.abs();
+
+   // The reciprocal of a huge divisor would be flushed. The tiny floor makes the angle of the
+   // origin 0, which applications count on.
+   const Real larger = across.apply(Op::fmax, up);
+   const Value is_huge = larger > 0x1p126;
+   const Real scale = x.literal(1).unless(is_huge, x.literal(0.25));
+   const Real divisor = (larger * scale).apply(Op::fmax, x.literal(0x1p-126));
+   const Without in_this_order(b, nir::Flag::Reassociate);
+   const Real dividend = across.apply(Op::fmin, up) * scale;
+   const Real angle = first_quadrant_angle(up, across, dividend / divisor);
    const Value is_left = x < 0.0;
    return narrowed(b, with_sign_of(angle.unless(is_left, pi - angle), y), b.size_of(rise));
 }
