@@ -37,6 +37,7 @@ libspirv = static_library(
     'opencl/floats.cpp',
     'opencl/integers.cpp',
     'opencl/math_library.cpp',
+    'opencl/special_functions.cpp',
     'opencl/vectors.cpp',
     'pointers.cpp',
     'reader.cpp',

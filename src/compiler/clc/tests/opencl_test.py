@@ -22,6 +22,8 @@ FUNCTIONS = [
     ("cos(x)", math.cos, 1e6, 1e30, 4),
     ("tanh(x)", math.tanh, -3, 3, 5),
     ("erf(x)", math.erf, -4, 4, 16),
+    ("erfc(x)", math.erfc, -3, 9, 16),
+    ("tgamma(x)", math.gamma, -33, 35, 16),
     ("asin(x)", math.asin, -1, 1, 4),
     ("pow(x, 7.25f)", lambda x: x ** 7.25, 0.01, 1000, 16),
     ("fmod(x, 0.375f)", lambda x: math.fmod(x, 0.375), -1e9, 1e9, 0),

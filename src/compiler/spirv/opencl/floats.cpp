@@ -94,6 +94,14 @@ ScalarList wide_arg(Context& c, uint32_t i, uint32_t count = 0)
    return widened(c.builder(), c.arg(i, Float, count));
 }
 
+void map_widened(Context& c, Value (*function)(Context&, Value))
+{
+   ScalarList values = wide_arg(c, 0);
+   for (Value& value : values)
+      value = function(c, value);
+   define_narrowed(c, values);
+}
+
 void read_distance(Context& c)
 {
    ScalarList difference = wide_arg(c, 0);
@@ -274,9 +282,9 @@ std::string_view library_parameters(Entrypoints number)
    // clang-format off
    switch (number) {
    case Acos: case Acosh: case Acospi: case Asin: case Asinh: case Asinpi: case Atan: case Atanh:
-   case Atanpi: case Cbrt: case Cos: case Cosh: case Cospi: case Erfc: case Erf: case Exp: case Exp2:
+   case Atanpi: case Cbrt: case Cos: case Cosh: case Cospi:  case Erf: case Exp: case Exp2:
    case Exp10: case Expm1: case Lgamma: case Log: case Log2: case Log10: case Log1p: case Logb:
-   case Sin: case Sinh: case Sinpi: case Tan: case Tanh: case Tanpi: case Tgamma:
+   case Sin: case Sinh: case Sinpi: case Tan: case Tanh: case Tanpi:
    // The hardware's absolute error is too much for these near their zeros.
    case Half_cos: case Half_sin: case Half_tan: case Half_log: case Half_log2: case Half_log10:
       return "f";
@@ -344,6 +352,8 @@ bool read_opencl_float(Context& c, Entrypoints number)
    case Half_exp10:
    case Native_exp10: c.map(Float, native_exp10); break;
    case Native_log10: c.map(Float, native_log10); break;
+   case Erfc: map_widened(c, complementary_error); break;
+   case Tgamma: map_widened(c, gamma); break;
    case Fract: read_fract(c); break;
    case Nan: read_nan(c); break;
    case Ilogb: map_library(c, "ilogb", "f", BaseType::Uint); break;

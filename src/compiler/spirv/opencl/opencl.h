@@ -23,6 +23,10 @@ bool read_opencl_vector(Context& c, OpenCLLIB::Entrypoints number);
 /// OpFDiv, to OpenCL's 2.5 ulp for every divisor.
 Value divide_accurately(Builder& b, Value x, Value y);
 
+/// erfc and tgamma, of a 32-bit float.
+Value complementary_error(Context& c, Value value);
+Value gamma(Context& c, Value value);
+
 /// Copies an object of this type whole, with its padding.
 void copy_object(Context& c, Value to, Value from, const Type& type);
 void read_sized_copy(Context& c);
