@@ -174,6 +174,17 @@ private:
    uint32_t slots_[max_slots]; ///< Not Values, which would all be initialised for each instruction.
 };
 
+/// An exact rule may pass on a denormal that the operation would have flushed, which some shaders
+/// forbid.
+bool skips_flush(const Shader& shader, const Instr& alu, Value replacement)
+{
+   const auto flushes = [](const Instr& instr) {
+      return instr.info().result.base == BaseType::Float;
+   };
+   return shader.info.must_flush_denormals && flushes(alu) && !flushes(shader[replacement]) &&
+          !shader[replacement].is_constant();
+}
+
 uint64_t second_level_of(const Shader& shader, const Instr& alu)
 {
    uint64_t opcodes = 0;
@@ -203,7 +214,8 @@ Value apply_rules(Builder& b, const Instr& alu, const Root& root)
             second_level = second_level_of(b.shader, alu);
          if (variant.second_level & ~second_level)
             continue;
-         if (const Value replacement = Match(b, alu).apply(variant))
+         const Value replacement = Match(b, alu).apply(variant);
+         if (replacement && (root.is_lowered || !skips_flush(b.shader, alu, replacement)))
             return replacement;
       }
    }

@@ -141,6 +141,7 @@ struct Attributes<ShaderInfo> {
       visit("shared_bytes", &ShaderInfo::shared_bytes);
       visit("scratch_bytes", &ShaderInfo::scratch_bytes);
       visit("is_kernel", &ShaderInfo::is_kernel);
+      visit("must_flush_denormals", &ShaderInfo::must_flush_denormals);
       visit("early_fragment_tests", &ShaderInfo::early_fragment_tests);
       visit("per_sample", &ShaderInfo::per_sample);
       visit("origin_upper_left", &ShaderInfo::origin_upper_left);

@@ -7,6 +7,7 @@ from language import *
 for product in (once(fmul(a, b)), fmul(a, b)):
     late(fadd(product, c), fmad(a, b, c), when=UNFUSED)
     late(fadd(fneg(product), c), fmad(fneg(a), b, c), when=UNFUSED)
+late(fneg(once(fmad(a, b, c))), fmad(fneg(a), b, fneg(c)), needs=NO_SIGNED_ZERO)
 
 # Only the signed 24-bit multiply has a multiply-add.
 SIGNED_24, UNSIGNED_24 = 0x7fffff, 0xffffff
