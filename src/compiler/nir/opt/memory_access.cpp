@@ -3,16 +3,26 @@
 namespace halfpipe::nir {
 namespace {
 
+bool is_fixed_descriptor(const Shader& shader, Value value)
+{
+   return shader[value].op == Op::descriptor && shader[shader[value].source(0)].is_constant();
+}
+
 bool are_different_bindings(const Shader& shader, Value a, Value b)
 {
-   const auto is_fixed = [&](const Instr& descriptor) {
-      return descriptor.op == Op::descriptor && shader[descriptor.source(0)].is_constant();
-   };
-   return is_fixed(shader[a]) && is_fixed(shader[b]) &&
+   return is_fixed_descriptor(shader, a) && is_fixed_descriptor(shader, b) &&
           (shader[a].table() != shader[b].table() || shader[a].source(0) != shader[b].source(0));
 }
 
 } // namespace
+
+bool can_speculate(const Shader& shader, const Instr& instr)
+{
+   if (!instr.is(Trait::Speculatable) || !is_offset_access(instr))
+      return instr.is(Trait::Speculatable);
+   return shader[instr.sources().back()].is_constant() &&
+          (instr.op != Op::load_ubo || is_fixed_descriptor(shader, instr.source(0)));
+}
 
 Modes overlapping_modes(Modes modes)
 {

@@ -31,12 +31,9 @@ inline bool is_redundant_cast(const Shader& shader, const Instr& cast)
           (pointer.type() == cast.type() || cast.mode() == Mode::Image);
 }
 
-/// Whether it may run where the program would not have run it. A uniform at a computed offset may
-/// be read from an indexed constant register, where an index out of range is a fault.
-inline bool can_speculate(const Shader& shader, const Instr& instr)
-{
-   return instr.is(Trait::Speculatable) && (!is_offset_access(instr) || shader[instr.sources().back()].is_constant());
-}
+/// Whether it may run where the program would not have run it. A load of uniforms may not if its
+/// offset or its descriptor is computed: a branch may be what keeps those in range.
+bool can_speculate(const Shader& shader, const Instr& instr);
 
 /// With the other modes through which the same bytes may be reached.
 Modes overlapping_modes(Modes modes);

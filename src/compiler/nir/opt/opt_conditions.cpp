@@ -83,8 +83,7 @@ private:
          uses_ = count_uses(shader_);
       if (select.source(0) == condition) {
          const Value chosen = select.source(truth ? 1 : 2);
-         if (uses_.has(chosen))
-            uses_[chosen] += uses_[operand] > 1;
+         uses_.at_or_grow(chosen) += uses_[operand] > 1;
          operand = chosen;
          progress_ = true;
       } else if (uses_[operand] == 1) {

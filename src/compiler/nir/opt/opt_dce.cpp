@@ -12,8 +12,10 @@
 namespace halfpipe::nir {
 namespace {
 
-bool is_observable(const Instr& instr)
+bool is_observable(const Shader& shader, const Instr& instr)
 {
+   if (instr.is(Trait::Kills))
+      return shader.as_constant(instr.source(0)) != 0;
    return instr.is(Trait::SideEffect) || (instr.is(Trait::Reads) && is_volatile(instr));
 }
 
@@ -75,7 +77,7 @@ private:
             const Value value = (*list)[i];
             const Instr& instr = shader_[value];
             Use& use = uses_[value];
-            if (!use.components && is_observable(instr))
+            if (!use.components && is_observable(shader_, instr))
                use.components = all_components;
             use.is_passed = true;
             is_intact &= use.components && !can_trim(instr, use.components);
