@@ -20,12 +20,13 @@ using Cost = MinCut::Cost;
 
 constexpr Cost conversion_cost = 32;
 /// Float arithmetic has twice the rate in 16 bits, but its results are no sooner ready.
-constexpr Cost arithmetic_gain = 12;
+constexpr Cost arithmetic_gain = 16;
+constexpr Cost unpack_half_gain = 6 * conversion_cost;
 constexpr Cost register_gain = 8;
 /// Where nothing else decides, precision does.
 constexpr Cost rounding_cost = 1;
 /// No instruction, but a lone operation between two of these is not worth the precision it loses.
-constexpr Cost folded_conversion_cost = 7;
+constexpr Cost folded_conversion_cost = 8;
 constexpr Cost overriding_gain = Cost{1} << 24;
 
 constexpr double largest_half = 65504;
@@ -191,6 +192,11 @@ void CostModel::offer_producer(Value value)
    const ValueFacts& facts = facts_[value];
    if (instr.bit_size != 32 || facts.result == Number::Integer || (facts.per_draw && !everything_))
       return;
+   if (instr.op == Op::unpack_half) {
+      // The half is there already. Only the wide result must keep its denormals.
+      choices_[value].result = new_node(value, unpack_half_gain);
+      return;
+   }
    const bool is_exact = instr.op == Op::b2f32 || instr.op == Op::b2i32;
    // Converting straight to 16 bits rounds otherwise than going by way of 32.
    if (instr.is_alu() && !facts.relaxed && !is_exact)

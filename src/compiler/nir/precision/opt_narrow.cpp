@@ -183,6 +183,10 @@ void Narrower::rewrite(Value value)
    }
    default:
       update_sources(value);
+      if (instr.op == Op::unpack_half && widths_[value].narrow_result) {
+         forms.half = instr.source(0);
+         return;
+      }
       b_.keep(value);
       define(value);
    }

@@ -57,6 +57,8 @@ Behaviour of_alu(const Shader& shader, const Instr& alu)
 {
    if (alu.is(Trait::Conversion))
       return of_conversion(shader, alu);
+   if (alu.op == Op::unpack_half)
+      return {Role::Producer, Float};
    if (shader.operation_size(alu) != 32)
       return fixed_alu(alu);
 
@@ -100,7 +102,9 @@ Behaviour of_alu(const Shader& shader, const Instr& alu)
    case Op::iand:
    case Op::ior:
    case Op::ixor: return {Role::Arithmetic, Integer, Integer, true};
-   case Op::imul: return {Role::Arithmetic, Integer, Integer};
+   case Op::imul:
+   case Op::imul24:
+   case Op::umul24: return {Role::Arithmetic, Integer, Integer};
    case Op::iabs:
    case Op::imin:
    case Op::imax: return {Role::Arithmetic, Int, Int, true};
@@ -170,6 +174,8 @@ unsigned first_operand(const Instr& instr)
 Op narrow_opcode(Op op)
 {
    switch (op) {
+   case Op::imul24:
+   case Op::umul24: return Op::imul;
    case Op::i2f32: return Op::i2fmp;
    case Op::u2f32: return Op::u2fmp;
    case Op::f2i32: return Op::f2imp;
