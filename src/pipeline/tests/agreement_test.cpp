@@ -118,6 +118,20 @@ TEST(Interface, BufferAddresses)
       })"}});
 }
 
+TEST(Locals, HalfArraysFitTheHalfRegisters)
+{
+   expect_agreement({{Stage::Compute, R"(
+      #extension GL_EXT_shader_explicit_arithmetic_types : require
+      layout(binding = 0) buffer B { int n; int result; };
+      void main()
+      {
+         int16_t a[64], b[64], c[64];
+         for (int i = 0; i < 64 + (n & 1); ++i)
+            a[i & 63] = int16_t(i), b[i & 63] = int16_t(i * n), c[i & 63] = int16_t(i + n);
+         result = a[n & 63] + b[n >> 1 & 63] + c[n >> 2 & 63];
+      })"}});
+}
+
 TEST(Key, Multiview)
 {
    for (const bool multiview : {false, true}) {

@@ -46,12 +46,13 @@ unsigned register_size(const Types& types, TypeId id)
 }
 
 /// An array in registers cannot be spilled, so together they get half of what the outputs leave.
-uint32_t array_budget_bits(const Shader& shader, uint32_t registers)
+/// It counts elements of either size, since half registers reach only half of the file.
+uint32_t array_budget(const Shader& shader, uint32_t registers)
 {
    const uint32_t outputs =
       std::ranges::count(shader[output_block(shader)].instrs, Op::store_output,
                          [&](Value value) { return shader[value].op; });
-   return (registers - std::min(outputs, registers)) / 2 * 32;
+   return (registers - std::min(outputs, registers)) / 2;
 }
 
 bool holds(DescriptorType descriptor, Mode mode, const Type& type)
@@ -72,7 +73,7 @@ class Placer {
 public:
    Placer(Shader& shader, std::span<const DescriptorSlot> descriptors, uint32_t registers)
       : shader_(shader), descriptors_(descriptors),
-        array_bits_left_(array_budget_bits(shader, registers))
+        array_elements_left_(array_budget(shader, registers))
    {
    }
 
@@ -114,11 +115,12 @@ private:
       const uint32_t length = shader_.types[variable.type].num_scalars;
       const unsigned size = register_size(shader_.types, variable.type);
       const uint64_t bits = uint64_t{length} * size;
-      if (use == Use::Escapes || size == 64 || bits > max_array_bits || bits > array_bits_left_) {
+      if (use == Use::Escapes || size == 64 || bits > max_array_bits ||
+          length > array_elements_left_) {
          uint32_t& used = shader_.info.scratch_bytes;
          return {.space = Space::Scratch, .base = allocate(used, variable, align_up(used, 16))};
       }
-      array_bits_left_ -= bits;
+      array_elements_left_ -= length;
       return {.space = Space::Registers,
               .array = shader_.arrays.add({length, static_cast<uint8_t>(size)})};
    }
@@ -171,7 +173,7 @@ private:
 
    Shader& shader_;
    std::span<const DescriptorSlot> descriptors_;
-   uint64_t array_bits_left_;
+   uint32_t array_elements_left_;
    std::vector<uint32_t> tables_; ///< Their offsets in constant_data.
 };
 
