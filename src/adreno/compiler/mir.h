@@ -17,9 +17,9 @@ namespace halfpipe::adreno {
 using isa::Opcode;
 using isa::Operand;
 
-using Value = Id<struct ValueTag>;
+using Value = Id<struct MachineValueTag>;
 using InstrId = Id<struct InstrTag>;
-using BlockId = Id<struct BlockTag>;
+using BlockId = Id<struct MachineBlockTag>;
 using GroupId = Id<struct GroupTag>;
 
 /// Values in consecutive registers. One that is none leaves its register free for others.

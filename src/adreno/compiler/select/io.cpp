@@ -192,7 +192,7 @@ void Selector::select_outputs()
          return other.output.kind == kind && other.output.index == index;
       });
       if (result == function_.results.end())
-         result = function_.results.insert(result, {{kind, static_cast<uint8_t>(index)}});
+         result = function_.results.insert(result, Result{.output = {kind, uint8_t(index)}});
       result->values.resize(std::max(result->values.size(), component + 1));
       e_.line = store->position.line;
       result->values[component] = e_.in_register(value);

@@ -213,7 +213,8 @@ void Selector::select_phi_sources(nir::BlockId block)
    for (size_t i = 0; i < phis.size(); ++i) {
       const nir::Instr& phi = shader_[phis[i]];
       Source incoming = source(phi, edge);
-      if (incoming.kind == Source::Kind::Undefined)
+      // Even an undefined position must be the same in the binning program, so there it is zero.
+      if (incoming.kind == Source::Kind::Undefined && shader_.info.stage != Stage::Vertex)
          continue;
       if (phi.bit_size == 1)
          incoming = e_.resize_boolean(incoming, true);

@@ -23,6 +23,7 @@ Sources compute(const std::string& body, const std::string& declarations = "", i
    return {{Stage::Compute,
             fmt::format("#version 450\n#extension GL_KHR_shader_subgroup_ballot : enable\n"
                         "#extension GL_KHR_shader_subgroup_vote : enable\n"
+                        "#extension GL_EXT_shader_explicit_arithmetic_types : enable\n"
                         "#extension GL_KHR_shader_subgroup_arithmetic : enable\n"
                         "#extension GL_KHR_shader_subgroup_clustered : enable\n"
                         "layout(local_size_x = {}) in;\n"
@@ -88,6 +89,35 @@ Compiled run(const Sources& sources, size_t program = 0, PipelineKey key = {})
       EXPECT_EQ(judgement.verdict, verify::Verdict::Agree) << judgement.reason;
    }
    return {compile(pipeline, {.validate = true}).value.value().programs.at(program)};
+}
+
+TEST(Select, InvertedConditions)
+{
+   const Compiled code = run(compute(
+      "bool p = a[i] < 0.5, q = b[i] < 0.25; int k = n[i] & 3;"
+      "n[i] = int(p && !q) + 2 * int(!p || q) + 4 * int(!p && !q) + 8 * int(!p != q);"
+      "float x = a[i + 16], y = b[i + 16];"
+      "a[i] = !p || q ? x : y; b[i] = k == 0 ? x : y; b[i + 32] = !(p && q) ? x : float(!p);"));
+   EXPECT_GT(code.count(Opcode::sel_b32), 0);
+}
+
+TEST(Select, ModifiersAndSaturatesFold)
+{
+   const Compiled code =
+      run(compute("float x = min(a[i], 3) - b[i], y = -clamp(x - a[i + 16], 0, 1) + 0.75;"
+                  "b[i] = max(-abs(y), x); a[i] = clamp(y + x, 0, 1);"));
+   EXPECT_EQ(code.count(Opcode::absneg_f), 0);
+   EXPECT_TRUE(code.mentions("(sat)"));
+   EXPECT_GT(code.count(Opcode::mad_f32), 0);
+}
+
+TEST(Select, ConversionsFoldIntoWhatMakesTheValue)
+{
+   const Compiled code =
+      run(compute("precise float16_t h = float16_t(a[i] * b[i]); b[i] = float(h * h);"
+                  "int16_t s = int16_t(n[i] + 40000);"
+                  "n[i] = int(s + s); n[i + 16] = int(uint16_t(s) >> 3);"));
+   EXPECT_EQ(code.statistics.conversions, 0U);
 }
 
 TEST(Flow, DivergentArmsAndLoops)
@@ -293,6 +323,16 @@ TEST(Textures, GradientsAndDerivatives)
                            "layout(binding = 0) uniform sampler2D t;\n"
                            "void main() { gl_Position = textureGrad(t, p.xy, p.zw, p.wz); }"}});
    EXPECT_EQ(code.count(Opcode::samgp3), 1);
+}
+
+TEST(Binning, AgreesWhereThePositionIsLeftUnwritten)
+{
+   run({{Stage::Vertex,
+         "#version 450\nlayout(location = 0) in vec4 p; layout(location = 1) in vec4 n;\n"
+         "layout(location = 0) out vec4 v; layout(binding = 0) uniform sampler2D t;\n"
+         "void main() { v = n * p.wzyx + n.x;"
+         "   if (p.x > 1) gl_Position = textureLod(t, p.xy, 0);"
+         "   else if (p.x < -1) gl_Position = textureLod(t, p.zw, 0); }"}});
 }
 
 TEST(Binning, KeepsOnlyThePosition)
