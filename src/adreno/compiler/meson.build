@@ -38,6 +38,7 @@ libbackend = static_library(
     'speculate.cpp',
     'spill.cpp',
     'validate.cpp',
+    'webs.cpp',
   ),
   dependencies: [nir_dep, isa_dep],
   # The scheduler and the allocator spend their time in loops over rows of numbers.
