@@ -111,18 +111,20 @@ private:
    /// All that a load would give, or nothing.
    Values recall(Builder& b, const MemoryRange& range, const Instr& load)
    {
-      SmallVector<const Known*, 4> found;
-      for (unsigned i = 0; i < range.count; ++i)
-         found.push_back(find(range.scalar(i), load.block));
-      if (found.contains(nullptr))
-         return {};
+      SmallVector<Known, 4> found;
+      for (unsigned i = 0; i < range.count; ++i) {
+         const Known* known = find(range.scalar(i), load.block);
+         if (!known)
+            return {};
+         found.push_back(*known);
+      }
 
       Values values;
-      for (const Known* known : found) {
-         if (known->component >= 0)
-            shader_[known->value].flags &= load.flags;
-         values.push_back(known->component < 0 ? known->value
-                                               : b.extract(known->value, known->component));
+      for (const Known& known : found) {
+         if (known.component >= 0)
+            shader_[known.value].flags &= load.flags;
+         values.push_back(known.component < 0 ? known.value
+                                              : b.extract(known.value, known.component));
       }
       return values;
    }

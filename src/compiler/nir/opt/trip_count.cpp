@@ -57,7 +57,7 @@ void TripCounter::find_slice(ConstructId loop)
 {
    const BlockId header = shader_[loop].first;
    counters_.clear();
-   std::vector<Value> pending;
+   SmallVector<Value, 16> pending;
    for (const TripCount& guard : guards_)
       pending.push_back(shader_[guard.branch].condition);
    while (!pending.empty()) {
@@ -70,7 +70,7 @@ void TripCounter::find_slice(ConstructId loop)
       if (!is_counter && !instr.is_alu())
          continue;
       sliced_for_[value] = loop;
-      pending.insert(pending.end(), instr.sources().begin(), instr.sources().end());
+      pending.append(instr.sources());
       if (is_counter)
          counters_.push_back(value);
    }
