@@ -24,7 +24,7 @@ constexpr Switch switches[] = {
    {"preserve-mediump", [](Settings& s) { s.options.preserve_mediump = true; }},
 };
 
-void apply(std::string_view name, Settings& settings)
+void turn_on(std::string_view name, Settings& settings)
 {
    std::string known;
    for (const Switch& each : switches) {
@@ -69,7 +69,7 @@ Settings Settings::from_environment()
    constexpr const char* separators = ", ";
    for (size_t start = list.find_first_not_of(separators); start != list.npos;) {
       const size_t end = list.find_first_of(separators, start);
-      apply(list.substr(start, end - start), settings);
+      turn_on(list.substr(start, end - start), settings);
       start = list.find_first_not_of(separators, end);
    }
    return settings;
