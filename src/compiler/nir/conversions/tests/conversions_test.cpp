@@ -188,6 +188,7 @@ TEST(Conversions, StoredHalvesKeepTheirDenormalsOnTheAdreno)
       Subject subject(32, {});
       subject.b.store_preamble(build_pack_half(subject.b, subject.input, rounding));
       lower_alu(subject.shader);
+      opt_algebraic_late(subject.shader);
       const Column results = run(std::move(subject.shader), inputs);
       for (size_t row = 0; row < inputs.size(); ++row)
          ASSERT_TRUE((Case{{Float, 32}, {Float, 16}, rounding}.allows(inputs[row], results[row])))

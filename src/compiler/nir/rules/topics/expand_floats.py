@@ -108,5 +108,7 @@ denormal = ior(u2u16(fadd(fabs(a), 0.5)), iand(unpack_32_2x16_y(a), 0x8000))
 lower(pack_half(a), bcsel(flt(fabs(a), 2.0 ** -14), denormal, f2f16_rtne(a)))
 magnitude = iand(a, 0x7fff)
 unit = bcsel(ilt(a, 0), -2.0 ** -24, 2.0 ** -24)
-lower(unpack_half(a), bcsel(ult(magnitude, 0x400), fmul(u2f32(magnitude), unit), f2f32(a)))
+# Late, since the narrowing pass can do without it where every use takes a half.
+late(unpack_half(a), bcsel(ult(magnitude, 0x400), fmul(u2f32(magnitude), unit), f2f32(a)),
+     inherits=NOTHING)
 lower(fquantize2f16(a), f2f32(f2f16_rtne(a)), when=FLUSHES)
