@@ -31,6 +31,7 @@ TEST(Layout, DescriptorsFollowTheirBindingsAndDynamicOnesShareATable)
                                                                  {0, 3, CombinedImageSampler, 3},
                                                                  {0, 5, DynamicUniformBuffer, 2}}});
    std::vector<std::array<uint32_t, 4>> places;
+   places.reserve(slots.size());
    for (const DescriptorSlot& slot : slots)
       places.push_back({slot.binding.binding, slot.table, slot.first, slot.stride});
    EXPECT_EQ(places, (decltype(places){{3, 0, 0, 2}, {5, 4, 0, 1}, {9, 0, 6, 1}, {0, 4, 2, 1}}));
