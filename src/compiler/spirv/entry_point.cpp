@@ -119,7 +119,9 @@ void read_execution_mode(Context& c)
    case ContractionOff: c.default_flags = c.default_flags.without(nir::Flag::Contract); return;
    case SignedZeroInfNanPreserve: c.default_flags &= nir::Flag::Contract; return;
    case DenormPreserve: return check_denormals(c, c.in[2], false);
-   case DenormFlushToZero: return check_denormals(c, c.in[2], true);
+   case DenormFlushToZero:
+      info.must_flush_denormals = true;
+      return check_denormals(c, c.in[2], true);
    case RoundingModeRTE: c.rounds_halves_to_even |= c.in[2] == 16; return;
    case RoundingModeRTZ:
       if (c.in[2] != 64)

@@ -8,6 +8,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <limits>
 #include <numbers>
 
 namespace halfpipe::spirv {
@@ -137,16 +138,15 @@ Value relaxable(Builder& b, Value x)
 Value arc_tangent_of_ratio(Builder& b, Value rise, Value run)
 {
    const Without full(b, nir::Flag::Relaxed);
-   // Halves overflow easily, and two infinite ones still have an angle.
-   const auto widened = [&](Value value) {
-      const Real wide{b, b.f2f(value, 32)};
+   const Real y{b, b.f2f(rise, 32)};
+   const Real x{b, b.f2f(run, 32)};
+   // Two infinities still have an angle.
+   const auto finite_magnitude = [&](Real value) {
       const Without infinities_matter(b, nir::float_freedoms);
-      return b.size_of(value) == 16 ? wide.clamp(-1e30, 1e30) : wide;
+      return value.abs().apply(Op::fmin, value.literal(std::numeric_limits<float>::max()));
    };
-   const Real y = widened(rise);
-   const Real x = widened(run);
-   const Real up = y.abs();
-   const Real across = x.abs();
+   const Real up = finite_magnitude(y);
+   const Real across = finite_magnitude(x);
 
    // The reciprocal of a huge divisor would be flushed. The tiny floor makes the angle of the
    // origin 0, which applications count on.

@@ -74,6 +74,12 @@ TEST(Marks, PrecisionFreedomsAndLines)
    EXPECT_EQ(shader.files.at(only(shader, Op::fmul).position.file), "test.glsl");
 }
 
+TEST(Marks, AModuleMayRequireDenormalsFlushed)
+{
+   const Words module = from_assembly("", "", "OpExecutionMode %main DenormFlushToZero 32");
+   EXPECT_TRUE(read({Stage::Compute, module}).info.must_flush_denormals);
+}
+
 TEST(Reflection, BindingsAndPushConstants)
 {
    const Words module = from_glsl(Stage::Compute, R"(
