@@ -1,7 +1,7 @@
 // For the variables that SSA construction had to leave in memory. One that is never read goes, with
-// its stores. One that only ever holds a copy of read-only memory becomes that memory: glslang makes
-// such a copy to pass an array or to index a constant one. Reading a local before it is written is
-// undefined, so where the copy stands does not matter.
+// its stores. One that only ever holds a copy of read-only memory becomes that memory: glslang
+// makes such a copy to pass an array or to index a constant one. Reading a local before it is
+// written is undefined, so where the copy stands does not matter.
 
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/opt/place.h"
@@ -57,8 +57,8 @@ private:
    struct Usage {
       bool is_read = false;
       bool has_unknown_contents = false;
-      
-      Value original;                                 ///< The deref that all of it is copied from.
+
+      Value original; ///< The deref that all of it is copied from.
       Fate fate = Fate::Stays;
    };
 
