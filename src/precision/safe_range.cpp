@@ -85,6 +85,7 @@ SafeRange find_safe_range(Session& session, const Settings::Range& range)
    Sweep sweep(session, range.name);
    const std::vector<double> values = values_to_try(range);
    std::vector<double> harms;
+   harms.reserve(values.size());
    for (const double value : values)
       harms.push_back(sweep.harm(value));
 
