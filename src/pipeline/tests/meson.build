@@ -2,7 +2,13 @@ test(
   'pipeline',
   executable(
     'pipeline_test',
-    files('agreement_test.cpp', 'api_test.cpp', 'integer_test.cpp', 'lowering_test.cpp'),
+    files(
+      'adopt_test.cpp',
+      'agreement_test.cpp',
+      'api_test.cpp',
+      'integer_test.cpp',
+      'lowering_test.cpp',
+    ),
     dependencies: [pipeline_dep, glsl_dep, interp_dep, runtime_dep, verify_dep, gtest],
   ),
   timeout: 120,
