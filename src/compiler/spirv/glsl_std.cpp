@@ -140,13 +140,9 @@ Value arc_tangent_of_ratio(Builder& b, Value rise, Value run)
    const Without full(b, nir::Flag::Relaxed);
    const Real y{b, b.f2f(rise, 32)};
    const Real x{b, b.f2f(run, 32)};
-   // Two infinities still have an angle.
-   const auto finite_magnitude = [&](Real value) {
-      const Without infinities_matter(b, nir::float_freedoms);
-      return value.abs().apply(Op::fmin, value.literal(std::numeric_limits<float>::max()));
-   };
-   const Real up = finite_magnitude(y);
-   const Real across = finite_magnitude(x);
+   const Without infinities_matter(b, nir::float_freedoms);
+   const Real up = y.abs();
+   const Real across = x.abs();
 
    // The reciprocal of a huge divisor would be flushed. The tiny floor makes the angle of the
    // origin 0, which applications count on.
@@ -154,9 +150,11 @@ Value arc_tangent_of_ratio(Builder& b, Value rise, Value run)
    const Value is_huge = larger > 0x1p126;
    const Real scale = x.literal(1).unless(is_huge, x.literal(0.25));
    const Real divisor = (larger * scale).apply(Op::fmax, x.literal(0x1p-126));
-   const Without in_this_order(b, nir::Flag::Reassociate);
-   const Real dividend = across.apply(Op::fmin, up) * scale;
-   const Real angle = first_quadrant_angle(up, across, dividend / divisor);
+   const Real smaller = across.apply(Op::fmin, up);
+   const Real ratio = smaller * scale / divisor;
+   // Two infinities still have an angle.
+   const Value both_infinite = smaller > std::numeric_limits<float>::max();
+   const Real angle = first_quadrant_angle(up, across, ratio.unless(both_infinite, x.literal(1)));
    const Value is_left = x < 0.0;
    return narrowed(b, with_sign_of(angle.unless(is_left, pi - angle), y), b.size_of(rise));
 }

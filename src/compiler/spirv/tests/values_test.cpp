@@ -287,6 +287,7 @@ TEST(Floats, ExpansionsMeetTheirBounds)
        [](double) { return 2.356194; }, 2, 3, 1e-3},
       {"atan(x, x)", [](double) { return std::atan(1.0); }, 1e37, 3.4e38, 1e-5},
       {"atan(x * x, x * x)", [](double) { return std::atan(1.0); }, 1e30, 1e31, 1e-5},
+      {"atan(x, x * x)", [](double) { return 0.0; }, 1e37, 3.4e38, 0},
       {"atan(x, 0.0)", [](double) { return std::atan2(1.0, 0.0); }, 0x1p-126, 1, 1e-5},
       {"atan(x, abs(x))", [](double) { return 0.0; }, 0, 0, 0},
       {"tanh(x)", std::tanh, -60, 60, 1e-5},
