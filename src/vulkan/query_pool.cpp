@@ -95,6 +95,7 @@ void CmdEndQuery(VkCommandBuffer commands, VkQueryPool pool, uint32_t index)
 {
    commands->record([=](Execution& run) {
       std::vector<uint64_t> values;
+      values.reserve(pool->sources.size());
       for (const auto source : pool->sources)
          values.push_back(source ? run.counters.*source - pool->queries[index].at_begin.*source
                                  : 0);
