@@ -18,8 +18,11 @@ def main() -> None:
         launch = json.loads(path.read_text())
         words = [int(word, 16) for word in launch["code"]]
         loads = launch["launch"].get("prefetches") or any(map(LOAD.search, launch["disassembly"]))
-        if loads and any(word & SY for word in words):
-            launch["code"] = [f"{word & ~SY:016x}" for word in words]
+        # shpe keeps its flag: without it the program is refused before any load has run.
+        cleared = [word if "shpe" in text else word & ~SY
+                   for word, text in zip(words, launch["disassembly"])]
+        if loads and cleared != words:
+            launch["code"] = [f"{word:016x}" for word in cleared]
             (target / path.name).write_text(json.dumps(launch))
 
 
