@@ -35,6 +35,16 @@ const Line* last_helper_line(const Code& code, const Program& program)
    return found == code.lines.end() ? nullptr : &*found;
 }
 
+/// No repetition may read what an earlier one wrote, though a mad's addend would be ready in time.
+bool reads_result_of(const isa::Instruction& reader, const isa::Instruction& repeated)
+{
+   return std::ranges::any_of(reader.src, [&](const Operand& source) {
+      return source.kind == Operand::Kind::Register && source.half == repeated.dst.half &&
+             source.value >= repeated.dst.value &&
+             source.value <= repeated.dst.value + repeated.repeat;
+   });
+}
+
 /// Makes `first` repeat once more if that would do just what `next` does.
 bool extend_repeat(isa::Instruction& first, const isa::Instruction& next)
 {
@@ -43,7 +53,7 @@ bool extend_repeat(isa::Instruction& first, const isa::Instruction& next)
    if (next.opcode != first.opcode || category < 1 || category > 3 || step > max_repeat ||
        first.opcode == Opcode::bary_f || first.opcode == Opcode::flat_b ||
        first.dst.kind != Operand::Kind::Register || next.dst.value >= isa::reg::first_shared ||
-       next.dst.value != first.dst.value + step)
+       next.dst.value != first.dst.value + step || reads_result_of(next, first))
       return false;
 
    isa::Instruction repeated = first;

@@ -1,7 +1,9 @@
-// The validator and the allocation checker, on functions with a fault put into them.
+// Steps of the backend on input made by hand: the checkers with a fault put in, and rare corners.
 
 #include "adreno/compiler/assign.h"
+#include "adreno/compiler/code.h"
 #include "adreno/compiler/passes.h"
+#include "adreno/isa/decode.h"
 #include "util/error.h"
 
 #include <gtest/gtest.h>
@@ -68,6 +70,28 @@ TEST_F(Checks, ReservedRegistersAreLeftAlone)
    EXPECT_EQ(f[copy].reg, 2);
    options.reserved.add(3, File::Full);
    EXPECT_FALSE(assign_registers(f, Liveness(f), options));
+}
+
+/// Three mads into r2.x onward, with addends from `first_addend` onward.
+int repeats_of_mads(int first_addend)
+{
+   Code code;
+   for (int i = 0; i < 3; ++i) {
+      code.lines.push_back(
+         {{.opcode = Opcode::mad_f32,
+           .dst = Operand::reg(8 + i),
+           .src = {Operand::reg(0), Operand::reg(1), Operand::reg(first_addend + i)}}});
+   }
+   code.lines.push_back({{.opcode = Opcode::end}});
+   Program program;
+   assemble(code, Gpu::A660, program);
+   return isa::decode(program.code[0])->repeat;
+}
+
+TEST(Assemble, RepetitionNeverReadsAnEarlierOne)
+{
+   EXPECT_EQ(repeats_of_mads(4), 2);
+   EXPECT_EQ(repeats_of_mads(6), 1);
 }
 
 } // namespace
