@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -67,9 +68,9 @@ class Benchmark:
     def vulkan(self) -> Path:
         return (self.apps or self.shared / "corpus") / "vulkan"
 
-    def replay(self, path: Path, threads: int = 1) -> Replay:
-        return min((replay_once(path, f"-j{threads}") for _ in range(self.runs)),
-                   key=lambda replay: replay.cpu_seconds if threads == 1 else replay.wall_seconds)
+    def replay(self, path: Path) -> Replay:
+        return min((replay_once(path, "-j1") for _ in range(self.runs)),
+                   key=lambda replay: replay.cpu_seconds)
 
     def score(self, replay: Replay, reference: str) -> list[str]:
         ours = self.scratch / "ours.txt"
@@ -98,35 +99,50 @@ class Benchmark:
 
     def radv_seconds(self) -> float:
         tool = self.scratch / "vk-compile"
-        output_of("c++", "-std=c++20", "-O2", self.shared / "tools/vk-compile.cpp", "-o", tool,
-                  "-lvulkan", "-lspirv-cross-c-shared")
+        if not tool.exists():
+            output_of("c++", "-std=c++20", "-O2", self.shared / "tools/vk-compile.cpp", "-o", tool,
+                      "-lvulkan", "-lspirv-cross-c-shared")
         icd = f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json"
-        text = output_of(tool, "--no-stats", "--runs", str(self.runs), self.vulkan,
+        text = output_of(tool, "--no-stats", "--runs", "1", self.vulkan,
                          env=os.environ | {"RADV_FORCE_FAMILY": "navi21", "VK_ICD_FILENAMES": icd})
         return float(re.findall(r"^# best of \d+: total (\S+) ms", text, re.M)[0]) / 1000
 
     def corpora(self) -> None:
         paths = self.shared / "corpus/shader-db", self.vulkan
-        shader_db, vulkan = replays = [self.replay(path) for path in paths]
+        shader_db, vulkan = (replay_once(path) for path in paths)
         scores = zip(FIGURES, self.score(shader_db, "freedreno"), self.score(vulkan, "turnip"))
         print_table(["Ours over Mesa's", "shader-db, freedreno", "Vulkan, Turnip"],
                     *([f"`{name}`", *values] for name, *values in scores),
                     ["Our preambles over our `inst`, in total", *map(self.preamble_share, paths)])
         self.executed()
+        self.compile_time(*paths)
 
+    def time_once(self, shader_db: Path, vulkan: Path) -> list[tuple[float, float]]:
+        """The rows of compile_time(). What is compared runs back to back."""
+        one = replay_once(shader_db, "-j1")
+        two = replay_once(shader_db, "-j2")
         radv = self.radv_seconds()
+        vulkan_one = replay_once(vulkan, "-j1")
+        vulkan_two = replay_once(vulkan, "-j2")
         freedreno = FREEDRENO_OVER_RADV * radv
-        speedups = (one.wall_seconds / self.replay(path, 2).wall_seconds
-                    for path, one in zip(paths, replays))
+        return [(one.cpu_seconds, vulkan_one.cpu_seconds), (freedreno, radv),
+                (one.cpu_seconds / freedreno, vulkan_one.cpu_seconds / radv),
+                (one.wall_seconds / two.wall_seconds,
+                 vulkan_one.wall_seconds / vulkan_two.wall_seconds),
+                (one.megabytes, vulkan_one.megabytes)]
+
+    def compile_time(self, shader_db: Path, vulkan: Path) -> None:
+        """A shared machine changes speed from minute to minute, so each figure is a median."""
+        rounds = [self.time_once(shader_db, vulkan) for _ in range(self.runs)]
+        names = ("CPU seconds, one thread", "Mesa's seconds", "Ours over Mesa's",
+                 "Speed on two threads", "Peak memory, MB")
+        rows = [[name, *(f"{statistics.median(column):.3g}" for column in zip(*pairs))]
+                for name, pairs in zip(names, zip(*rounds))]
         # The ratio to freedreno holds only for RADV's time on the whole collection.
-        print_table(["Compile time", "shader-db", "Vulkan"],
-                    ["CPU seconds, one thread", *(f"{each.cpu_seconds:.2f}" for each in replays)],
-                    ["RADV's seconds", "", f"{radv:.2f}"],
-                    ["Ours over RADV's", "", f"{vulkan.cpu_seconds / radv:.2f}"],
-                    [f"Ours over freedreno's, taken as {FREEDRENO_OVER_RADV} times RADV's",
-                     f"{shader_db.cpu_seconds / freedreno:.2f}" if self.apps else "", ""],
-                    ["Speed on two threads", *(f"{each:.2f}" for each in speedups)],
-                    ["Peak memory, MB", *(f"{each.megabytes:.0f}" for each in replays)])
+        if not self.apps:
+            rows[1][1] = rows[2][1] = ""
+        print_table(["Compile time", f"shader-db; freedreno as {FREEDRENO_OVER_RADV} times RADV",
+                     "Vulkan; RADV"], *rows)
 
     def replay_glsl(self, source: str) -> Replay:
         """Through SPIR-V, to leave glslang's own growth out."""
@@ -153,7 +169,7 @@ def main() -> None:
                              "without it, only the ChromeOS pipelines are measured")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared",
                         help="the test material; ../shared by default")
-    parser.add_argument("--runs", type=int, default=3, help="keep the best of N; 3 by default")
+    parser.add_argument("--runs", type=int, default=5, help="time each N times; 5 by default")
     parser.add_argument("--only", choices=("corpora", "growth"))
     args = parser.parse_args()
     if args.runs < 1:
