@@ -10,6 +10,7 @@
 #include "adreno/compiler/assign.h"
 
 #include "adreno/compiler/delays.h"
+#include "adreno/compiler/gap_table.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -22,40 +23,6 @@ constexpr uint64_t even_units = 0x5555555555555555;
 constexpr int half_units = isa::reg::first_shared;
 /// In instructions.
 constexpr uint32_t late_read_span = 8;
-
-/// For each gap, a set of halves. Most shaders stay within its first word.
-class Occupancy {
-public:
-   explicit Occupancy(uint32_t gaps) : gaps_(gaps) {}
-
-   uint64_t taken(unsigned word, std::span<const Segment> segments) const
-   {
-      uint64_t result = 0;
-      if (rows_[word].empty())
-         return result;
-      for (const Segment segment : segments) {
-         for (uint32_t gap = segment.begin; gap < segment.end; ++gap)
-            result |= rows_[word][gap];
-      }
-      return result;
-   }
-
-   void take(int unit, int units, std::span<const Segment> segments)
-   {
-      if (rows_[unit / 64].empty())
-         rows_[unit / 64].resize(gaps_);
-      uint64_t* row = rows_[unit / 64].data();
-      const uint64_t mask = bit_mask(units) << unit % 64;
-      for (const Segment segment : segments) {
-         for (uint32_t gap = segment.begin; gap < segment.end; ++gap)
-            row[gap] |= mask;
-      }
-   }
-
-private:
-   uint32_t gaps_;
-   std::array<std::vector<uint64_t>, RegisterSet::words> rows_;
-};
 
 /// A group or a lone value.
 struct Item {
@@ -82,6 +49,9 @@ private:
    void find_late_reads();
    bool place_all();
    Conflicts conflicts(Value value, unsigned word) const;
+   Conflicts conflicts(GroupId group, unsigned word) const;
+   template <typename ValueOrGroup>
+   int find_room(ValueOrGroup item, File file, int end) const;
    int end_unit(File file) const;
    bool place_group(GroupId group);
    bool place_value(Value value);
@@ -95,8 +65,8 @@ private:
    std::vector<Item> items_;
 
    bool spreads_ = true; ///< Avoids registers that are still being read, where there is a choice.
-   Occupancy taken_{0};
-   Occupancy being_read_{0};
+   GapTable taken_{0};
+   GapTable being_read_{0};
    int highest_unit_ = 0;
 };
 
@@ -175,14 +145,16 @@ void Assigner::find_late_reads()
 
 Assigner::Conflicts Assigner::conflicts(Value value, unsigned word) const
 {
-   Conflicts result{.hard = options_.reserved.bits[word] | taken_.taken(word, ranges_[value])};
-   result.soft = result.hard;
-   if (spreads_) {
-      const uint32_t written = ranges_[value][0].begin;
-      result.soft |= being_read_.taken(word, std::array{Segment{written, written + 1}}) |
-                     taken_.taken(word, {&late_reads_[value], 1});
-   }
-   return result;
+   if (word >= RegisterSet::words)
+      return {};
+   uint64_t hard = options_.reserved.bits[word];
+   for (const Segment segment : ranges_[value])
+      hard |= taken_.taken(word, segment);
+   if (!spreads_)
+      return {hard, hard};
+   const uint32_t written = ranges_[value][0].begin;
+   return {hard, hard | being_read_.taken(word, {written, written + 1}) |
+                    taken_.taken(word, late_reads_[value])};
 }
 
 int Assigner::end_unit(File file) const
@@ -195,39 +167,62 @@ void Assigner::place(Value value, int reg)
 {
    const int units = units_of(f_[value].file);
    f_[value].reg = reg;
-   taken_.take(reg * units, units, ranges_[value]);
-   if (spreads_ && late_reads_[value].end)
-      being_read_.take(reg * units, units, {&late_reads_[value], 1});
+   const unsigned word = reg * units / 64;
+   const uint64_t halves = bit_mask(units) << reg * units % 64;
+   for (const Segment segment : ranges_[value])
+      taken_.take(word, halves, segment);
+   if (spreads_)
+      being_read_.take(word, halves, late_reads_[value]);
    highest_unit_ = std::max(highest_unit_, (reg + 1) * units);
+}
+
+/// The first register below the half `end` that has no conflict, or else no hard one, or else -1.
+template <typename ValueOrGroup>
+int Assigner::find_room(ValueOrGroup item, File file, int end) const
+{
+   const auto first_free = [&](uint64_t taken, int word) {
+      uint64_t free = ~taken & bit_mask(end - 64 * word);
+      const uint64_t whole = free & free >> 1 & even_units;
+      const uint64_t beside_another = free & ~(whole | whole << 1);
+      if (file == File::Full)
+         free = whole;
+      else if (std::is_same_v<ValueOrGroup, Value> && beside_another)
+         free = beside_another;
+      return free ? (64 * word + std::countr_zero(free)) / units_of(file) : -1;
+   };
+
+   int fallback = -1;
+   for (int word = 0; 64 * word < end; ++word) {
+      const Conflicts own = conflicts(item, word);
+      if (const int reg = first_free(own.soft, word); reg >= 0)
+         return reg;
+      if (fallback < 0)
+         fallback = first_free(own.hard, word);
+   }
+   return fallback;
 }
 
 bool Assigner::place_value(Value value)
 {
-   const File file = f_[value].file;
-   const auto first_free = [&](uint64_t taken, int word, int end) {
-      uint64_t free = ~taken & bit_mask(std::max(end - 64 * word, 0));
-      const uint64_t whole = free & free >> 1 & even_units;
-      if (file == File::Full)
-         free = whole;
-      else if (const uint64_t beside_another = free & ~(whole | whole << 1))
-         free = beside_another;
-      return free ? 64 * word + std::countr_zero(free) : -1;
-   };
+   const int reg = find_room(value, f_[value].file, end_unit(f_[value].file));
+   if (reg >= 0)
+      place(value, reg);
+   return reg >= 0;
+}
 
-   const int end = end_unit(file);
-   int fallback = -1;
-   for (int word = 0; 64 * word < end; ++word) {
-      const Conflicts own = conflicts(value, word);
-      if (const int unit = first_free(own.soft, word, end); unit >= 0) {
-         fallback = unit;
-         break;
-      }
-      if (fallback < 0)
-         fallback = first_free(own.hard, word, end);
+/// For each half of one word, whether a group that began there would meet a conflict.
+Assigner::Conflicts Assigner::conflicts(GroupId group, unsigned word) const
+{
+   Conflicts result;
+   for (const Value member : members_[group.index]) {
+      const unsigned unit = 64 * word + f_[member].offset * units_of(f_[member].file);
+      const unsigned shift = unit % 64;
+      const Conflicts low = conflicts(member, unit / 64);
+      const Conflicts high = shift ? conflicts(member, unit / 64 + 1) : Conflicts{};
+      result.hard |= low.hard >> shift | high.hard << (64 - shift) % 64;
+      result.soft |= low.soft >> shift | high.soft << (64 - shift) % 64;
    }
-   if (fallback >= 0)
-      place(value, fallback / units_of(file));
-   return fallback >= 0;
+   return result;
 }
 
 bool Assigner::place_group(GroupId id)
@@ -235,44 +230,15 @@ bool Assigner::place_group(GroupId id)
    const Group& group = f_.groups[id];
    const std::span<const Value> members = members_[id.index];
    const File file = f_[members[0]].file;
-   const int units = units_of(file);
    int length = 0;
    for (const Value member : members)
       length = std::max(length, f_[member].offset + 1);
 
-   // The conflicts of each cell, found a word at a time as the search gets there.
-   SmallVector<std::array<Conflicts, RegisterSet::words>, 8> cells(length);
-   int known_words = 0;
-   const auto fits = [&](int base, uint64_t Conflicts::*kind) {
-      for (; 64 * known_words < (base + length) * units; ++known_words) {
-         for (const Value member : members) {
-            const Conflicts own = conflicts(member, known_words);
-            cells[f_[member].offset][known_words].hard |= own.hard;
-            cells[f_[member].offset][known_words].soft |= own.soft;
-         }
-      }
-      for (int offset = 0; offset < length; ++offset) {
-         const int unit = (base + offset) * units;
-         if (cells[offset][unit / 64].*kind >> unit % 64 & bit_mask(units))
-            return false;
-      }
-      return true;
-   };
-   const auto search = [&](uint64_t Conflicts::*kind) {
-      const int last = std::min<int>(end_unit(file) / units - length, group.last_base);
-      for (int base = 0; base <= last; ++base) {
-         if (fits(base, kind))
-            return base;
-      }
-      return -1;
-   };
-
-   int base = group.fixed_base;
-   if (base < 0 && spreads_)
-      base = search(&Conflicts::soft);
-   if (base < 0)
-      base = search(&Conflicts::hard);
-   if (base < 0 || (base + length) * units > end_unit(file))
+   const int last = std::min<int>(end_unit(file) / units_of(file) - length, group.last_base);
+   const int base = group.fixed_base != Group::anywhere
+                       ? group.fixed_base
+                       : find_room(id, file, (last + 1) * units_of(file));
+   if (base < 0 || base > last)
       return false;
    for (const Value member : members)
       place(member, base + f_[member].offset);
@@ -282,7 +248,7 @@ bool Assigner::place_group(GroupId id)
 /// Moves the items that find no room to the front of those of their freedom.
 bool Assigner::place_all()
 {
-   taken_ = being_read_ = Occupancy(ranges_.gaps());
+   taken_ = being_read_ = GapTable(ranges_.gaps());
    highest_unit_ = 0;
    bool fits = true;
    auto front = items_.begin();
