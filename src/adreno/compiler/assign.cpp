@@ -23,6 +23,8 @@ constexpr uint64_t even_units = 0x5555555555555555;
 constexpr int half_units = isa::reg::first_shared;
 /// In instructions.
 constexpr uint32_t late_read_span = 8;
+/// With more items than this left over, no other order has been seen to fit them all.
+constexpr int most_misfits = 6;
 
 /// A group or a lone value.
 struct Item {
@@ -47,7 +49,7 @@ private:
 
    void add_items();
    void find_late_reads();
-   bool place_all();
+   int place_all();
    Conflicts conflicts(Value value, unsigned word) const;
    Conflicts conflicts(GroupId group, unsigned word) const;
    template <typename ValueOrGroup>
@@ -245,12 +247,12 @@ bool Assigner::place_group(GroupId id)
    return true;
 }
 
-/// Moves the items that find no room to the front of those of their freedom.
-bool Assigner::place_all()
+/// Counts the items that find no room, and moves them to the front of those of their freedom.
+int Assigner::place_all()
 {
    taken_ = being_read_ = GapTable(ranges_.gaps());
    highest_unit_ = 0;
-   bool fits = true;
+   int misfits = 0;
    auto front = items_.begin();
    for (auto item = items_.begin(); item != items_.end(); ++item) {
       if (item != items_.begin() && item[-1].freedom != item->freedom)
@@ -258,12 +260,11 @@ bool Assigner::place_all()
       const GroupId group = f_[item->first].group;
       if (group ? place_group(group) : place_value(item->first))
          continue;
-      if (spreads_)
-         return false;
-      fits = false;
+      if (++misfits > most_misfits || spreads_)
+         break;
       front = std::rotate(front, item, item + 1);
    }
-   return fits;
+   return misfits;
 }
 
 std::optional<uint32_t> Assigner::run()
@@ -275,8 +276,11 @@ std::optional<uint32_t> Assigner::run()
       if (attempt == by_lifetime)
          std::ranges::stable_sort(
             items_, {}, [](const Item& item) { return std::pair(item.freedom, ~item.gaps); });
-      if (place_all())
+      const int misfits = place_all();
+      if (misfits == 0)
          return div_round_up(highest_unit_, units_per_vec4);
+      if (misfits > most_misfits)
+         break;
    }
    return std::nullopt;
 }
