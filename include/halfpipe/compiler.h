@@ -1,9 +1,16 @@
-// The compiler. Every function here may be called from many threads at once, and none throws.
+// The compiler. Every function here may be called from many threads at once. What it returns does
+// not depend on the caller's locale or floating-point environment, which it leaves as they were.
+//
+// A later release may append members and enumerators, so a C++ caller must be compiled against the
+// release that it runs with. halfpipe.h has no such need.
 
 #pragma once
 
 #include "halfpipe/pipeline.h"
 #include "halfpipe/program.h"
+#include "halfpipe/version.h"
+
+#include <string_view>
 
 namespace halfpipe {
 
@@ -59,11 +66,13 @@ template <typename T>
 struct Result {
    std::optional<T> value;
    std::vector<Diagnostic> diagnostics;
+   /// If set, there may have been no room for a diagnostic. Every other failure has one.
+   bool out_of_memory = false;
 };
 
-Result<CompiledPipeline> compile(const Pipeline& pipeline, const Options& options = {});
+Result<CompiledPipeline> compile(const Pipeline& pipeline, const Options& options = {}) noexcept;
 
 /// The smallest layout that holds what the stages declare, for callers that have none.
-Result<PipelineLayout> reflect_layout(std::span<const StageSource> stages);
+Result<PipelineLayout> reflect_layout(std::span<const StageSource> stages) noexcept;
 
 } // namespace halfpipe

@@ -1,4 +1,5 @@
-// The public API: the pipeline's steps, with every exception turned into a diagnostic.
+// The public API: the pipeline's steps, shielded from the caller's state and mistakes, and with
+// every exception turned into a diagnostic.
 
 #include "halfpipe/compiler.h"
 
@@ -7,23 +8,77 @@
 #include "pipeline/pipeline.h"
 #include "util/error.h"
 
+#include <cfenv>
+
 namespace halfpipe {
 namespace {
 
-template <typename T, typename Make>
-Result<T> guarded(Make make)
-{
-   try {
-      return {.value = make()};
-   } catch (const Unsupported& error) {
-      return {.diagnostics = {{error.file, error.line, error.what(), true}}};
-   } catch (const Error& error) {
-      return {.diagnostics = {{error.file, error.line, error.what()}}};
-   } catch (const std::bad_alloc&) {
-      return {.diagnostics = {{.message = "out of memory"}}};
-   } catch (const std::exception& error) {
-      return {.diagnostics = {{.message = fmt::format("internal error: {}", error.what())}}};
+/// Constants are folded on the host, in a thread whose owner may have chosen a rounding mode,
+/// flushed denormals or unmasked traps.
+class DefaultFloatEnvironment {
+public:
+   DefaultFloatEnvironment()
+   {
+      std::fegetenv(&saved_);
+      std::fesetenv(FE_DFL_ENV);
    }
+   DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+   DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+   ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+private:
+   std::fenv_t saved_;
+};
+
+/// A caller may have cast any number to the enum, and the compiler indexes tables with it.
+template <typename Enum>
+void check_enum(Enum value, Enum last, std::string_view what)
+{
+   if (value > last)
+      fail("{} is not {} of this release", static_cast<unsigned>(value), what);
+}
+
+void check_arguments(std::span<const StageSource> stages)
+{
+   for (const StageSource& source : stages) {
+      check_enum(source.stage, Stage::Compute, "a stage");
+      if (source.spirv.empty() || !source.spirv.data())
+         throw Error("the stage has no SPIR-V", source.name);
+   }
+}
+
+void check_arguments(const Pipeline& pipeline, const Options& options)
+{
+   check_arguments(pipeline.stages);
+   for (const DescriptorBinding& binding : pipeline.layout.bindings)
+      check_enum(binding.type, DescriptorType::InputAttachment, "a descriptor type");
+   check_enum(pipeline.key.conventions, Conventions::OpenGl, "a set of conventions");
+   check_enum(options.gpu, Gpu::A660, "a GPU");
+   check_enum(options.keep_ir, KeepIr::EveryPass, "a choice of IR to keep");
+}
+
+/// Throws bad_alloc if there is no room even for the diagnostic.
+template <typename T, typename Make>
+Result<T> value_or_diagnostic(Make make)
+try {
+   return {.value = make()};
+} catch (const Unsupported& error) {
+   return {.diagnostics = {{error.file, error.line, error.what(), true}}};
+} catch (const Error& error) {
+   return {.diagnostics = {{error.file, error.line, error.what()}}};
+} catch (const std::bad_alloc&) {
+   return {.diagnostics = {{.message = "out of memory"}}, .out_of_memory = true};
+} catch (const std::exception& error) {
+   return {.diagnostics = {{.message = fmt::format("internal error: {}", error.what())}}};
+}
+
+template <typename T, typename Make>
+Result<T> guarded(Make make) noexcept
+try {
+   const DefaultFloatEnvironment environment;
+   return value_or_diagnostic<T>(make);
+} catch (const std::bad_alloc&) {
+   return {.out_of_memory = true};
 }
 
 /// Collects each stage's IR as text.
@@ -55,9 +110,10 @@ private:
 
 } // namespace
 
-Result<CompiledPipeline> compile(const Pipeline& pipeline, const Options& options)
+Result<CompiledPipeline> compile(const Pipeline& pipeline, const Options& options) noexcept
 {
    return guarded<CompiledPipeline>([&] {
+      check_arguments(pipeline, options);
       pipeline::Unit unit = pipeline::read(pipeline, options);
       IrLog log;
       pipeline::run_passes(unit,
@@ -70,9 +126,12 @@ Result<CompiledPipeline> compile(const Pipeline& pipeline, const Options& option
    });
 }
 
-Result<PipelineLayout> reflect_layout(std::span<const StageSource> stages)
+Result<PipelineLayout> reflect_layout(std::span<const StageSource> stages) noexcept
 {
-   return guarded<PipelineLayout>([&] { return pipeline::declared_layout(stages); });
+   return guarded<PipelineLayout>([&] {
+      check_arguments(stages);
+      return pipeline::declared_layout(stages);
+   });
 }
 
 } // namespace halfpipe

@@ -14,7 +14,6 @@
 #include "vulkan/render_pass.h"
 #include "vulkan/shader_state.h"
 
-#include <cfenv>
 #include <cstdio>
 
 namespace halfpipe::vulkan {
@@ -61,24 +60,9 @@ halfpipe::Pipeline graphics_source(const VkGraphicsPipelineCreateInfo& info)
    return source;
 }
 
-/// The compiler folds constants on the host, in whichever thread calls it.
-class DefaultFloatEnvironment {
-public:
-   DefaultFloatEnvironment()
-   {
-      std::fegetenv(&saved_);
-      std::fesetenv(FE_DFL_ENV);
-   }
-   ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
-
-private:
-   std::fenv_t saved_;
-};
-
 CompiledPipeline run_compiler(const halfpipe::Pipeline& source, const Options& options,
                               const std::string& name)
 {
-   const DefaultFloatEnvironment environment;
    Result<CompiledPipeline> result = compile(source, options);
    if (result.value)
       return std::move(*result.value);
@@ -86,7 +70,7 @@ CompiledPipeline run_compiler(const halfpipe::Pipeline& source, const Options& o
       const std::string where = line ? fmt::format("{}:{}: ", file, line) : "";
       report(fmt::format("pipeline {}: {}{}", name, where, message));
    }
-   throw Failure{VK_ERROR_UNKNOWN};
+   throw Failure{result.out_of_memory ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_ERROR_UNKNOWN};
 }
 
 void print(const CompiledPipeline& code, const Settings& settings, const std::string& name)
