@@ -62,7 +62,7 @@ public:
    const Function& body() const { return body_.function; }
 
 private:
-   Function selected(nir::FunctionId function);
+   Function selected(nir::FunctionId function, unsigned preamble_store_words = 1);
    AllocateOptions allocate_options() const;
    Allocated allocate_preamble();
 
@@ -75,9 +75,9 @@ private:
    Allocated body_;
 };
 
-Function ProgramCompiler::selected(nir::FunctionId function)
+Function ProgramCompiler::selected(nir::FunctionId function, unsigned preamble_store_words)
 {
-   const SelectOptions options{gpu_, occupancy_.max_footprint(), gpu_.max_prefetches};
+   const SelectOptions options{gpu_, occupancy_.max_footprint(), preamble_store_words};
    Function result = select(shader_, function, constants_, options, program_);
    remove_dead_code(result);
    if (function == shader_.entry_point)
@@ -99,7 +99,14 @@ Allocated ProgramCompiler::allocate_preamble()
    options.reserved = input_registers(body());
    options.free_footprint = body_.footprint;
    options.trades_waves = false;
-   return allocate([&] { return selected(shader_.preamble); }, options);
+   const auto with_stores_of = [&](unsigned words) {
+      return allocate([&] { return selected(shader_.preamble, words); }, options);
+   };
+   Allocated compact = with_stores_of(4);
+   if (compact.footprint <= occupancy_.budget_for(body_.footprint))
+      return compact;
+   // Results that wait for their neighbours hold registers, which is not worth a wave.
+   return with_stores_of(1);
 }
 
 Program ProgramCompiler::run(const Function* full)

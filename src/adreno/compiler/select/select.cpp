@@ -116,6 +116,7 @@ void Selector::select_block(nir::BlockId block)
       else
          select_instr(value, instr);
    }
+   store_preamble_words();
    if (nir::entered_if(shader_, block))
       select_branch(shader_[block].exit.construct);
    else if (function_[e_.block()].successors.size() == 1)

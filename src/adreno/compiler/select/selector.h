@@ -87,6 +87,7 @@ private:
    Run load_from_buffer(const nir::Instr& load, Source vec4, unsigned first, unsigned count);
    Source select_load_preamble(const nir::Instr& load);
    void select_store_preamble(const nir::Instr& store);
+   void store_preamble_words();
 
    // memory.cpp
    void select_access(nir::Value value, const nir::Instr& instr);
@@ -150,6 +151,9 @@ private:
       Source result;
    };
    std::vector<Scaled> scaled_; ///< The latest of this block.
+
+   Run unstored_; ///< Results of the preamble, for the constant file from `unstored_word_` on.
+   uint32_t unstored_word_ = 0;
 
    std::vector<ArrayHome> arrays_;
    std::optional<uint32_t> helper_array_; ///< One element: whether this fiber is a helper by now.

@@ -161,7 +161,7 @@ void Selector::set_texture_descriptors(Draft& draft, const nir::Tex& tex)
 /// The hardware can start a plain 2D sample at two varyings before the program does.
 bool Selector::select_prefetch(nir::Value value, const nir::Tex& tex)
 {
-   if (prefetches_ >= options_.max_prefetches || !function_[e_.block()].unconditional ||
+   if (prefetches_ >= gpu_.max_prefetches || !function_[e_.block()].unconditional ||
        tex.op != Op::tex || tex.dim != ImageDim::D2 || tex.layer || tex.comparator || tex.offset[0])
       return false;
    const auto is_pixel_varying = [&](const nir::Instr& load) {

@@ -123,23 +123,34 @@ Source Selector::select_load_preamble(const nir::Instr& load)
    return result;
 }
 
+/// Neighbouring words of a vec4 wait for each other, and go in one stc.
 void Selector::select_store_preamble(const nir::Instr& store)
 {
    const Source value = store.base_type() == nir::BaseType::Float
                            ? e_.resize_float(source(store, 0), false)
                            : e_.resize_integer(source(store, 0), false);
    const uint32_t word = e_.constants.preamble_word(store.slot());
-   const uint32_t low = word & gpu_.max_cat6_immediate;
+   if (word % options_.preamble_store_words == 0 || word != unstored_word_ + unstored_.size())
+      store_preamble_words();
+   if (unstored_.empty())
+      unstored_word_ = word;
+   unstored_.push_back(e_.in_register(value));
+}
 
+void Selector::store_preamble_words()
+{
+   if (unstored_.empty())
+      return;
+   const uint32_t low = unstored_word_ & gpu_.max_cat6_immediate;
    Draft draft(stc);
    draft.code.type = isa::Type::U32;
-   draft.code.count = 1;
+   draft.code.count = unstored_.size();
    draft.code.dst = Operand::constant(static_cast<int32_t>(low));
-   draft.runs[1] = {e_.in_register(value)};
+   draft.runs[1] = std::exchange(unstored_, {});
    draft.writes = Memory::Constants;
-   draft.code.a1 = word != low;
+   draft.code.a1 = unstored_word_ != low;
    if (draft.code.a1)
-      draft.address = e_.descriptor_register(word - low);
+      draft.address = e_.descriptor_register(unstored_word_ - low);
    e_.emit(draft);
 }
 

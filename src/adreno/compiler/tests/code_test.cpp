@@ -91,6 +91,13 @@ Compiled run(const Sources& sources, size_t program = 0, PipelineKey key = {})
    return {compile(pipeline, {.validate = true}).value.value().programs.at(program)};
 }
 
+TEST(Select, PreambleStoresWholeVectors)
+{
+   const Compiled code =
+      run(fragment("c = m * m * v;", "layout(binding = 1) uniform U { mat4 m; };"));
+   EXPECT_EQ(code.count(Opcode::stc), 4);
+}
+
 TEST(Select, InvertedConditions)
 {
    const Compiled code = run(compute(
