@@ -29,6 +29,8 @@ struct Line {
    bool divergent = false;     ///< Of a branch.
    bool unconditional = false; ///< Every fiber runs it, exactly once.
    bool uses_helpers = false;
+   bool cached_read = false; ///< Through the texture cache, of memory that a later line may change.
+   bool changes_memory = false; ///< A store to a buffer or an image, or a barrier.
    bool completes_pair = false; ///< It writes what the line before did, and needs no wait for that.
 
    const isa::OpcodeInfo& info() const { return isa::info(code.opcode); }

@@ -74,12 +74,15 @@ struct Outstanding {
    Units written;
    Units read; ///< Only for (ss).
    bool barrier = false;
+   bool cached_read = false; ///< A store takes another path to memory, and could overtake it.
 
    bool empty() const { return written.empty() && read.empty() && !barrier; }
    bool add(const Outstanding& other)
    {
       const bool new_barrier = other.barrier && !std::exchange(barrier, true);
-      return int(written.add(other.written)) + int(read.add(other.read)) + int(new_barrier);
+      const bool new_read = other.cached_read && !std::exchange(cached_read, true);
+      return int(written.add(other.written)) + int(read.add(other.read)) +
+             int(new_barrier || new_read);
    }
 };
 
@@ -195,7 +198,8 @@ bool Resolver::must_wait(const Line& line, const Outstanding& outstanding) const
    const auto is_written = [&](Extent extent) { return outstanding.written.overlaps(extent); };
    if (line.code.opcode == Opcode::end && std::ranges::any_of(code_.outputs, is_written))
       return true;
-   return outstanding.barrier || std::ranges::any_of(line.src, is_written) ||
+   return outstanding.barrier || (outstanding.cached_read && line.changes_memory) ||
+          std::ranges::any_of(line.src, is_written) ||
           (!line.completes_pair && (is_written(line.dst) || outstanding.read.overlaps(line.dst)));
 }
 
@@ -257,7 +261,10 @@ void Resolver::record(const Line& line)
    if (info.wait == Wait::None && !writes_shared(line))
       return state_.recent.push_back({Span(line.dst)});
    const unsigned kind = info.wait == Wait::Sy ? sy : ss;
-   note(kind, [&](Outstanding& outstanding) { outstanding.written.add(line.dst); });
+   note(kind, [&](Outstanding& outstanding) {
+      outstanding.written.add(line.dst);
+      outstanding.cached_read |= line.cached_read;
+   });
    carriers_[kind].countdown = flag_latency(line.code.opcode, line.dst.count, stage_);
 }
 

@@ -169,6 +169,8 @@ void Layout::add_exit(BlockId id)
 Line Layout::line_of(const Instr& instr) const
 {
    Line line{instr.code};
+   line.cached_read = instr.code.opcode == isam && instr.reads.has(Memory::Global);
+   line.changes_memory = instr.writes.has(Memory::Global);
    if (instr.num_defs) {
       line.dst = masked_extent(f_, f_.defs(instr));
       name(line.code.dst, line.dst);

@@ -1,7 +1,10 @@
 // Loads, stores and atomics on writable memory and images, and the barriers between them.
 
 #include "adreno/compiler/select/selector.h"
+#include "compiler/nir/control_flow.h"
 #include "util/error.h"
+
+#include <algorithm>
 
 namespace halfpipe::adreno {
 namespace {
@@ -80,6 +83,38 @@ unsigned image_coordinates(const nir::Instr& instr)
    return std::min(nir::num_coordinates(instr.dim()) + instr.is_array(), 3U);
 }
 
+/// The instructions that can follow a barrier, or a write to a buffer or an image.
+BitSet instrs_after_writes(const nir::Shader& shader, std::span<const nir::BlockId> blocks)
+{
+   const auto writes = [&](nir::Value value) {
+      const nir::Instr& instr = shader[value];
+      return instr.op == Op::barrier ||
+             (instr.is(nir::Trait::Writes) && memories_of(instr.info().modes).has(Memory::Global));
+   };
+   BitSet found(shader.num_values());
+   BitSet entered(shader.blocks.size());
+   std::vector<nir::BlockId> pending;
+   const auto follow = [&](nir::BlockId block, auto first) {
+      std::for_each(first, shader[block].instrs.end(),
+                    [&](nir::Value value) { found.insert(value.index); });
+      for (const nir::BlockId next : nir::successors(shader, block)) {
+         if (entered.insert(next.index))
+            pending.push_back(next);
+      }
+   };
+   for (const nir::BlockId block : blocks) {
+      const auto write = std::ranges::find_if(shader[block].instrs, writes);
+      if (write != shader[block].instrs.end())
+         follow(block, write);
+   }
+   while (!pending.empty()) {
+      const nir::BlockId block = pending.back();
+      pending.pop_back();
+      follow(block, shader[block].instrs.begin());
+   }
+   return found;
+}
+
 } // namespace
 
 void Selector::set_address(Draft& draft, const nir::Instr& instr, unsigned bit_size)
@@ -110,7 +145,7 @@ void Selector::set_address(Draft& draft, const nir::Instr& instr, unsigned bit_s
 
 void Selector::select_access(nir::Value value, const nir::Instr& instr)
 {
-   if (instr.op == Op::load_ssbo && is_reorderable(instr) && gpu_.has_isam_v)
+   if (instr.op == Op::load_ssbo && may_use_texture_cache(value))
       return select_cached_load(value, instr);
 
    const std::span<const nir::Value> stored = instr.variadic_sources();
@@ -138,13 +173,28 @@ void Selector::select_access(nir::Value value, const nir::Instr& instr)
    define(value, std::span<const Source>(components));
 }
 
-/// Through the texture cache, which is quicker but does not see this dispatch's stores.
+/// The texture cache is quicker, but does not see this dispatch's stores. A buffer that the shader
+/// only reads may be bound a second time for writing, but that cannot show before the first write.
+bool Selector::may_use_texture_cache(nir::Value load)
+{
+   const nir::Access access = shader_[load].access();
+   if (!gpu_.has_isam_v || access.has(nir::AccessFlag::CanReorder))
+      return gpu_.has_isam_v;
+   if (!access.has(nir::AccessFlag::NonWritable) ||
+       access.has_any(nir::AccessFlag::Volatile | nir::AccessFlag::Coherent))
+      return false;
+   if (!after_writes_)
+      after_writes_ = instrs_after_writes(shader_, order_);
+   return !after_writes_->contains(load.index);
+}
+
 void Selector::select_cached_load(nir::Value value, const nir::Instr& load)
 {
    Draft draft(isam);
    draft.code.vector = true;
    draft.code.type = load.bit_size == 32 ? Type::U32 : Type::U16;
    draft.defs = e_.new_run(load.num_components, load.bit_size < 32);
+   set_effects(draft, load);
    set_address(draft, load, load.bit_size);
    set_texture_descriptors(draft, {.texture = load.source(0)});
    e_.emit(draft);

@@ -7,6 +7,7 @@
 #include "compiler/nir/analysis/divergence.h"
 #include "compiler/nir/analysis/use_counts.h"
 #include "compiler/nir/tex.h"
+#include "util/bit_set.h"
 
 namespace halfpipe::adreno {
 
@@ -92,6 +93,7 @@ private:
    // memory.cpp
    void select_access(nir::Value value, const nir::Instr& instr);
    void set_address(Draft& draft, const nir::Instr& instr, unsigned bit_size);
+   bool may_use_texture_cache(nir::Value load);
    void select_cached_load(nir::Value value, const nir::Instr& load);
    Source select_atomic(const nir::Instr& instr);
    void select_image_access(nir::Value value, const nir::Instr& instr);
@@ -134,6 +136,7 @@ private:
    Emitter e_;
    nir::UseCounts uses_;
    std::optional<nir::Divergence> divergence_;
+   std::optional<BitSet> after_writes_;
 
    std::vector<nir::BlockId> order_;
    IdVector<nir::BlockId, BlockId> blocks_;

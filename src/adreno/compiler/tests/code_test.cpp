@@ -98,6 +98,31 @@ TEST(Select, PreambleStoresWholeVectors)
    EXPECT_EQ(code.count(Opcode::stc), 4);
 }
 
+TEST(Select, BuffersAreCachedUntilTheFirstWrite)
+{
+   const char* input = "layout(binding = 1) readonly buffer In { float x[1024]; };";
+   const auto cached_loads = [&](const char* body) {
+      return run(compute(body, input)).count(Opcode::isam);
+   };
+   EXPECT_EQ(cached_loads("b[i] = x[i]; a[i] = x[i + 16];"), 1);
+   EXPECT_EQ(cached_loads("if (i < 4) a[i] = 1; else b[i] = x[i];"), 1);
+   EXPECT_EQ(cached_loads("if (i < 4) a[i] = 1; b[i] = x[i];"), 0);
+   EXPECT_EQ(cached_loads("for (uint k = i; k < (n[0] & 63); k += 16) b[k] = x[k];"), 0);
+}
+
+TEST(Hazards, AStoreWaitsForACachedLoadThatItCouldOvertake)
+{
+   const Compiled code = run(compute("float old = x[i]; a[i] = 0; b[i] = old;",
+                                     "layout(binding = 1) readonly buffer In { float x[1024]; };"));
+   bool outstanding = false;
+   for (const uint64_t word : code.code) {
+      const isa::Instruction instr = isa::decode(word).value();
+      outstanding = (outstanding && !instr.sy) || instr.opcode == Opcode::isam;
+      EXPECT_FALSE(outstanding && instr.opcode == Opcode::stib_b);
+   }
+   EXPECT_EQ(code.count(Opcode::isam), 1);
+}
+
 TEST(Select, InvertedConditions)
 {
    const Compiled code = run(compute(
