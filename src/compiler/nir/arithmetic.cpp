@@ -28,6 +28,32 @@ Float redirect(Float nearest, Exact exact, Rounding rounding)
    return nearest;
 }
 
+/// Of the two doubles around `exact`, the odd one, which keeps a trace of the lost bits for a
+/// second rounding.
+template <typename Exact>
+double round_to_odd(Exact exact)
+{
+   const auto nearest = static_cast<double>(exact);
+   if (static_cast<Exact>(nearest) == exact)
+      return nearest;
+   const double truncated = redirect(nearest, exact, Rounding::TowardZero);
+   return std::bit_cast<double>(std::bit_cast<uint64_t>(truncated) | 1);
+}
+
+/// Math libraries differ in the last bits of a double. Those decide which float it becomes only if
+/// it lies next to a tie, and then a long double has the digits to tell.
+template <typename Function>
+double settle(double x, Function function)
+{
+   constexpr uint64_t doubtful_ulps = 8;
+   constexpr uint64_t below_tie = bit_mask(28);
+   const double result = function(x);
+   const uint64_t rest = (std::bit_cast<uint64_t>(result) + doubtful_ulps) & below_tie;
+   if (rest > 2 * doubtful_ulps || !std::isnormal(result))
+      return result;
+   return round_to_odd(function(static_cast<long double>(x)));
+}
+
 } // namespace
 
 double float_value(uint64_t bits, unsigned bit_size)
@@ -68,14 +94,7 @@ uint64_t write_other_float(double value, unsigned bits, Rounding rounding, Float
 
 double integer_to_double(Int128 value, unsigned bits, Rounding rounding)
 {
-   const auto nearest = static_cast<double>(value);
-   if (static_cast<Int128>(nearest) == value)
-      return nearest;
-   if (bits == 64)
-      return redirect(nearest, value, rounding);
-   // Rounding to odd keeps a trace of the lost bits for the second rounding.
-   const double truncated = redirect(nearest, value, Rounding::TowardZero);
-   return std::bit_cast<double>(std::bit_cast<uint64_t>(truncated) | 1);
+   return bits == 64 ? redirect(static_cast<double>(value), value, rounding) : round_to_odd(value);
 }
 
 int64_t float_to_signed(double value, unsigned bits)
@@ -119,6 +138,26 @@ uint64_t reverse_bits(uint64_t value)
    uint64_t reversed = 0;
    for_each_bit(value, [&](unsigned bit) { reversed |= uint64_t{1} << (63 - bit); });
    return reversed;
+}
+
+double sine(double x)
+{
+   return settle(x, [](auto value) { return std::sin(value); });
+}
+
+double cosine(double x)
+{
+   return settle(x, [](auto value) { return std::cos(value); });
+}
+
+double power_of_two(double x)
+{
+   return settle(x, [](auto value) { return std::exp2(value); });
+}
+
+double binary_logarithm(double x)
+{
+   return settle(x, [](auto value) { return std::log2(value); });
 }
 
 } // namespace halfpipe::nir

@@ -42,6 +42,12 @@ double fused_multiply_add(double a, double b, double c, unsigned bits);
 double quantize_to_half(double value);
 uint64_t reverse_bits(uint64_t value);
 
+// These round to the nearest float or half, whatever the last bits of the host's library are.
+double sine(double x);
+double cosine(double x);
+double power_of_two(double x);
+double binary_logarithm(double x);
+
 /// Ignores a NaN, and takes -0 to be below +0.
 inline double min_number(double a, double b)
 {

@@ -2,6 +2,7 @@
 // and Z3 for integers. That also tests the prover's account of the opcodes.
 
 #include "compiler/nir/builder.h"
+#include "compiler/nir/evaluate.h"
 #include "compiler/nir/rules/tests/prover.h"
 #include "compiler/nir/tests/exact.h"
 #include "compiler/nir/tests/samples.h"
@@ -165,6 +166,20 @@ bool check_theory(const Circuit& circuit)
    for (size_t row = 0; expected && row < results.size(); ++row)
       EXPECT_EQ(results[row], (*expected)[row]) << describe_row(inputs, row);
    return expected.has_value();
+}
+
+/// For each of these, the nearest double is a tie between two floats.
+TEST(Evaluator, RoundsTheHardestCasesOnce)
+{
+   const std::pair<Op, float> cases[] = {{Op::fsin, 0x1.33333p+13F},
+                                         {Op::fcos, 0x1.3170fp+63F},
+                                         {Op::fcos, 0x1.2b9622p+67F},
+                                         {Op::fexp2, 0x1.853a6ep-9F},
+                                         {Op::fexp2, -0x1.e7526ep-6F}};
+   for (const auto& [op, x] : cases) {
+      const uint64_t sources[OpInfo::max_alu_sources] = {std::bit_cast<uint32_t>(x)};
+      EXPECT_EQ(evaluate(op, 32, sources, {}), by_mpfr(op, 32, {sources, 1}, {}).bits) << x;
+   }
 }
 
 class Opcode : public testing::TestWithParam<unsigned> {};
