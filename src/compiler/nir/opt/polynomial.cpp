@@ -71,6 +71,17 @@ namespace {
 /// The search for common factors takes the square of this.
 constexpr uint32_t max_factored_terms = 24;
 
+/// Sorts by the cycle in which each is ready. Ties keep their order, which std::sort and the heaps
+/// would leave to the host's library, and lists that are nearly in order take no time.
+template <typename Timed>
+void sort_by_time(Timed& items)
+{
+   for (size_t i = 1; i < items.size(); ++i) {
+      for (size_t j = i; j > 0 && items[j].ready < items[j - 1].ready; --j)
+         std::swap(items[j], items[j - 1]);
+   }
+}
+
 /// Finds the way to compute a polynomial. Without a builder it only counts.
 class Evaluator {
 public:
@@ -116,11 +127,8 @@ private:
    struct Product {
       Operand a;
       Operand b;
-
-      uint32_t ready() const { return std::max(a.ready, b.ready); }
+      uint32_t ready = std::max(a.ready, b.ready);
    };
-
-   static bool is_later(const Operand& a, const Operand& b) { return a.ready > b.ready; }
 
    Operand varying(Value value)
    {
@@ -151,42 +159,39 @@ private:
    /// Joins the two earliest, until `remaining` are left.
    void reduce(Op op, Operands& operands, unsigned remaining)
    {
-      std::ranges::make_heap(operands, is_later);
-      while (operands.size() > remaining) {
-         const Operand first = take_earliest(operands);
-         operands.push_back(combine(op, first, take_earliest(operands)));
-         std::ranges::push_heap(operands, is_later);
-      }
+      sort_by_time(operands);
+      while (operands.size() > remaining)
+         join_earliest(op, operands);
    }
 
-   static Operand take_earliest(Operands& heap)
+   void join_earliest(Op op, Operands& sorted)
    {
-      std::ranges::pop_heap(heap, is_later);
-      const Operand earliest = heap.back();
-      heap.pop_back();
+      const Operand first = take_earliest(sorted);
+      sorted.push_back(combine(op, first, take_earliest(sorted)));
+      sort_by_time(sorted);
+   }
+
+   static Operand take_earliest(Operands& sorted)
+   {
+      const Operand earliest = sorted.front();
+      sorted.erase(sorted.begin());
       return earliest;
    }
 
    /// One chain of multiply-adds, which starts from the earliest addend and becomes one.
    void accumulate(std::span<Product> products, Operands& addends)
    {
-      std::ranges::sort(products, {}, &Product::ready);
-      std::ranges::make_heap(addends, is_later);
+      sort_by_time(products);
+      sort_by_time(addends);
       // Addends that come before any product meet first, so that the chain ends the sum.
-      while (addends.size() > 1) {
-         const Operand first = take_earliest(addends);
-         const bool is_early = addends[0].ready + addend_latency <= products[0].ready();
-         addends.push_back(is_early ? combine(Op::fadd, first, take_earliest(addends)) : first);
-         std::ranges::push_heap(addends, is_later);
-         if (!is_early)
-            break;
-      }
+      while (addends.size() > 1 && addends[1].ready + addend_latency <= products[0].ready)
+         join_earliest(Op::fadd, addends);
       const bool starts_bare = addends.empty();
       Operand total =
          starts_bare ? combine(Op::fmul, products[0].a, products[0].b) : take_earliest(addends);
       for (const Product& product : products.subspan(starts_bare)) {
          totals.cost += instruction_cost;
-         total.ready = std::max(product.ready() + alu_latency, total.ready + addend_latency);
+         total.ready = std::max(product.ready + alu_latency, total.ready + addend_latency);
          if (b_)
             total.value = b_->fadd(b_->fmul(product.a.value, product.b.value), total.value);
       }
