@@ -80,9 +80,10 @@ struct Outstanding {
    bool add(const Outstanding& other)
    {
       const bool new_barrier = other.barrier && !std::exchange(barrier, true);
-      const bool new_read = other.cached_read && !std::exchange(cached_read, true);
-      return int(written.add(other.written)) + int(read.add(other.read)) +
-             int(new_barrier || new_read);
+      const bool new_cached_read = other.cached_read && !std::exchange(cached_read, true);
+      const bool new_write = written.add(other.written);
+      const bool new_read = read.add(other.read);
+      return new_barrier || new_cached_read || new_write || new_read;
    }
 };
 

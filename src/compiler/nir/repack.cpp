@@ -6,7 +6,10 @@ namespace {
 Value join(Builder& b, Value low, Value high)
 {
    switch (b.size_of(low)) {
-   case 8: return b.ior(b.u2u(low, 16), b.ishl(b.u2u(high, 16), b.imm(8, 16)));
+   case 8: {
+      const Value raised = b.ishl(b.u2u(high, 16), b.imm(8, 16));
+      return b.ior(b.u2u(low, 16), raised);
+   }
    case 16: return b.pack_32_2x16(low, high);
    default: return b.pack_64_2x32(low, high);
    }

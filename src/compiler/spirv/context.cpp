@@ -85,7 +85,8 @@ const Type& Context::declare_type(uint32_t id)
    if (module.definition(id).has_type())
       fail("%{} is not a type", id);
    Declaring declaring(*this, id);
-   const Type* type = std::construct_at(arena.allocate_array<Type>(1), read_type(*this));
+   Type* const storage = arena.allocate_array<Type>(1);
+   const Type* type = std::construct_at(storage, read_type(*this));
    declaring.finish();
    operands_[id] = {.type = type, .form = Form::Type};
    return *type;

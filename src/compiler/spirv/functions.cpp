@@ -89,8 +89,9 @@ void Functions::read_parameters(const Module::Function& function)
    b.flags = {};
    result_ = {};
    if (const Type* type = result_type(c_, function)) {
+      const nir::TypeId pointee = temporary_type(c_, *type);
       result_ = b.deref_cast(b.load_param(64, {.param = next++}),
-                             {.type = temporary_type(c_, *type), .mode = nir::Mode::Function});
+                             {.type = pointee, .mode = nir::Mode::Function});
    }
    for_each_parameter(function, [&](Instruction parameter) {
       c_.begin(parameter);

@@ -118,7 +118,8 @@ void read_reduction(Context& c, Scalar kind, Op op)
 Value ballot_bit(Context& c, Value index)
 {
    Builder& b = c.builder();
-   const Value word = pick(b, c.arg(0, Scalar::Int, ballot_words, 32), b.ushr(index, b.imm(5)));
+   const Value position = b.ushr(index, b.imm(5));
+   const Value word = pick(b, c.arg(0, Scalar::Int, ballot_words, 32), position);
    return b.ine(b.iand(b.ushr(word, index), b.imm(1)), b.imm(0));
 }
 

@@ -82,8 +82,10 @@ Source Selector::scale(nir::Value offset, unsigned shift)
       return e_.alu(instr.op == Op::imul24 ? mul_s24 : mul_u24, index, by >> shift);
    }
    if (instr.op == Op::iadd && uses_[offset] == 1 && is_multiple(shader_[instr.source(0)]) &&
-       is_multiple(shader_[instr.source(1)]))
-      return e_.alu(add_u, scale(instr.source(0), shift), scale(instr.source(1), shift));
+       is_multiple(shader_[instr.source(1)])) {
+      const Source right = scale(instr.source(1), shift);
+      return e_.alu(add_u, scale(instr.source(0), shift), right);
+   }
    return e_.alu(ashr_b, whole, shift);
 }
 
@@ -116,7 +118,8 @@ void Selector::set_global_address(Draft& draft, const nir::Instr& instr, bool ta
       low = e_.alu(add_u, low, instr.base()).shared_out();
       const Source carry =
          e_.compare(cmps_u, isa::Condition::Lt, low, Source::immediate(instr.base()));
-      high = e_.alu(add_u, plus(high, base < 0 ? ~0U : 0), e_.resize_boolean(carry, false));
+      const Source carried = e_.resize_boolean(carry, false);
+      high = e_.alu(add_u, plus(high, base < 0 ? ~0U : 0), carried);
    }
    draft.runs[0] = e_.in_registers(std::array{low, high});
 }

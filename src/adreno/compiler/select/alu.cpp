@@ -158,9 +158,10 @@ Source Selector::select_alu(const nir::Instr& instr)
    case Op::bcsel: return select_select(instr);
    case Op::unpack_32_2x16_x: return e_.resize_integer(a, true);
    case Op::unpack_32_2x16_y: return e_.resize_integer(e_.alu(shr_b, a, 16), true);
-   case Op::pack_32_2x16:
-      return e_.alu(shlg, Source::immediate(16), e_.resize_integer(b, false),
-                    e_.resize_integer(a, false));
+   case Op::pack_32_2x16: {
+      const Source low = e_.resize_integer(a, false);
+      return e_.alu(shlg, Source::immediate(16), e_.resize_integer(b, false), low);
+   }
    default: refuse(instr);
    }
 }
@@ -170,12 +171,15 @@ Source Selector::select_add(const nir::Instr& instr)
    for (const unsigned i : {0, 1}) {
       const Source other = source(instr, 1 - i);
       const nir::Instr* product = sole(instr.source(i), Op::imul24);
-      if (product && product->block == current_)
-         return e_.alu(mad_s24, source(*product, 0), source(*product, 1), other);
+      if (product && product->block == current_) {
+         const Source factor = source(*product, 1);
+         return e_.alu(mad_s24, source(*product, 0), factor, other);
+      }
       if (shader_[instr.source(i)].op == Op::ineg)
          return e_.alu(sub_u, other, source(shader_[instr.source(i)], 0).shared_out());
    }
-   return e_.alu(add_u, source(instr, 0), source(instr, 1));
+   const Source right = source(instr, 1);
+   return e_.alu(add_u, source(instr, 0), right);
 }
 
 Source Selector::select_bitwise(const nir::Instr& instr, Opcode opcode)

@@ -80,8 +80,12 @@ Source Selector::word_at(const nir::Instr& load, Source address)
 
    const Run vec4 = load_from_buffer(load, e_.alu(shr_b, address, 4), 0, 4);
    const Source odd = e_.alu(and_b, address, 4);
-   const Source low = e_.alu(sel_b32, e_.fresh(vec4[1]), odd, e_.fresh(vec4[0]));
-   const Source high = e_.alu(sel_b32, e_.fresh(vec4[3]), odd, e_.fresh(vec4[2]));
+   const auto word_of_pair = [&](unsigned first) {
+      const Source even = e_.fresh(vec4[first]);
+      return e_.alu(sel_b32, e_.fresh(vec4[first + 1]), odd, even);
+   };
+   const Source low = word_of_pair(0);
+   const Source high = word_of_pair(2);
    return e_.alu(sel_b32, high, e_.alu(and_b, address, 8), low);
 }
 

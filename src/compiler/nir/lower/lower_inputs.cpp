@@ -24,7 +24,8 @@ struct Plane {
    static Plane of(Builder& b, Value value) { return {value, b.ddx(32, value), b.ddy(32, value)}; }
    Value at(Builder& b, Value x, Value y) const
    {
-      return b.fadd(b.fadd(center, b.fmul(ddx, x)), b.fmul(ddy, y));
+      const Value down = b.fmul(ddy, y);
+      return b.fadd(b.fadd(center, b.fmul(ddx, x)), down);
    }
 };
 

@@ -107,7 +107,8 @@ private:
       case Op::f2u64: return from_float(b.f2f(source, 32));
       default: {
          const Value value = b.f2f(source, 32);
-         return pairs.negate_if(b.flt(value, b.imm_float(0)), from_float(b.fabs(value)));
+         const WordPair magnitude = from_float(b.fabs(value));
+         return pairs.negate_if(b.flt(value, b.imm_float(0)), magnitude);
       }
       }
    }
@@ -141,13 +142,19 @@ private:
       case Op::imax: return pairs.select(pairs.less(Op::ilt, x, y), y, x);
       case Op::umin: return pairs.select(pairs.less(Op::ult, x, y), x, y);
       case Op::umax: return pairs.select(pairs.less(Op::ult, x, y), y, x);
-      case Op::iadd_sat: return saturate_signed(x, pairs.invert(y), pairs.add(x, y));
+      case Op::iadd_sat: {
+         const WordPair sum = pairs.add(x, y);
+         return saturate_signed(x, pairs.invert(y), sum);
+      }
       case Op::isub_sat: return saturate_signed(x, y, pairs.subtract(x, y));
-      case Op::uadd_sat:
-         return pairs.select(pairs.less(Op::ult, pairs.add(x, y), x), pairs.imm(UINT64_MAX),
-                             pairs.add(x, y));
-      case Op::usub_sat:
-         return pairs.select(pairs.less(Op::ult, x, y), pairs.imm(0), pairs.subtract(x, y));
+      case Op::uadd_sat: {
+         const WordPair sum = pairs.add(x, y);
+         return pairs.select(pairs.less(Op::ult, sum, x), pairs.imm(UINT64_MAX), sum);
+      }
+      case Op::usub_sat: {
+         const WordPair difference = pairs.subtract(x, y);
+         return pairs.select(pairs.less(Op::ult, x, y), pairs.imm(0), difference);
+      }
       case Op::ihadd: return average(Op::ishr, x, y);
       case Op::uhadd: return average(Op::ushr, x, y);
       default: return bit_result();

@@ -88,8 +88,9 @@ Value is_last_active_of_group(Builder& b, Value lane, uint32_t group_size)
       return b.imm_bool(true);
    const Values active = b.ballot(b.imm_bool(true));
    const Value odd = b.ine(b.iand(lane, b.imm(32)), b.imm(0));
-   const Value word = b.bcsel(b.ult(lane, b.imm(64)), b.bcsel(odd, active[1], active[0]),
-                              b.bcsel(odd, active[3], active[2]));
+   const Value upper = b.bcsel(odd, active[3], active[2]);
+   const Value lower = b.bcsel(odd, active[1], active[0]);
+   const Value word = b.bcsel(b.ult(lane, b.imm(64)), lower, upper);
    const Value rest_of_group =
       b.ushr(b.imm(bit_mask(group_size)), b.iand(lane, b.imm(group_size - 1)));
    return b.ieq(b.iand(b.ushr(word, lane), rest_of_group), b.imm(1));

@@ -61,7 +61,7 @@ private:
    Value lower_load(Builder& b, Op op, uint32_t component)
    {
       switch (op) {
-      case Op::load_instance_index: return b.iadd(b.load_instance_id(), b.load_base_instance());
+      case Op::load_instance_index: return instance_index(b);
       case Op::load_view_index: return view_index(b);
       case Op::load_frag_coord: return frag_coord(b, component);
       case Op::load_point_coord:
@@ -78,11 +78,9 @@ private:
       case Op::load_global_invocation_id: return global_id(b, component);
       case Op::load_subgroup_size: return b.imm(subgroup_size());
       case Op::load_subgroup_invocation: return subgroup_invocation(b);
-      case Op::load_subgroup_id:
-         return b.ushr(b.load_local_invocation_index(), b.imm(std::countr_zero(subgroup_size())));
+      case Op::load_subgroup_id: return subgroup_id(b);
       case Op::load_num_subgroups: return num_subgroups(b);
-      case Op::load_subgroup_eq_mask:
-         return b.ixor(lanes_below(b, 0, component), lanes_below(b, 1, component));
+      case Op::load_subgroup_eq_mask: return own_lane(b, component);
       case Op::load_subgroup_lt_mask: return lanes_below(b, 0, component);
       case Op::load_subgroup_le_mask: return lanes_below(b, 1, component);
       case Op::load_subgroup_ge_mask: return lanes_from(b, 0, component);
@@ -96,6 +94,12 @@ private:
       const Value placeholder = b.load_flat_input({generated_slot(kind)});
       generated_.push_back({placeholder, kind});
       return placeholder;
+   }
+
+   static Value instance_index(Builder& b)
+   {
+      const Value base = b.load_base_instance();
+      return b.iadd(b.load_instance_id(), base);
    }
 
    Value view_index(Builder& b)
@@ -170,11 +174,18 @@ private:
       return b.iand(b.load_local_invocation_index(), b.imm(size - 1));
    }
 
+   Value subgroup_id(Builder& b)
+   {
+      const uint32_t size = subgroup_size();
+      return b.ushr(b.load_local_invocation_index(), b.imm(std::countr_zero(size)));
+   }
+
    Value num_subgroups(Builder& b)
    {
       const uint32_t size = subgroup_size();
-      const Value invocations =
-         b.imul(b.imul(workgroup_size(b, 0), workgroup_size(b, 1)), workgroup_size(b, 2));
+      Value invocations = b.imm(1);
+      for (uint32_t axis = 0; axis < 3; ++axis)
+         invocations = b.imul(invocations, workgroup_size(b, axis));
       return b.ushr(b.iadd(invocations, b.imm(size - 1)), b.imm(std::countr_zero(size)));
    }
 
@@ -185,7 +196,14 @@ private:
          return b.imm(0);
       const Value count =
          b.imax(b.iadd(subgroup_invocation(b), b.imm(distance - 32 * word)), b.imm(0));
-      return b.bcsel(b.ilt(count, b.imm(32)), b.inot(b.ishl(b.imm(~0U), count)), b.imm(~0U));
+      const Value partial = b.inot(b.ishl(b.imm(~0U), count));
+      return b.bcsel(b.ilt(count, b.imm(32)), partial, b.imm(~0U));
+   }
+
+   Value own_lane(Builder& b, uint32_t word)
+   {
+      const Value with_own = lanes_below(b, 1, word);
+      return b.ixor(lanes_below(b, 0, word), with_own);
    }
 
    Value lanes_from(Builder& b, uint32_t distance, uint32_t word)

@@ -13,11 +13,14 @@ void copy(Builder& b, Value to, Value from, Access access)
    if (type.is_scalar_or_vector()) {
       b.store_deref(to, b.load_deref(from, access), access);
    } else if (type.is_struct() || type.num_scalars <= max_unrolled_scalars) {
-      for (uint32_t i = 0; i < type.num_children(); ++i)
-         copy(b, b.deref_child(to, i), b.deref_child(from, i), access);
+      for (uint32_t i = 0; i < type.num_children(); ++i) {
+         const Value part = b.deref_child(from, i);
+         copy(b, b.deref_child(to, i), part, access);
+      }
    } else {
       build_counted_loop(b, b.imm(0), b.imm(type.length), b.imm(1), [&](Value i) {
-         copy(b, b.deref_array(to, i), b.deref_array(from, i), access);
+         const Value element = b.deref_array(from, i);
+         copy(b, b.deref_array(to, i), element, access);
       });
    }
 }

@@ -73,8 +73,9 @@ bool lower_variable_initializers(Shader& shader)
          if (!needs_stores(variable))
             continue;
          b.position = variable.position;
-         initialize(b, b.deref_var(id), std::exchange(variable.initializer, {}),
-                    share_of(b, variable.mode));
+         const Share share = share_of(b, variable.mode);
+         initialize(b, b.deref_var(id), variable.initializer, share);
+         variable.initializer.clear();
          any_shared |= variable.mode == Mode::Shared;
       }
       if (any_shared)

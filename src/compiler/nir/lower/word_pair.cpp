@@ -30,7 +30,8 @@ WordPair PairBuilder::shift(Op op, WordPair x, Value count)
       if (repeats_sign && !(*known & 32))
          return {b.ishl(giver, count), crossing};
    } else {
-      crossing = b.alu(backward, b.alu(backward, giver, b.imm(1)), b.inot(count));
+      const Value second_step = b.inot(count);
+      crossing = b.alu(backward, b.alu(backward, giver, b.imm(1)), second_step);
    }
 
    const Value far = known ? b.imm_bool(*known & 32) : b.ine(b.iand(count, b.imm(32)), b.imm(0));
@@ -96,10 +97,13 @@ WordPair PairBuilder::multiply(WordPair x, WordPair y)
 WordPair PairBuilder::multiply_high(WordPair x, WordPair y)
 {
    // A product of two words has room for a third word, and a fourth, to be added.
-   const Value lowest = b.umul_high(x.low, y.low);
-   const WordPair first = add(multiply_words(x.high, y.low), zero_extend(lowest));
-   const WordPair second = add(multiply_words(x.low, y.high), zero_extend(first.low));
-   const WordPair top = add(multiply_words(x.high, y.high), zero_extend(first.high));
+   const auto multiply_add = [&](Value p, Value q, Value addend) {
+      const WordPair product = multiply_words(p, q);
+      return add(product, zero_extend(addend));
+   };
+   const WordPair first = multiply_add(x.high, y.low, b.umul_high(x.low, y.low));
+   const WordPair second = multiply_add(x.low, y.high, first.low);
+   const WordPair top = multiply_add(x.high, y.high, first.high);
    return add(top, zero_extend(second.high));
 }
 

@@ -295,10 +295,13 @@ private:
    std::string index_value(const Instr& instr, Index index)
    {
       if (index == Index::operand_mask ||
-          (index == Index::mode && instr.mode() == implied_mode(shader_, instr)) ||
-          (index == Index::type &&
-           type_name(instr.type()) == type_name(implied_type(shader_, instr))))
+          (index == Index::mode && instr.mode() == implied_mode(shader_, instr)))
          return "";
+      if (index == Index::type) {
+         const std::string implied = type_name(implied_type(shader_, instr));
+         if (type_name(instr.type()) == implied)
+            return "";
+      }
       switch (index) {
 #define HALFPIPE_INDEX_CASE(name, Type)                                                            \
    case Index::name: return index_value(instr.name());

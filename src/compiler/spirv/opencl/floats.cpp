@@ -144,7 +144,8 @@ void read_fract(Context& c)
       floors.push_back(b.ffloor(x));
       const Value below_one = x.literal(b.size_of(x) == 16 ? 1 - 0x1p-11 : 1 - 0x1p-24);
       const Real fraction = (x - floors.back()).apply(Op::fmin, below_one);
-      const Value is_whole = b.ior(x.equals(0), is_infinite(b, x));
+      const Value is_endless = is_infinite(b, x);
+      const Value is_whole = b.ior(x.equals(0), is_endless);
       const Real finite = fraction.unless(is_whole, copy_sign(b, x.literal(0), x));
       fractions.push_back(finite.unless(is_nan(b, x), x));
    }
@@ -361,7 +362,11 @@ bool read_opencl_float(Context& c, Entrypoints number)
    case Cross: read_cross(c); break;
    case Distance: read_distance(c); break;
    case Length: call_geometric(c, "length", wide_arg(c, 0), 1); break;
-   case Normalize: call_geometric(c, "normalize", wide_arg(c, 0), c.arg(0, Float, 0).size()); break;
+   case Normalize: {
+      const size_t length = c.arg(0, Float, 0).size();
+      call_geometric(c, "normalize", wide_arg(c, 0), length);
+      break;
+   }
    case Fast_normalize: read_fast_normalize(c); break;
    default: return read_shared(c, number);
    }
