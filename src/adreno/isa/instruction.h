@@ -17,22 +17,24 @@
 //
 // In category 6, src[0] says where, src[1] is the data, and src[2] is an index or a descriptor.
 //
-//                       dst        src[0]        src[1]  src[2]      other fields
-//   ldg, ldl(w), ldp    result     address       -       -           offset, count
-//   ldg.a               result     address       -       index       offset, shift, count
-//   ldg.k               Const      address       -       -           a1, offset, count
-//   ldlv                result     slot (imm.)   -       -           count
-//   stg, stl(w), stp    -          address       value   -           offset, count
-//   stg.a               -          address       value   index       offset, shift, count
-//   stc                 Const      -             value   -           a1, count
-//   atomic, atomic.g    result     address       value   -           typed, dimensions, count
-//   ldib.b              result     coordinates   -       descriptor  typed, dimensions, count,
-//   offset stib.b              -          coordinates   value   descriptor  typed, dimensions,
-//   count, offset atomic.b            data       coordinates   = dst   descriptor  typed,
-//   dimensions, count resinfo.b           result     -             -       descriptor  typed,
-//   dimensions, count ldc                 result     vec4 index    -       descriptor  offset
-//   (first component), count, u ldc.k               -          vec4 index    -       descriptor
-//   count (vec4s, written at a1.x) getspid and kin     result
+//                  dst      src[0]        src[1]  src[2]      other fields
+//   ldg, ldl(w)    result   address       -       -           offset, count
+//   ldp            result   address       -       -           offset, count
+//   ldg.a          result   address       -       index       offset, shift, count
+//   ldg.k          Const    address       -       -           a1, offset, count
+//   ldlv           result   slot (imm.)   -       -           count
+//   stg, stl(w)    -        address       value   -           offset, count
+//   stp            -        address       value   -           offset, count
+//   stg.a          -        address       value   index       offset, shift, count
+//   stc            Const    -             value   -           a1, count
+//   atomic(.g)     result   address       value   -           typed, dimensions, count
+//   ldib.b         result   coordinates   -       descriptor  typed, dimensions, count, offset
+//   stib.b         -        coordinates   value   descriptor  typed, dimensions, count, offset
+//   atomic.b       data     coordinates   = dst   descriptor  typed, dimensions, count
+//   resinfo.b      result   -             -       descriptor  typed, dimensions, count
+//   ldc            result   vec4 index    -       descriptor  offset (first component), count, u
+//   ldc.k          -        vec4 index    -       descriptor  count (vec4s, written at a1.x)
+//   getfiberid     result                                     (getspid and getwid too)
 //
 // A descriptor is an immediate or a register, as `index_mode` says, and has `bindless` and `table`.
 

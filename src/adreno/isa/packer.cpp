@@ -53,6 +53,7 @@ void Packer::register_or_immediate(const Operand& operand, Bits bits, unsigned i
 
 void Packer::predicate(const Operand& operand, unsigned low)
 {
+   require(!operand.abs && !operand.advances, wrong_modifier);
    put({low, 1}, operand.neg);
    put({low + 1, 2}, operand.value & 3);
    require(operand.kind == Kind::Register && (operand.value & ~3) == reg::p0,
@@ -86,7 +87,9 @@ void Packer::move_destination(const Operand& operand, bool half)
 {
    if (operand.kind != Kind::RelativeRegister)
       return reg(operand, {32, 8}, half);
-   reg(Operand::reg(operand.value, operand.half), {32, 8}, half);
+   Operand offset = operand;
+   offset.kind = Kind::Register;
+   reg(offset, {32, 8}, half);
    put({49, 1}, true);
    require(operand.value != reg::a0 && operand.value != reg::a1, "the offset is too large");
 }

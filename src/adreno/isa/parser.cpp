@@ -19,6 +19,23 @@ struct Mismatch {
    std::string_view rest;
 };
 
+std::optional<int32_t> read_float(Scanner& text)
+{
+   const std::optional<float> value = text.real<float>();
+   return value ? std::optional(std::bit_cast<int32_t>(*value)) : std::nullopt;
+}
+
+std::optional<int32_t> read_half(Scanner& text)
+{
+   const std::optional<double> value = text.real<double>();
+   if (!value)
+      return std::nullopt;
+   const uint16_t bits = to_half(*value);
+   if (std::isfinite(*value) && std::isinf(half_to_float(bits)))
+      return std::nullopt;
+   return bits | (std::signbit(*value) ? 0x8000 : 0); // to_half drops the sign of a NaN.
+}
+
 /// Tries to read a line as one opcode. Only the first mismatch counts; what follows it is noise.
 class Parser final : public Syntax {
 public:
@@ -172,14 +189,15 @@ private:
 
    int32_t float_bits(Type type)
    {
-      if (type == Type::F32) {
-         if (const std::optional<float> value = text_.real<float>())
-            return std::bit_cast<int32_t>(*value);
-      } else if (const std::optional<double> value = text_.real<double>()) {
-         return to_half(*value) | (std::signbit(*value) ? 0x8000 : 0);
-      }
-      expected("a float within the type's range");
-      return 0;
+      if (text_.rest().starts_with("0x"))
+         return static_cast<int32_t>(number(0, 0, type == Type::F32 ? UINT32_MAX : UINT16_MAX));
+      Scanner ahead = text_;
+      const std::optional<int32_t> bits = type == Type::F32 ? read_float(ahead) : read_half(ahead);
+      if (bits)
+         text_ = ahead;
+      else
+         expected("a float within the type's range");
+      return bits.value_or(0);
    }
 
    Scanner text_;

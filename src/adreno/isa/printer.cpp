@@ -6,6 +6,7 @@
 #include "util/error.h"
 #include "util/half.h"
 
+#include <cmath>
 #include <iterator>
 
 namespace halfpipe::isa {
@@ -75,8 +76,9 @@ public:
          return operand(source);
       const auto bits = static_cast<uint32_t>(source.value);
       switch (type) {
-      case Type::F16: return print("h({})", float_text(half_to_float(bits)));
-      case Type::F32: return print("({})", float_text(std::bit_cast<float>(bits)));
+      case Type::F16: return print("h({})", float_text(half_to_float(bits), bits, 0x7e00));
+      case Type::F32:
+         return print("({})", float_text(std::bit_cast<float>(bits), bits, 0x7fc00000));
       case Type::S16: return print("{}", sign_extend(bits, 16));
       case Type::S32: return print("{}", source.value);
       case Type::U32: return bits > 4096 ? print("{:#x}", bits) : print("{}", bits);
@@ -85,8 +87,11 @@ public:
    }
 
 private:
-   std::string float_text(float value) const
+   /// "nan" reads back as `plain_nan`, so any other NaN is exact only as its bits.
+   std::string float_text(float value, uint32_t bits, uint32_t plain_nan) const
    {
+      if (style_.exact_floats && std::isnan(value))
+         return bits == plain_nan ? "nan" : fmt::format("{:#x}", bits);
       std::string text = fmt::format("{:f}", value);
       if (style_.exact_floats && Scanner(text).real<float>() != value)
          text = fmt::format("{}", value);

@@ -1,16 +1,21 @@
 #include "adreno/isa/scanner.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
 namespace halfpipe::isa {
 namespace {
 
+// Not <cctype>, whose answers depend on the application's locale.
+bool is_digit(char c)
+{
+   return c >= '0' && c <= '9';
+}
+
 bool is_word_character(char c)
 {
-   return std::isalnum(static_cast<unsigned char>(c)) || c == '_';
+   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
 
 } // namespace
@@ -53,7 +58,7 @@ bool Scanner::accept_word(std::string_view text)
 
 std::string_view Scanner::identifier()
 {
-   if (rest().empty() || std::isdigit(static_cast<unsigned char>(rest_[0])))
+   if (rest().empty() || is_digit(rest_[0]))
       return {};
    const std::string_view name = {rest_.begin(),
                                   std::ranges::find_if_not(rest_, is_word_character)};

@@ -171,11 +171,15 @@ void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> cod
    while (!code.empty() && code.back().opcode == Opcode::nop)
       code = code.first(code.size() - 1);
 
+   const GpuInfo& facts = gpu_info(gpu);
+   if (program.wave_size != facts.base_wave_size && program.wave_size != 2 * facts.base_wave_size)
+      fail("the {} has no waves of {} threads", facts.product_name, program.wave_size);
+
    Statistics statistics = count(code, program);
    statistics.loops = program.statistics.loops;
    const Resources resources = {program.stage, program.footprint, program.branch_stack,
                                 program.workgroup_size, program.shared_bytes};
-   statistics.waves = resident_waves(gpu_info(gpu), resources, program.wave_size);
+   statistics.waves = resident_waves(facts, resources, program.wave_size);
    program.statistics = statistics;
 }
 

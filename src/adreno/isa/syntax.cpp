@@ -16,7 +16,7 @@ void Syntax::predicate(Operand& value)
    const bool inverted = flag("!", value.neg);
    value.neg = false;
    operand(value);
-   value.neg = inverted;
+   value.neg |= inverted;
 }
 
 void Syntax::lanes(Instruction& in)
