@@ -24,7 +24,8 @@ void CompilerFlags::add_to(std::vector<Flag>& flags)
    flags.insert(
       flags.end(),
       {
-         {"--gpu", &gpu_, "The GPU to compile for: a618, a630 or a660 (the default)", "NAME"},
+         {"--gpu", &gpu_, "The GPU to compile for; " + gpu_ + " by default", "NAME",
+          isa::gpu_names()},
          {"--no-16bit", &no_16bit_, "Run mediump operations in 32 bits"},
          {"--preserve-mediump", &preserve_mediump_,
           "Keep conversions that may narrow apart from those that must"},
@@ -35,11 +36,7 @@ void CompilerFlags::add_to(std::vector<Flag>& flags)
 
 Options CompilerFlags::options() const
 {
-   const std::optional<Gpu> gpu = isa::gpu_named(gpu_);
-   if (!gpu)
-      throw UsageError(fmt::format("--gpu: '{}' is none of a618, a630 and a660", gpu_));
-
-   Options options = {.gpu = *gpu,
+   Options options = {.gpu = isa::gpu_named(gpu_).value(),
                       .mediump_16bit_alu = !no_16bit_,
                       .preserve_mediump = preserve_mediump_,
                       .validate = validate_};

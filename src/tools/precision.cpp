@@ -150,7 +150,7 @@ public:
          {"-o,--output", &output_, "With --suggest, write the source as mended", "FILE"},
          {"--json", &json_, "Print JSON"},
          {"--html", &html_, "Write a page with the pictures and the findings", "FILE"},
-         {"--gpu", &gpu_, "The GPU whose costs --suggest gives", "GPU", {"a618", "a630", "a660"}},
+         {"--gpu", &gpu_, "The GPU whose costs --suggest gives", "GPU", isa::gpu_names()},
       };
       source_flags_.add_to(flags);
       return flags;

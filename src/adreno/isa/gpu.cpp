@@ -1,47 +1,36 @@
 #include "adreno/isa/gpu.h"
 
 #include "util/bits.h"
+#include "util/error.h"
 
 #include <algorithm>
 
 namespace halfpipe::isa {
 namespace {
 
-/// In the order of Gpu.
 constexpr GpuInfo gpus[] = {
    {
+      .id = Gpu::A618,
       .name = "a618",
       .product_name = "Adreno 618",
       .register_file = 96,
-      .shader_cores = 1,
-      .instruction_cache_lines = 64,
    },
    {
+      .id = Gpu::A630,
       .name = "a630",
       .product_name = "Adreno 630",
       .register_file = 96,
-      .shader_cores = 2,
-      .instruction_cache_lines = 64,
    },
    {
+      .id = Gpu::A660,
       .name = "a660",
       .product_name = "Adreno 660",
       .register_file = 64,
-      .shader_cores = 3,
-      .instruction_cache_lines = 127,
-      .has_scalar_alu = true,
-      .has_ldc_u = true,
-      .has_shared_conversions = true,
       .has_getfiberid = true,
       .has_subgroup_shuffles = true,
-      .has_dp2acc = true,
-      .has_dp4acc = true,
       .has_isam_v = true,
       .has_image_offset = true,
       .has_16bit_storage = true,
-      .tess_control_needs_barrier = true,
-      .nops_after_second_predication = 4,
-      .nops_after_prede = 6,
    },
 };
 
@@ -65,16 +54,24 @@ uint32_t registers_per_thread(const GpuInfo& gpu, uint32_t wave_size)
 
 const GpuInfo& gpu_info(Gpu gpu)
 {
-   return gpus[static_cast<size_t>(gpu)];
+   const GpuInfo* found = std::ranges::find(gpus, gpu, &GpuInfo::id);
+   if (found == std::end(gpus))
+      fail("there is no GPU with the number {}", static_cast<unsigned>(gpu));
+   return *found;
 }
 
 std::optional<Gpu> gpu_named(std::string_view name)
 {
-   for (size_t i = 0; i < std::size(gpus); ++i) {
-      if (name == gpus[i].name)
-         return static_cast<Gpu>(i);
-   }
-   return std::nullopt;
+   const GpuInfo* found = std::ranges::find(gpus, name, &GpuInfo::name);
+   return found == std::end(gpus) ? std::nullopt : std::optional(found->id);
+}
+
+std::vector<std::string> gpu_names()
+{
+   std::vector<std::string> names;
+   for (const GpuInfo& gpu : gpus)
+      names.emplace_back(gpu.name);
+   return names;
 }
 
 uint32_t choose_wave_size(const GpuInfo& gpu, const Resources& resources)
@@ -95,6 +92,8 @@ uint32_t resident_waves(const GpuInfo& gpu, const Resources& resources, uint32_t
    if (resources.branch_stack)
       pairs = std::min(pairs, gpu.branch_stack / resources.branch_stack);
    if (resources.stage == Stage::Compute && resources.workgroup_size[0] && resources.shared_bytes) {
+      if (resources.shared_bytes > gpu.shared_memory_bytes)
+         return 0;
       const uint32_t workgroups =
          gpu.shared_memory_bytes / align_up(resources.shared_bytes, gpu.shared_memory_granularity);
       pairs = std::min(pairs, workgroups * wave_pairs(gpu, resources.workgroup_size, wave_size));

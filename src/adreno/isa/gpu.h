@@ -6,59 +6,41 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace halfpipe::isa {
 
+/// A row of the table in gpu.cpp. The defaults of the numbers hold for the whole 6xx family.
 struct GpuInfo {
+   Gpu id;
    const char* name;         ///< "a660"
    const char* product_name; ///< "Adreno 660"
 
    uint32_t register_file; ///< vec4s for each thread of a pair of 64-thread waves.
-   uint32_t shader_cores;
-   uint32_t instruction_cache_lines; ///< Of 128 bytes.
 
-   bool has_scalar_alu = false; ///< Shared destinations in cat2 to cat4.
-   bool has_ldc_u = false;
-   bool has_shared_conversions = false; ///< cov from a shared register to another.
    bool has_getfiberid = false;
    bool has_subgroup_shuffles = false; ///< getlast, brcst.active and quad_shuffle.
-   bool has_dp2acc = false;
-   bool has_dp4acc = false;
-   bool has_isam_v = false;       ///< With its immediate offset.
-   bool has_image_offset = false; ///< The immediate offset of ldib.b and stib.b.
+   bool has_isam_v = false;            ///< With its immediate offset.
+   bool has_image_offset = false;      ///< The immediate offset of ldib.b and stib.b.
    bool has_16bit_storage = false;
-   bool tess_control_needs_barrier = false;
-   uint32_t nops_after_second_predication = 0; ///< After the second of a predt and predf pair.
-   uint32_t nops_after_prede = 0;
 
-   uint32_t max_waves = 16;        ///< On one core.
-   uint32_t wave_granularity = 2;  ///< Waves launch in pairs.
-   uint32_t base_wave_size = 64;   ///< A wave has this many threads, or twice as many.
-   uint32_t max_footprint = 48;    ///< vec4s that an operand can name.
-   uint32_t shared_registers = 32; ///< Components; halves overlay the first half of them.
-   uint32_t predicates = 4;
+   uint32_t max_waves = 16;       ///< On one core.
+   uint32_t wave_granularity = 2; ///< Waves launch in pairs.
+   uint32_t base_wave_size = 64;  ///< A wave has this many threads, or twice as many.
+   uint32_t max_footprint = 48;   ///< vec4s that an operand can name.
    uint32_t branch_stack = 64;
    uint32_t max_workgroup_invocations = 1024;
    uint32_t shared_memory_bytes = 32768;
    uint32_t shared_memory_granularity = 1024;
-   uint32_t private_memory_granularity = 512;
    uint32_t max_prefetches = 4;
-   bool has_predication = true;
-   bool has_branch_and_or = true; ///< braa and brao.
-   bool has_preamble = true;
-   bool has_early_preamble = false;
 
    // The constant file, in vec4s.
    uint32_t max_graphics_constants = 512; ///< For one stage.
    uint32_t max_compute_constants = 256;
-   uint32_t max_pipeline_constants = 640;          ///< For a vertex and a fragment stage together.
-   uint32_t max_geometry_pipeline_constants = 512; ///< With tessellation or geometry.
-   uint32_t safe_stage_constants = 100;
+   uint32_t max_pipeline_constants = 640; ///< For a vertex and a fragment stage together.
    uint32_t constant_granularity = 4;
-   uint32_t first_push_constant = 504;
-   uint32_t push_constants = 8;
-   uint32_t push_constants_before_fragment = 16;
 
    // Immediates that are known to work; the encoding has room for more.
    int32_t max_cat2_immediate = 511; ///< And its negative.
@@ -70,8 +52,10 @@ struct GpuInfo {
    int32_t max_cat6_immediate = 255; ///< A descriptor, ldc's index, or stc's destination.
 };
 
+/// Throws an Error for a value that is no GPU's.
 const GpuInfo& gpu_info(Gpu gpu);
 std::optional<Gpu> gpu_named(std::string_view name);
+std::vector<std::string> gpu_names();
 
 /// What a program takes from the core that runs it.
 struct Resources {

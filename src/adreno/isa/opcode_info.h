@@ -14,8 +14,6 @@ enum class Modifiers : uint8_t {
    Bitwise, ///< `neg`, which inverts the bits.
 };
 
-enum class SourceWidth : uint8_t { Either, Half, Full };
-
 /// The flag that waits for a result. A write to a shared register needs (ss) besides.
 enum class Wait : uint8_t { None, Ss, Sy };
 
@@ -24,11 +22,9 @@ struct OpcodeInfo {
    uint8_t category;
    uint8_t sources; ///< In cat5, without the offsets of .o and the index pair.
    Modifiers modifiers;
-   SourceWidth source_width;
    Wait wait;
    bool float_immediates : 1; ///< cat2: immediates come from the float table, and are no integers.
    bool takes_sat : 1;
-   bool converts : 1;          ///< The destination may have the other width.
    bool commutative : 1;       ///< In its first two sources.
    bool writes_predicate : 1;  ///< The destination may be p0.
    bool late_third_source : 1; ///< It reads its third source two cycles after the others.

@@ -9,7 +9,6 @@ const OpcodeInfo opcode_table[opcode_count] = {
       .category = ${op.category},
       .sources = ${op.sources},
       .modifiers = Modifiers::${op.modifiers},
-      .source_width = SourceWidth::${op.source_width},
       .wait = Wait::${op.wait},
    % for column, value in vars(op).items():
       % if value is True:

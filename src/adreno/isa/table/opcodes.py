@@ -14,11 +14,9 @@ class Opcode:
     form: str
     sources: int = 0
     modifiers: str = "None"
-    source_width: str = "Either"
     wait: str = "None"
     float_immediates: bool = False
     takes_sat: bool = False
-    converts: bool = False
     commutative: bool = False
     writes_predicate: bool = False
     late_third_source: bool = False
@@ -66,8 +64,7 @@ define(0, "brac", "brac 3", sources=1, has_target=True)
 # Category 1: moves and conversions. The decoder takes the first spelling that fits.
 define(1, "mova", "mova 0", sources=1)
 define(1, "mova1", "mova1 0", sources=1)
-define(1, "move", "mov 0", sources=1)
-define(1, "move", "cov 0", sources=1, converts=True)
+define(1, "move", "mov 0, cov 0", sources=1)
 define(1, "swz", "swz 0", sources=2)
 define(1, "gat", "gat 1", sources=4)
 define(1, "sct", "sct 2", sources=1)
@@ -93,34 +90,28 @@ define(2, "compare", "cmps.u 20, cmps.s 21, cmpv.u 33, cmpv.s 34", sources=2, **
 define(2, "bary", "bary.f 57", sources=2, modifiers="Float")
 define(2, "flat", "flat.b 57", sources=2)
 mark("setrm shb msad", float_immediates=True)
-mark("add.f mul.f bary.f flat.b cmps.f cmps.u cmps.s cmpv.f add.u add.s sub.u sub.s min.u min.s "
-     "max.u max.s absneg.s and.b or.b xor.b not.b shl.b shr.b ashr.b mul.u24 mul.s24 mull.u",
-     converts=True)
 mark("add.f min.f max.f mul.f add.u add.s min.u min.s max.u max.s mul.u24 mul.s24 mull.u and.b "
      "or.b xor.b", commutative=True)
 mark("cmps.f cmps.u cmps.s and.b or.b xor.b not.b getbit.b", writes_predicate=True)
 
 # Category 3: three sources.
 define(3, "ternary16", "mad.u16 0, mad.s16 2, mad.f16 6, sel.b16 8, sel.s16 10, sel.f16 12,"
-       "sad.s16 14, sad.s32 15", sources=3, source_width="Half", takes_sat=True)
+       "sad.s16 14, sad.s32 15", sources=3, takes_sat=True)
 define(3, "ternary32", "madsh.u16 1, madsh.m16 3, mad.u24 4, mad.s24 5, mad.f32 7, sel.b32 9,"
-       "sel.s32 11, sel.f32 13", sources=3, source_width="Full", takes_sat=True)
-define(3, "shift_mask", "shrm 8, shlm 9, shrg 10, shlg 11, andg 12", sources=3, converts=True)
-define(3, "dp2acc", "dp2acc 13", sources=3, source_width="Full", takes_sat=True)
-define(3, "dp4acc", "dp4acc 13", sources=3, source_width="Full", takes_sat=True)
+       "sel.s32 11, sel.f32 13", sources=3, takes_sat=True)
+define(3, "shift_mask", "shrm 8, shlm 9, shrg 10, shlg 11, andg 12", sources=3)
+define(3, "dp2acc", "dp2acc 13", sources=3, takes_sat=True)
+define(3, "dp4acc", "dp4acc 13", sources=3, takes_sat=True)
 define(3, "wmm", "wmm 14", sources=3)
 define(3, "wmm_accu", "wmm.accu 14", sources=3)
 mark("mad.f16 mad.f32 sel.f16 sel.f32", modifiers="Float")
 mark("sel.b16 sel.b32 sel.s16 sel.s32 sel.f16 sel.f32", takes_sat=False)
-mark("mad.f16 mad.f32 mad.u24 mad.s24", converts=True)
 mark("mad.u16 mad.s16 mad.f16 mad.u24 mad.s24 mad.f32", commutative=True, late_third_source=True)
 mark("madsh.u16 madsh.m16", late_third_source=True)
 
 # Category 4: special functions.
 define(4, "special", "rcp 0, rsq 1, log2 2, exp2 3, sin 4, cos 5, sqrt 6, hrsq 9, hlog2 10,"
        "hexp2 11", sources=1, modifiers="Float", wait="Ss")
-mark("rsq log2 exp2", source_width="Full")
-mark("hrsq hlog2 hexp2", source_width="Half")
 
 # Category 5: textures, and work across lanes.
 TEXTURE: dict[str, Any] = {"has_texture": True, "wait": "Sy"}

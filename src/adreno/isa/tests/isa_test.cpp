@@ -50,13 +50,6 @@ TEST(Encoding, PutsFieldsWhereTheHardwareReadsThem)
    EXPECT_EQ(to_string(add), "(sy)(nop3) add.f hr1.y, r0.z, c2.y");
 }
 
-/// A float that six decimals may not carry.
-bool has_float_immediate(const Instruction& in)
-{
-   return category(in.opcode) == 1 && in.src[0].kind == Operand::Kind::Immediate &&
-          (in.src_type == Type::F16 || in.src_type == Type::F32);
-}
-
 // A walk over valid words, by flips of a few bits, that goes on until it has met every opcode.
 TEST(Encoding, EveryValidWordHasATextThatGivesItBack)
 {
@@ -89,7 +82,7 @@ TEST(Encoding, EveryValidWordHasATextThatGivesItBack)
       for (unsigned flips = 1 + random() % 3; flips; --flips)
          word ^= uint64_t{1} << random() % 64;
       const std::optional<Instruction> in = decode(word);
-      if (!in || has_float_immediate(*in))
+      if (!in)
          continue;
       size_t& slot = slots[static_cast<unsigned>(in->opcode)];
       if (!slot) {
@@ -101,7 +94,7 @@ TEST(Encoding, EveryValidWordHasATextThatGivesItBack)
       } else if (random() % 2) {
          latest[slot] = word;
       }
-      ASSERT_EQ(assemble(to_string(*in)), std::vector{word}) << to_string(*in);
+      ASSERT_EQ(assemble(disassemble({&word, 1})), std::vector{word}) << to_string(*in);
    }
    EXPECT_EQ(met, opcode_count);
 }
@@ -123,6 +116,8 @@ TEST(Encoding, RefusesWhatDoesNotFit)
            "shrm r0.x, c0.x, r0.x, r0.x",
            "mov.u32u32 r0.x, (neg)r0.x",
            "ldl.u32 r0.x, l[a0.x], 1",
+           "mov.u32u32 (neg)r<a0.x + 1>, r0.x",
+           "kill (abs)p0.x",
         })
       EXPECT_TRUE(error_of(text).starts_with("a.asm:1: cannot encode")) << error_of(text);
 
@@ -178,6 +173,42 @@ TEST(Disassembler, KeepsEveryBitOfAFloatInAProgram)
                       "mov.f32f32 r0.x, (-1.500000)\nmov.f32f32 r0.x, (-inf)\n";
    EXPECT_EQ(disassemble(assemble(text)), text);
    EXPECT_EQ(to_string(read(text)), "mov.f32f32 r0.x, (0.333333)");
+}
+
+TEST(Disassembler, KeepsThePayloadOfANan)
+{
+   const char* text = "mov.f32f32 r0.x, (nan)\nmov.f32f32 r0.x, (0xff800001)\n"
+                      "mov.f16f16 hr0.x, h(nan)\nmov.f16f16 hr0.x, h(0x7c01)\n";
+   EXPECT_EQ(disassemble(assemble(text)), text);
+   EXPECT_EQ(read("mov.f16f16 hr0.x, h(0x7c01)").src[0].value, 0x7c01);
+}
+
+TEST(Assembler, RefusesNumbersOutOfRange)
+{
+   for (const char* text : {
+           "mov.f16f16 hr0.x, h(65520.0)",
+           "mov.f16f16 hr0.x, h(0x10000)",
+           "mov.f32f32 r0.x, (1e39)",
+           "mov.u32u32 r0.x, 0x100000000",
+           "mov.u32u32 r64.x, 0",
+           "jump #-9223372036854775808",
+           "(rpt256)nop",
+           "raw 0x10000000000000000",
+        })
+      EXPECT_TRUE(error_of(text).starts_with("a.asm:1: expected")) << error_of(text);
+}
+
+TEST(Assembler, RefusesALineThatIsCutShort)
+{
+   const std::string_view line = "(sy)(rpt1)mad.f32 r0.x, (neg)c<a0.x + -3>, (r)r1.x, r<a0.x + 2>";
+   ASSERT_EQ(error_of(line), "no error");
+   for (size_t length = 1; length < line.size(); ++length)
+      EXPECT_THROW(assemble(line.substr(0, length)), Error) << length;
+}
+
+TEST(Assembler, TakesNegForAnInvertedPredicate)
+{
+   EXPECT_EQ(assemble("kill (neg)p0.y"), assemble("kill !p0.y"));
 }
 
 TEST(Assembler, SaysWhatIsWrong)
@@ -237,6 +268,20 @@ TEST(Statistics, StallsDependOnTheStageAndEndWithTheBlock)
    EXPECT_EQ(statistics_of(load + "kill p0.x\nbr p0.x, #2\n(sy)nop\nend").sy_stalls, 86U);
 }
 
+TEST(Statistics, RefusesAWaveSizeThatTheGpuLacks)
+{
+   Program program = {.code = assemble("end"), .footprint = 1, .wave_size = 0};
+   EXPECT_THROW(fill_statistics(program, Gpu::A660), Error);
+}
+
+TEST(GpuTable, HasOneRowForEachNameAndNumber)
+{
+   for (const std::string& name : gpu_names())
+      EXPECT_EQ(gpu_info(gpu_named(name).value()).name, name);
+   EXPECT_FALSE(gpu_named("a66"));
+   EXPECT_THROW(gpu_info(static_cast<Gpu>(gpu_names().size())), Error);
+}
+
 TEST(Occupancy, FallsAsResourcesGrow)
 {
    const GpuInfo& a660 = gpu_info(Gpu::A660);
@@ -245,6 +290,7 @@ TEST(Occupancy, FallsAsResourcesGrow)
    EXPECT_EQ(resident_waves(gpu_info(Gpu::A630), {.footprint = 13}, 64), 14U);
    EXPECT_EQ(resident_waves(a660, {.branch_stack = 20}, 64), 6U);
    EXPECT_EQ(resident_waves(a660, {Stage::Compute, 1, 0, {16, 32, 1}, 10000}, 128), 12U);
+   EXPECT_EQ(resident_waves(a660, {Stage::Compute, 1, 0, {1, 1, 1}, UINT32_MAX}, 64), 0U);
    EXPECT_EQ(max_footprint_for_waves(a660, 6, 64), 21U);
    EXPECT_EQ(max_footprint_with_barrier(a660, {}, 128), 8U);
    EXPECT_EQ(choose_wave_size(a660, {Stage::Fragment, 32}), 128U);
