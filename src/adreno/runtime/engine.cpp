@@ -23,7 +23,8 @@ public:
 
    void begin(const device::Launch& launch) override
    {
-      const uint32_t extra_before = launch_.grid.extra_shared_bytes;
+      if (launch.grid.extra_shared_bytes != launch_.grid.extra_shared_bytes)
+         workgroup_.reset();
       launch_ = launch;
       for (LoadedProgram* stage : stages_)
          stage->begin(launch);
@@ -31,8 +32,7 @@ public:
          binning_->begin(launch);
       if (compute_) {
          const device::Uvec3 size = workgroup_size(compute_->program, launch.grid);
-         if (!workgroup_ || workgroup_->size() != size ||
-             launch.grid.extra_shared_bytes != extra_before)
+         if (!workgroup_ || workgroup_->size() != size)
             workgroup_.emplace(compute_->executable, compute_->resources, size,
                                launch.grid.extra_shared_bytes);
       }

@@ -7,19 +7,17 @@ using device::Memory;
 
 namespace {
 
-/// `mask` must not be empty.
-unsigned highest_fiber(Mask mask)
+unsigned bytes_of(isa::Type type)
 {
-   const auto high = static_cast<uint64_t>(mask >> 64);
-   return (high ? 64 + std::bit_width(high) : std::bit_width(static_cast<uint64_t>(mask))) - 1;
+   if (type == isa::Type::U8)
+      return 1;
+   return isa::is_half(type) ? 2 : 4;
 }
 
 } // namespace
 
 Addressing::Addressing(Wave& wave, const Instruction& in)
-   : wave_(wave), in_(in), fibers_(wave.active()), element_bytes_(in.type == isa::Type::U8 ? 1
-                                                                  : isa::is_half(in.type)  ? 2
-                                                                                           : 4),
+   : wave_(wave), in_(in), fibers_(wave.active()), element_bytes_(bytes_of(in.type)),
      by_descriptor_(is_one_of(in.opcode, ldib_b, stib_b, ldc, ldc_k) || is_buffer_atomic(in.opcode))
 {
    const auto require = [&](const Operand& operand, unsigned count) {
@@ -64,7 +62,7 @@ std::optional<unsigned> Addressing::representative(Mask fibers) const
    const Mask candidates = fibers & ~wave_.helpers;
    if (!candidates || (fibers & ~fibers_) || is_one_of(in_.opcode, ldp, stp) || in_.typed)
       return std::nullopt;
-   const unsigned last = highest_fiber(candidates);
+   const unsigned last = device::highest_fiber(candidates);
    const auto is_common = [&](unsigned source, unsigned component) {
       if (in_.src[source].kind != Operand::Kind::Register)
          return true;

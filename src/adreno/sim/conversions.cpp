@@ -5,6 +5,7 @@
 #include "adreno/sim/faults.h"
 #include "adreno/sim/floats.h"
 #include "adreno/sim/kernels.h"
+#include "adreno/sim/opcodes.h"
 
 #include <limits>
 
@@ -13,11 +14,6 @@ namespace {
 
 using isa::Round;
 using isa::Type;
-
-bool is_float(Type type)
-{
-   return type == Type::F16 || type == Type::F32;
-}
 
 bool is_signed(Type type)
 {

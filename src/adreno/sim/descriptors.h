@@ -21,8 +21,7 @@ public:
    static DescriptorRef of_sampler(const Wave& wave, const Instruction& in);
 
    /// Fails unless the entry is of one of two kinds; but for a helper, that gives null.
-   const Descriptor* find(unsigned fiber, Descriptor::Kind kind,
-                          Descriptor::Kind other = Descriptor::Kind::Image) const;
+   const Descriptor* find(unsigned fiber, Descriptor::Kind kind, Descriptor::Kind other) const;
 
    /// As find, for one kind.
    const device::Descriptor* get(unsigned fiber, Descriptor::Kind kind) const

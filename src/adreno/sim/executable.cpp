@@ -206,7 +206,7 @@ std::string Executable::locate(size_t index) const
    const uint64_t word = program.code[index];
    const std::optional<Instruction> in = isa::decode(word);
    const std::string text = in ? isa::to_string(*in) : fmt::format("raw {:#018x}", word);
-   return fmt::format("{}, instruction {} `{}`", name(), index, text.substr(0, text.find('\t')));
+   return fmt::format("{}, instruction {} `{}`", name(), index, text);
 }
 
 void Executable::blame(size_t index, const Fault& cause) const

@@ -39,11 +39,9 @@ private:
    void note_neighbours();
 };
 
-// legality.cpp: what one instruction may be. Throws a Fault.
-void check_instruction(const Instruction& in, const Executable& executable);
-
-// structure.cpp: what the program as a whole must be. Each throws a Fault.
-void check_declarations(const Executable& executable);
-void check_structure(const Executable& executable);
+// Each of these throws a Fault.
+void check_declarations(const Executable& executable);                       // declarations.cpp
+void check_instruction(const Instruction& in, const Executable& executable); // legality.cpp
+void check_structure(const Executable& executable);                          // structure.cpp
 
 } // namespace halfpipe::sim

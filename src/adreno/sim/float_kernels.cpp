@@ -71,20 +71,17 @@ template <typename Format>
 Kernel special_function(isa::Opcode opcode)
 {
    constexpr bool half = std::is_same_v<Format, F16>;
+   constexpr isa::Opcode own_rsq = half ? hrsq : rsq;
+   constexpr isa::Opcode own_log2 = half ? hlog2 : isa::Opcode::log2;
+   constexpr isa::Opcode own_exp2 = half ? hexp2 : isa::Opcode::exp2;
    switch (opcode) {
    case rcp: return special<Format>([](double x) { return 1 / x; });
    case isa::Opcode::sqrt: return special<Format>([](double x) { return std::sqrt(x); });
    case isa::Opcode::sin: return special<Format>([](double x) { return std::sin(x); });
    case isa::Opcode::cos: return special<Format>([](double x) { return std::cos(x); });
-   case (half ? hrsq : rsq):
-      return special<Format>([](double x) {
-         return 1 / std::sqrt(x); });
-   case (half ? hlog2 : isa::Opcode::log2):
-      return special<Format>([](double x) {
-         return std::log2(x); });
-   case (half ? hexp2 : isa::Opcode::exp2):
-      return special<Format>([](double x) {
-         return std::exp2(x); });
+   case own_rsq: return special<Format>([](double x) { return 1 / std::sqrt(x); });
+   case own_log2: return special<Format>([](double x) { return std::log2(x); });
+   case own_exp2: return special<Format>([](double x) { return std::exp2(x); });
    default: return nullptr;
    }
 }

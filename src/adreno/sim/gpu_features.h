@@ -1,13 +1,21 @@
-// What differs between the three GPUs (scheduling.md section 7). The compiler has a table of its
-// own; this one is separate so that a mistake in that one shows.
+// The limits of the GPUs, and what differs between them (scheduling.md section 7). The compiler has
+// a table of its own; this one is separate so that a mistake in that one shows.
 
 #pragma once
 
 #include "halfpipe/pipeline.h"
+#include "util/error.h"
 
 namespace halfpipe::sim {
 
+// These are the same on all.
+constexpr uint32_t max_footprint = 48; ///< In vec4s, as are the next two.
+constexpr uint32_t max_graphics_constants = 512;
+constexpr uint32_t max_compute_constants = 256;
+constexpr uint32_t max_branch_stack = 64;
+constexpr uint32_t max_prefetches = 4;
 constexpr uint32_t max_shared_bytes = 32768;
+constexpr uint32_t varying_slots = 128;
 
 struct GpuFeatures {
    const char* name;
@@ -19,11 +27,21 @@ struct GpuFeatures {
    bool buffers_16_bit; ///< Which also makes 2 bytes the element of a storage buffer's descriptor.
 };
 
-constexpr GpuFeatures features_of(Gpu gpu)
+inline GpuFeatures features_of(Gpu gpu)
 {
-   if (gpu == Gpu::A660)
-      return {"a660", 64, true, true, true, true, true};
-   return {gpu == Gpu::A618 ? "a618" : "a630", 96, false, false, false, false, false};
+   switch (gpu) {
+   case Gpu::A618: return {.name = "a618", .register_file = 96};
+   case Gpu::A630: return {.name = "a630", .register_file = 96};
+   case Gpu::A660:
+      return {.name = "a660",
+              .register_file = 64,
+              .scalar_alu = true,
+              .subgroups = true,
+              .dot_products = true,
+              .buffer_offsets = true,
+              .buffers_16_bit = true};
+   }
+   fail("the simulator has no GPU with the number {}", static_cast<unsigned>(gpu));
 }
 
 } // namespace halfpipe::sim

@@ -89,8 +89,7 @@ void check_move(const Instruction& in)
 
    require(!is_relative(in.dst) || !is_relative(in.src[0]), "a move is relative on both sides");
    if (in.dst.is_shared() && is_per_fiber(in.src[0]) && in.type != in.src_type) {
-      require(!is_one_of(in.type, Type::F16, Type::F32) &&
-                 !is_one_of(in.src_type, Type::F16, Type::F32, Type::U8),
+      require(!is_float(in.type) && !is_float(in.src_type) && in.src_type != Type::U8,
               "this conversion fails from a per-fiber to a shared register (erratum 3)");
    }
 }
@@ -165,7 +164,8 @@ void check_varying(const Instruction& in, const Program& program)
    require(program.stage == Stage::Fragment, "only a fragment program has varyings");
    const Operand& slot = in.src[0];
    const int count = in.opcode == ldlv ? in.count : 1;
-   require(slot.kind == Kind::Immediate && slot.value >= 0 && slot.value + count <= 128,
+   require(slot.kind == Kind::Immediate && slot.value >= 0 &&
+              slot.value + count <= int{varying_slots},
            "a varying slot must be an immediate below 128");
    if (in.opcode == bary_f) {
       return require(in.src[1].kind == Kind::Register && !in.src[1].half,

@@ -16,6 +16,11 @@ constexpr bool is_one_of(T value, Choices... choices)
    return ((value == choices) || ...);
 }
 
+constexpr bool is_float(isa::Type type)
+{
+   return is_one_of(type, isa::Type::F16, isa::Type::F32);
+}
+
 constexpr bool is_move(Opcode op)
 {
    using enum Opcode;

@@ -10,12 +10,12 @@ using enum Opcode;
 using isa::Type;
 using Kind = Operand::Kind;
 
-AluSource plan_source(const Operand& operand, bool half, bool is_float)
+AluSource plan_source(const Operand& operand, bool half, bool as_float)
 {
    AluSource source = {.kind = operand.kind,
                        .half = half,
                        .advances = operand.advances,
-                       .demotes = half && is_float,
+                       .demotes = half && as_float,
                        .value = operand.value,
                        .keep = half ? 0xffff : ~0u};
    if (operand.kind == Kind::Register)
@@ -104,7 +104,6 @@ void plan_resize(AluPlan& plan, Opcode op)
 
 AluPlan plan_move(const Instruction& in)
 {
-   const auto is_float = [](Type type) { return is_one_of(type, Type::F16, Type::F32); };
    const bool copies = in.type == in.src_type || !(is_float(in.type) || is_float(in.src_type));
    AluPlan plan = {.source_count = 1,
                    .half = isa::is_half(in.src_type),

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "adreno/isa/instruction.h"
 #include "device/stage_io.h"
 #include "util/bits.h"
 
@@ -60,12 +61,12 @@ struct Values {
 };
 
 namespace row {
-constexpr unsigned first_shared = 192;
-constexpr unsigned end_of_shared = 224;
-constexpr unsigned a0 = 244;
-constexpr unsigned a1 = 245;
-constexpr unsigned p0 = 248;
-constexpr unsigned discard = 252;
+constexpr unsigned first_shared = isa::reg::first_shared;
+constexpr unsigned end_of_shared = isa::reg::end_of_shared;
+constexpr unsigned a0 = isa::reg::a0;
+constexpr unsigned a1 = isa::reg::a1;
+constexpr unsigned p0 = isa::reg::p0;
+constexpr unsigned discard = isa::reg::discard;
 constexpr unsigned count = 256;
 } // namespace row
 

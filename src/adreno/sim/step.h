@@ -93,6 +93,8 @@ void execute_fiber_id(Wave& wave, const Step& step);
 // texture.cpp
 void execute_texture(Wave& wave, const Step& step);
 void execute_sample_position(Wave& wave, const Step& step);
+
+// prefetch.cpp
 void issue_prefetches(Wave& wave);
 
 // memory.cpp

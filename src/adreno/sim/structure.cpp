@@ -1,5 +1,5 @@
-// Checks a program's declarations (interface.md) and the shape of its code: one exit, well-formed
-// predicated regions and a well-formed preamble (scheduling.md section 4).
+// Checks the shape of a program's code: one exit, well-formed predicated regions and a well-formed
+// preamble (scheduling.md section 4).
 
 #include "adreno/sim/executable.h"
 
@@ -7,60 +7,6 @@ namespace halfpipe::sim {
 namespace {
 
 using enum Opcode;
-
-template <typename... Args>
-void declare(bool condition, const Executable& executable, fmt::format_string<Args...> format,
-             Args&&... args)
-{
-   if (!condition)
-      illegal("{}: {}", executable.name(), fmt::format(format, std::forward<Args>(args)...));
-}
-
-void check_registers(const Executable& executable, const char* what, Register first, unsigned mask)
-{
-   for_each_bit(mask, [&](unsigned i) {
-      declare(in_footprint(first.number + i, first.half, executable.program.footprint), executable,
-              "{} lies outside the declared footprint of {} registers", what,
-              executable.program.footprint);
-   });
-}
-
-void check_preload(const Executable& executable, const Preload& preload)
-{
-   using enum Preload::Kind;
-   const Preload::Kind kind = preload.kind;
-   const Stage stage = kind <= WorkgroupId ? Stage::Compute
-                       : kind <= ViewIndex ? Stage::Vertex
-                                           : Stage::Fragment;
-   declare(stage == executable.program.stage, executable, "a preload is of another stage");
-   declare(preload.reg.half == is_one_of(kind, Face, SampleId), executable,
-           "a preload has the wrong width");
-   if (kind == WorkgroupId) {
-      return declare(preload.reg.number >= row::first_shared &&
-                        preload.reg.number + 3u <= row::end_of_shared,
-                     executable, "the workgroup id must go to shared registers");
-   }
-   const bool pair =
-      (kind >= PerspPixel && kind <= LinearSample) || is_one_of(kind, FragCoordXy, FragCoordZw);
-   check_registers(executable, "a preload", preload.reg, kind == LocalId ? 7 : pair ? 3 : 1);
-}
-
-void check_prefetches(const Executable& executable)
-{
-   const Program& program = executable.program;
-   if (program.prefetches.empty())
-      return;
-   declare(program.prefetches.size() <= 4, executable, "there are more than 4 prefetches");
-   const auto pixel_ij_in_r0 = [](const Preload& preload) {
-      return preload.kind == Preload::Kind::PerspPixel && preload.reg.number == 0;
-   };
-   declare(std::ranges::any_of(program.preloads, pixel_ij_in_r0), executable,
-           "prefetches need the perspective barycentrics of the pixel in r0.x");
-   for (const Prefetch& prefetch : program.prefetches) {
-      declare(prefetch.reg.number < 64, executable, "a prefetch's register is past r15.w");
-      check_registers(executable, "a prefetch", prefetch.reg, prefetch.mask);
-   }
-}
 
 /// Follows the text from top to bottom.
 class ShapeChecker {
@@ -141,39 +87,11 @@ private:
 
 } // namespace
 
-void check_declarations(const Executable& executable)
-{
-   const Program& p = executable.program;
-   declare(p.wave_size == 64 || (p.wave_size == 128 && p.stage != Stage::Vertex), executable,
-           "a wave cannot have {} fibers", p.wave_size);
-   declare(p.footprint <= 48 && p.footprint * p.wave_size / 64 <= executable.gpu.register_file,
-           executable, "waves of {} fibers with {} registers do not fit the {}", p.wave_size,
-           p.footprint, executable.gpu.name);
-   declare(p.const_length <= (p.stage == Stage::Compute ? 256 : 512), executable,
-           "a const length of {} is more than the stage has", p.const_length);
-   declare(p.branch_stack <= 64, executable, "the branch stack holds at most 64 addresses");
-   declare(p.shared_bytes <= max_shared_bytes, executable,
-           "there are only 32 KiB of shared memory");
-
-   for (const Preload& preload : p.preloads)
-      check_preload(executable, preload);
-   for (const Attribute& attribute : p.attributes) {
-      declare(!attribute.reg.half && attribute.location < device::max_attributes, executable,
-              "an attribute needs full registers and a location below 32");
-      check_registers(executable, "an attribute", attribute.reg, attribute.mask);
-   }
-   for (const Output& output : p.outputs) {
-      declare(!output.reg.half || output.kind == Output::Kind::Color, executable,
-              "only colours may be output from half registers");
-      check_registers(executable, "an output", output.reg, output.mask);
-   }
-   check_prefetches(executable);
-}
-
 void check_structure(const Executable& executable)
 {
    const std::span<const Step> steps = executable.steps;
-   declare(!steps.empty(), executable, "there is no code");
+   if (steps.empty())
+      illegal("{}: there is no code", executable.name());
    ShapeChecker checker(steps);
    for (size_t i = 0; i < steps.size(); ++i) {
       try {
@@ -183,8 +101,10 @@ void check_structure(const Executable& executable)
       }
    }
    const auto fetches = [](const Step& step) { return is_varying_fetch(step.in.opcode); };
-   declare(executable.program.prefetches.empty() || std::ranges::any_of(steps, fetches), executable,
-           "prefetches need a varying fetch, if only a dummy, to free the varying storage");
+   if (!executable.program.prefetches.empty() && std::ranges::none_of(steps, fetches)) {
+      illegal("{}: prefetches need a varying fetch, if only a dummy, to free the varying storage",
+              executable.name());
+   }
 }
 
 } // namespace halfpipe::sim

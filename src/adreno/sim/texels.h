@@ -18,6 +18,12 @@ inline uint32_t widened(uint32_t bits, isa::Type type)
    return type == isa::Type::S16 ? static_cast<int16_t>(bits) : bits;
 }
 
+/// Whether a quad lacks a value that its coarse differences need.
+inline bool lacks_gradients(Mask undefined, unsigned fiber)
+{
+   return static_cast<unsigned>(undefined >> (fiber & ~3u)) & 7;
+}
+
 /// Collects a texel for each fiber. Nothing is written until all have read their sources.
 class TexelResults {
 public:

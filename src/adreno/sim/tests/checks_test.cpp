@@ -223,6 +223,29 @@ TEST(Checks, OperandsAndErrata)
    expect_complaint(wide.failure(variant(upper, false)), "erratum 2");
 }
 
+TEST(Checks, Declarations)
+{
+   const auto failure_with = [](const Output& output, const Prefetch& prefetch) {
+      Machine machine(Stage::Fragment);
+      machine.program.preloads = {{Preload::Kind::PerspPixel, {0}}};
+      machine.program.outputs = {output};
+      machine.program.prefetches = {prefetch};
+      return machine.failure("bary.f (ei)r63.x, 0, r0.x; (sy)end");
+   };
+   using enum Output::Kind;
+   const Output colour = {Color, 7, {4}, 1};
+   const Prefetch sample = {.slot = 126, .texture = 2, .sampler = 3, .reg = {8}, .mask = 15};
+   EXPECT_EQ(failure_with(colour, sample), "");
+   expect_complaint(failure_with({Color, 8, {4}, 1}, sample), "index of 8 is too large");
+   expect_complaint(failure_with({ClipDistance, 7, {4}, 3}, sample), "index of 7 is too large");
+   expect_complaint(failure_with(colour, {.slot = 127}), "past the varyings");
+   expect_complaint(failure_with(colour, {.mask = 16}), "more than four channels");
+
+   Machine greedy;
+   greedy.program.private_bytes = UINT32_MAX;
+   EXPECT_THROW(greedy.load("end"), Unsupported);
+}
+
 TEST(Checks, WhatTheA630Lacks)
 {
    for (const char* text :
