@@ -9,7 +9,8 @@
 namespace halfpipe::device {
 namespace {
 
-constexpr float viewport_limit = 32768;
+/// In pixels. With the guard band, it keeps the edge functions within 64 bits.
+constexpr uint32_t viewport_limit = 32768;
 
 void check_attachment(const ImageView& view, const Framebuffer& framebuffer, uint32_t layers)
 {
@@ -36,6 +37,10 @@ void check(const GraphicsState& state, const Framebuffer& framebuffer, const Dra
 {
    if (framebuffer.samples != 1 && framebuffer.samples != 2 && framebuffer.samples != 4)
       unsupported("a framebuffer can have 1, 2 or 4 samples, not {}", framebuffer.samples);
+   if (std::max(framebuffer.width, framebuffer.height) > viewport_limit) {
+      unsupported("a framebuffer of {}x{} pixels is larger than {} a side", framebuffer.width,
+                  framebuffer.height, viewport_limit);
+   }
    const uint32_t layers = call.view ? *call.view + 1 : framebuffer.layers;
    for (const ImageView& view : framebuffer.colors)
       check_attachment(view, framebuffer, layers);

@@ -231,6 +231,7 @@ TEST_F(Drawing, RefusesWhatItCannotDraw)
    EXPECT_THROW(draw(engine, {}, state, framebuffer, {.count = 3}), Fault);
    framebuffer.width = 5;
    EXPECT_THROW(fill(0, 1), Error);
+   EXPECT_THROW(draw(engine, {}, state, {.width = 1 << 16, .height = 1}, {}), Unsupported);
 }
 
 } // namespace
