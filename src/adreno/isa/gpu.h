@@ -34,6 +34,7 @@ struct GpuInfo {
    uint32_t max_workgroup_invocations = 1024;
    uint32_t shared_memory_bytes = 32768;
    uint32_t shared_memory_granularity = 1024;
+   uint32_t max_private_bytes = 255 * 512; ///< For each fiber: 8 bits count the steps of 512.
    uint32_t max_prefetches = 4;
 
    // The constant file, in vec4s.

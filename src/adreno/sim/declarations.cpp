@@ -5,9 +5,6 @@
 namespace halfpipe::sim {
 namespace {
 
-/// The hardware's limit is unknown. This one keeps a wave's memory within the host's.
-constexpr uint32_t max_private_bytes = 1 << 20;
-
 template <typename... Args>
 void declare(bool condition, const Executable& executable, fmt::format_string<Args...> format,
              Args&&... args)
@@ -103,10 +100,8 @@ void check_sizes(const Executable& executable)
            "the branch stack holds at most {} addresses", max_branch_stack);
    declare(p.shared_bytes <= max_shared_bytes, executable,
            "there are only {} bytes of shared memory", max_shared_bytes);
-   if (p.private_bytes > max_private_bytes) {
-      unsupported("the simulator gives a fiber at most {} bytes of private memory, not {}",
-                  max_private_bytes, p.private_bytes);
-   }
+   declare(p.private_bytes <= max_private_bytes, executable,
+           "a fiber has at most {} bytes of private memory", max_private_bytes);
 }
 
 } // namespace

@@ -14,6 +14,7 @@ constexpr uint32_t max_graphics_constants = 512;
 constexpr uint32_t max_compute_constants = 256;
 constexpr uint32_t max_branch_stack = 64;
 constexpr uint32_t max_prefetches = 4;
+constexpr uint32_t max_private_bytes = 255 * 512;
 constexpr uint32_t max_shared_bytes = 32768;
 constexpr uint32_t varying_slots = 128;
 

@@ -243,7 +243,7 @@ TEST(Checks, Declarations)
 
    Machine greedy;
    greedy.program.private_bytes = UINT32_MAX;
-   EXPECT_THROW(greedy.load("end"), Unsupported);
+   expect_complaint(greedy.failure("end"), "bytes of private memory");
 }
 
 TEST(Checks, WhatTheA630Lacks)

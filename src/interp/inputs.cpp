@@ -1,6 +1,7 @@
-#include "interp/stage_io.h"
+// Attributes and varyings, read into variables or by the instructions that replace those.
 
 #include "interp/addressing.h"
+#include "interp/stage_io.h"
 #include "interp/steps.h"
 #include "interp/widths.h"
 
@@ -37,24 +38,6 @@ uint32_t vertex_slot(const Context& context, uint32_t slot)
          return varying.slot;
    }
    return slot;
-}
-
-/// Null if a vertex has no such output.
-template <typename AnyVertex>
-auto* word_of(AnyVertex& vertex, OutputKind kind, uint32_t slot)
-{
-   const auto element = [slot](auto& words) {
-      return slot < words.size() ? &words[slot] : nullptr;
-   };
-   switch (kind) {
-   case OutputKind::Position: return element(vertex.position);
-   case OutputKind::PointSize: return &vertex.point_size;
-   case OutputKind::Layer: return &vertex.layer;
-   case OutputKind::ViewportIndex: return &vertex.viewport_index;
-   case OutputKind::ClipDistance: return element(vertex.clip_distances);
-   case OutputKind::CullDistance: return element(vertex.cull_distances);
-   default: return element(vertex.varyings);
-   }
 }
 
 Word interpolated(const device::Primitive& primitive, OutputKind kind, uint32_t slot, Weights at)
@@ -125,77 +108,6 @@ std::optional<Weights> requested_weights(const Wave& wave, const Step& step,
    return offset ? std::optional(weights_at_offset(wave, interface, fiber, *offset)) : std::nullopt;
 }
 
-device::QuadOutputs::Values* values_of(device::QuadOutputs& outputs, OutputKind kind, uint32_t slot)
-{
-   switch (kind) {
-   case OutputKind::Depth: return &outputs.depth;
-   case OutputKind::SampleMask: return slot ? nullptr : &outputs.sample_mask;
-   case OutputKind::StencilReference: return &outputs.stencil_reference;
-   default: return slot / 4 < outputs.colors.size() ? &outputs.colors[slot / 4][slot % 4] : nullptr;
-   }
-}
-
-/// Writes `read(fiber)`, a scalar of this type, for each of `fibers`.
-template <typename Read>
-void write_output(const Wave& wave, OutputKind kind, uint32_t slot, AluType type, FiberMask fibers,
-                  Read read)
-{
-   const Work& work = wave.work;
-   if (work.vertices) {
-      return for_each_fiber(fibers, [&](unsigned fiber) {
-         const Scalar value = read(fiber);
-         if (Word* word = word_of(work.vertices[work.first + fiber], kind, slot)) {
-            *word = {widened(value.bits, type.base, type.bit_size, wave.context.float_mode),
-                     value.undefined != 0};
-         }
-      });
-   }
-   device::QuadOutputs::Values* values =
-      work.quad_outputs ? values_of(*work.quad_outputs, kind, slot) : nullptr;
-   if (!values)
-      return;
-   values->undefined &= ~(fibers << work.first);
-   for_each_fiber(fibers, [&](unsigned fiber) {
-      // No ALU widens a colour, so a denormal is kept.
-      const Scalar value = read(fiber);
-      values->bits[work.first + fiber] =
-         widened(value.bits, type.base, type.bit_size, FloatMode::ieee());
-      if (value.undefined)
-         values->undefined |= fiber_bit(work.first + fiber);
-   });
-}
-
-void store_field(const Wave& wave, const InterfaceField& field)
-{
-   const Context& context = wave.context;
-   const Type& type = context.shader.types[field.type];
-   const Region& region = context.regions[context.regions.of(field.variable)];
-   const OutputKind kind = field.interface.kind;
-   const bool is_generic = kind == OutputKind::Generic;
-   const bool clamps = is_generic && wave.work.vertices && type.base == BaseType::Float &&
-                       field.slot / 4 < 32 && context.key.clamped_outputs >> field.slot / 4 & 1;
-
-   const auto store = [&](uint32_t slot, uint32_t offset) {
-      const unsigned bytes = std::min(type.size, 4u);
-      write_output(wave, kind, slot, {type.base, uint8_t(8 * bytes)}, wave.running,
-                   [&](unsigned fiber) {
-                      const device::Memory memory = region.of_fiber(wave.first_private + fiber);
-                      const uint64_t bits[OpInfo::max_alu_sources] = {memory.load(offset, bytes)};
-                      return Scalar{clamps ? evaluate(Op::fsat, 8 * bytes, bits, context.float_mode)
-                                           : bits[0],
-                                    memory.undefined_bits(offset, bytes)};
-                   });
-   };
-   if (is_generic && wave.work.quads) {
-      return for_each_bit(attachments_for(field.slot / 4, context.key), [&](unsigned attachment) {
-         store(4 * attachment + field.slot % 4, field.offset);
-      });
-   }
-   store(field.slot, field.offset);
-   if (type.bit_size == 64)
-      store(field.slot + 1, field.offset + 4);
-}
-
 } // namespace
 
 Word read_attribute(const Wave& wave, uint32_t slot, unsigned fiber)
@@ -249,12 +161,6 @@ void load_input_variables(Wave& wave)
    }
 }
 
-void store_output_variables(Wave& wave)
-{
-   for (const InterfaceField& field : wave.context.outputs)
-      store_field(wave, field);
-}
-
 void execute_interpolated_input(Wave& wave, const Step& step)
 {
    const uint32_t slot = vertex_slot(wave.context, step.instr->slot());
@@ -289,14 +195,6 @@ void execute_interpolate_deref(Wave& wave, const Step& step)
          results[i] = weights ? read_field(wave, *field, fiber, *weights) : undefined_scalar;
       }
    });
-}
-
-void execute_store_output(Wave& wave, const Step& step)
-{
-   const Instr& store = *step.instr;
-   const AluType type = {store.base_type(), wave.context.shader[store.source(0)].bit_size};
-   write_output(wave, store.output(), store.slot(), type, wave.active,
-                [&](unsigned fiber) { return wave.registers.read(step.sources[0], fiber); });
 }
 
 } // namespace halfpipe::interp
