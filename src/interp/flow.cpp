@@ -26,6 +26,14 @@ void move(Wave& wave, Slot to, Slot from, FiberMask kept)
    });
 }
 
+/// Only loops and calls let a wave take more steps than the program has.
+void check_step_limit(const Wave& wave)
+{
+   const uint64_t limit = wave.context.options.step_limit;
+   if (wave.steps_taken > limit)
+      fault(Cause::Endless, "has not ended after {} instructions", limit);
+}
+
 } // namespace
 
 void execute_move(Wave& wave, const Step& step)
@@ -64,14 +72,13 @@ void execute_join(Wave& wave, const Step& step)
 
 void execute_repeat(Wave& wave, const Step& step)
 {
-   const uint64_t limit = wave.context.options.step_limit;
-   if (wave.steps_taken > limit)
-      fault(Cause::Endless, "has not ended after {} instructions", limit);
+   check_step_limit(wave);
    wave.next = step.detail;
 }
 
 void execute_call(Wave& wave, const Step& step)
 {
+   check_step_limit(wave);
    const nir::FunctionId callee = step.instr->callee();
    if (wave.return_steps.size() >= wave.context.shader.functions.size())
       fault(Cause::Endless, "'{}' calls itself", wave.context.shader.functions[callee].name);

@@ -155,6 +155,8 @@ private:
             chosen && *chosen <= UINT8_MAX
                ? *chosen
                : std::find(used_slots_.begin(), used_slots_.end(), false) - used_slots_.begin();
+         if (slot > UINT8_MAX)
+            unsupported("the varyings leave no slot for a value that the rasterizer makes");
          use_slot(slot);
          result_.generated_varyings.push_back({GeneratedVarying::Kind(kind), uint8_t(slot)});
       }

@@ -118,8 +118,10 @@ void Regions::reserve(uint32_t fibers, uint32_t extra_shared_bytes)
 {
    const uint32_t shared_bytes = shader_.info.shared_bytes + extra_shared_bytes;
    Storage& lowered = *std::ranges::find(storage_, shared, &Storage::region);
-   if (std::exchange(lowered.bytes, shared_bytes) == shared_bytes && fibers <= reserved_fibers_)
+   if (lowered.bytes == shared_bytes && fibers <= reserved_fibers_)
       return;
+   lowered.bytes = shared_bytes;
+   reserved_fibers_ = 0; // In case this fails.
    const auto size_of = [&](const Storage& storage) {
       return uint64_t{storage.bytes} * (storage.lifetime == Lifetime::Fiber ? fibers : 1);
    };
@@ -131,8 +133,8 @@ void Regions::reserve(uint32_t fibers, uint32_t extra_shared_bytes)
            total, max_storage_bytes);
    }
 
-   reserved_fibers_ = fibers;
    allocation_ = device::Allocation(total);
+   reserved_fibers_ = fibers;
    uint64_t offset = 0;
    for (const Storage& storage : storage_) {
       Region& region = at(storage.region);

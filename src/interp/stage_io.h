@@ -19,4 +19,22 @@ device::Word read_generated(const Wave& wave, GeneratedVarying::Kind kind, unsig
 /// From the pixel centre, or none if there is no such sample.
 std::optional<std::array<float, 2>> sample_offset(const Wave& wave, Scalar sample);
 
+/// Null if a vertex has no such output.
+template <typename AnyVertex>
+auto* word_of(AnyVertex& vertex, nir::OutputKind kind, uint32_t slot)
+{
+   const auto element = [slot](auto& words) {
+      return slot < words.size() ? &words[slot] : nullptr;
+   };
+   switch (kind) {
+   case nir::OutputKind::Position: return element(vertex.position);
+   case nir::OutputKind::PointSize: return &vertex.point_size;
+   case nir::OutputKind::Layer: return &vertex.layer;
+   case nir::OutputKind::ViewportIndex: return &vertex.viewport_index;
+   case nir::OutputKind::ClipDistance: return element(vertex.clip_distances);
+   case nir::OutputKind::CullDistance: return element(vertex.cull_distances);
+   default: return element(vertex.varyings);
+   }
+}
+
 } // namespace halfpipe::interp

@@ -52,9 +52,11 @@ void execute_scan(Wave& wave, const Step& step);
 void execute_launch_value(Wave& wave, const Step& step);
 void execute_sample_offset(Wave& wave, const Step& step);
 
-// stage_io.cpp
+// inputs.cpp
 void execute_interpolated_input(Wave& wave, const Step& step);
 void execute_interpolate_deref(Wave& wave, const Step& step);
+
+// outputs.cpp
 void execute_store_output(Wave& wave, const Step& step);
 
 // hook.cpp

@@ -219,6 +219,27 @@ TEST(Faults, NameTheirCause)
    EXPECT_EQ(fault_of(256, "void main() { if (i < 128) barrier(); }", {}), Cause::DivergentBarrier);
 }
 
+TEST(Faults, CallsCountTowardTheStepLimit)
+{
+   const auto doubling = [](unsigned depth) {
+      std::string text = "void f0() { ++data[0]; }\n";
+      for (unsigned n = 0; n < depth; ++n)
+         text += fmt::format("void f{1}() {{ f{0}(); f{0}(); }}\n", n, n + 1);
+      return text + fmt::format("void main() {{ f{}(); }}", depth);
+   };
+   EXPECT_EQ(fault_of(1, doubling(4), {0}), std::nullopt);
+   EXPECT_EQ(fault_of(1, doubling(11), {0}), Cause::Endless);
+}
+
+TEST(Launch, ThatNeedsTooMuchMemoryFailsEveryTime)
+{
+   const auto engine = make_engine(compute(1, "void main() {}"));
+   const device::Bindings bindings;
+   device::dispatch(*engine, bindings, {});
+   for (unsigned tries = 0; tries < 2; ++tries)
+      EXPECT_THROW(device::dispatch(*engine, bindings, {.extra_shared_bytes = 1 << 30}), Error);
+}
+
 TEST(Faults, AnIndexMustStayInItsOwnArray)
 {
    const char* text = "void main() { uint a[2][2]; a[0][data[0]] = 1; }";
