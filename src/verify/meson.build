@@ -1,4 +1,4 @@
-verify_deps = [pipeline_dep, runtime_dep, get_variable('interp_dep', [])]
+verify_deps = [pipeline_dep, runtime_dep, interp_dep]
 
 libverify = static_library(
   'verify',

@@ -6,7 +6,8 @@
 namespace halfpipe::verify {
 
 /// SplitMix64. The standard distributions differ between libraries, and a seed must mean the same
-/// on every host.
+/// on every host. For the same reason, no two arguments of one call may both draw: compilers
+/// evaluate them in different orders.
 class Random {
 public:
    /// Each stream of a seed is a sequence of its own.

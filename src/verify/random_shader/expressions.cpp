@@ -278,7 +278,8 @@ Node Expressions::comparison(Type type, unsigned depth)
       return {type, random_.chance(50) ? "any($)" : "all($)", {comparison(vector, depth)}};
    }
    const Patterns patterns = type.width == 1 ? Patterns(scalar_comparisons) : vector_comparisons;
-   Node node = expand(random_.pick(patterns), numeric_type(type.width), depth);
+   const Type compared = numeric_type(type.width);
+   Node node = expand(random_.pick(patterns), compared, depth);
    node.type = type;
    return node;
 }

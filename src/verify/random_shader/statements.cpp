@@ -184,7 +184,9 @@ Node Statements::control_statement()
 Node Statements::declaration(Type type)
 {
    const std::string name = new_name('v');
-   Node node = line(fmt::format("{}#T {} = $$;\n", precision(type), name), type, {value(type)});
+   Node initial = value(type);
+   Node node =
+      line(fmt::format("{}#T {} = $$;\n", precision(type), name), type, {std::move(initial)});
    expressions.scope.push_back({name, type});
    return node;
 }

@@ -145,6 +145,19 @@ TEST_F(Verify, DoesNotJudgeAShaderThatHasNoResult)
       expect({{Stage::Compute, compute_shader(body)}}, Verdict::NotJudged, {});
 }
 
+// A change to the generator changes this figure, but GCC and Clang must then give the same one.
+TEST(RandomShader, IsTheSameUnderEveryHostCompiler)
+{
+   uint32_t checksum = 0;
+   for (uint64_t seed = 0; seed < 200; ++seed) {
+      for (const random_shader::Shader& shader : random_shader::generate(seed, true)) {
+         for (const char letter : shader.text())
+            checksum = 31 * checksum + letter;
+      }
+   }
+   EXPECT_EQ(checksum, 0x972f864cU);
+}
+
 TEST(RandomShader, ReducesToWhatFails)
 {
    const auto fails = [](const random_shader::Shaders& shaders) {
