@@ -3,6 +3,7 @@
 // allocator adds none. The result is conventional SSA (Sreedhar et al., SAS 1999).
 
 #include "adreno/compiler/delays.h"
+#include "adreno/compiler/parallel_copy.h"
 #include "adreno/compiler/passes.h"
 #include "adreno/compiler/webs.h"
 
@@ -250,39 +251,26 @@ void Coalescer::merge_phis(BlockId block)
    }
 }
 
-/// The copies on an edge happen at once, so each waits until no other needs what it overwrites.
 void Coalescer::copy_phi_sources(BlockId block)
 {
    if (f_[block].successors.size() != 1)
       return;
    const unsigned edge = f_.edge_index(block);
-   std::vector<Phi*> waiting;
+   const auto number = [](Place place) { return uint64_t{place.group.index} << 8 | place.offset; };
+   std::vector<Phi*> phis;
+   std::vector<ParallelCopy> copies;
    for (Phi& phi : f_[f_[block].successors[0]].phis) {
-      if (phi.sources[edge] && place_of(phi.sources[edge]) != place_of(phi.def))
-         waiting.push_back(&phi);
-   }
-   const auto append_copy = [&](Value source) {
-      const Value result = copy(source, block);
-      f_[block].instrs.push_back(f_[result].def);
-      return result;
-   };
-   const auto blocker = [&](const Phi* phi) {
-      return std::ranges::find(waiting, place_of(phi->def),
-                               [&](const Phi* other) { return place_of(other->sources[edge]); });
-   };
-
-   while (!waiting.empty()) {
-      const auto next = std::ranges::find_if(
-         waiting, [&](const Phi* phi) { return blocker(phi) == waiting.end(); });
-      if (next == waiting.end()) {
-         Value& in_cycle = (*blocker(waiting[0]))->sources[edge];
-         in_cycle = append_copy(in_cycle);
-         continue;
+      if (phi.sources[edge] && place_of(phi.sources[edge]) != place_of(phi.def)) {
+         phis.push_back(&phi);
+         copies.push_back({number(place_of(phi.def)), number(place_of(phi.sources[edge]))});
       }
-      Value& source = (*next)->sources[edge];
-      source = append_copy(source);
-      webs_.put(source, place_of((*next)->def), {});
-      waiting.erase(next);
+   }
+   for (const CopyStep step : sequence_copies(copies)) {
+      Value& source = phis[step.copy]->sources[edge];
+      source = copy(source, block);
+      f_[block].instrs.push_back(f_[source].def);
+      if (!step.to_temporary)
+         webs_.put(source, place_of(phis[step.copy]->def), {});
    }
 }
 

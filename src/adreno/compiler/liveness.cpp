@@ -1,7 +1,12 @@
 #include "adreno/compiler/liveness.h"
 
+#include "util/error.h"
+
 namespace halfpipe::adreno {
 namespace {
+
+/// Values times the blocks that each is alive in. Time and memory go as this sum.
+constexpr size_t max_live_ins = 1 << 22;
 
 /// A block that needs a value: at its start, or at its end.
 struct Demand {
@@ -32,6 +37,7 @@ Liveness::Liveness(const Function& function)
 
    const Buckets<Demand> by_value(demands, function.values.size());
    std::vector<Demand> pending;
+   size_t live_ins = 0;
    for (const Value value : function.values.keys()) {
       const auto add = [&](Values& list) {
          const bool is_new = list.empty() || list.back() != value;
@@ -46,6 +52,9 @@ Liveness::Liveness(const Function& function)
          pending.pop_back();
          if ((at_end && !add(out_[block])) || block == function[value].block || !add(in_[block]))
             continue;
+         if (++live_ins > max_live_ins)
+            fail("the shader is too large: its values live across more than {} blocks in all",
+                 max_live_ins);
          for (const BlockId predecessor : function[block].predecessors)
             pending.push_back({predecessor, true});
       }

@@ -19,6 +19,7 @@ libbackend = static_library(
     'mir.cpp',
     'occupancy.cpp',
     'prepare.cpp',
+    'parallel_copy.cpp',
     'paths.cpp',
     'pressure.cpp',
     'print.cpp',

@@ -117,6 +117,7 @@ void Spiller::access(Opcode opcode, Value value, uint32_t slot)
 void Spiller::demote_phis()
 {
    for (const BlockId block : f_.blocks.keys()) {
+      std::vector<InstrId> loads;
       const auto demote = [&](const Phi& phi) {
          if (!facts_[phi.def].in_memory)
             return false;
@@ -131,11 +132,12 @@ void Spiller::demote_phis()
          }
          block_ = block;
          access(Opcode::ldp, phi.def, slot);
-         f_[block].instrs.insert(f_[block].instrs.begin(), code_.begin(), code_.end());
+         loads.insert(loads.end(), code_.rbegin(), code_.rend());
          code_.clear();
          return true;
       };
       std::erase_if(f_[block].phis, demote);
+      f_[block].instrs.insert(f_[block].instrs.begin(), loads.rbegin(), loads.rend());
    }
 }
 

@@ -123,6 +123,16 @@ TEST(Hazards, AStoreWaitsForACachedLoadThatItCouldOvertake)
    EXPECT_EQ(code.count(Opcode::isam), 1);
 }
 
+TEST(Limits, ValuesThatLiveAcrossTooManyBlocks)
+{
+   const glsl::Program module = glsl::compile(compute(
+      repeated(1300, "float x{0} = a[(i + {0}) & 1023];") +
+      repeated(1300, "if (i == {0}) b[{0} & 1023] = 0;") + repeated(1300, "n[i] += int(x{0});")));
+   Pipeline pipeline = module.pipeline();
+   pipeline.layout = reflect_layout(pipeline.stages).value.value();
+   EXPECT_NE(compile(pipeline).diagnostics.at(0).message.find("too large"), std::string::npos);
+}
+
 TEST(Select, InvertedConditions)
 {
    const Compiled code = run(compute(
