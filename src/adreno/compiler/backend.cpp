@@ -125,6 +125,11 @@ Program ProgramCompiler::run(const Function* full)
    program_.footprint = std::max(body_.footprint, preamble.footprint);
    program_.wave_size = occupancy_.wave_size(program_.footprint);
    program_.private_bytes = std::max(body().private_bytes, preamble.function.private_bytes);
+   if (program_.private_bytes > gpu_.max_private_bytes) {
+      unsupported(
+         "{} bytes of arrays and spills for each invocation: the {} has {} of private memory",
+         program_.private_bytes, gpu_.product_name, gpu_.max_private_bytes);
+   }
    program_.statistics.loops = body().loops;
    describe_registers(body(), program_);
 

@@ -123,16 +123,6 @@ TEST(Hazards, AStoreWaitsForACachedLoadThatItCouldOvertake)
    EXPECT_EQ(code.count(Opcode::isam), 1);
 }
 
-TEST(Limits, ValuesThatLiveAcrossTooManyBlocks)
-{
-   const glsl::Program module = glsl::compile(compute(
-      repeated(1300, "float x{0} = a[(i + {0}) & 1023];") +
-      repeated(1300, "if (i == {0}) b[{0} & 1023] = 0;") + repeated(1300, "n[i] += int(x{0});")));
-   Pipeline pipeline = module.pipeline();
-   pipeline.layout = reflect_layout(pipeline.stages).value.value();
-   EXPECT_NE(compile(pipeline).diagnostics.at(0).message.find("too large"), std::string::npos);
-}
-
 TEST(Select, InvertedConditions)
 {
    const Compiled code = run(compute(
@@ -389,6 +379,42 @@ TEST(Binning, KeepsOnlyThePosition)
    EXPECT_EQ(binning.outputs.size(), 1U);
    EXPECT_LE(binning.statistics.instructions, 5U);
    EXPECT_EQ(binning.statistics.preamble_instructions, 0U);
+}
+
+std::string refusal_of(const Sources& sources)
+{
+   const glsl::Program module = glsl::compile(sources);
+   Pipeline pipeline = module.pipeline();
+   pipeline.layout = reflect_layout(pipeline.stages).value.value();
+   const Result<CompiledPipeline> result = compile(pipeline);
+   return result.value ? "" : result.diagnostics.at(0).message;
+}
+
+TEST(Limits, ValuesThatLiveAcrossTooManyBlocks)
+{
+   const std::string body = repeated(1000, "float x{0} = a[(i + {0}) & 1023];") +
+                            repeated(2500, "if (n[i] > {0}) a[i] = {0};") +
+                            repeated(1000, "n[i] += int(x{0});");
+   EXPECT_NE(refusal_of(compute(body)).find("too large"), std::string::npos);
+}
+
+TEST(Limits, TheBranchStack)
+{
+   const auto nested = [](int depth) {
+      return refusal_of(compute(repeated(depth, "if (a[i + {0}] > 0) {{ n[i] += 1;") +
+                                repeated(depth, "}} n[i] *= {0};")));
+   };
+   EXPECT_EQ(nested(64), "");
+   EXPECT_NE(nested(65).find("waiting at 65 places"), std::string::npos);
+}
+
+TEST(Limits, PrivateMemory)
+{
+   const auto with_words = [](int words) {
+      return refusal_of(compute(fmt::format("float x[{}]; x[n[i]] = 1; a[i] = x[i];", words)));
+   };
+   EXPECT_EQ(with_words(32640), "");
+   EXPECT_NE(with_words(32641).find("private memory"), std::string::npos);
 }
 
 } // namespace
