@@ -25,7 +25,7 @@ std::vector<Section> split_at_headers(std::string_view text)
    unsigned lines_before = 0;
    for (const std::string_view line : split_lines(text)) {
       if (line.starts_with("; shader ")) {
-         const std::string_view title = line.substr(0, line.find_last_not_of(" \t") + 1);
+         const std::string_view title = line.substr(0, line.find_last_not_of(' ') + 1);
          sections.push_back({std::string(title.substr(title.rfind(' ') + 1)), "", lines_before});
       }
       sections.back().text.append(line).push_back('\n');
@@ -75,7 +75,8 @@ public:
    {
       if (!hex_ && output_.empty() && isatty(STDOUT_FILENO))
          throw UsageError("a binary is of no use on a terminal: give -o FILE or --hex");
-      const auto programs = assemble_listing(read_text_input(input_), input_name(input_));
+      const std::string text = tabs_as_spaces(read_text_input(input_));
+      const auto programs = assemble_listing(text, input_name(input_));
       const std::string bytes = hex_ ? to_hex(programs) : write_binary(programs);
       if (output_.empty())
          print(bytes);

@@ -59,14 +59,14 @@ void add_line(Replay& replay, std::string_view line)
       return;
    const ShaderName shader = {std::string(line.substr(0, dash)),
                               std::string(line.substr(dash + 3, title_end - dash - 3))};
-   line = line.substr(0, line.find_last_not_of(" \t") + 1);
+   line = line.substr(0, line.find_last_not_of(' ') + 1);
    replay[shader] = parse_figures(line.substr(std::min(title_end + marker.size(), line.size())));
 }
 
 Replay read_replay(const std::string& path)
 {
    Replay replay;
-   const std::string text = read_text_input(path);
+   const std::string text = tabs_as_spaces(read_text_input(path));
    unsigned number = 0;
    for (const std::string_view line : split_lines(text)) {
       try {

@@ -40,6 +40,7 @@ public:
       if (verify_ && !(emit_.empty() && output_.empty() && html_.empty()))
          throw UsageError("--verify goes with none of --emit, --html and -o");
       const NamedInput input(paths_, source_flags_.options());
+      page_ = CompilePage(input.name());
       Tally tally;
       input.for_each([&](const std::string& name, const LoadedPipeline& loaded) {
          if (verify_)

@@ -14,6 +14,8 @@ public:
    NamedInput(const NamedInput&) = delete;
    NamedInput& operator=(const NamedInput&) = delete;
 
+   const std::string& name() const { return name_; }
+
    /// An Error that knows no file gets the input's name.
    void
    for_each(const std::function<void(const std::string& name, const LoadedPipeline&)>& visit) const;

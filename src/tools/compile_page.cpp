@@ -169,10 +169,8 @@ void CompilePage::after_pass(std::string_view pass, const pipeline::Unit& unit, 
 void CompilePage::finish(const std::string& name, const pipeline::Unit& unit,
                          const CompiledPipeline& compiled)
 {
-   // Of several kernels in a file, each is named after a colon.
-   const size_t colon = name.rfind(':');
-   title_ = name.substr(0, colon);
-   const std::string prefix = colon == std::string::npos ? "" : name.substr(colon + 1) + ": ";
+   // Of several kernels in a file, each is named after the file and a colon.
+   const std::string prefix = name == title_ ? "" : name.substr(title_.size() + 1) + ": ";
    for (size_t i = 0; i < stages_.size(); ++i) {
       const nir::Shader& shader = unit.shaders[i];
       const std::string source = MainSource(shader).text;

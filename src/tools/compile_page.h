@@ -8,6 +8,9 @@ namespace halfpipe::tools {
 
 class CompilePage final : public pipeline::Observer {
 public:
+   /// `title` is the name of the input, with which the name of each of its pipelines starts.
+   explicit CompilePage(std::string title = {}) : title_(std::move(title)) {}
+
    /// For each pipeline: call this, have the page observe the passes, and then call finish().
    void start(const pipeline::Unit& unit);
    void after_pass(std::string_view pass, const pipeline::Unit& unit, bool progress) override;

@@ -3,45 +3,17 @@
 #include "util/error.h"
 #include "util/file.h"
 
+#include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 namespace halfpipe::tools {
-namespace {
-
-[[noreturn]] void fail_to_write(const std::string& name)
-{
-   throw Error("cannot write: " + std::generic_category().message(errno), name);
-}
-
-void write_through(FILE* file, std::string_view bytes, const std::string& name)
-{
-   if (std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size() || std::fflush(file) != 0)
-      fail_to_write(name);
-}
-
-} // namespace
-
-OutputFile::OutputFile(std::string path)
-   : path_(std::move(path)), file_(std::fopen(path_.c_str(), "wb"))
-{
-   if (!file_)
-      fail_to_write(path_);
-}
-
-OutputFile::~OutputFile()
-{
-   std::fclose(file_);
-}
-
-void OutputFile::write(std::string_view bytes)
-{
-   write_through(file_, bytes, path_);
-}
 
 void print(std::string_view text)
 {
-   write_through(stdout, text, "<stdout>");
+   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+      throw Error("cannot write: " + std::generic_category().message(errno), "<stdout>");
 }
 
 void print_diagnostic(const Diagnostic& diagnostic)
@@ -55,6 +27,8 @@ void print_diagnostic(const Diagnostic& diagnostic)
 Diagnostic to_diagnostic(const std::exception& error, const std::string& file)
 {
    Diagnostic diagnostic = {.file = file, .message = error.what()};
+   if (dynamic_cast<const std::bad_alloc*>(&error))
+      diagnostic.message = "out of memory";
    if (const auto* ours = dynamic_cast<const Error*>(&error)) {
       if (!ours->file.empty())
          diagnostic.file = ours->file;
@@ -77,6 +51,12 @@ std::string read_input(const std::string& path)
 std::string read_text_input(const std::string& path)
 {
    return normalize_text(read_input(path));
+}
+
+std::string tabs_as_spaces(std::string text)
+{
+   std::ranges::replace(text, '\t', ' ');
+   return text;
 }
 
 std::vector<std::string_view> split_lines(std::string_view text)

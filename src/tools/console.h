@@ -5,26 +5,10 @@
 
 #include "halfpipe/compiler.h"
 
-#include <cstdio>
 #include <exception>
 #include <string_view>
 
 namespace halfpipe::tools {
-
-/// A file that is written piece by piece. Each method throws an Error that names the file.
-class OutputFile {
-public:
-   explicit OutputFile(std::string path);
-   OutputFile(const OutputFile&) = delete;
-   OutputFile& operator=(const OutputFile&) = delete;
-   ~OutputFile();
-
-   void write(std::string_view bytes);
-
-private:
-   std::string path_;
-   FILE* file_;
-};
 
 /// To standard output. Throws an Error.
 void print(std::string_view text);
@@ -41,6 +25,9 @@ std::string input_name(const std::string& path);
 /// As read_file and read_text_file, where "-" is standard input.
 std::string read_input(const std::string& path);
 std::string read_text_input(const std::string& path);
+
+/// For formats in which a tab is as good as a space.
+std::string tabs_as_spaces(std::string text);
 
 /// The lines of a text, without their newlines.
 std::vector<std::string_view> split_lines(std::string_view text);

@@ -38,6 +38,8 @@ ExitStatus run(int argc, const char* const* argv)
 
 int main(int argc, char** argv)
 {
-   std::signal(SIGPIPE, SIG_IGN); // The write fails instead, and that is reported.
+   // A write to a closed pipe, or past the limit on a file's size, then fails and is reported.
+   std::signal(SIGPIPE, SIG_IGN);
+   std::signal(SIGXFSZ, SIG_IGN);
    return static_cast<int>(halfpipe::tools::run(argc, argv));
 }

@@ -9,6 +9,7 @@
 #include "tools/pass_times.h"
 #include "tools/tally.h"
 #include "util/error.h"
+#include "util/file.h"
 
 #include <ctime>
 #include <utility>
@@ -50,12 +51,12 @@ public:
       inputs_ = batch_flags_.shard_of(group_into_pipelines(files));
       if (files.empty())
          fail("found no shader to compile");
-      if (!listing_path_.empty())
-         listing_.emplace(listing_path_);
 
       outcomes_.resize(inputs_.size());
       efforts_.assign(batch_flags_.threads(inputs_.size()), {.times = PassTimes(time_passes_)});
       run_batch(*this, inputs_.size(), efforts_.size());
+      if (!listing_path_.empty())
+         write_file(listing_path_, listing_);
 
       if (failures_)
          print_diagnostic({.message = fmt::format("{} of {} pipelines failed", failures_,
@@ -120,7 +121,7 @@ private:
       effort.shaders += compiled.programs.size();
 
       outcome.lines += shader_db_lines(input.name, compiled);
-      if (listing_)
+      if (!listing_path_.empty())
          outcome.listing += listings(input.name, compiled);
    }
 
@@ -147,8 +148,7 @@ private:
       print(outcome.lines);
       for (const auto& [name, judgement] : outcome.judgements)
          tally_.add(name, judgement);
-      if (listing_)
-         listing_->write(outcome.listing);
+      listing_ += outcome.listing;
    }
 
    std::vector<std::string> paths_;
@@ -161,7 +161,7 @@ private:
 
    Options options_;
    SourceOptions source_options_;
-   std::optional<OutputFile> listing_;
+   std::string listing_;
    std::vector<PipelineFiles> inputs_;
    std::vector<Outcome> outcomes_;
    std::vector<Effort> efforts_;

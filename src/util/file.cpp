@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -12,6 +13,8 @@
 
 namespace halfpipe {
 namespace {
+
+namespace fs = std::filesystem;
 
 struct CloseFile {
    void operator()(FILE* file) const { std::fclose(file); }
@@ -22,13 +25,47 @@ struct CloseFile {
    throw Error(fmt::format("cannot {}: {}", action, std::generic_category().message(cause)), path);
 }
 
-bool write_in_place(const std::string& path, std::string_view bytes)
+/// False, with the cause in errno, if `file` is null or does not take every byte.
+bool write_and_close(FILE* file, std::string_view bytes)
 {
-   FILE* file = std::fopen(path.c_str(), "wb");
    if (!file)
       return false;
    const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
    return std::fclose(file) == 0 && written;
+}
+
+/// A device or a pipe, or a name such as /dev/stdout for a file that is already open. A rename
+/// would take its place instead of writing to it.
+bool is_stream(const fs::path& path, fs::file_status status)
+{
+   const fs::path folder = path.parent_path();
+   return fs::is_other(status) || folder == "/dev" || folder == "/dev/fd" ||
+          folder == "/proc/self/fd";
+}
+
+/// The file that a link leads to, which need not exist yet.
+fs::path without_links(fs::path path)
+{
+   std::error_code not_a_link;
+   for (fs::path target; !(target = fs::read_symlink(path, not_a_link)).empty();)
+      path = path.parent_path() / target;
+   return path;
+}
+
+/// Writes a new file beside `target`, and renames it once it is whole. Returns errno or 0.
+int replace(const fs::path& target, fs::file_status old, std::string_view bytes)
+{
+   // Not made from the target's name, which may already be as long as a name can be.
+   const fs::path temporary = target.parent_path() / fmt::format(".halfpipe-{}.tmp", gettid());
+   std::remove(temporary.c_str()); // Left by a process that was killed.
+   const auto mode = static_cast<mode_t>(old.permissions() & fs::perms::all);
+   if (write_and_close(std::fopen(temporary.c_str(), "wbxe"), bytes) &&
+       (!fs::exists(old) || chmod(temporary.c_str(), mode) == 0) &&
+       std::rename(temporary.c_str(), target.c_str()) == 0)
+      return 0;
+   const int cause = errno;
+   std::remove(temporary.c_str());
+   return cause;
 }
 
 std::string read_all(FILE* file, const std::string& name)
@@ -46,7 +83,7 @@ std::string read_all(FILE* file, const std::string& name)
 
 std::string read_file(const std::string& path)
 {
-   const std::unique_ptr<FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
+   const std::unique_ptr<FILE, CloseFile> file(std::fopen(path.c_str(), "rbe"));
    if (!file)
       fail_on(path, "open");
    return read_all(file.get(), path);
@@ -75,18 +112,15 @@ std::string read_text_file(const std::string& path)
 
 void write_file(const std::string& path, std::string_view bytes)
 {
-   // A rename would replace a device, a pipe or a link instead of writing to it.
-   struct stat status {};
-   if (lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-      if (!write_in_place(path, bytes))
-         fail_on(path, "write");
-      return;
-   }
+   std::error_code error;
+   const fs::file_status status = fs::status(path, error);
+   if (!fs::status_known(status)) // As for a loop of links.
+      fail_on(path, "write", error.value());
 
-   const std::string temporary = fmt::format("{}.{}.tmp", path, gettid());
-   if (!write_in_place(temporary, bytes) || std::rename(temporary.c_str(), path.c_str()) != 0) {
-      const int cause = errno;
-      std::remove(temporary.c_str());
+   if (is_stream(path, status)) {
+      if (!write_and_close(std::fopen(path.c_str(), "abe"), bytes))
+         fail_on(path, "write");
+   } else if (const int cause = replace(without_links(path), status, bytes)) {
       fail_on(path, "write", cause);
    }
 }
