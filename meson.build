@@ -5,6 +5,7 @@ project(
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: [
+    'c_std=c99',
     'cpp_std=c++20',
     'optimization=2',
     'debug=false',
@@ -22,12 +23,24 @@ add_project_arguments(
   language: 'cpp',
 )
 
+with = {}
+foreach part : ['tools', 'driver', 'tests', 'glslang', 'opencl']
+  with += {part: get_option(part).disable_auto_if(meson.is_subproject()).allowed()}
+endforeach
+summary(with, section: 'Parts', bool_yn: true)
+
+numbers = meson.project_version().split('.')
+release = {'major': numbers[0], 'minor': numbers[1], 'patch': numbers[2]}
+version_header = import('fs').read('include/halfpipe/version.h')
+foreach name, number : release
+  assert(
+    version_header.contains('#define HALFPIPE_VERSION_@0@ @1@\n'.format(name.to_upper(), number)),
+    'include/halfpipe/version.h does not give the version ' + meson.project_version(),
+  )
+endforeach
+
 python = import('python').find_installation(modules: ['mako'])
 fmt = dependency('fmt')
-gtest = dependency('gtest', main: true, required: get_option('tests'), disabler: true)
-if not get_option('tests')
-  gtest = disabler()
-endif
 
 public_headers = include_directories('include')
 

@@ -1,40 +1,77 @@
 source_root = include_directories('.')
 
-# The layers, lowest first. Each includes only those before it.
+# The layers, lowest first. src/tests/layers_test.py holds the order.
 subdir('util')
 subdir('compiler/nir')
 subdir('compiler/spirv')
-subdir('compiler/glsl')
-subdir('compiler/clc')
+if with['tools'] or with['tests']
+  subdir('compiler/glsl')
+  subdir('compiler/clc')
+endif
 subdir('adreno/isa')
 subdir('adreno/compiler')
 subdir('pipeline')
-subdir('device')
-subdir('adreno/sim')
-subdir('adreno/runtime')
-subdir('interp')
-subdir('verify')
-subdir('scripts')
-subdir('precision')
-subdir('vulkan')
-subdir('tools')
+subdir('pipeline/library')
+if with['tools'] or with['tests'] or with['driver']
+  subdir('device')
+  subdir('adreno/sim')
+  subdir('adreno/runtime')
+endif
+if with['tools'] or with['tests']
+  subdir('interp')
+  subdir('verify')
+endif
+if with['tools']
+  subdir('scripts')
+  subdir('precision')
+endif
+if with['driver']
+  subdir('vulkan')
+endif
+if with['tools']
+  subdir('tools')
+endif
+
+if not with['tests']
+  subdir_done()
+endif
+
+add_languages('c', native: false)
+gtest = dependency('gtest', main: true)
+
+# A test that uses a part which is left out is left out with it. Those of the command all use GLSL.
+if not with['glslang']
+  glsl_dep = disabler()
+endif
+if not with['tools']
+  scripts_dep = disabler()
+endif
+if not with['tools'] or not with['glslang']
+  halfpipe = disabler()
+endif
 
 # Tests may use any layer, so they come after all of them.
+subdir('tests')
 subdir('util/tests')
 subdir('compiler/nir/tests')
 subdir('compiler/nir/conversions/tests')
 subdir('compiler/nir/rules/tests')
 subdir('compiler/spirv/tests')
 subdir('compiler/glsl/tests')
-subdir('compiler/clc/tests')
+if with['opencl']
+  subdir('compiler/clc/tests')
+endif
 subdir('adreno/isa/tests')
 subdir('adreno/compiler/tests')
 subdir('pipeline/tests')
+subdir('pipeline/library/tests')
 subdir('device/tests')
 subdir('adreno/sim/tests')
 subdir('interp/tests')
 subdir('verify/tests')
 subdir('scripts/tests')
 subdir('precision/tests')
-subdir('vulkan/tests')
+if with['driver']
+  subdir('vulkan/tests')
+endif
 subdir('tools/tests')

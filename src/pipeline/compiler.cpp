@@ -4,6 +4,7 @@
 #include "halfpipe/compiler.h"
 
 #include "compiler/nir/text/print.h"
+#include "pipeline/catching.h"
 #include "pipeline/layout.h"
 #include "pipeline/pipeline.h"
 #include "util/error.h"
@@ -57,28 +58,11 @@ void check_arguments(const Pipeline& pipeline, const Options& options)
    check_enum(options.keep_ir, KeepIr::EveryPass, "a choice of IR to keep");
 }
 
-/// Throws bad_alloc if there is no room even for the diagnostic.
-template <typename T, typename Make>
-Result<T> value_or_diagnostic(Make make)
-try {
-   return {.value = make()};
-} catch (const Unsupported& error) {
-   return {.diagnostics = {{error.file, error.line, error.what(), true}}};
-} catch (const Error& error) {
-   return {.diagnostics = {{error.file, error.line, error.what()}}};
-} catch (const std::bad_alloc&) {
-   return {.diagnostics = {{.message = "out of memory"}}, .out_of_memory = true};
-} catch (const std::exception& error) {
-   return {.diagnostics = {{.message = fmt::format("internal error: {}", error.what())}}};
-}
-
 template <typename T, typename Make>
 Result<T> guarded(Make make) noexcept
-try {
+{
    const DefaultFloatEnvironment environment;
-   return value_or_diagnostic<T>(make);
-} catch (const std::bad_alloc&) {
-   return {.out_of_memory = true};
+   return pipeline::catching([&] { return Result<T>{.value = make()}; });
 }
 
 /// Collects each stage's IR as text.

@@ -5,12 +5,13 @@
 #include "compiler/nir/text/parse.h"
 #include "compiler/spirv/kernel.h"
 #include "compiler/spirv/reflect.h"
+#include "pipeline/layout.h"
 #include "scripts/shader_test.h"
 #include "tools/console.h"
+#include "tools/load_archive.h"
 #include "tools/spirv_summary.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "vulkan/fossilize/archive.h"
 
 #include <algorithm>
 #include <charconv>
@@ -124,17 +125,6 @@ void specialize(std::span<StageSource> stages, const SpecValue& value)
       fail("no stage has a specialization constant with the id {}", value.id);
 }
 
-PipelineLayout reflected_layout(std::span<const StageSource> stages)
-{
-   Result<PipelineLayout> layout = reflect_layout(stages);
-   if (layout.value)
-      return std::move(*layout.value);
-   const Diagnostic& first = layout.diagnostics.at(0);
-   if (first.unsupported)
-      throw Unsupported(first.message, first.file, first.line);
-   throw Error(first.message, first.file, first.line);
-}
-
 LoadedPipeline load_pipeline(std::span<const SourceFile> sources, const SourceOptions& options)
 {
    LoadedPipeline loaded;
@@ -154,7 +144,7 @@ LoadedPipeline load_pipeline(std::span<const SourceFile> sources, const SourceOp
    for (const SpecValue& value : options.specialization)
       specialize(pipeline.stages, value);
    if (pipeline.key.conventions == Conventions::Vulkan && !loaded.ir_text)
-      pipeline.layout = reflected_layout(pipeline.stages);
+      pipeline.layout = pipeline::declared_layout(pipeline.stages);
    return loaded;
 }
 
@@ -182,7 +172,7 @@ std::vector<PipelineInput> kernels_in(const std::string& name, std::vector<uint3
             {Stage::Compute, loaded.modules.emplace_back(*module), entry.name, {}, name}};
          for (const SpecValue& value : options.specialization)
             specialize(loaded.pipeline.stages, value);
-         loaded.pipeline.layout = reflected_layout(loaded.pipeline.stages);
+         loaded.pipeline.layout = pipeline::declared_layout(loaded.pipeline.stages);
          return loaded;
       };
       if (options.entry_point.empty() || options.entry_point == entry.name)
@@ -191,25 +181,6 @@ std::vector<PipelineInput> kernels_in(const std::string& name, std::vector<uint3
    if (kernels.empty())
       fail("it has no kernel named '{}'", options.entry_point);
    return kernels;
-}
-
-std::vector<PipelineInput> archived_pipelines(const SourceFile& source)
-{
-   const auto archive = std::make_shared<const fossilize::Archive>(source.content);
-   if (archive->is_cut_short())
-      fmt::print(stderr, "{}: warning: its last record is cut short, and left out\n", source.path);
-   std::vector<PipelineInput> inputs;
-   for (const std::string& hash : archive->pipelines()) {
-      const auto load = [archive, hash] {
-         LoadedPipeline loaded;
-         loaded.pipeline = archive->load(hash, loaded.modules);
-         return loaded;
-      };
-      inputs.push_back({source.path + ':' + hash, load});
-   }
-   if (inputs.empty())
-      fail("the archive holds no pipeline");
-   return inputs;
 }
 
 } // namespace

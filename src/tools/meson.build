@@ -43,6 +43,7 @@ halfpipe = executable(
     'run.cpp',
     'spirv_summary.cpp',
     'tally.cpp',
+    with['driver'] ? 'load_archive.cpp' : 'without_fossilize.cpp',
   ),
   cpp_args: '-DHALFPIPE_VERSION="@0@"'.format(meson.project_version()),
   link_with: libcommand_line,
@@ -50,7 +51,7 @@ halfpipe = executable(
     dependency('nlohmann_json'),
     dependency('threads'),
     dependency('SPIRV-Headers'),
-    fossilize_dep,
+    with['driver'] ? fossilize_dep : [],
     isa_dep,
     pipeline_dep,
     precision_dep,
@@ -59,3 +60,14 @@ halfpipe = executable(
   ],
   install: true,
 )
+
+if meson.can_run_host_binaries()
+  man_page = custom_target(
+    input: 'man_page.py',
+    output: 'halfpipe.1',
+    command: [python, '@INPUT@', halfpipe],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endif

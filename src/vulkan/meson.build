@@ -16,10 +16,6 @@ libfossilize = static_library(
 )
 fossilize_dep = declare_dependency(link_with: libfossilize, dependencies: fossilize_deps)
 
-if not get_option('driver')
-  subdir_done()
-endif
-
 vk_xml = vulkan_loader.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
 vulkan_generated = []
 foreach name : ['entry_points.h', 'dispatch_tables.cpp']

@@ -1,15 +1,19 @@
-glsl_libraries = [
-  dependency('glslang'),
-  dependency('spirv'),
-  cpp.find_library('glslang-default-resource-limits'),
-  dependency('SPIRV-Tools'),
-  dependency('SPIRV-Headers'),
-]
+if with['glslang']
+  glslang_callers = files('assemble.cpp', 'translate.cpp', 'tree.cpp')
+  glslang = [
+    dependency('glslang'),
+    dependency('spirv'),
+    cpp.find_library('glslang-default-resource-limits'),
+    dependency('SPIRV-Tools'),
+  ]
+else
+  glslang_callers = files('without_glslang.cpp')
+  glslang = []
+endif
 
 libglsl = static_library(
   'glsl',
   files(
-    'assemble.cpp',
     'bindings.cpp',
     'dialect.cpp',
     'glsl.cpp',
@@ -20,10 +24,9 @@ libglsl = static_library(
     'positions.cpp',
     'reflection.cpp',
     'struct_samplers.cpp',
-    'translate.cpp',
-    'tree.cpp',
   ),
-  dependencies: [util_dep, glsl_libraries],
+  glslang_callers,
+  dependencies: [util_dep, glslang, spirv_headers],
 )
 
 glsl_dep = declare_dependency(link_with: libglsl, dependencies: util_dep)

@@ -1,7 +1,3 @@
-if not get_option('driver')
-  subdir_done()
-endif
-
 test(
   'vulkan',
   executable(
@@ -16,6 +12,4 @@ test(
   },
 )
 
-if get_option('tests')
-  test('run-cts', python, args: files('run_cts_test.py'))
-endif
+test('run-cts', python, args: files('run_cts_test.py'))

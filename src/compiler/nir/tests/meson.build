@@ -28,7 +28,7 @@ test(
   ),
 )
 
-mpfr = dependency('mpfr', required: get_option('tests'), disabler: true)
+mpfr = dependency('mpfr')
 arithmetic_test_dep = declare_dependency(
   link_with: static_library(
     'arithmetic_test',

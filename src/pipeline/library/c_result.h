@@ -1,0 +1,28 @@
+// The C++ API's results as the C API's.
+
+#pragma once
+
+#include "halfpipe/compiler.h"
+#include "halfpipe/halfpipe.h"
+#include "util/arena.h"
+
+struct halfpipe_result {
+   halfpipe_status status = HALFPIPE_SUCCESS;
+   std::vector<halfpipe_diagnostic> diagnostics;
+   std::vector<halfpipe_program> programs;
+   std::span<const halfpipe_descriptor_slot> descriptors;
+   std::optional<halfpipe_layout> layout;
+
+   // What those point into.
+   std::vector<halfpipe::Diagnostic> cpp_diagnostics;
+   std::vector<halfpipe::Program> cpp_programs;
+   halfpipe::Arena records;
+};
+
+namespace halfpipe::library {
+
+/// Null if memory ran out, before or now.
+halfpipe_result* to_c(Result<CompiledPipeline> result) noexcept;
+halfpipe_result* to_c(Result<PipelineLayout> result) noexcept;
+
+} // namespace halfpipe::library

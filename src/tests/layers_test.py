@@ -1,0 +1,132 @@
+"""Holds the #include lines to the layers of docs/architecture.md."""
+
+import posixpath
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# Lowest first. Each may include itself and those before it.
+LAYERS = [
+    "halfpipe/",
+    "util/",
+    "compiler/nir/",
+    "compiler/spirv/",
+    "compiler/glsl/",
+    "compiler/clc/",
+    "adreno/isa/",
+    "adreno/compiler/",
+    "pipeline/",
+    "device/",
+    "adreno/sim/",
+    "adreno/runtime/",
+    "interp/",
+    "verify/",
+    "scripts/",
+    "precision/",
+    "vulkan/",
+    "tools/",
+]
+
+# These may reach only themselves, BASE and what is listed, even through other headers.
+BASE = ("halfpipe/", "util/")
+# The disassembler quotes an instruction in a fault.
+DECODER = tuple(f"adreno/isa/{name}.h"
+                for name in ["decode", "disassemble", "instruction", "opcode"])
+CONFINED = {
+    # The instruction set knows no IR.
+    "adreno/isa/": (),
+    # The library must link without the front ends for source text.
+    "adreno/compiler/": ("compiler/nir/", "adreno/isa/"),
+    "pipeline/": ("compiler/nir/", "compiler/spirv/", "adreno/isa/", "adreno/compiler/"),
+    # It knows neither NIR nor registers.
+    "device/": (),
+    # Two sides that share a mistake prove nothing.
+    "adreno/sim/": ("device/", *DECODER),
+    "adreno/runtime/": ("device/", "adreno/sim/", *DECODER),
+    # It reaches the compiler through the public API, as any other driver would.
+    "vulkan/": ("device/", "adreno/sim/", "adreno/runtime/", "adreno/isa/"),
+}
+
+
+def read_tree():
+    """The text of each source but the tests, by the name that would include it."""
+    tree = {}
+    for base in ROOT / "include", ROOT / "src":
+        for path in base.rglob("*"):
+            name = path.relative_to(base)
+            if path.suffix in (".h", ".c", ".cpp", ".inc", ".mako") and "tests" not in name.parts:
+                tree[name.as_posix().replace("/tables/", "/").replace("/table/", "/")
+                     .removesuffix(".mako")] = path.read_text()
+    return tree
+
+
+def layer_of(name):
+    return next((layer for layer in LAYERS if name.startswith(layer)), None)
+
+
+def includes_of(name, tree):
+    """The project's files that it names, in quotes or in brackets."""
+    found = []
+    for mark, path in re.findall(r'^\s*#\s*include\s*(["<])(.*?)[">]', tree[name], re.MULTILINE):
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(name), path))
+        if mark == '"' or path in tree:
+            found.append(beside if mark == '"' and beside in tree else path)
+    return found
+
+
+def reached_from(name, includes):
+    reached = set()
+    pending = [name]
+    while pending:
+        new = set(includes.get(pending.pop(), [])) - reached
+        reached |= new
+        pending += new
+    return reached
+
+
+def faults(tree):
+    includes = {name: includes_of(name, tree) for name in tree}
+    for name in tree:
+        layer = layer_of(name)
+        if not layer:
+            yield f"{name} is in no layer"
+            continue
+        below = tuple(LAYERS[:LAYERS.index(layer) + 1])
+        for header in includes[name]:
+            if header not in tree or not header.startswith(below):
+                yield f"{name} includes {header}, which is not below it"
+        if layer in CONFINED:
+            for header in sorted(reached_from(name, includes)):
+                if not header.startswith((layer, *BASE, *CONFINED[layer])):
+                    yield f"{name} reaches {header}, which it must not know"
+
+
+class Layers(unittest.TestCase):
+    tree = read_tree()
+
+    def test_the_tree_keeps_them(self):
+        self.assertEqual({layer_of(name) for name in self.tree}, set(LAYERS))
+        self.assertEqual(list(faults(self.tree)), [])
+
+    def test_a_planted_include_is_found(self):
+        for name, header in [
+            ("halfpipe/compiler.h", '"util/error.h"'),
+            ("util/planted.h", "<compiler/nir/shader.h>"),
+            ("compiler/nir/planted.cpp", '"../spirv/reader.h"'),
+            ("pipeline/planted.cpp", '"compiler/glsl/glsl.h"'),
+            ("pipeline/planted.cpp", '"pipeline/tests/glsl_pipeline.h"'),
+            ("device/planted.cpp", '"compiler/nir/shader.h"'),
+            ("adreno/sim/planted.cpp", '"adreno/isa/gpu.h"'),
+            ("adreno/sim/planted.cpp", '"adreno/compiler/backend.h"'),
+            ("adreno/isa/decode.h", '"adreno/isa/gpu.h"'),
+            ("vulkan/planted.cpp", '"pipeline/pipeline.h"'),
+            ("elsewhere/planted.cpp", "<vector>"),
+        ]:
+            with self.subTest(name):
+                self.assertTrue(list(faults({**self.tree, name: f"#include {header}\n"})))
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)

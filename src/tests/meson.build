@@ -1,0 +1,1 @@
+test('layers', python, args: files('layers_test.py'))

@@ -1,0 +1,15 @@
+// Takes the place of load_archive.cpp in a build that leaves Vulkan out.
+
+#include "tools/load_archive.h"
+#include "util/error.h"
+
+namespace halfpipe::tools {
+
+std::vector<PipelineInput> archived_pipelines(const SourceFile& source)
+{
+   throw Unsupported(
+      "this halfpipe cannot read Fossilize archives: it was built with -Ddriver=disabled",
+      source.path);
+}
+
+} // namespace halfpipe::tools
