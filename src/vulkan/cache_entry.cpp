@@ -105,7 +105,8 @@ std::optional<EntryView> first_entry(std::string_view bytes)
       return std::nullopt;
    const Header header = header_of(bytes);
    const std::string_view entry = bytes.substr(0, sizeof header + header.stream_bytes);
-   if (header.magic != magic_and_version || header.checksum != checksum_of(entry))
+   if (header.magic != magic_and_version || entry.size() - sizeof header != header.stream_bytes ||
+       header.checksum != checksum_of(entry))
       return std::nullopt;
    return EntryView{header.key, entry};
 }

@@ -19,7 +19,7 @@ std::optional<std::string> inflate(std::string_view stream, size_t size)
 {
    // A damaged size must not claim more memory than the stream could fill.
    constexpr size_t best_ratio = 1032;
-   if (size / best_ratio > stream.size())
+   if (size > max_inflated_bytes || size / best_ratio > stream.size())
       return std::nullopt;
 
    std::string bytes(size, '\0');

@@ -8,9 +8,11 @@
 
 namespace halfpipe::vulkan {
 
+constexpr size_t max_inflated_bytes = 1 << 26;
+
 std::string deflate(std::string_view bytes);
 
-/// Nothing unless `stream` is sound and holds exactly `size` bytes.
+/// Nothing unless `stream` is sound and holds exactly `size` bytes, at most max_inflated_bytes.
 std::optional<std::string> inflate(std::string_view stream, size_t size);
 
 } // namespace halfpipe::vulkan

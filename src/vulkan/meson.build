@@ -16,6 +16,20 @@ libfossilize = static_library(
 )
 fossilize_dep = declare_dependency(link_with: libfossilize, dependencies: fossilize_deps)
 
+if not get_option('driver')
+  subdir_done()
+endif
+
+cache_entry_deps = [dependency('libxxhash'), fossilize_dep, pipeline_dep]
+cache_entry_dep = declare_dependency(
+  link_with: static_library(
+    'cache_entry',
+    files('cache_entry.cpp', 'serialize.cpp'),
+    dependencies: cache_entry_deps,
+  ),
+  dependencies: cache_entry_deps,
+)
+
 vk_xml = vulkan_loader.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
 vulkan_generated = []
 foreach name : ['entry_points.h', 'dispatch_tables.cpp']
@@ -32,7 +46,6 @@ vulkan_driver = shared_module(
   'vulkan_halfpipe',
   files(
     'blit.cpp',
-    'cache_entry.cpp',
     'command_buffer.cpp',
     'copy.cpp',
     'descriptor_set.cpp',
@@ -51,7 +64,6 @@ vulkan_driver = shared_module(
     'queue.cpp',
     'render_pass.cpp',
     'resources.cpp',
-    'serialize.cpp',
     'settings.cpp',
   ),
   vulkan_generated,
@@ -67,7 +79,7 @@ vulkan_driver = shared_module(
   ],
   link_depends: 'exports.map',
   dependencies: [
-    dependency('libxxhash'),
+    cache_entry_dep,
     dependency('threads'),
     fossilize_dep,
     pipeline_dep,

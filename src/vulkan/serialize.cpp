@@ -2,6 +2,8 @@
 
 #include "util/error.h"
 
+#include <tuple>
+
 namespace halfpipe::vulkan {
 namespace {
 
@@ -10,7 +12,8 @@ template <typename T>
 concept Plain = std::has_unique_object_representations_v<T> && !requires(T view) { view.data(); };
 
 /// Binding every member by name makes one that is added to the public API an error here, rather
-/// than a hole in the cache. Those not listed are Plain.
+/// than a hole in the cache. Those not listed are Plain, and if they are ever read back, any
+/// bytes must be a value of theirs.
 #define MEMBERS(Type, ...)                                                                         \
    template <typename Visit>                                                                       \
    void members(Type& value, Visit& visit)                                                         \
@@ -29,6 +32,12 @@ MEMBERS(PipelineKey, conventions, robust_buffer_access, multiview, sample_shadin
 
 MEMBERS(CompiledPipeline, gpu, programs, descriptors)
 MEMBERS(DescriptorSlot, binding, table, first, stride)
+MEMBERS(Register, number, half)
+MEMBERS(RegisterArray, reg, length)
+MEMBERS(Preload, kind, reg)
+MEMBERS(Attribute, location, reg, mask)
+MEMBERS(Output, kind, index, reg, mask)
+MEMBERS(GeneratedVarying, kind, slot)
 MEMBERS(Prefetch, slot, texture_table, sampler_table, texture, sampler, reg, mask)
 MEMBERS(ConstantLoad, source, table, entry, offset, first_word, words)
 MEMBERS(Program, stage, binning, is_kernel, code, footprint, wave_size, const_length, branch_stack,
@@ -37,7 +46,20 @@ MEMBERS(Program, stage, binning, is_kernel, code, footprint, wave_size, const_le
         prefetches, constant_loads, immediates, constant_data, arrays, source_lines, statistics, ir)
 #undef MEMBERS
 
-/// Walks a value, and hands its pieces to `Stream::bytes` and `Stream::resize`.
+/// The greatest value of each type that is read back, and that not every byte is a value of.
+constexpr std::tuple greatest_values = {
+   true,
+   Gpu::A660,
+   Stage::Compute,
+   DescriptorType::InputAttachment,
+   Preload::Kind::SampleMask,
+   Output::Kind::StencilReference,
+   GeneratedVarying::Kind::ViewIndex,
+   ConstantLoad::Source::DriverValues,
+   Program::Helpers::All,
+};
+
+/// Walks a value, and hands its pieces to the Writer or Reader that it is made of.
 template <typename Stream>
 struct Walker : Stream {
    template <typename... Values>
@@ -49,12 +71,15 @@ struct Walker : Stream {
    template <typename T>
    void walk(T& value)
    {
-      if constexpr (Plain<T>)
-         this->bytes(&value, sizeof value);
-      else if constexpr (requires { value.data(); })
-         walk_range(value);
-      else
+      if constexpr (std::is_enum_v<T> || std::is_same_v<T, bool>) {
+         this->choice(value);
+      } else if constexpr (requires { members(value, *this); }) {
          members(value, *this);
+      } else if constexpr (Plain<T>) {
+         this->bytes(&value, sizeof value);
+      } else {
+         walk_range(value);
+      }
    }
 
    template <typename Range>
@@ -62,19 +87,21 @@ struct Walker : Stream {
    {
       uint64_t size = items.size();
       walk(size);
-      this->resize(items, size);
-      if constexpr (Plain<typename Range::value_type>) {
+      if constexpr (std::is_integral_v<typename Range::value_type>) {
+         this->make_room(items, size);
          this->bytes(items.data(), size * sizeof items[0]);
       } else {
-         for (auto& item : items)
-            walk(item);
+         // One at a time, so that a false size claims no more memory than the bytes can fill.
+         for (size_t i = 0; i < size; ++i)
+            walk(i < items.size() ? items[i] : items.emplace_back());
       }
    }
 };
 
 struct Writer {
    void bytes(const void* from, size_t count) { out.append(static_cast<const char*>(from), count); }
-   void resize(const auto&, size_t) {}
+   void choice(auto value) { bytes(&value, sizeof value); }
+   void make_room(const auto&, size_t) {}
 
    std::string out;
 };
@@ -87,19 +114,30 @@ struct Reader {
       rest.remove_prefix(count);
    }
 
-   template <typename Range>
-   void resize(Range& items, size_t size)
+   template <typename T>
+   void choice(T& value)
    {
-      need(size);
+      static_assert(sizeof value == 1);
+      uint8_t byte = 0;
+      bytes(&byte, 1);
+      if (byte > static_cast<uint8_t>(std::get<T>(greatest_values)))
+         fail("the stored pipeline has {} for a flag or a kind", byte);
+      value = static_cast<T>(byte);
+   }
+
+   template <typename Range>
+   void make_room(Range& items, size_t size)
+   {
+      need(size, sizeof items[0]);
       if constexpr (requires { items.resize(size); })
          items.resize(size);
       else if (size != items.size())
          fail("an array of {} items was stored with {}", items.size(), size);
    }
 
-   void need(size_t count) const
+   void need(size_t count, size_t bytes_each = 1) const
    {
-      if (count > rest.size())
+      if (count > rest.size() / bytes_each)
          fail("the stored pipeline ends early");
    }
 

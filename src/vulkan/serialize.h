@@ -11,7 +11,7 @@ std::string serialize(const halfpipe::Pipeline& pipeline);
 std::string serialize(const Options& options);
 std::string serialize(const CompiledPipeline& pipeline);
 
-/// Throws an Error if there are too few bytes or too many.
+/// Throws an Error if there are too few bytes or too many, or a flag or kind is out of range.
 CompiledPipeline deserialize(std::string_view bytes);
 
 } // namespace halfpipe::vulkan

@@ -1,9 +1,8 @@
 #include "vulkan/fossilize/archive.h"
 
-#include "util/error.h"
+#include "util/checked_json.h"
 #include "vulkan/shader_state.h"
 
-#include <nlohmann/json.hpp>
 #include <vulkan/vulkan_core.h>
 
 namespace halfpipe::fossilize {
@@ -11,7 +10,12 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// A member that Fossilize leaves out when it is empty. Iterating over a null gives nothing.
+// Many objects may name one record, so these bound the work that a small archive can ask for.
+constexpr size_t max_json_bytes = 1 << 20;
+constexpr size_t max_sets = 32;
+constexpr size_t max_color_attachments = 8;
+
+/// A member that Fossilize leaves out when it is empty.
 const Json& optional(const Json& object, const char* key)
 {
    static const Json absent;
@@ -20,13 +24,16 @@ const Json& optional(const Json& object, const char* key)
 
 bool is_set(const Json& object, const char* key)
 {
-   return object.contains(key) && object[key].get<uint32_t>() != 0;
+   return object.contains(key) && whole_field(object, key) != 0;
 }
 
 /// A shader module's record has its code after the JSON and a zero byte.
 Json json_of(std::string_view payload)
 {
-   return Json::parse(payload.substr(0, payload.find('\0')));
+   const std::string_view text = payload.substr(0, payload.find('\0'));
+   if (text.size() > max_json_bytes)
+      fail("a record has {} bytes of JSON, and the limit is {}", text.size(), max_json_bytes);
+   return parse_json(text);
 }
 
 class Loader {
@@ -41,7 +48,8 @@ public:
          read_stage(info.at("stage"));
       else
          read_graphics(info);
-      result_.key.dispatch_base = info.value("flags", 0u) & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
+      result_.key.dispatch_base = info.contains("flags") && (whole_field(info, "flags") &
+                                                             VK_PIPELINE_CREATE_DISPATCH_BASE_BIT);
       read_layout(object(Tag::PipelineLayout, info.at("layout")));
       return std::move(result_);
    }
@@ -66,24 +74,29 @@ private:
       const Json json = json_of(bytes);
       const Json& info = json.at(section_of(Tag::ShaderModule)).at(hash);
       const std::string_view code = std::string_view(bytes).substr(bytes.find('\0') + 1);
-      const size_t offset = std::min(info.at("varintOffset").get<size_t>(), code.size());
-      std::vector<uint32_t> words = decode_varints(code.substr(offset, info.at("varintSize")));
-      if (const size_t size = info.at("codeSize"); size != 4 * words.size())
+      const size_t offset = whole_field(info, "varintOffset", 0, code.size());
+      std::vector<uint32_t> words =
+         decode_varints(code.substr(offset, whole_field(info, "varintSize")));
+      if (const size_t size = whole_field(info, "codeSize"); size != 4 * words.size())
          fail("shader module {} has {} bytes instead of {}", hash, 4 * words.size(), size);
       return words;
    }
 
    void read_stage(const Json& info)
    {
-      StageSource stage = {.stage = vulkan::to_stage(info.at("stage")),
+      StageSource stage = {.stage = vulkan::to_stage(whole_field(info, "stage")),
                            .entry_point = info.at("name")};
+      if (std::ranges::count(result_.stages, stage.stage, &StageSource::stage))
+         fail("the pipeline has two shaders of one stage");
       stage.spirv = modules_.emplace_back(read_module(info.at("module")));
       const Json& constants = optional(info, "specializationInfo");
       if (constants.contains("mapEntries")) {
          const std::vector<uint8_t> data = decode_base64(constants.at("data").get<std::string>());
-         for (const Json& entry : constants["mapEntries"]) {
-            stage.specialization.push_back(vulkan::to_spec_constant(
-               entry.at("constantID"), data, entry.at("offset"), entry.at("size")));
+         for (const Json& entry : optional_list(constants, "mapEntries")) {
+            const uint32_t id = whole_field(entry, "constantID");
+            const uint32_t offset = whole_field(entry, "offset");
+            stage.specialization.push_back(
+               vulkan::to_spec_constant(id, data, offset, whole_field(entry, "size")));
          }
       }
       result_.stages.push_back(std::move(stage));
@@ -92,24 +105,27 @@ private:
    void read_layout(const Json& info)
    {
       PipelineLayout& layout = result_.layout;
-      for (const Json& range : optional(info, "pushConstantRanges")) {
-         const uint32_t end = range.at("offset").get<uint32_t>() + range.at("size").get<uint32_t>();
+      for (const Json& range : optional_list(info, "pushConstantRanges")) {
+         const uint32_t offset = whole_field(range, "offset");
+         const uint32_t end = offset + whole_field(range, "size", 0, UINT32_MAX - offset);
          layout.push_constant_bytes = std::max(layout.push_constant_bytes, end);
       }
-      uint32_t set = 0;
-      for (const Json& hash : optional(info, "setLayouts"))
-         read_set_layout(set++, object(Tag::SetLayout, hash));
+      const Json::array_t& sets = optional_list(info, "setLayouts");
+      if (sets.size() > max_sets)
+         unsupported("the layout has {} sets, and the limit is {}", sets.size(), max_sets);
+      for (uint32_t set = 0; set < sets.size(); ++set)
+         read_set_layout(set, object(Tag::SetLayout, sets[set]));
    }
 
    void read_set_layout(uint32_t set, const Json& info)
    {
-      for (const Json& binding : optional(info, "bindings")) {
-         const uint32_t type = binding.at("descriptorType");
+      for (const Json& binding : optional_list(info, "bindings")) {
+         const uint32_t type = whole_field(binding, "descriptorType");
          if (type > VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT)
             unsupported("VkDescriptorType {} is not supported", type);
-         if (const uint32_t count = binding.at("descriptorCount")) {
+         if (const uint32_t count = whole_field(binding, "descriptorCount")) {
             result_.layout.bindings.push_back(
-               {set, binding.at("binding"), static_cast<DescriptorType>(type), count});
+               {set, whole_field(binding, "binding"), static_cast<DescriptorType>(type), count});
          }
       }
    }
@@ -118,16 +134,16 @@ private:
    {
       const bool rasterizes =
          !is_set(optional(info, "rasterizationState"), "rasterizerDiscardEnable");
-      for (const Json& stage : info.at("stages")) {
-         if (rasterizes || stage.at("stage") != VK_SHADER_STAGE_FRAGMENT_BIT)
+      for (const Json& stage : optional_list(info, "stages")) {
+         if (rasterizes || whole_field(stage, "stage") != VK_SHADER_STAGE_FRAGMENT_BIT)
             read_stage(stage);
       }
 
       const Json pass = object(Tag::RenderPass, info.at("renderPass"));
-      const size_t subpass = info.at("subpass");
-      for (const Json& link : optional(pass, "pNext")) {
-         if (link.contains("viewMasks"))
-            result_.key.multiview = link["viewMasks"].at(subpass) != 0;
+      const size_t subpass = whole_field(info, "subpass");
+      for (const Json& link : optional_list(pass, "pNext")) {
+         if (!optional_list(link, "viewMasks").empty())
+            result_.key.multiview = whole_number(link["viewMasks"].at(subpass), "a view mask") != 0;
       }
       if (rasterizes)
          read_outputs(pass.at("subpasses").at(subpass), info);
@@ -138,22 +154,23 @@ private:
       const Json& multisample = optional(info, "multisampleState");
       vulkan::OutputState state = {.alpha_to_coverage =
                                       is_set(multisample, "alphaToCoverageEnable")};
-      uint8_t bit = 1;
-      for (const Json& color : optional(subpass, "colorAttachments")) {
-         if (color.at("attachment").get<uint32_t>() != VK_ATTACHMENT_UNUSED)
-            state.color_attachments |= bit;
-         bit <<= 1;
-      }
+      const Json::array_t& colors = optional_list(subpass, "colorAttachments");
+      if (colors.size() > max_color_attachments)
+         unsupported("a subpass has more than {} colour attachments", max_color_attachments);
+      for (size_t i = 0; i < colors.size(); ++i)
+         state.color_attachments |= (whole_field(colors[i], "attachment") != VK_ATTACHMENT_UNUSED)
+                                    << i;
       if (is_set(multisample, "sampleShadingEnable")) {
-         state.samples = multisample.at("rasterizationSamples");
+         state.samples = whole_field(multisample, "rasterizationSamples");
          state.min_sample_shading = multisample.at("minSampleShading");
       }
-      const Json& blending = optional(optional(info, "colorBlendState"), "attachments");
+      const Json::array_t& blending =
+         optional_list(optional(info, "colorBlendState"), "attachments");
       if ((state.color_attachments & 1) && !blending.empty() &&
           is_set(blending[0], "blendEnable")) {
          for (const char* name : {"srcColorBlendFactor", "dstColorBlendFactor",
                                   "srcAlphaBlendFactor", "dstAlphaBlendFactor"})
-            state.blend_factors.push_back(blending[0].at(name));
+            state.blend_factors.push_back(whole_field(blending[0], name));
       }
       vulkan::apply(state, result_.key);
    }

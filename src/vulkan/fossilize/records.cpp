@@ -53,6 +53,8 @@ std::string Record::payload() const
 {
    if (crc && crc != crc_of(stored))
       fail("record {} is damaged: its checksum is wrong", hash);
+   if (std::max<size_t>(inflated_bytes, stored.size()) > vulkan::max_inflated_bytes)
+      fail("record {} passes the limit of {} bytes", hash, vulkan::max_inflated_bytes);
    if (encoding == verbatim)
       return std::string(stored);
    if (encoding != deflated)
@@ -125,7 +127,7 @@ std::vector<uint32_t> decode_varints(std::string_view bytes)
    uint32_t word = 0;
    unsigned shift = 0;
    for (const uint8_t byte : bytes) {
-      if (shift >= 32)
+      if (shift == 28 && byte > 0xf)
          fail("word {} of a shader module has more than 32 bits", words.size());
       word |= (byte & 0x7fu) << shift;
       shift += 7;

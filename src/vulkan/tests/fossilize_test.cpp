@@ -42,7 +42,7 @@ TEST(Fossilize, EncodesAsTheFormatSays)
    EXPECT_EQ(encode_base64(bytes), "aGFsZv8=");
    EXPECT_EQ(decode_base64("aGFsZv8="), bytes);
    EXPECT_THROW(decode_varints("\x80"), Error);
-   EXPECT_THROW(decode_varints("\x80\x80\x80\x80\x80\x01"), Error);
+   EXPECT_THROW(decode_varints("\x80\x80\x80\x80\x10"), Error);
 }
 
 TEST(Fossilize, ReadsBackACapture)
@@ -89,7 +89,15 @@ TEST(Fossilize, NamesWhatIsWrong)
       {with_pipeline(R"("stages":[{"stage":8}])"), "geometry shaders are not supported"},
       {with_pipeline(R"("stages":[{"stage":1,"name":"","module":"0"}])"),
        "archive's shaderModules"},
-      {with_pipeline(R"("stages":[{"stage":"vertex"}])"), "malformed"},
+      {with_pipeline(R"("stages":[{"stage":"vertex"}])"), R"(stage is "vertex", but must be)"},
+      {with_pipeline(R"("stages":[{"stage":1e30}])"), "stage is 1e+30, but must be"},
+      {with_pipeline(R"("stages":[{"stage":4294967297}])"), "stage is 4294967297, but must be"},
+      {with_pipeline(R"("stages":1)"), "stages must be an array"},
+      {with_pipeline(R"("stages":)" + std::string(100000, '[') + std::string(100000, ']')),
+       "levels deep"},
+      {with_pipeline(std::string(1 << 20, ' ')), "bytes of JSON, and the limit is"},
+      {make_archive({.stages = {example.stages[0], example.stages[0]}}, 1), "two shaders"},
+      {make_archive({.stages = example.stages, .layout = {{{.set = 32}}}}, 1), "has 33 sets"},
       {with_pipeline("]"), "malformed"},
    };
    for (const auto& [bytes, message] : cases)

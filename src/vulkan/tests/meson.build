@@ -2,8 +2,14 @@ test(
   'vulkan',
   executable(
     'vulkan_test',
-    files('client.cpp', 'commands_test.cpp', 'fossilize_test.cpp', 'pipelines_test.cpp'),
-    dependencies: [fossilize_dep, glsl_dep, gtest, pipeline_dep, vulkan_loader],
+    files(
+      'cache_entry_test.cpp',
+      'client.cpp',
+      'commands_test.cpp',
+      'fossilize_test.cpp',
+      'pipelines_test.cpp',
+    ),
+    dependencies: [cache_entry_dep, glsl_dep, gtest, vulkan_loader],
   ),
   depends: vulkan_driver,
   env: {
