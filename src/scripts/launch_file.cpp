@@ -2,11 +2,11 @@
 
 #include "scripts/launch_file.h"
 
+#include "scripts/budget.h"
 #include "util/bits.h"
-#include "util/error.h"
+#include "util/checked_json.h"
 
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 namespace halfpipe::scripts {
 namespace {
@@ -29,30 +29,18 @@ T choose(const Json& value, const char* what,
    fail("unknown {} '{}'", what, name);
 }
 
-uint32_t number(const Json& value, const char* what, uint32_t least, uint32_t greatest)
+uint32_t power_of_two(const Json& object, const char* key, uint32_t least, uint32_t greatest)
 {
-   if (!value.is_number_unsigned() || value.get<uint64_t>() < least ||
-       value.get<uint64_t>() > greatest)
-      fail("{} is {}, but must be from {} to {}", what, value.dump(), least, greatest);
-   return value.get<uint32_t>();
-}
-
-uint32_t field(const Json& object, const char* key, uint32_t least, uint32_t greatest)
-{
-   return number(object.at(key), key, least, greatest);
+   const uint32_t value = whole_field(object, key, least, greatest);
+   if (!std::has_single_bit(value))
+      fail("{} is {}, but must be a power of two", key, value);
+   return value;
 }
 
 device::Uvec3 triple(const Json& object, const char* key, uint32_t greatest)
 {
-   const auto at = [&](size_t i) { return number(object.at(key).at(i), key, 1, greatest); };
+   const auto at = [&](size_t i) { return whole_number(object.at(key).at(i), key, 1, greatest); };
    return {at(0), at(1), at(2)};
-}
-
-/// The elements of an array that may be absent.
-const Json& list(const Json& object, const char* key)
-{
-   static const Json none = Json::array();
-   return object.contains(key) ? object.at(key) : none;
 }
 
 template <typename T>
@@ -120,7 +108,7 @@ void read_image(const Json& json, LaunchFile::Descriptor& descriptor)
                                                {"2d_array", Array2D},
                                                {"cube_array", CubeArray},
                                                {"buffer", Buffer}});
-   const device::Uvec3 size = triple(json, "size", 1 << 14);
+   const device::Uvec3 size = triple(json, "size", max_image_size);
    descriptor.image = {
       .format = choose<device::Format>(json.at("format"), "format",
                                        {{"rgba8", R8G8B8A8_UNORM},
@@ -133,9 +121,9 @@ void read_image(const Json& json, LaunchFile::Descriptor& descriptor)
                                         {"r32ui", R32_UINT},
                                         {"d32f", D32_SFLOAT}}),
       .extent = {size[0], size[1], size[2]},
-      .levels = field(json, "levels", 1, 15),
-      .layers = field(json, "layers", 1, 2048),
-      .samples = field(json, "samples", 1, 4),
+      .levels = whole_field(json, "levels", 1, 15),
+      .layers = whole_field(json, "layers", 1, 2048),
+      .samples = power_of_two(json, "samples", 1, 4),
    };
 }
 
@@ -188,12 +176,12 @@ private:
          {{"vertex", Stage::Vertex}, {"fragment", Stage::Fragment}, {"compute", Stage::Compute}});
       for (const Json& word : root_.at("code"))
          program_.code.push_back(hex<uint64_t>(word.get<std::string>()));
-      program_.wave_size = field(json, "wave_size", 64, 128);
-      program_.footprint = field(json, "registers", 0, 48);
-      program_.const_length = field(json, "const_vec4s", 0, 512);
-      program_.branch_stack = field(json, "branch_stack", 0, 64);
-      program_.private_bytes = field(json, "private_bytes", 0, 1 << 17);
-      program_.shared_bytes = field(json, "shared_bytes", 0, 1 << 15);
+      program_.wave_size = power_of_two(json, "wave_size", 64, 128);
+      program_.footprint = whole_field(json, "registers", 0, 48);
+      program_.const_length = whole_field(json, "const_vec4s", 0, 512);
+      program_.branch_stack = whole_field(json, "branch_stack", 0, 64);
+      program_.private_bytes = whole_field(json, "private_bytes", 0, 1 << 17);
+      program_.shared_bytes = whole_field(json, "shared_bytes", 0, 1 << 15);
       using enum Program::Helpers;
       if (program_.stage == Stage::Fragment) {
          program_.helpers = choose<Program::Helpers>(
@@ -212,20 +200,20 @@ private:
 
    void read_resources()
    {
-      for (const Json& range : list(root_, "consts")) {
-         const uint32_t first = field(range, "at", 0, sim::ConstantFile::words);
+      for (const Json& range : optional_list(root_, "consts")) {
+         const uint32_t first = whole_field(range, "at", 0, sim::ConstantFile::words);
          file_.constants.push_back({first, words(range.at("words"))});
          if (first + file_.constants.back().words.size() > sim::ConstantFile::words)
             fail("the constants at word {} run past the end of the constant file", first);
       }
-      for (const Json& json : list(root_, "memory")) {
+      for (const Json& json : optional_list(root_, "memory")) {
          LaunchFile::Block block = {
             json.at("name").get<std::string>(), {}, words(json.at("words"))};
          if (json.contains("address"))
             block.address = hex<uint64_t>(json.at("address").get<std::string>());
          file_.blocks.push_back(std::move(block));
       }
-      for (const Json& json : list(root_, "descriptors"))
+      for (const Json& json : optional_list(root_, "descriptors"))
          file_.descriptors.push_back(read_descriptor(json));
    }
 
@@ -233,8 +221,8 @@ private:
    {
       LaunchFile::Descriptor descriptor;
       if (!json.at("set").is_null())
-         descriptor.set = field(json, "set", 0, dynamic_buffer_table);
-      descriptor.index = field(json, "index", 0, max_table_entries - 1);
+         descriptor.set = whole_field(json, "set", 0, dynamic_buffer_table);
+      descriptor.index = whole_field(json, "index", 0, max_table_entries - 1);
       descriptor.kind = choose<Kind>(json.at("kind"), "kind of descriptor",
                                      {{"sampler", Kind::Sampler},
                                       {"image", Kind::Image},
@@ -252,8 +240,8 @@ private:
    void read_dispatch()
    {
       program_.workgroup_size = triple(launch_, "local_size", 1024);
-      file_.groups = triple(launch_, "groups", 65535);
-      for (const Json& preload : list(root_, "preloads")) {
+      file_.groups = triple(launch_, "groups", max_workgroups);
+      for (const Json& preload : optional_list(root_, "preloads")) {
          const auto kind = choose<Preload::Kind>(
             preload.at("value"), "compute preload",
             {{"local_id", Preload::Kind::LocalId}, {"workgroup_id", Preload::Kind::WorkgroupId}});
@@ -280,8 +268,8 @@ private:
 
    void read_wave()
    {
-      file_.fibers = field(launch_, "fibers", 1, program_.wave_size);
-      for (const Json& preload : list(root_, "preloads")) {
+      file_.fibers = whole_field(launch_, "fibers", 1, program_.wave_size);
+      for (const Json& preload : optional_list(root_, "preloads")) {
          const auto& registers = file_.preloads.emplace_back(read_registers(preload));
          // The file gives each value itself. Only prefetches need to know which one this is.
          if (registers.name == "ij_persp_pixel")
@@ -302,26 +290,30 @@ private:
       if (file_.fibers % 4)
          fail("{} fibers are not whole quads", file_.fibers);
       file_.covered = flags(launch_, "covered");
-      for (const Json& json : list(launch_, "varyings")) {
-         const uint32_t slot = field(json, "slot", 0, program_.flat_slots.size() - 1);
+      for (const Json& json : optional_list(launch_, "varyings")) {
+         const uint32_t slot = whole_field(json, "slot", 0, program_.flat_slots.size() - 1);
          const Words vertices = words(json.at("vertices"));
          if (vertices.size() != 3)
             fail("varying slot {} does not have 3 vertices", slot);
          file_.varyings.push_back({slot, {vertices[0], vertices[1], vertices[2]}});
          program_.flat_slots[slot] = json.value("flat", false);
       }
-      for (const Json& json : list(launch_, "prefetches"))
+      for (const Json& json : optional_list(launch_, "prefetches"))
          program_.prefetches.push_back(read_prefetch(json));
    }
 
    static Prefetch read_prefetch(const Json& json)
    {
       Prefetch prefetch = {.reg = register_named(json.at("reg"))};
-      prefetch.slot = field(json, "slot", 0, 126);
-      prefetch.texture_table = number(json.at("texture").at(0), "a set", 0, dynamic_buffer_table);
-      prefetch.sampler_table = number(json.at("sampler").at(0), "a set", 0, dynamic_buffer_table);
-      prefetch.texture = number(json.at("texture").at(1), "an index", 0, max_table_entries - 1);
-      prefetch.sampler = number(json.at("sampler").at(1), "an index", 0, max_table_entries - 1);
+      prefetch.slot = whole_field(json, "slot", 0, 126);
+      prefetch.texture_table =
+         whole_number(json.at("texture").at(0), "a set", 0, dynamic_buffer_table);
+      prefetch.sampler_table =
+         whole_number(json.at("sampler").at(0), "a set", 0, dynamic_buffer_table);
+      prefetch.texture =
+         whole_number(json.at("texture").at(1), "an index", 0, max_table_entries - 1);
+      prefetch.sampler =
+         whole_number(json.at("sampler").at(1), "an index", 0, max_table_entries - 1);
       const auto mask = json.at("mask").get<std::string>();
       for (const char letter : mask)
          prefetch.mask |= 1 << component(letter, mask);
@@ -330,7 +322,7 @@ private:
 
    void read_expectations(const Json& expect)
    {
-      for (const Json& json : list(expect, "memory")) {
+      for (const Json& json : optional_list(expect, "memory")) {
          LaunchFile::ExpectedBlock block = {
             block_named(json.at("name")), {}, words(json.at("words"))};
          for (const Json& rule : json.at("rules"))
@@ -340,7 +332,9 @@ private:
                  json.at("name").dump());
          file_.expected_blocks.push_back(std::move(block));
       }
-      for (const Json& json : list(expect, "outputs")) {
+      if (program_.stage == Stage::Compute && !optional_list(expect, "outputs").empty())
+         fail("a compute program has no outputs");
+      for (const Json& json : optional_list(expect, "outputs")) {
          LaunchFile::Registers registers = read_registers(json);
          // All that `end` needs to know of an output is its registers.
          Output output = {.kind = Output::Kind::Color, .reg = registers.first};
@@ -374,7 +368,7 @@ bool is_launch_file(std::string_view text)
 LaunchFile parse_launch_file(std::string_view text)
 {
    try {
-      return Reader(Json::parse(text)).read();
+      return Reader(parse_json(text)).read();
    } catch (const Json::exception& error) {
       const std::string_view message = error.what(); // "[json.exception.NAME] TEXT"
       fail("malformed launch file: {}", message.substr(message.find(' ') + 1));

@@ -96,7 +96,7 @@ Outcome run_script(const std::string& path, const RunOptions& options)
 std::string bisect(const std::string& path, const RunOptions& options)
 {
    const std::vector<std::string> passes = pass_names();
-   RunOptions step{options.engine};
+   RunOptions step{.engine = options.engine, .memory_limit = options.memory_limit};
    step.engine.kind = EngineKind::Interpreter;
    for (unsigned count = 0; count <= passes.size(); ++count) {
       step.engine.passes = count;

@@ -79,6 +79,18 @@ std::string_view Scanner::word(std::string_view what)
    return result;
 }
 
+std::string_view Scanner::word_or_quoted(std::string_view what)
+{
+   if (!peek().starts_with('"'))
+      return word(what);
+   const size_t close = rest_.find_first_of("\"\n", 1);
+   if (close == std::string_view::npos || rest_[close] != '"')
+      fail("{} has no closing quote", what);
+   const std::string_view result = rest_.substr(1, close - 1);
+   rest_.remove_prefix(close + 1);
+   return result;
+}
+
 bool Scanner::accept(std::string_view phrase)
 {
    Scanner ahead = *this;
@@ -128,12 +140,12 @@ Number Scanner::number()
    return *result;
 }
 
-uint32_t Scanner::natural(uint32_t max)
+uint32_t Scanner::whole_number(uint32_t min, uint32_t max)
 {
    Scanner before = *this;
    const double value = real();
-   if (!(value >= 0 && value <= max) || value != std::floor(value))
-      before.expected(fmt::format("a whole number from 0 to {}", max));
+   if (!(value >= min && value <= max) || value != std::floor(value))
+      before.expected(fmt::format("a whole number from {} to {}", min, max));
    return static_cast<uint32_t>(value);
 }
 

@@ -68,6 +68,8 @@ public:
    std::string_view peek();
    /// `what` names it in the error if there is none.
    std::string_view word(std::string_view what);
+   /// A word, or anything on one line between double quotes.
+   std::string_view word_or_quoted(std::string_view what);
    /// Takes the words of `phrase` if they come next.
    bool accept(std::string_view phrase);
    void expect(std::string_view phrase);
@@ -77,8 +79,8 @@ public:
    bool at_number() { return parse_number(peek()).has_value(); }
    Number number();
    double real() { return number().real; }
-   /// A whole number from 0 to `max`.
-   uint32_t natural(uint32_t max = ~uint32_t{0});
+   uint32_t natural(uint32_t max = UINT32_MAX) { return whole_number(0, max); }
+   uint32_t positive(uint32_t max = UINT32_MAX) { return whole_number(1, max); }
 
    /// The value of the first keyword that comes next, which is taken.
    template <typename T, size_t N>
@@ -103,6 +105,7 @@ public:
 
 private:
    bool is_space(char c) const;
+   uint32_t whole_number(uint32_t min, uint32_t max);
 
    std::string_view rest_;
    unsigned line_;

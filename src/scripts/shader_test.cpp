@@ -1,5 +1,6 @@
 #include "scripts/shader_test.h"
 
+#include "scripts/budget.h"
 #include "util/error.h"
 
 #include <algorithm>
@@ -7,8 +8,6 @@
 
 namespace halfpipe::scripts {
 namespace {
-
-constexpr uint32_t max_window_size = 16384;
 
 struct NamedSection {
    std::string_view name;
@@ -53,8 +52,8 @@ void read_requirements(const NamedSection& section, ShaderTest& test)
       } else if (std::sscanf(line.c_str(), " GLSL >= %1u.%2u", &a, &b) == 2) {
          test.version = {100 * a + b, false};
       } else if (std::sscanf(line.c_str(), " SIZE %9u %9u", &a, &b) == 2) {
-         if (std::min(a, b) == 0 || std::max(a, b) > max_window_size)
-            throw Error(fmt::format("SIZE must be from 1 to {}", max_window_size), test.file,
+         if (std::min(a, b) == 0 || std::max(a, b) > max_image_size)
+            throw Error(fmt::format("SIZE must be from 1 to {}", max_image_size), test.file,
                         number);
          test.width = a;
          test.height = b;

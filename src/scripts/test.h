@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/image.h"
+#include "scripts/budget.h"
 #include "scripts/engine.h"
 
 namespace halfpipe::scripts {
@@ -12,6 +13,7 @@ struct RunOptions {
    /// Keep the picture. Without it, pixels that the test never looks at may be left unshaded.
    bool picture = false;
    bool checks = true; ///< Without them, a script only draws and dispatches.
+   uint64_t memory_limit = default_memory_limit; ///< Of its buffers and images, in bytes.
 };
 
 class Test {

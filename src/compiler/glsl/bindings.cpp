@@ -3,6 +3,7 @@
 
 #include "compiler/glsl/layout.h"
 #include "compiler/glsl/link.h"
+#include "util/error.h"
 
 #include <algorithm>
 
@@ -13,6 +14,8 @@ using spv::Decoration;
 using spv::Op;
 using spv::StorageClass;
 using Kind = Resource::Kind;
+
+constexpr uint32_t max_descriptors = 1 << 16;
 
 spv::Dim dim_of(const Module& module, uint32_t image_type)
 {
@@ -55,6 +58,8 @@ uint32_t count_descriptors(const Module& module, uint32_t type, std::vector<Dime
    if (module.opcode(type) != Op::OpTypeArray)
       return 1;
    const uint32_t stride = count_descriptors(module, module.operands(type)[1], dimensions);
+   if (uint64_t{module.array_length(type)} * stride > max_descriptors)
+      unsupported("an array of more than {} samplers, images or blocks", max_descriptors);
    dimensions.insert(dimensions.begin(), {module.array_length(type), stride});
    return module.array_length(type) * stride;
 }

@@ -34,6 +34,7 @@ Extent lay_out_scalar(const Module& module, uint32_t type, Field& field)
    const uint32_t bytes = field.scalar == Scalar::Bool ? 4 : operands[1] / 8;
    if (bytes == 8 && field.scalar == Scalar::Float)
       unsupported("'{}' needs 64-bit floats (fp64)", field.name);
+   field.scalar_bytes = bytes;
    return {bytes, bytes};
 }
 

@@ -27,11 +27,16 @@ struct Port {
    std::optional<uint32_t> location;
 };
 
+/// An array counts as no more than is too many, so that nothing overflows.
 uint32_t count_locations(const Module& module, uint32_t type)
 {
    const Words operands = module.operands(type);
    switch (module.opcode(type)) {
-   case Op::OpTypeArray: return module.array_length(type) * count_locations(module, operands[1]);
+   case Op::OpTypeArray: {
+      const uint64_t length = module.array_length(type);
+      return std::min<uint64_t>(length * count_locations(module, operands[1]),
+                                max_varying_locations + 1);
+   }
    case Op::OpTypeMatrix: return operands[2];
    case Op::OpTypeStruct: {
       uint32_t sum = 0;

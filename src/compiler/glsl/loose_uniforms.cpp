@@ -4,6 +4,7 @@
 #include "compiler/glsl/layout.h"
 #include "compiler/glsl/link.h"
 #include "util/bits.h"
+#include "util/error.h"
 
 #include <cstring>
 #include <map>
@@ -13,6 +14,8 @@ namespace {
 
 using spv::Decoration;
 using spv::Op;
+
+constexpr uint32_t max_buffer_bytes = 1 << 24;
 
 /// Appends the scalars of a constant, in order.
 void flatten(const Module& module, uint32_t constant, std::vector<uint32_t>& scalars)
@@ -33,6 +36,8 @@ void write_initializer(std::span<const uint32_t> scalars, const Field& uniform,
 {
    size_t next = 0;
    for (const auto [field, offset] : all_leaves(uniform)) {
+      if (field->scalar_bytes != 4)
+         unsupported("'{}' has an initializer, but is not of a 32-bit type", uniform.name);
       for (uint32_t column = 0; column < field->columns; ++column) {
          for (uint32_t row = 0; row < field->rows && next < scalars.size(); ++row)
             std::memcpy(&buffer[offset + field->component_offset(column, row)], &scalars[next++],
@@ -75,6 +80,8 @@ void place_stage(Module& module, Reflection& reflection, Initializers& initializ
       uniform.name = module.name(target);
       const Extent extent = lay_out(module, variable.type, uniform);
       uniform.offset = align_up(buffer.size(), extent.alignment);
+      if (uniform.offset + extent.bytes > max_buffer_bytes)
+         unsupported("the uniforms outside blocks take more than {} bytes", max_buffer_bytes);
       buffer.resize(uniform.offset + extent.bytes);
 
       module.remove_decoration(target, Decoration::Location);

@@ -17,8 +17,8 @@ constexpr uint32_t storage_set = 3;
 /// The buffer, in `uniform_set`, that holds the uniforms that stand outside blocks.
 constexpr uint32_t default_uniform_binding = 0;
 
-/// Each takes four bytes in a buffer. A SamplerIndex stands for a sampler inside a struct: it holds
-/// the element to use of the Resource that Field::sampler_binding names.
+/// A Bool takes four bytes in a buffer. A SamplerIndex stands for a sampler inside a struct: it
+/// holds the element to use of the Resource that Field::sampler_binding names.
 enum class Scalar : uint8_t { Float, Int, Uint, Bool, SamplerIndex };
 
 struct Dimension {
@@ -33,13 +33,14 @@ struct Field {
    std::vector<Dimension> dimensions; ///< Outermost first; none unless it is an array.
    std::vector<Field> members;        ///< Of a struct, for which the rest means nothing.
    Scalar scalar = Scalar::Float;
+   uint32_t scalar_bytes = 4;
    uint32_t rows = 1;
    uint32_t columns = 1;
    uint32_t matrix_stride = 16;
    bool row_major = false;
    uint32_t sampler_binding = 0;
 
-   /// From the start of one scalar, vector or matrix.
+   /// From the start of one scalar, vector or matrix of a 32-bit type.
    uint32_t component_offset(uint32_t column, uint32_t row) const
    {
       return row_major ? row * matrix_stride + column * 4 : column * matrix_stride + row * 4;

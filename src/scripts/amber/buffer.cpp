@@ -11,15 +11,12 @@ device::Format Buffer::format() const
    return type.format;
 }
 
-void Buffer::set_extent(device::Extent size)
+void Buffer::set_extent(device::Extent size, MemoryBudget& memory)
 {
-   constexpr uint64_t max_bytes = 1 << 28;
    extent = size;
    const uint64_t bytes = device::Image{format(), size, levels, 1, samples}.byte_size();
-   if (bytes > max_bytes)
-      unsupported("an image of more than {} bytes", max_bytes);
    if (bytes > data.memory().size) {
-      device::Allocation larger(bytes);
+      device::Allocation larger = memory.allocate(bytes);
       device::copy(larger.memory(), data.memory());
       data = std::move(larger);
    }

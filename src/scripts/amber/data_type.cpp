@@ -50,6 +50,29 @@ NumericType storage_of(device::Encoding encoding)
    return is_signed ? NumericType::Sint : NumericType::Uint;
 }
 
+std::optional<DataType> element_type(std::string_view name, Layout layout)
+{
+   for (const auto& [scalar_name, scalar] : scalars) {
+      if (name == scalar_name)
+         return vector_type(scalar, 1);
+      if (!name.ends_with(fmt::format("<{}>", scalar_name)))
+         continue;
+      const std::string_view shape = name.substr(0, name.size() - scalar_name.size() - 2);
+      for (uint32_t rows = 2; rows <= 4; ++rows) {
+         if (shape == fmt::format("vec{}", rows))
+            return vector_type(scalar, rows);
+         for (uint32_t columns = 2; columns <= 4; ++columns) {
+            if (shape == fmt::format("mat{}x{}", columns, rows))
+               return matrix_type(scalar, columns, rows, layout);
+         }
+      }
+   }
+   const std::optional<device::Format> format = device::format_named(name);
+   if (format && format != device::Format::UNDEFINED)
+      return texel_type(*format);
+   return std::nullopt;
+}
+
 } // namespace
 
 uint64_t Component::encode(const Number& number) const
@@ -96,30 +119,10 @@ DataType texel_type(device::Format format)
 
 std::optional<DataType> built_in_type(std::string_view name, Layout layout)
 {
-   if (name.ends_with("[]")) {
-      const std::optional<DataType> element =
-         built_in_type(name.substr(0, name.size() - 2), layout);
-      return element ? std::optional(as_aggregate(*element, layout)) : std::nullopt;
-   }
-   for (const auto& [scalar_name, scalar] : scalars) {
-      if (name == scalar_name)
-         return vector_type(scalar, 1);
-      if (!name.ends_with(fmt::format("<{}>", scalar_name)))
-         continue;
-      const std::string_view shape = name.substr(0, name.size() - scalar_name.size() - 2);
-      for (uint32_t rows = 2; rows <= 4; ++rows) {
-         if (shape == fmt::format("vec{}", rows))
-            return vector_type(scalar, rows);
-         for (uint32_t columns = 2; columns <= 4; ++columns) {
-            if (shape == fmt::format("mat{}x{}", columns, rows))
-               return matrix_type(scalar, columns, rows, layout);
-         }
-      }
-   }
-   const std::optional<device::Format> format = device::format_named(name);
-   if (format && format != device::Format::UNDEFINED)
-      return texel_type(*format);
-   return std::nullopt;
+   if (!name.ends_with("[]"))
+      return element_type(name, layout);
+   const std::optional<DataType> element = element_type(name.substr(0, name.size() - 2), layout);
+   return element ? std::optional(as_aggregate(*element, layout)) : std::nullopt;
 }
 
 void add_member(DataType& whole, const DataType& member, std::optional<uint32_t> offset)

@@ -7,8 +7,8 @@
 namespace halfpipe::scripts::amber {
 namespace {
 
-constexpr uint32_t max_buffer_bytes = 1 << 28;
 constexpr uint32_t max_struct_bytes = 1 << 20;
+constexpr uint32_t max_struct_numbers = 4096;
 constexpr uint32_t max_levels = 15;
 
 DataType named_type(const Script& script, std::string_view name, Layout layout)
@@ -36,11 +36,9 @@ void read_element_type(Reader& reader, Buffer& buffer)
    buffer.type.bytes = align_up(buffer.type.bytes, buffer.type.alignment);
 }
 
-void allocate(Buffer& buffer, uint64_t elements)
+void allocate(Reader& reader, Buffer& buffer, uint64_t elements)
 {
-   if (elements > max_buffer_bytes / buffer.type.bytes)
-      unsupported("a buffer of more than {} bytes", max_buffer_bytes);
-   buffer.data = device::Allocation(elements * buffer.type.bytes);
+   buffer.data = reader.memory.allocate(elements * buffer.type.bytes);
 }
 
 /// Stores `value_at(i)` as the buffer's number i, for each i below `count`.
@@ -56,7 +54,8 @@ void fill(Buffer& buffer, size_t count, ValueAt value_at)
 }
 
 /// Without `elements`, the values decide the size.
-void set_values(Buffer& buffer, const std::vector<Number>& values, std::optional<uint64_t> elements)
+void set_values(Reader& reader, Buffer& buffer, const std::vector<Number>& values,
+                std::optional<uint64_t> elements)
 {
    const size_t per_element = buffer.type.components.size();
    if (values.size() % per_element)
@@ -65,7 +64,7 @@ void set_values(Buffer& buffer, const std::vector<Number>& values, std::optional
    if (elements && values.size() != *elements * per_element)
       fail("'{}' needs {} numbers, but has {}", buffer.name, *elements * per_element,
            values.size());
-   allocate(buffer, values.size() / per_element);
+   allocate(reader, buffer, values.size() / per_element);
    fill(buffer, values.size(), [&](size_t i) { return values[i]; });
 }
 
@@ -74,11 +73,12 @@ void read_data(Reader& reader, Buffer& buffer, std::optional<uint64_t> elements)
    std::vector<Number> values;
    while (reader.more_in_block())
       values.push_back(reader.in.number());
-   set_values(buffer, values, elements);
+   set_values(reader, buffer, values, elements);
 }
 
-void load_text(const std::string& path, Buffer& buffer)
+void load_text(Reader& reader, Buffer& buffer)
 {
+   const std::string path = reader.path();
    const std::string text = read_text_file(path);
    Scanner in(text, 1);
    std::vector<Number> values;
@@ -86,13 +86,13 @@ void load_text(const std::string& path, Buffer& buffer)
       while (in.find_word())
          values.push_back(in.number());
    });
-   set_values(buffer, values, std::nullopt);
+   set_values(reader, buffer, values, std::nullopt);
 }
 
-void load_binary(const std::string& path, Buffer& buffer)
+void load_binary(Reader& reader, Buffer& buffer)
 {
-   const std::string bytes = read_file(path);
-   allocate(buffer, (bytes.size() + buffer.type.bytes - 1) / buffer.type.bytes);
+   const std::string bytes = read_file(reader.path());
+   allocate(reader, buffer, (bytes.size() + buffer.type.bytes - 1) / buffer.type.bytes);
    std::ranges::copy(bytes, buffer.data.memory().bytes);
 }
 
@@ -100,7 +100,7 @@ void load_binary(const std::string& path, Buffer& buffer)
 void read_initializer(Reader& reader, Buffer& buffer, uint64_t elements)
 {
    Scanner& in = reader.in;
-   allocate(buffer, elements);
+   allocate(reader, buffer, elements);
    const size_t count = elements * buffer.type.components.size();
    if (in.accept("FILL")) {
       fill(buffer, count, [value = in.number()](size_t) { return value; });
@@ -115,12 +115,22 @@ void read_initializer(Reader& reader, Buffer& buffer, uint64_t elements)
    } else if (in.accept("DATA")) {
       read_data(reader, buffer, elements);
    } else if (in.accept("FILE TEXT")) {
-      load_text(reader.path(), buffer);
+      load_text(reader, buffer);
    } else if (in.accept("FILE BINARY")) {
-      load_binary(reader.path(), buffer);
+      load_binary(reader, buffer);
    } else if (in.accept("FILE")) {
       unsupported("FILE {}", in.word("TEXT or BINARY"));
    }
+}
+
+/// Structs of structs double in a line, and members that overlap do so in no more bytes.
+void check_size(const DataType& type)
+{
+   if (type.bytes > max_struct_bytes || type.components.size() > max_struct_numbers)
+      unsupported("a STRUCT of more than {} bytes or {} numbers", max_struct_bytes,
+                  max_struct_numbers);
+   if (type.components.size() > type.bytes)
+      fail("the members of the STRUCT overlap");
 }
 
 Buffer& start_buffer(Reader& reader)
@@ -142,13 +152,13 @@ bool read_image_option(Reader& reader, Buffer& buffer, device::Extent& extent)
    if (const std::optional<device::ViewType> type = in.accept(dimensions))
       buffer.view_type = *type;
    else if (in.accept("WIDTH"))
-      extent.width = reader.positive(max_image_size);
+      extent.width = in.positive(max_image_size);
    else if (in.accept("HEIGHT"))
-      extent.height = reader.positive(max_image_size);
+      extent.height = in.positive(max_image_size);
    else if (in.accept("DEPTH"))
-      extent.depth = reader.positive(max_image_size);
+      extent.depth = in.positive(max_image_size);
    else if (in.accept("MIP_LEVELS"))
-      buffer.levels = reader.positive(max_levels);
+      buffer.levels = in.positive(max_levels);
    else if (in.accept("SAMPLES"))
       buffer.samples = in.choose("1, 2 or 4 samples", sample_counts);
    else
@@ -177,8 +187,7 @@ void read_struct(Reader& reader)
       for (const Layout layout : {Layout::Std430, Layout::Std140})
          add_member(layouts[static_cast<size_t>(layout)], named_type(reader.script, type, layout),
                     offset);
-      if (layouts.back().bytes > max_struct_bytes)
-         unsupported("a STRUCT of more than {} bytes", max_struct_bytes);
+      std::ranges::for_each(layouts, check_size);
       in.end_line();
    }
    if (layouts[0].components.empty())
@@ -208,7 +217,7 @@ void read_buffer(Reader& reader)
    }
    read_initializer(reader, buffer, has_size ? uint64_t{extent.width} * extent.height : 0);
    if (has_size)
-      buffer.set_extent(extent);
+      buffer.set_extent(extent, reader.memory);
 }
 
 void read_image(Reader& reader)
@@ -218,7 +227,7 @@ void read_image(Reader& reader)
    while (read_image_option(reader, buffer, extent)) {
    }
    read_initializer(reader, buffer, uint64_t{extent.width} * extent.height * extent.depth);
-   buffer.set_extent(extent);
+   buffer.set_extent(extent, reader.memory);
 }
 
 } // namespace halfpipe::scripts::amber

@@ -38,8 +38,8 @@ void read_attach(Reader& reader, PipelineSetup& pipeline)
 
 void read_framebuffer_size(Reader& reader, PipelineSetup& pipeline)
 {
-   pipeline.width = reader.positive(max_image_size);
-   pipeline.height = reader.positive(max_image_size);
+   pipeline.width = reader.in.positive(max_image_size);
+   pipeline.height = reader.in.positive(max_image_size);
 }
 
 void read_viewport(Reader& reader, PipelineSetup& pipeline)
@@ -76,7 +76,7 @@ void read_vertex_data(Reader& reader, PipelineSetup& pipeline)
       else if (in.accept("OFFSET"))
          data.offset = in.natural();
       else if (in.accept("STRIDE"))
-         attribute.stride = reader.positive(~uint32_t{0});
+         attribute.stride = in.positive();
       else
          in.expected("an option of VERTEX_DATA");
    }
@@ -145,18 +145,18 @@ Buffer& default_framebuffer(Script& script)
    return entry->second;
 }
 
-void size_attachments(Script& script, PipelineSetup& pipeline)
+void size_attachments(Reader& reader, PipelineSetup& pipeline)
 {
    if (std::ranges::none_of(pipeline.colors, &Attachment::buffer))
-      pipeline.colors[0].buffer = &default_framebuffer(script);
+      pipeline.colors[0].buffer = &default_framebuffer(reader.script);
    for (const auto [buffer, level] : pipeline.colors) {
       if (buffer)
-         buffer->set_extent({pipeline.width << level, pipeline.height << level});
+         buffer->set_extent({pipeline.width << level, pipeline.height << level}, reader.memory);
    }
    for (Buffer* buffer : pipeline.resolves)
-      buffer->set_extent({pipeline.width, pipeline.height});
+      buffer->set_extent({pipeline.width, pipeline.height}, reader.memory);
    if (pipeline.depth_stencil)
-      pipeline.depth_stencil->set_extent({pipeline.width, pipeline.height});
+      pipeline.depth_stencil->set_extent({pipeline.width, pipeline.height}, reader.memory);
 }
 
 void read_body(Reader& reader, PipelineSetup& pipeline)
@@ -183,7 +183,7 @@ void read_body(Reader& reader, PipelineSetup& pipeline)
    if (pipeline.shaders.empty() || pipeline.shaders[0].shader->stage == Stage::Fragment)
       fail("the pipeline has no {} shader", pipeline.is_compute ? "compute" : "vertex");
    if (!pipeline.is_compute)
-      size_attachments(reader.script, pipeline);
+      size_attachments(reader, pipeline);
 }
 
 } // namespace

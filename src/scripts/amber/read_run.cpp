@@ -7,8 +7,6 @@ namespace {
 
 using device::Topology;
 
-constexpr uint32_t max_workgroups = 65535;
-constexpr uint32_t max_vertices = 1 << 24;
 constexpr uint32_t max_cells = 1024;
 
 std::array<float, 2> read_pair(Scanner& in, std::string_view label)
@@ -82,7 +80,7 @@ void read_run(Reader& reader)
    } else if (in.accept("DRAW_GRID")) {
       DrawGrid grid = read_rectangle(in, pipeline);
       in.expect("CELLS");
-      grid.cells = {reader.positive(max_cells), reader.positive(max_cells)};
+      grid.cells = {in.positive(max_cells), in.positive(max_cells)};
       command.action = grid;
    } else {
       in.expected("DRAW_ARRAY, DRAW_RECT or DRAW_GRID");

@@ -81,10 +81,12 @@ bool Reader::more_in_block()
 
 std::string Reader::path()
 {
-   std::string_view name = in.word("the name of a file");
-   if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"'))
-      name = name.substr(1, name.size() - 2);
-   return std::filesystem::path(script.file).parent_path() / name;
+   const std::filesystem::path path =
+      std::filesystem::path(script.file).parent_path() / in.word_or_quoted("the name of a file");
+   // A device or a pipe need never end. What else can be wrong, reading the file will say.
+   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
+      fail("{} is not a plain file", path.string());
+   return path;
 }
 
 device::Format Reader::format()
@@ -96,17 +98,9 @@ device::Format Reader::format()
    return *format;
 }
 
-uint32_t Reader::positive(uint32_t max)
+Script read_script(std::string_view text, const std::string& file, uint64_t memory_limit)
 {
-   const uint32_t value = in.natural(max);
-   if (value == 0)
-      fail("expected a whole number from 1 to {}, but found 0", max);
-   return value;
-}
-
-Script read_script(std::string_view text, const std::string& file)
-{
-   Reader reader{Scanner(text, 1), {file}};
+   Reader reader{Scanner(text, 1), {file}, MemoryBudget(memory_limit)};
    with_position(file, reader.in.line(), [&] {
       while (reader.in.find_word())
          read_command(reader);

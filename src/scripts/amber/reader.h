@@ -6,11 +6,10 @@
 
 namespace halfpipe::scripts::amber {
 
-constexpr uint32_t max_image_size = 16384;
-
 struct Reader {
    Scanner in;
    Script script;
+   MemoryBudget memory;
    std::map<const PipelineSetup*, ClearValues> clear_values;
 
    /// Reads a name and finds what it stands for.
@@ -40,10 +39,9 @@ struct Reader {
 
    /// Moves to the next word of a block, or takes its END and returns false.
    bool more_in_block();
-   /// Reads a path, which starts from the script's folder.
+   /// Reads the path of a file, which starts from the script's folder.
    std::string path();
    device::Format format();
-   uint32_t positive(uint32_t max);
 };
 
 constexpr Keyword<device::CompareOp> compare_ops[] = {

@@ -207,7 +207,7 @@ std::unique_ptr<halfpipe::scripts::Test> halfpipe::scripts::load_amber(std::stri
                                                                        const std::string& path,
                                                                        const RunOptions& options)
 {
-   amber::Script script = amber::read_script(text, path);
+   amber::Script script = amber::read_script(text, path, options.memory_limit);
    if (script.commands.empty())
       fail("the script has no RUN, CLEAR or EXPECT");
    return std::make_unique<amber::Runner>(std::move(script), options);

@@ -4,6 +4,7 @@
 
 #include "device/draw.h"
 #include "scripts/amber/data_type.h"
+#include "scripts/budget.h"
 #include "scripts/pixel_probe.h"
 
 #include <cmath>
@@ -30,7 +31,7 @@ struct Buffer {
    /// Throws an Error if its elements are not texels.
    device::Format format() const;
    /// Makes room for all the levels, keeping the contents.
-   void set_extent(device::Extent size);
+   void set_extent(device::Extent size, MemoryBudget& memory);
    /// From `base_level` on. Throws an Error if the buffer is no image.
    device::ImageView view(uint32_t base_level = 0);
 };
@@ -161,7 +162,8 @@ struct Script {
 };
 
 /// Compiles the shaders to SPIR-V too. Throws an Error with the file and line.
-Script read_script(std::string_view text, const std::string& file);
+Script read_script(std::string_view text, const std::string& file,
+                   uint64_t memory_limit = default_memory_limit);
 
 // Each throws an Error that says what was expected, what came and where.
 void check(const ExpectValues& expect);

@@ -1,5 +1,6 @@
 #include "scripts/opencl/program_test.h"
 
+#include "scripts/budget.h"
 #include "scripts/scanner.h"
 
 #include <algorithm>
@@ -12,7 +13,6 @@ using Addressing = spirv::KernelSampler::Addressing;
 using device::ViewType;
 
 constexpr uint32_t max_elements = 1 << 24;
-constexpr uint32_t max_extent = 1 << 14;
 
 struct ChannelOrder {
    uint32_t number;
@@ -124,7 +124,7 @@ private:
       else if (in_.accept("kernel_name"))
          current().kernel = in_.word("a kernel's name");
       else if (in_.accept("dimensions"))
-         current().dimensions = positive(3);
+         current().dimensions = in_.positive(3);
       else if (in_.accept("global_size"))
          current().global_size = read_triple();
       else if (in_.accept("local_size"))
@@ -163,14 +163,6 @@ private:
       while (!in_.peek().empty())
          words += fmt::format("{}{}", words.empty() ? "" : " ", in_.word("a word"));
       return words;
-   }
-
-   uint32_t positive(uint32_t max)
-   {
-      const uint32_t value = in_.natural(max);
-      if (value == 0)
-         fail("the number must be at least 1");
-      return value;
    }
 
    device::Uvec3 read_triple()
@@ -240,13 +232,13 @@ private:
          if (in_.accept("image_type"))
             image.type = in_.choose("a kind of image, such as 2d", image_types);
          else if (in_.accept("image_width"))
-            image.extent.width = positive(max_elements);
+            image.extent.width = in_.positive(max_elements);
          else if (in_.accept("image_height"))
-            image.extent.height = positive(max_extent);
+            image.extent.height = in_.positive(max_image_size);
          else if (in_.accept("image_depth"))
-            image.extent.depth = positive(max_extent);
+            image.extent.depth = in_.positive(max_image_size);
          else if (in_.accept("image_array_size"))
-            image.layers = positive(max_extent);
+            image.layers = in_.positive(max_image_size);
          else if (in_.accept("image_channel_order"))
             order = in_.choose("R, RG, RGBA or BGRA", channel_orders);
          else if (in_.accept("image_channel_data_type"))

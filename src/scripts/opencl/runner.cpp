@@ -59,8 +59,9 @@ const Argument* find(std::span<const Argument> arguments, uint32_t index)
 
 class Launch {
 public:
-   Launch(const Case& test, Kernel& kernel, unsigned& line)
-      : test_(test), kernel_(kernel), line_(line), memories_(kernel.interface.arguments.size()),
+   Launch(const Case& test, Kernel& kernel, MemoryBudget budget, unsigned& line)
+      : test_(test), kernel_(kernel), budget_(budget), line_(line),
+        memories_(kernel.interface.arguments.size()),
         shared_end_(kernel.engine->interface().shared_bytes)
    {
       bindings_.addresses = &addresses_;
@@ -135,8 +136,8 @@ private:
       const Argument* output = find(test_.outputs, index);
       const uint64_t bytes = std::max(input ? input->bytes() : 0, output ? output->bytes() : 0);
       const bool is_buffer = (input ? input : output)->kind == Argument::Kind::Buffer;
-      memories_[index] = Allocation(is_buffer ? align_up(bytes, base_alignment) : bytes,
-                                    Allocation::Contents::Undefined);
+      memories_[index] = budget_.allocate(is_buffer ? align_up(bytes, base_alignment) : bytes,
+                                          Allocation::Contents::Undefined);
       if (input)
          fill(memories_[index].memory(), *input);
       return memories_[index].memory();
@@ -210,6 +211,7 @@ private:
 
    const Case& test_;
    Kernel& kernel_;
+   MemoryBudget budget_;
    unsigned& line_;
    device::AddressSpace addresses_;
    device::Bindings bindings_;
@@ -220,7 +222,7 @@ private:
 class Runner : public Test {
 public:
    Runner(std::string_view text, const std::string& path, const RunOptions& options)
-      : path_(path), options_(options.engine), test_(parse_program_test(text, path)),
+      : path_(path), options_(options), test_(parse_program_test(text, path)),
         module_(clc::compile(text, path, test_.options))
    {
    }
@@ -237,7 +239,8 @@ public:
          with_position(path_, line, [&] {
             if (launch.kernel.empty())
                fail("the test has no kernel_name");
-            Launch(launch, kernel_named(launch.kernel), line).run();
+            Launch(launch, kernel_named(launch.kernel), MemoryBudget(options_.memory_limit), line)
+               .run();
          });
       }
    }
@@ -250,13 +253,13 @@ private:
          const StageSource source{
             .stage = Stage::Compute, .spirv = module_, .entry_point = name, .name = path_};
          kernel.interface = spirv::kernel_interface(source);
-         kernel.engine = make_engine({{source}, kernel.interface.layout}, options_);
+         kernel.engine = make_engine({{source}, kernel.interface.layout}, options_.engine);
       }
       return kernel;
    }
 
    const std::string path_;
-   const EngineOptions options_;
+   const RunOptions options_;
    const ProgramTest test_;
    const std::vector<uint32_t> module_;
    std::map<std::string, Kernel> kernels_;

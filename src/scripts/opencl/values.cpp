@@ -70,7 +70,7 @@ std::optional<uint64_t> parse_value(std::string_view word, ValueType type)
       bits = type.scalar_bytes == 2 ? to_half(value, Rounding::TowardZero)
                                     : std::bit_cast<uint32_t>(value);
    }
-   return !text.empty() && *end == '\0' ? std::optional(bits) : std::nullopt;
+   return !text.empty() && end == text.c_str() + text.size() ? std::optional(bits) : std::nullopt;
 }
 
 std::string spell_value(uint64_t bits, ValueType type)

@@ -11,14 +11,10 @@ namespace {
 
 using device::Topology;
 
-constexpr uint32_t max_buffer_bytes = 1 << 28;
-constexpr uint32_t max_workgroups = 65535;
-constexpr uint32_t max_vertices = 1 << 24;
-
 class Runner : public Test {
 public:
    Runner(ShaderTest test, const RunOptions& options)
-      : test_(std::move(test)), options_(options), context_(test_, options_.engine),
+      : test_(std::move(test)), options_(options), context_(test_, options_),
         table_(VertexTable::read(test_, context_.reflection())), regions_(test_),
         in_(scan(test_.commands))
    {
@@ -93,7 +89,7 @@ private:
    {
       device::Allocation& buffer = context_.storage_buffers[in_.natural()];
       if (!in_.accept("subdata")) {
-         buffer = device::Allocation(in_.natural(max_buffer_bytes));
+         buffer = context_.memory.allocate(in_.natural());
          return;
       }
       const glsl::Scalar type = in_.choose("float, int or uint", scalar_types);
@@ -105,7 +101,7 @@ private:
 
    void atomic_counters()
    {
-      context_.counter_buffers[0] = device::Allocation(4 * in_.natural(max_buffer_bytes / 4));
+      context_.counter_buffers[0] = context_.memory.allocate(uint64_t{4} * in_.natural());
    }
 
    void ortho()
@@ -141,7 +137,7 @@ private:
 
    void texture()
    {
-      NewTexture made = read_texture(in_, test_.version);
+      NewTexture made = read_texture(in_, test_.version, context_.memory);
       current_unit_ = made.unit;
       context_.textures[made.unit] = std::move(made.texture);
    }

@@ -4,10 +4,11 @@
 
 namespace halfpipe::scripts::piglit {
 
-Context::Context(const ShaderTest& test, const EngineOptions& options)
-   : test_(test), options_(options), program_(compile_shader_test(test)),
-     uniforms(program_.reflection),
-     targets{std::make_shared<Texture>(device::Format::R8G8B8A8_UNORM, test.width, test.height)}
+Context::Context(const ShaderTest& test, const RunOptions& options)
+   : test_(test), options_(options.engine), program_(compile_shader_test(test)),
+     memory(options.memory_limit), uniforms(program_.reflection, memory),
+     targets{std::make_shared<Texture>(memory, device::Format::R8G8B8A8_UNORM,
+                                       device::Extent{test.width, test.height})}
 {
 }
 

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "device/draw.h"
-#include "scripts/engine.h"
 #include "scripts/piglit/textures.h"
 #include "scripts/piglit/uniforms.h"
 #include "scripts/piglit/vertices.h"
+#include "scripts/test.h"
 
 #include <map>
 
@@ -15,7 +15,7 @@ namespace halfpipe::scripts::piglit {
 class Context {
 public:
    /// Compiles the GLSL, and keeps references to both arguments.
-   Context(const ShaderTest& test, const EngineOptions& options);
+   Context(const ShaderTest& test, const RunOptions& options);
 
    const glsl::Reflection& reflection() const { return program_.reflection; }
    bool has_color_varyings() const { return program_.key.clamped_outputs != 0; }
@@ -47,6 +47,7 @@ public:
       device::Format format{};
    };
 
+   MemoryBudget memory;
    Uniforms uniforms;
    std::vector<std::shared_ptr<Texture>> targets; ///< The window, at first.
    // These are by unit or binding point.

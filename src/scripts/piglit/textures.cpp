@@ -12,15 +12,20 @@ using device::Format;
 using device::Swizzle;
 using device::Texel;
 
-constexpr uint32_t max_size = 8192;
+/// What a pattern is made for.
+struct Owner {
+   glsl::Version version;
+   MemoryBudget& memory;
+};
 
 constexpr std::array<float, 4> red_green_blue_white[] = {
    {1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}, {1, 1, 1, 1}};
 
 template <typename Pattern>
-std::shared_ptr<Texture> patterned(Format format, device::Extent size, Pattern texel_at)
+std::shared_ptr<Texture> patterned(Owner owner, Format format, device::Extent size,
+                                   Pattern texel_at)
 {
-   auto texture = std::make_shared<Texture>(format, size.width, size.height);
+   auto texture = std::make_shared<Texture>(owner.memory, format, size);
    const device::ImageView view = texture->level(0);
    for (int32_t y = 0; y < static_cast<int32_t>(size.height); ++y) {
       for (int32_t x = 0; x < static_cast<int32_t>(size.width); ++x)
@@ -31,69 +36,66 @@ std::shared_ptr<Texture> patterned(Format format, device::Extent size, Pattern t
 
 device::Extent read_size(Scanner& in)
 {
-   const device::Extent size{in.natural(max_size), in.natural(max_size)};
-   if (size.width == 0 || size.height == 0)
-      fail("a size must be at least (1, 1)");
-   return size;
+   return {in.positive(max_image_size), in.positive(max_image_size)};
 }
 
-std::shared_ptr<Texture> rgbw(Scanner& in, glsl::Version)
+std::shared_ptr<Texture> rgbw(Scanner& in, Owner owner)
 {
    const device::Extent size = read_size(in);
    const Format format = in.peek().starts_with("GL_") ? read_format(in) : Format::R8G8B8A8_UNORM;
-   return patterned(format, size, [&](uint32_t x, uint32_t y) {
+   return patterned(owner, format, size, [&](uint32_t x, uint32_t y) {
       return Texel::from_floats(
          red_green_blue_white[(x >= size.width / 2) + 2 * (y >= size.height / 2)]);
    });
 }
 
 std::shared_ptr<Texture> cells(device::Extent size, device::Extent cell,
-                               const std::array<std::array<float, 4>, 4>& colors,
-                               glsl::Version version)
+                               const std::array<std::array<float, 4>, 4>& colors, Owner owner)
 {
-   auto texture = patterned(Format::R8G8B8A8_UNORM, size, [&](uint32_t x, uint32_t y) {
+   auto texture = patterned(owner, Format::R8G8B8A8_UNORM, size, [&](uint32_t x, uint32_t y) {
       return Texel::from_floats(colors[x / cell.width % 2 + y / cell.height % 2 * 2]);
    });
-   if (!version.es) {
+   if (!owner.version.es) {
       texture->sampler.address.fill(AddressMode::ClampToBorder);
       texture->sampler.border = Texel::from_floats({1, 0, 0, 1});
    }
    return texture;
 }
 
-std::shared_ptr<Texture> checkerboard(Scanner& in, glsl::Version version)
+std::shared_ptr<Texture> checkerboard(Scanner& in, Owner owner)
 {
    in.expect("0");
    const device::Extent size = read_size(in);
    const std::array<float, 4> a = read_floats<4>(in);
    const std::array<float, 4> b = read_floats<4>(in);
    return cells(size, {std::max(size.width / 2, 1U), std::max(size.height / 2, 1U)}, {a, b, b, a},
-                version);
+                owner);
 }
 
-std::shared_ptr<Texture> quads(Scanner& in, glsl::Version version)
+std::shared_ptr<Texture> quads(Scanner& in, Owner owner)
 {
    in.expect("0");
    const device::Extent size = read_size(in);
    const device::Extent cell = read_size(in);
    return cells(size, cell,
                 {read_floats<4>(in), read_floats<4>(in), read_floats<4>(in), read_floats<4>(in)},
-                version);
+                owner);
 }
 
-std::shared_ptr<Texture> miptree(Scanner&, glsl::Version)
+std::shared_ptr<Texture> miptree(Scanner&, Owner owner)
 {
-   auto texture = std::make_shared<Texture>(Format::R8G8B8A8_UNORM, 8, 8, 4);
+   auto texture =
+      std::make_shared<Texture>(owner.memory, Format::R8G8B8A8_UNORM, device::Extent{8, 8}, 4);
    for (uint32_t level = 0; level < 4; ++level)
       device::clear(texture->level(level), Texel::from_floats(red_green_blue_white[level]));
    texture->mipmapped = true;
    return texture;
 }
 
-std::shared_ptr<Texture> shadow(Scanner& in, glsl::Version)
+std::shared_ptr<Texture> shadow(Scanner& in, Owner owner)
 {
    const device::Extent size = read_size(in);
-   auto texture = patterned(Format::X8_D24_UNORM_PACK32, size, [&](uint32_t x, uint32_t) {
+   auto texture = patterned(owner, Format::X8_D24_UNORM_PACK32, size, [&](uint32_t x, uint32_t) {
       return Texel::from_floats({static_cast<float>(x) / std::max(size.width - 1, 1U)});
    });
    texture->sampler.compare_op = CompareOp::Greater;
@@ -101,12 +103,12 @@ std::shared_ptr<Texture> shadow(Scanner& in, glsl::Version)
    return texture;
 }
 
-std::shared_ptr<Texture> integer(Scanner& in, glsl::Version)
+std::shared_ptr<Texture> integer(Scanner& in, Owner owner)
 {
    const device::Extent size = read_size(in);
    const uint32_t row_step = in.number().integer;
    const uint32_t first = in.number().integer;
-   return patterned(read_format(in), size, [&](uint32_t x, uint32_t y) {
+   return patterned(owner, read_format(in), size, [&](uint32_t x, uint32_t y) {
       const uint32_t value = x + y * row_step + first;
       return Texel{{value, value, value, value}};
    });
@@ -162,10 +164,10 @@ void read_min_filter(Scanner& in, Texture& texture)
 
 } // namespace
 
-Texture::Texture(Format format, uint32_t width, uint32_t height, uint32_t levels)
-   : image{format, {width, height}, levels}
+Texture::Texture(MemoryBudget& memory, Format format, device::Extent size, uint32_t levels)
+   : image{format, size, levels}
 {
-   storage = device::Allocation(image.byte_size());
+   storage = memory.allocate(image.byte_size());
    image.memory = storage.memory();
    sampler.address.fill(AddressMode::ClampToEdge);
 }
@@ -206,9 +208,9 @@ Format read_format(Scanner& in)
    unsupported("the texture format {}", in.word("a format"));
 }
 
-NewTexture read_texture(Scanner& in, glsl::Version version)
+NewTexture read_texture(Scanner& in, glsl::Version version, MemoryBudget& memory)
 {
-   using Maker = std::shared_ptr<Texture> (*)(Scanner&, glsl::Version);
+   using Maker = std::shared_ptr<Texture> (*)(Scanner&, Owner);
    static constexpr Keyword<Maker> makers[] = {
       {"rgbw", rgbw},       {"checkerboard", checkerboard}, {"quads", quads},
       {"miptree", miptree}, {"shadow2D", shadow},           {"integer", integer},
@@ -216,7 +218,7 @@ NewTexture read_texture(Scanner& in, glsl::Version version)
    const std::optional<Maker> make = in.accept(makers);
    if (!make)
       unsupported("the command 'texture {}'", in.word("a pattern"));
-   return {in.natural(), (*make)(in, version)};
+   return {in.natural(), (*make)(in, {version, memory})};
 }
 
 void read_texture_parameter(Scanner& in, Texture& texture)

@@ -4,6 +4,7 @@
 
 #include "compiler/glsl/glsl.h"
 #include "device/sampler.h"
+#include "scripts/budget.h"
 #include "scripts/scanner.h"
 
 #include <memory>
@@ -11,7 +12,7 @@
 namespace halfpipe::scripts::piglit {
 
 struct Texture {
-   Texture(device::Format format, uint32_t width, uint32_t height, uint32_t levels = 1);
+   Texture(MemoryBudget& memory, device::Format format, device::Extent size, uint32_t levels = 1);
    Texture(const Texture&) = delete;
 
    /// The levels that a sampler reaches.
@@ -34,7 +35,7 @@ struct NewTexture {
 };
 
 /// Reads what follows `texture`.
-NewTexture read_texture(Scanner& in, glsl::Version version);
+NewTexture read_texture(Scanner& in, glsl::Version version, MemoryBudget& memory);
 
 /// Reads what follows `texparameter`.
 void read_texture_parameter(Scanner& in, Texture& texture);

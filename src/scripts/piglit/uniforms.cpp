@@ -47,12 +47,17 @@ void check_type(const glsl::Field& field, const UniformValue& value)
 void store(device::Memory buffer, glsl::Leaf leaf, const UniformValue& value)
 {
    check_type(*leaf.field, value);
+   if (leaf.field->scalar_bytes != 4)
+      unsupported("setting '{}', which is not of a 32-bit type", leaf.field->name);
    for (uint32_t i = 0; i < value.columns * value.rows; ++i) {
       uint32_t bits = value.bits[i];
       if (leaf.field->scalar == Scalar::Bool)
          bits = value.scalar == Scalar::Float ? std::bit_cast<float>(bits) != 0 : bits != 0;
-      buffer.store(leaf.offset + leaf.field->component_offset(i / value.rows, i % value.rows), 4,
-                   bits);
+      const uint32_t offset =
+         leaf.offset + leaf.field->component_offset(i / value.rows, i % value.rows);
+      if (!buffer.contains(offset, 4))
+         fail("that part of '{}' lies past the end of its buffer", leaf.field->name);
+      buffer.store(offset, 4, bits);
    }
 }
 
@@ -71,8 +76,8 @@ UniformValue identity(uint32_t size)
 
 } // namespace
 
-Uniforms::Uniforms(const glsl::Reflection& reflection)
-   : reflection_(reflection), default_buffer_(reflection.default_uniforms.size())
+Uniforms::Uniforms(const glsl::Reflection& reflection, MemoryBudget& memory)
+   : reflection_(reflection), default_buffer_(memory.allocate(reflection.default_uniforms.size()))
 {
    std::ranges::copy(reflection.default_uniforms, default_buffer().bytes);
    for (const Resource& resource : reflection.resources) {
@@ -80,7 +85,7 @@ Uniforms::Uniforms(const glsl::Reflection& reflection)
       for (uint32_t i = 0; i < resource.descriptor.count; ++i) {
          state.units.push_back(resource.gl_binding ? *resource.gl_binding + i : 0);
          if (resource.kind == Resource::Kind::UniformBlock)
-            state.blocks.emplace_back(align_up(resource.bytes, 16));
+            state.blocks.push_back(memory.allocate(align_up(resource.bytes, 16)));
       }
    }
    set_built_ins();

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/glsl/reflection.h"
-#include "device/memory.h"
+#include "scripts/budget.h"
 #include "scripts/scanner.h"
 
 #include <array>
@@ -20,7 +20,7 @@ struct UniformValue {
 class Uniforms {
 public:
    /// Keeps a reference to `reflection`.
-   explicit Uniforms(const glsl::Reflection& reflection);
+   Uniforms(const glsl::Reflection& reflection, MemoryBudget& memory);
 
    /// Reads what follows `uniform`.
    void read_assignment(Scanner& in);

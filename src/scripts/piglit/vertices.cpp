@@ -34,9 +34,7 @@ VertexTable::Columns VertexTable::parse_heading(std::string_view heading,
    if (!location)
       fail("the program has no vertex input '{}'", name);
 
-   Columns columns{*location, parts.choose("float, int or uint", scalar_types), parts.natural(4)};
-   if (columns.count == 0)
-      fail("'{}' must have at least one component", name);
+   Columns columns{*location, parts.choose("float, int or uint", scalar_types), parts.positive(4)};
    if (parts.at_number())
       columns.location += parts.natural(3);
    parts.end_line();

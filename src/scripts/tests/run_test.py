@@ -66,6 +66,7 @@ class Run(unittest.TestCase):
             ("dance now", "unknown command 'dance now'"),
             ("probe rgb 1 0 0 0 0", "the 1 x 1 pixels at (1, 0) do not lie in the 1 x 2 picture"),
             ("probe ssbo int 0 0 == 0", "byte 0 is past the end of ssbo 0, which has 0"),
+            ("texture rgbw 0 (0, 1)", "expected a whole number from 1 to 16384, but found '0'"),
         ]:
             self.expect("t.shader_test", shader_test("u.xyxy", command),
                         "fail {}: line 8: " + message)
@@ -79,8 +80,42 @@ class Run(unittest.TestCase):
             ("EXPECT b IDX 0 EQ 0", "no buffer is called 'b'"),
             ("BUFFER b DATA_TYPE float DATA 1", "the file ends before END"),
             ("BUFFER b DATA_TYPE float DATA 1,5 END", "expected a number, but found '1,5'"),
+            ('BUFFER b DATA_TYPE float SIZE 1 FILE TEXT "a b', "the name of a file has no "
+             "closing quote"),
+            ("BUFFER b DATA_TYPE float SIZE 1 FILE BINARY /dev/null",
+             "/dev/null is not a plain file"),
         ]:
             self.expect("t.amber", BUFFERS + command, "fail {}: line 2: " + message)
+
+    def test_files_with_spaces_in_their_names(self):
+        (self.folder / "-a ü.txt").write_text("\ufeff1\t2\r\n3", newline="")
+        self.expect("é t.amber", 'BUFFER a DATA_TYPE int32 SIZE 3 FILE TEXT "-a ü.txt"\n'
+                    "EXPECT a IDX 0 EQ 1 2 3", "pass {}")
+
+    def test_memory_is_limited(self):
+        reason = "buffers and images of more than 536870912 bytes in all"
+        for command in ["ssbo 0 536870912", "atomic counters 1073741824",
+                        "texture rgbw 0 (16384, 16384)"]:
+            self.expect("t.shader_test", shader_test("u.xyxy", command),
+                        "skip {}: line 8: " + reason)
+        for command in ["BUFFER b DATA_TYPE int8 SIZE 536870912",
+                        "IMAGE b DATA_TYPE float WIDTH 16384 HEIGHT 16384 DEPTH 16384"]:
+            self.expect("t.amber", BUFFERS + command, "skip {}: line 2: " + reason)
+
+    def test_types_are_limited(self):
+        doubling = "STRUCT s0\nint8 a\nEND\n" + "".join(
+            f"STRUCT s{i + 1}\ns{i} a\ns{i} b\nEND\n" for i in range(40))
+        self.expect("t.amber", doubling,
+                    "skip {}: line 54: a STRUCT of more than 1048576 bytes or 4096 numbers")
+        self.expect("t.amber", doubling.replace(" b\n", " b OFFSET 0\n"),
+                    "fail {}: line 6: the members of the STRUCT overlap")
+        name = "float" + "[]" * 100000
+        self.expect("t.amber", f"BUFFER a DATA_TYPE {name} SIZE 1",
+                    "fail {}: line 1: " + f"unknown data type '{name}'")
+
+    def test_deep_launch_file(self):
+        result = self.run_on({"t.json": "[" * 100000 + "]" * 100000}, "--engine", "sim", "t.json")
+        self.assertIn("fail t.json: the JSON nests more than 32 levels deep", result.stdout)
 
     def test_different_buffers(self):
         text = BUFFERS + "BUFFER b DATA_TYPE vec3<int16> SIZE 2 FILL 1\nEXPECT a EQ_BUFFER b"

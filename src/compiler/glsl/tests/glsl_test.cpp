@@ -231,6 +231,22 @@ TEST(Errors, NameTheCause)
    EXPECT_THROW(fragment("#extension GL_NONE_such : require\nvoid main() {}"), Unsupported);
 }
 
+TEST(Errors, SizesDoNotWrapAround)
+{
+   const std::pair<const char*, const char*> cases[] = {
+      {"uniform sampler2D s[65536][65536];", "more than 65536 samplers"},
+      {"in vec4 v[65536][65536];", "more than 64 locations"},
+      {"uniform vec4 a[1000000], b[1000000];", "take more than 16777216 bytes"},
+      {"#extension GL_ARB_gpu_shader_int64 : require\nuniform int64_t i = 1l << 40;",
+       "not of a 32-bit type"},
+   };
+   for (const auto& [declaration, message] : cases) {
+      const std::string text = fmt::format("#version 450\n{}\nvoid main() {{}}", declaration);
+      EXPECT_PRED_FORMAT2(testing::IsSubstring, message,
+                          error_of([&] { fragment(text, {.dialect = Dialect::OpenGl}); }));
+   }
+}
+
 TEST(Assembler, SetsTheVersionAndBlamesTheLine)
 {
    EXPECT_EQ(assemble_spirv("OpCapability Shader", "a", 1, 3).at(1), 0x10300);
