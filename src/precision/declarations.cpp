@@ -1,5 +1,9 @@
 #include "precision/declarations.h"
 
+#include "scripts/scanner.h"
+#include "scripts/shader_test.h"
+#include "util/text.h"
+
 #include <algorithm>
 #include <map>
 
@@ -8,20 +12,9 @@ namespace {
 
 using std::string_view;
 
-bool is_word_character(char c)
-{
-   return std::isalnum(static_cast<unsigned char>(c)) || c == '_';
-}
-
 bool is_any_of(string_view word, std::initializer_list<string_view> words)
 {
    return std::ranges::find(words, word) != words.end();
-}
-
-string_view trimmed(string_view text)
-{
-   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 
 /// The type whose precision statement governs this one; empty if it takes no precision.
@@ -54,27 +47,33 @@ struct Stretch {
    unsigned first_line = 1;
 };
 
+std::vector<Stretch> shaders_in_amber(string_view text)
+{
+   std::vector<Stretch> shaders;
+   for (scripts::Scanner in(text, 1); in.find_word(); in.skip_line()) {
+      if (!in.accept("SHADER"))
+         continue;
+      in.word("a stage");
+      in.word("a name");
+      const bool is_glsl = in.accept("GLSL");
+      if (in.accept("TARGET_ENV"))
+         in.word("an environment");
+      if (const unsigned first_line = in.line() + 1; is_glsl && in.peek() != "FILE")
+         shaders.push_back({in.text_until("END"), first_line});
+   }
+   return shaders;
+}
+
 std::vector<Stretch> shaders_in(const Source& source)
 {
-   const bool is_amber = source.path.ends_with(".amber");
-   if (!is_amber && !source.path.ends_with(".shader_test"))
+   if (source.path.ends_with(".amber"))
+      return shaders_in_amber(source.text);
+   if (!source.path.ends_with(".shader_test"))
       return {{source.text}};
-
    std::vector<Stretch> shaders;
-   const string_view text = source.text;
-   bool inside = false;
-   unsigned number = 1;
-   for (size_t at = 0; at < text.size(); ++number) {
-      const size_t end = std::min(text.find('\n', at), text.size() - 1) + 1;
-      const string_view line = trimmed(text.substr(at, end - at - (text[end - 1] == '\n')));
-      if (is_amber ? line == "END" || line.starts_with("SHADER ") : text[at] == '[') {
-         inside = line.find(is_amber ? " GLSL" : " shader]") != string_view::npos;
-         if (inside)
-            shaders.push_back({text.substr(end, 0), number + 1});
-      } else if (inside) {
-         shaders.back().text = {shaders.back().text.data(), text.data() + end};
-      }
-      at = end;
+   for (const auto& [name, text, line] : scripts::split_sections(source.text, source.path)) {
+      if (name.ends_with(" shader"))
+         shaders.push_back({text, line + 1});
    }
    return shaders;
 }
@@ -245,10 +244,8 @@ std::string line_of(std::span<const Source> sources, const std::string& file, un
    const auto source = std::ranges::find(sources, file, &Source::path);
    if (source == sources.end() || !line)
       return {};
-   string_view rest = source->text;
-   for (; line > 1 && !rest.empty(); --line)
-      rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
-   return std::string(trimmed(rest.substr(0, rest.find('\n'))));
+   const std::vector<string_view> lines = split_lines(source->text);
+   return line <= lines.size() ? std::string(trimmed(lines[line - 1])) : "";
 }
 
 } // namespace halfpipe::precision

@@ -5,6 +5,7 @@
 #include "precision/uniforms.h"
 #include "scripts/shader_test.h"
 #include "scripts/test.h"
+#include "util/text.h"
 
 namespace halfpipe::precision {
 namespace {
@@ -75,14 +76,10 @@ bool Subject::is_script() const
    const auto& [path, text] = sources.at(0);
    if (!path.ends_with(".shader_test"))
       return path.ends_with(".amber");
-   const std::string commands = '\n' + scripts::parse_shader_test(text, path).commands.text;
-   for (size_t at = 0; (at = commands.find('\n', at)) != std::string::npos;) {
-      at = std::min(commands.find_first_not_of(" \t\n", at), commands.size());
-      const std::string_view line = std::string_view(commands).substr(at);
-      if (line.starts_with("draw") || line.starts_with("compute"))
-         return true;
-   }
-   return false;
+   const scripts::ShaderTest test = scripts::parse_shader_test(text, path);
+   return std::ranges::any_of(split_lines(test.commands.text), [](std::string_view line) {
+      return trimmed(line).starts_with("draw") || trimmed(line).starts_with("compute");
+   });
 }
 
 Performance play(const Subject& subject, const EngineMaker& make_engine)

@@ -1,26 +1,18 @@
 #include "scripts/known_failures.h"
 
 #include "util/error.h"
+#include "util/text.h"
 
 #include <algorithm>
 
 namespace halfpipe::scripts {
-namespace {
-
-std::string_view trimmed(std::string_view text)
-{
-   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-   return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-} // namespace
 
 KnownFailures::KnownFailures(std::string_view text, std::string file) : file_(std::move(file))
 {
-   for (unsigned number = 1; !text.empty(); ++number) {
-      const size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
-      const std::string_view line = trimmed(text.substr(0, end - (text[end - 1] == '\n')));
-      text.remove_prefix(end);
+   unsigned number = 0;
+   for (const std::string_view whole_line : split_lines(text)) {
+      ++number;
+      const std::string_view line = trimmed(whole_line);
       if (line.empty() || line.starts_with('#'))
          continue;
 

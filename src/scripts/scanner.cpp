@@ -1,5 +1,7 @@
 #include "scripts/scanner.h"
 
+#include "util/text.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -116,8 +118,7 @@ std::string_view Scanner::text_until(std::string_view end)
    end_line();
    skip_line();
    const auto is_word_at = [&](size_t i) {
-      return i < rest_.size() &&
-             (std::isalnum(static_cast<unsigned char>(rest_[i])) || rest_[i] == '_');
+      return i < rest_.size() && is_word_character(rest_[i]);
    };
    for (size_t at = 1; (at = rest_.find(end, at)) != std::string_view::npos; ++at) {
       if (is_word_at(at - 1) || is_word_at(at + end.size()))

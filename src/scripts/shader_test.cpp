@@ -2,6 +2,7 @@
 
 #include "scripts/budget.h"
 #include "util/error.h"
+#include "util/text.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -9,42 +10,13 @@
 namespace halfpipe::scripts {
 namespace {
 
-struct NamedSection {
-   std::string_view name;
-   std::string_view text;
-   unsigned header_line = 0;
-};
-
-std::string_view first_line_of(std::string_view text)
-{
-   return text.substr(0, text.find('\n'));
-}
-
-std::vector<NamedSection> split_sections(std::string_view text, const std::string& file)
-{
-   std::vector<NamedSection> sections;
-   for (unsigned number = 1; !text.empty(); ++number) {
-      const std::string_view line = first_line_of(text);
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
-      if (line.starts_with('[')) {
-         const size_t close = line.find(']');
-         if (close == std::string_view::npos)
-            throw Error("a section's name must end with ']'", file, number);
-         sections.push_back({line.substr(1, close - 1), text.substr(0, 0), number});
-      } else if (!sections.empty()) {
-         sections.back().text = {sections.back().text.data(), text.data()};
-      }
-   }
-   return sections;
-}
-
 /// Most requirements only let a driver skip the file. The compiler says for itself what it lacks.
 void read_requirements(const NamedSection& section, ShaderTest& test)
 {
-   std::string_view text = section.text;
-   for (unsigned number = section.header_line + 1; !text.empty(); ++number) {
-      const std::string line(first_line_of(text));
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
+   unsigned number = section.header_line;
+   for (const std::string_view text : split_lines(section.text)) {
+      ++number;
+      const std::string line(text);
       unsigned a = 0;
       unsigned b = 0;
       if (std::sscanf(line.c_str(), " GLSL ES >= %1u.%2u", &a, &b) == 2) {
@@ -96,6 +68,25 @@ void read_section(const NamedSection& section, ShaderTest& test)
 }
 
 } // namespace
+
+std::vector<NamedSection> split_sections(std::string_view text, const std::string& file)
+{
+   std::vector<NamedSection> sections;
+   unsigned number = 0;
+   for (const std::string_view line : split_lines(text)) {
+      ++number;
+      const char* next_line = line.end() + (line.end() != text.end());
+      if (line.starts_with('[')) {
+         const size_t close = line.find(']');
+         if (close == std::string_view::npos)
+            throw Error("a section's name must end with ']'", file, number);
+         sections.push_back({line.substr(1, close - 1), {next_line, next_line}, number});
+      } else if (!sections.empty()) {
+         sections.back().text = {sections.back().text.data(), next_line};
+      }
+   }
+   return sections;
+}
 
 ShaderTest parse_shader_test(std::string_view text, const std::string& file)
 {

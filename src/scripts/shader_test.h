@@ -7,6 +7,16 @@
 
 namespace halfpipe::scripts {
 
+/// A view of part of a file.
+struct NamedSection {
+   std::string_view name;
+   std::string_view text;
+   unsigned header_line = 0;
+};
+
+/// Throws an Error with the file and line.
+std::vector<NamedSection> split_sections(std::string_view text, const std::string& file);
+
 struct Section {
    std::string text;
    unsigned first_line = 0; ///< 0 if the file has no such section.

@@ -1,15 +1,12 @@
 #include "compiler/glsl/dialect.h"
 
+#include "util/text.h"
+
 #include <algorithm>
 #include <charconv>
 
 namespace halfpipe::glsl {
 namespace {
-
-bool is_word_character(char c)
-{
-   return std::isalnum(static_cast<unsigned char>(c)) || c == '_';
-}
 
 void skip_past(std::string_view& text, std::string_view end)
 {
@@ -24,7 +21,7 @@ std::string_view take_token(std::string_view& text)
       if (text.starts_with("//"))
          skip_past(text, "\n");
       else if (text.starts_with("/*"))
-         skip_past(text, "*/");
+         skip_past(text = text.substr(2), "*/");
       else if (std::isspace(static_cast<unsigned char>(text[0])))
          text.remove_prefix(1);
       else

@@ -27,10 +27,10 @@ class Run(unittest.TestCase):
     def setUp(self):
         self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def run_on(self, files, *arguments):
+    def run_on(self, files, *arguments, engine="ir"):
         for name, text in files.items():
             (self.folder / name).write_text(text, newline="")
-        return subprocess.run([HALFPIPE, "run", "--engine", "ir", *arguments], cwd=self.folder,
+        return subprocess.run([HALFPIPE, "run", "--engine", engine, *arguments], cwd=self.folder,
                               capture_output=True, text=True)
 
     def expect(self, name, text, line, *arguments):
@@ -114,7 +114,7 @@ class Run(unittest.TestCase):
                     "fail {}: line 1: " + f"unknown data type '{name}'")
 
     def test_deep_launch_file(self):
-        result = self.run_on({"t.json": "[" * 100000 + "]" * 100000}, "--engine", "sim", "t.json")
+        result = self.run_on({"t.json": "[" * 100000 + "]" * 100000}, "t.json", engine="sim")
         self.assertIn("fail t.json: the JSON nests more than 32 levels deep", result.stdout)
 
     def test_different_buffers(self):
