@@ -60,8 +60,10 @@ private:
       if (type.is_struct()) {
          bool changed = false;
          for (Member& member : type.members) {
-            member.relaxed |= is_half(member.type);
-            changed |= std::exchange(member.type, wide_type(member.type)) != member.type;
+            const TypeId before = member.type;
+            member.relaxed |= is_half(before);
+            member.type = wide_type(before);
+            changed |= member.type != before;
          }
          wide = changed ? types.tight_structure(std::move(type.members)) : id;
       } else if (type.kind == Type::Kind::Scalar) {

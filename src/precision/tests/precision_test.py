@@ -264,6 +264,11 @@ class Findings(PrecisionTest):
         self.assert_only_marked(HALF_TYPES, report)
         self.assertEqual(report["findings"][0]["affected"], 2)
 
+    def test_half_types_in_a_struct(self):
+        text = HALF_TYPES.replace("float16_t squares[2]", "struct { float16_t a, b; } s")
+        text = text.replace("squares[1]", "s.b")
+        self.assert_only_marked(text, self.report(text, name="a.amber"))
+
     def test_models(self):
         tiny = script("""
             uniform float x;
@@ -341,6 +346,18 @@ class Suggestions(PrecisionTest):
         for name, status in (("a.shader_test", 1), ("b.shader_test", 0)):
             result = self.halfpipe("run", "--stress", "narrow-everything", name)
             self.assertEqual(result.returncode, status, result.stdout)
+
+    def test_edits_do_not_depend_on_how_the_text_was_saved(self):
+        amber = HALF_TYPES.replace("float16_t(", "(").replace("float16_t", "mediump float")
+        for name, text in (("a.amber", amber.replace("}\nEND", "}\nEND # of the shader")),
+                           ("a.shader_test", FAULTS["large uniform"])):
+            results = []
+            tabs = re.sub(r"(?m)^[^[\n].*", lambda line: line[0].replace(" ", "\t"), text)
+            for saved in (text, "\ufeff" + tabs.rstrip().replace("\n", "\r\n")):
+                advice = self.report(saved, "--suggest", "-o", "é b", name=name)["suggestion"]
+                self.assertTrue(advice["highp"])
+                results.append((self.folder / "é b").read_text().split())
+            self.assertEqual(*results)
 
     def test_says_so_if_no_declaration_helps(self):
         report = self.report(HALF_TYPES, "--suggest", name="a.amber")
