@@ -9,7 +9,6 @@ namespace {
 
 using spv::Op;
 
-constexpr size_t header_words = 5;
 constexpr size_t version_word = 1;
 constexpr size_t bound_word = 3;
 constexpr uint32_t spirv_1_0 = 0x10000;

@@ -14,6 +14,8 @@ namespace halfpipe::glsl {
 
 using Words = std::span<const uint32_t>;
 
+constexpr size_t header_words = 5;
+
 inline spv::Op opcode_of(uint32_t first_word)
 {
    return static_cast<spv::Op>(first_word & spv::OpCodeMask);
@@ -119,8 +121,8 @@ private:
    bool index(Words instruction);
 
    Stage stage_;
-   std::vector<uint32_t>
-      head_; ///< All that comes before the decorations, and the rare decorations.
+   /// All that comes before the decorations, and the rare decorations.
+   std::vector<uint32_t> head_;
    std::vector<Name> names_;
    std::vector<Decoration> decorations_;
    std::vector<uint32_t> declaration_order_;

@@ -45,28 +45,31 @@ std::string tidy(std::string_view message)
 
 } // namespace
 
-std::string unit_label(size_t index)
+std::string Labels::label_for(const Origin& origin)
 {
+   const size_t index = std::ranges::find(origins_, origin) - origins_.begin();
+   if (index == origins_.size())
+      origins_.push_back(origin);
    return fmt::format("{}{}", label_prefix, index);
 }
 
-const Source* labelled_unit(std::string_view label, std::span<const Source> sources)
+const Labels::Origin* Labels::find(std::string_view label) const
 {
-   size_t index = sources.size();
+   size_t index = origins_.size();
    if (label.starts_with(label_prefix))
       std::from_chars(label.begin() + label_prefix.size(), label.end(), index);
-   return index < sources.size() ? &sources[index] : nullptr;
+   return index < origins_.size() ? &origins_[index] : nullptr;
 }
 
-void translate_positions(std::vector<uint32_t>& spirv, std::span<const Source> sources)
+void translate_positions(std::vector<uint32_t>& spirv, const Labels& labels)
 {
    std::vector<std::pair<uint32_t, uint32_t>> lines_above; // For the id of each label.
-   for (size_t at = 5; at < spirv.size(); at += word_count_of(spirv[at])) {
+   for (size_t at = header_words; at < spirv.size(); at += word_count_of(spirv[at])) {
       if (opcode_of(spirv[at]) == spv::Op::OpLine) {
          for (const auto& [file, lines] : lines_above)
             spirv[at + 2] += file == spirv[at + 1] ? lines : 0;
       } else if (opcode_of(spirv[at]) == spv::Op::OpString) {
-         const Source* unit = labelled_unit(reinterpret_cast<const char*>(&spirv[at + 2]), sources);
+         const Labels::Origin* unit = labels.find(reinterpret_cast<const char*>(&spirv[at + 2]));
          if (!unit)
             continue;
          lines_above.emplace_back(spirv[at + 1], unit->first_line - 1);
@@ -78,7 +81,7 @@ void translate_positions(std::vector<uint32_t>& spirv, std::span<const Source> s
    }
 }
 
-void throw_first_error(std::string_view log, const Source& unit, std::span<const Source> sources)
+void throw_first_error(std::string_view log, const Source& unit, const Labels& labels)
 {
    constexpr std::string_view tag = "ERROR: ";
    if (const size_t at = log.find(tag); at != std::string_view::npos)
@@ -93,7 +96,7 @@ void throw_first_error(std::string_view log, const Source& unit, std::span<const
          continue;
       const std::string_view file = first.substr(0, colon - 1);
       const std::string message = tidy({end + 1, first.end()});
-      if (const Source* labelled = labelled_unit(file, sources))
+      if (const Labels::Origin* labelled = labels.find(file))
          throw_at(message, labelled->file, line + labelled->first_line - 1);
       if (file.find_first_not_of("-0123456789") == std::string_view::npos)
          throw_at(message, unit.file, file.starts_with('-') ? 0 : line + unit.first_line - 1);

@@ -1,6 +1,7 @@
 // glslang counts lines from the top of each unit, and ours count from the top of the file that the
-// unit is a section of. So it is told a label in place of the file's name, and what it says of the
-// label is translated back.
+// unit is a section of. It also pastes the names of included files into directives and messages,
+// where a quote or a colon would mislead. So it is told labels in place of names, and what it says
+// of a label is translated back.
 
 #pragma once
 
@@ -8,16 +9,28 @@
 
 namespace halfpipe::glsl {
 
-std::string unit_label(size_t index);
+class Labels {
+public:
+   struct Origin {
+      std::string file;
+      unsigned first_line = 1;
 
-/// The unit with that label, or null for the name of an included file.
-const Source* labelled_unit(std::string_view label, std::span<const Source> sources);
+      friend bool operator==(const Origin&, const Origin&) = default;
+   };
+
+   std::string label_for(const Origin& origin);
+
+   /// Null for anything but a label.
+   const Origin* find(std::string_view label) const;
+
+private:
+   std::vector<Origin> origins_;
+};
 
 /// Rewrites OpString and OpLine.
-void translate_positions(std::vector<uint32_t>& spirv, std::span<const Source> sources);
+void translate_positions(std::vector<uint32_t>& spirv, const Labels& labels);
 
 /// Throws the first error of a log. One with no position is blamed on the file of `unit`.
-[[noreturn]] void throw_first_error(std::string_view log, const Source& unit,
-                                    std::span<const Source> sources);
+[[noreturn]] void throw_first_error(std::string_view log, const Source& unit, const Labels& labels);
 
 } // namespace halfpipe::glsl

@@ -43,16 +43,16 @@ const TBuiltInResource& start_glslang()
 
 class Includer : public glslang::TShader::Includer {
 public:
-   Includer(std::span<const Source> sources, std::span<const std::string> folders)
-      : sources_(sources), folders_(folders)
+   Includer(const Source& source, std::span<const std::string> folders, Labels& labels)
+      : source_(source), folders_(folders), labels_(labels)
    {
    }
 
    IncludeResult* includeLocal(const char* header, const char* includer, size_t depth) override
    {
-      const Source* unit = labelled_unit(includer, sources_);
-      return open(std::filesystem::path(unit ? unit->file : includer).parent_path() / header,
-                  depth);
+      const Labels::Origin* origin = labels_.find(includer);
+      const std::filesystem::path file = origin ? origin->file : source_.file;
+      return open(file.parent_path() / header, depth);
    }
 
    IncludeResult* includeSystem(const char* header, const char*, size_t depth) override
@@ -66,19 +66,27 @@ public:
 
    void releaseInclude(IncludeResult*) override {}
 
+   /// Why a file could not be read. An exception must not pass through glslang.
+   std::optional<Error> failure;
+
 private:
    IncludeResult* open(const std::filesystem::path& path, size_t depth)
-   {
+   try {
       constexpr size_t max_depth = 64; // Ends a file that includes itself.
-      std::error_code error;
-      if (depth > max_depth || !std::filesystem::is_regular_file(path, error))
+      if (std::error_code ignored; failure || !std::filesystem::is_regular_file(path, ignored))
          return nullptr;
+      if (depth > max_depth)
+         throw Error(fmt::format("includes nest more than {} deep", max_depth), path);
       const std::string& text = texts_.emplace_back(read_text_file(path));
-      return &results_.emplace_back(path, text.data(), text.size(), nullptr);
+      return &results_.emplace_back(labels_.label_for({path}), text.data(), text.size(), nullptr);
+   } catch (const Error& error) {
+      failure = error;
+      return nullptr;
    }
 
-   std::span<const Source> sources_;
+   const Source& source_;
    std::span<const std::string> folders_;
+   Labels& labels_;
    std::deque<std::string> texts_;
    std::deque<IncludeResult> results_;
 };
@@ -148,23 +156,22 @@ public:
 
    Translation run()
    {
-      for (size_t i = 0; i < sources_.size(); ++i)
-         parse(i);
+      for (const Source& source : sources_)
+         parse(source);
       if (!program_.link(messages_))
-         throw_first_error(program_.getInfoLog(), sources_.front(), sources_);
+         throw_first_error(program_.getInfoLog(), sources_.front(), labels_);
       for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
          const auto unit = std::ranges::find(sources_, stage, &Source::stage);
          if (unit != sources_.end())
-            emit(unit - sources_.begin());
+            emit(*unit);
       }
       return std::move(result_);
    }
 
 private:
-   void parse(size_t index)
+   void parse(const Source& source)
    {
       const TBuiltInResource& limits = start_glslang();
-      const Source& source = sources_[index];
       glslang::TShader& shader = shaders_.emplace_back(language_of(source.stage));
 
       const std::optional<Version> declared = declared_version(source.text);
@@ -175,7 +182,7 @@ private:
       const std::string edited = raised ? with_version_macro(source.text, own.number) : "";
 
       // __FILE__ is a number, and glslang refuses it in a string that has a name.
-      const std::string label = unit_label(index);
+      const std::string label = labels_.label_for({source.file, source.first_line});
       const char* name = mentions(source.text, "__FILE__") ? nullptr : label.c_str();
       const char* text = (raised ? edited : source.text).data();
       const int length = (raised ? edited : source.text).size();
@@ -185,17 +192,20 @@ private:
       if (dialect_ == Dialect::Vulkan)
          target_vulkan(shader, options_.vulkan_spirv_minor);
 
-      Includer includer(sources_, options_.include_folders);
+      Includer includer(source, options_.include_folders, labels_);
       const bool force_version = raised || !declared;
-      if (!shader.parse(&limits, version.number, profile_of(version), force_version, false,
-                        messages_, includer))
-         throw_first_error(shader.getInfoLog(), source, sources_);
+      const bool parsed = shader.parse(&limits, version.number, profile_of(version), force_version,
+                                       false, messages_, includer);
+      if (includer.failure)
+         throw Error(*includer.failure);
+      if (!parsed)
+         throw_first_error(shader.getInfoLog(), source, labels_);
       program_.addShader(&shader);
    }
 
-   void emit(size_t first_unit)
+   /// `unit` is the first of its stage.
+   void emit(const Source& unit)
    {
-      const Source& unit = sources_[first_unit];
       glslang::TIntermediate& tree = *program_.getIntermediate(language_of(unit.stage));
       result_.es = tree.getProfile() == EEsProfile;
       result_.has_overlapping_bindings |= has_overlapping_bindings(tree);
@@ -211,19 +221,20 @@ private:
       CompiledStage& stage = result_.stages.emplace_back();
       stage.stage = unit.stage;
       stage.name = unit.file;
-      tree.setSourceFile(unit_label(first_unit).c_str());
+      tree.setSourceFile(labels_.label_for({unit.file, unit.first_line}).c_str());
       glslang::SpvOptions spirv_options{.generateDebugInfo = true};
       spv::SpvBuildLogger logger;
       glslang::GlslangToSpv(tree, stage.spirv, &logger, &spirv_options);
       if (const std::string log = logger.getAllMessages(); log.find("Missing") != std::string::npos)
          throw Unsupported("glslang: " + log.substr(0, log.find('\n')), unit.file);
-      translate_positions(stage.spirv, sources_);
+      translate_positions(stage.spirv, labels_);
    }
 
    std::span<const Source> sources_;
    Dialect dialect_;
    const Options& options_;
    EShMessages messages_;
+   Labels labels_;
    std::deque<glslang::TShader> shaders_;
    glslang::TProgram program_; // After the shaders, since it must go before them.
    Translation result_;

@@ -10,6 +10,7 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
+#include <filesystem>
 #include <set>
 
 namespace halfpipe::glsl {
@@ -221,6 +222,28 @@ TEST(Preprocessor, TakesDefinesAndIncludes)
    EXPECT_EQ(error_of([&] { fragment(text, {.include_folders = {folder}}); }),
              folder + "glsl_test.inc:2: 'VALUE': undeclared identifier");
    std::remove((folder + "glsl_test.inc").c_str());
+}
+
+TEST(Preprocessor, IncludesFromAnyFolderHoweverTheTextWasSaved)
+{
+   const std::string folder = testing::TempDir() + "-é \"glsl\":1: test/";
+   std::filesystem::create_directories(folder);
+   const auto spirv_with = [&](const std::string& header, const std::string& more = "") {
+      write_file(folder + "a b.h", header);
+      const Source source{Stage::Fragment,
+                          "#version 330\n#include \"a b.h\"\nout int o; void main() { o = V; }" +
+                             more,
+                          folder + "a.frag"};
+      return compile({&source, 1}).stages[0].spirv;
+   };
+   EXPECT_EQ(spirv_with("\xef\xbb\xbf#define\tV\t7\r\n// The end"),
+             spirv_with("#define\tV\t7\n// The end"));
+   EXPECT_NO_THROW(spirv_with("#define V 7", "// __FILE__"));
+   EXPECT_EQ(error_of([&] { spirv_with("\nint i = x;"); }),
+             folder + "a b.h:2: 'x': undeclared identifier");
+   EXPECT_EQ(error_of([&] { spirv_with("#include \"a b.h\"\n#include \"a b.h\"\n"); }),
+             folder + "a b.h:0: includes nest more than 64 deep");
+   std::filesystem::remove_all(folder);
 }
 
 TEST(Errors, NameTheCause)
