@@ -79,8 +79,10 @@ std::optional<Finished> run_program(std::vector<std::string> arguments, std::str
       if (errno != EINTR)
          fail_with(errno, "wait for " + arguments[0]);
    }
+   const std::string signal =
+      WIFSIGNALED(status) ? fmt::format("signal {}. ", WTERMSIG(status)) : "";
    return Finished{status == 0, streams[STDOUT_FILENO].contents(),
-                   streams[STDERR_FILENO].contents()};
+                   signal + streams[STDERR_FILENO].contents()};
 }
 
 } // namespace halfpipe::clc

@@ -10,7 +10,7 @@ namespace halfpipe::clc {
 struct Finished {
    bool succeeded = false;
    std::string output;
-   std::string errors;
+   std::string errors; ///< Starts with the signal that ended it, if one did.
 };
 
 /// Runs a program from the PATH, with no shell, on `input`. Nothing if there is no such program.

@@ -137,6 +137,16 @@ class OpenCl(unittest.TestCase):
         self.assertEqual([line.split(" shader")[0] for line in result.stdout.splitlines()[:2]],
                          ["k.cl:a - KERNEL", "k.cl:b - KERNEL"])
 
+    def test_any_path_and_text_from_windows(self):
+        folder = self.folder / '-é "$(x)" @y'
+        folder.mkdir()
+        (folder / "a b.h").write_text("\ufeff#define\tV \\\r\n\t7", newline="")
+        (folder / "k.cl").write_text(
+            "\ufeff/*!\r\n[test]\r\nkernel_name:\tk\r\narg_out:\t0 buffer \\\r\nint[1] 7\r\n!*/\r\n"
+            '#include "a b.h"\r\nkernel void k(global int* p) { *p = V; }', newline="")
+        result = self.call("run", "--", f"{folder.name}/k.cl")
+        self.assertIn("1 passed, 0 failed", result.stdout)
+
     def test_messages(self):
         for text, message in [
             ("\nkernel void k() { x = 1; }", "k.cl:2: error: use of undeclared identifier 'x'"),
@@ -152,6 +162,12 @@ class OpenCl(unittest.TestCase):
     def test_without_clang(self):
         result = self.call("compile", EXAMPLE, env={"PATH": str(self.folder)})
         self.assertIn("install clang-15 and llvm-spirv-15", result.stderr)
+
+    def test_clang_is_killed(self):
+        (self.folder / "clang-15").write_text("#!/bin/sh\nkill -9 $$\n")
+        (self.folder / "clang-15").chmod(0o755)
+        result = self.call("compile", EXAMPLE, env={"PATH": str(self.folder)})
+        self.assertIn("clang-15 failed: signal 9", result.stderr)
 
     def test_faults_in_a_test(self):
         for line, message in [
