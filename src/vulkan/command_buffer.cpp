@@ -14,6 +14,7 @@ device::Bindings Execution::bindings(const BindPoint& point) const
    device::Bindings result;
    result.push_constants.assign(push_constants.begin(), push_constants.end());
    result.addresses = &addresses;
+   const std::lock_guard lock(device.descriptor_mutex);
    for (uint32_t i = 0; i < point.sets.size(); ++i) {
       if (const auto& [set, dynamic_offsets] = point.sets[i]; set)
          set->bind(i, dynamic_offsets, result);

@@ -1,6 +1,7 @@
 #include "vulkan/descriptor_set.h"
 
 #include "util/error.h"
+#include "vulkan/device.h"
 #include "vulkan/device_limits.h"
 #include "vulkan/resources.h"
 
@@ -217,16 +218,18 @@ VkResult ResetDescriptorPool(VkDevice, VkDescriptorPool pool, VkDescriptorPoolRe
    return VK_SUCCESS;
 }
 
-void UpdateDescriptorSets(VkDevice, uint32_t write_count, const VkWriteDescriptorSet* writes,
+void UpdateDescriptorSets(VkDevice device, uint32_t write_count, const VkWriteDescriptorSet* writes,
                           uint32_t copy_count, const VkCopyDescriptorSet* copies)
 {
+   const std::lock_guard lock(device->descriptor_mutex);
    std::for_each_n(writes, write_count, write);
    std::for_each_n(copies, copy_count, copy);
 }
 
-void UpdateDescriptorSetWithTemplate(VkDevice, VkDescriptorSet set,
+void UpdateDescriptorSetWithTemplate(VkDevice device, VkDescriptorSet set,
                                      VkDescriptorUpdateTemplate update, const void* data)
 {
+   const std::lock_guard lock(device->descriptor_mutex);
    for (const VkDescriptorUpdateTemplateEntry& entry : update->entries) {
       Cursor cursor(*set, entry.dstBinding, entry.dstArrayElement);
       for (uint32_t i = 0; i < entry.descriptorCount; ++i) {

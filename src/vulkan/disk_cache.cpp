@@ -2,6 +2,7 @@
 
 #include "util/error.h"
 #include "util/file.h"
+#include "vulkan/api.h"
 
 #include <filesystem>
 
@@ -19,14 +20,16 @@ try {
    return "";
 }
 
-void DiskCache::insert(const Digest& key, std::string_view entry) const
+void DiskCache::insert(const Digest& key, std::string_view entry)
 try {
    if (folder_.empty())
       return;
-   std::filesystem::create_directories(folder_);
+   std::error_code ignored; // Writing the file names the cause.
+   std::filesystem::create_directories(folder_, ignored);
    write_file(path_of(key), entry);
-} catch (const std::runtime_error&) {
-   // The application has its pipeline all the same.
+} catch (const Error& error) {
+   if (!has_failed_.test_and_set())
+      report(fmt::format("the disk cache: {}: {}", error.file, error.what()));
 }
 
 } // namespace halfpipe::vulkan

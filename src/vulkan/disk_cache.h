@@ -6,6 +6,8 @@
 
 #include "vulkan/cache_entry.h"
 
+#include <atomic>
+
 namespace halfpipe::vulkan {
 
 /// A folder that cannot be read or written is a cache that always misses, as is an empty name.
@@ -15,12 +17,14 @@ public:
 
    /// Whatever lies in the key's place, for open_entry to judge.
    std::string find(const Digest& key) const;
-   void insert(const Digest& key, std::string_view entry) const;
+   /// Reports only its first failure, since the application has its pipeline all the same.
+   void insert(const Digest& key, std::string_view entry);
 
 private:
    std::string path_of(const Digest& key) const;
 
-   std::string folder_;
+   const std::string folder_;
+   std::atomic_flag has_failed_;
 };
 
 } // namespace halfpipe::vulkan

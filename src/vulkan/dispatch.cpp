@@ -34,8 +34,10 @@ VkResult result_of_exception() noexcept
       return VK_ERROR_OUT_OF_HOST_MEMORY;
    } catch (const std::exception& error) {
       report(error.what());
-      return VK_ERROR_UNKNOWN;
+   } catch (...) {
+      report("an exception of an unknown type");
    }
+   return VK_ERROR_UNKNOWN;
 }
 
 void require_extensions(std::span<const char* const> requested,

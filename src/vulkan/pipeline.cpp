@@ -8,7 +8,6 @@
 #include "util/error.h"
 #include "vulkan/descriptor_set.h"
 #include "vulkan/device.h"
-#include "vulkan/disk_cache.h"
 #include "vulkan/dispatch.h"
 #include "vulkan/fossilize/capture.h"
 #include "vulkan/render_pass.h"
@@ -89,8 +88,7 @@ void print(const CompiledPipeline& code, const Settings& settings, const std::st
 
 /// Looks in the application's cache and then on disk, and fills both.
 template <typename Compile>
-CompiledPipeline cached(const Digest& key, PipelineCache* cache, const DiskCache& disk,
-                        Compile compile)
+CompiledPipeline cached(const Digest& key, PipelineCache* cache, DiskCache& disk, Compile compile)
 {
    if (auto code = open_entry(cache ? cache->find(key) : "", key))
       return std::move(*code);
@@ -107,7 +105,7 @@ CompiledPipeline cached(const Digest& key, PipelineCache* cache, const DiskCache
    return std::move(*code);
 }
 
-CompiledPipeline build(const Device& device, PipelineCache* cache, halfpipe::Pipeline source,
+CompiledPipeline build(Device& device, PipelineCache* cache, halfpipe::Pipeline source,
                        VkPipelineCreateFlags flags)
 {
    const Settings& settings = device.settings;
@@ -133,9 +131,9 @@ CompiledPipeline build(const Device& device, PipelineCache* cache, halfpipe::Pip
          throw Failure{VK_PIPELINE_COMPILE_REQUIRED};
       return run_compiler(source, options, name);
    };
-   CompiledPipeline code = settings.use_caches ? cached(cache_key(source, options), cache,
-                                                        DiskCache(settings.cache_folder), compile)
-                                               : compile();
+   CompiledPipeline code =
+      settings.use_caches ? cached(cache_key(source, options), cache, device.disk_cache, compile)
+                          : compile();
    print(code, settings, name);
    return code;
 }

@@ -5,6 +5,7 @@
 #include "vulkan/dispatch.h"
 
 #include <cfenv>
+#include <csignal>
 
 namespace halfpipe::vulkan {
 namespace {
@@ -13,6 +14,25 @@ void set_event(Device& device, Event& event, bool value)
 {
    device.monitor.change([&] { event.set = value; });
 }
+
+/// A thread that starts while this lives takes none of the application's signals. One that waits
+/// for a signal, having blocked it in every thread that it knows of, would be killed by it.
+class SignalsBlocked {
+public:
+   SignalsBlocked()
+   {
+      sigset_t all;
+      sigfillset(&all);
+      for (const int fault : {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP})
+         sigdelset(&all, fault);
+      pthread_sigmask(SIG_BLOCK, &all, &before_);
+   }
+   SignalsBlocked(const SignalsBlocked&) = delete;
+   ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+   sigset_t before_;
+};
 
 } // namespace
 
@@ -34,7 +54,11 @@ void Monitor::lose_device()
    change([&] { lost_ = true; });
 }
 
-Queue::Queue(Device& device) : device_(device), thread_([this] { serve(); }) {}
+Queue::Queue(Device& device) : device_(device)
+{
+   const SignalsBlocked blocked;
+   thread_ = std::thread([this] { serve(); });
+}
 
 Queue::~Queue()
 {

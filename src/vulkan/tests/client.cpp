@@ -241,16 +241,22 @@ Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsa
 Layout Client::layout(const std::vector<Descriptor>& descriptors)
 {
    std::vector<VkDescriptorSetLayoutBinding> bindings;
+   std::vector<VkDescriptorBindingFlags> flags;
    std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};
    for (const Descriptor& descriptor : descriptors) {
       const bool is_input = descriptor.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
       bindings.push_back({count(bindings), descriptor.type, descriptor.count,
                           is_input ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_ALL});
       sizes.push_back({descriptor.type, descriptor.count});
+      flags.push_back(descriptor.flags);
    }
+   const VkDescriptorSetLayoutBindingFlagsCreateInfo flags_info = {
+      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, count(flags),
+      flags.data()};
    const VkDescriptorSetLayout set_layout =
       make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
            {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+            .pNext = &flags_info,
             .bindingCount = count(bindings),
             .pBindings = bindings.data()});
    const VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, 16};
@@ -271,16 +277,16 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
                                              nullptr, pool, 1, &set_layout};
    check(vkAllocateDescriptorSets(device, &info, &result.set));
    for (uint32_t i = 0; i < descriptors.size(); ++i) {
-      const auto& [type, buffer, image, elements] = descriptors[i];
+      const Descriptor& descriptor = descriptors[i];
       const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                           nullptr,
                                           result.set,
                                           i,
                                           0,
                                           1,
-                                          type,
-                                          &image,
-                                          &buffer};
+                                          descriptor.type,
+                                          &descriptor.image,
+                                          &descriptor.buffer};
       vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
    }
    return result;

@@ -47,6 +47,7 @@ struct Descriptor {
    VkDescriptorBufferInfo buffer;
    VkDescriptorImageInfo image;
    uint32_t count = 1; ///< Of an array. Only its first element is written.
+   VkDescriptorBindingFlags flags = 0;
 };
 
 struct Layout {

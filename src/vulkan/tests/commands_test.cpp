@@ -366,6 +366,39 @@ TEST_F(Commands, ShaderIndexesDescriptorsFromTemplatesAndCopies)
              (Words{11, 22, 33}));
 }
 
+TEST_F(Commands, HostUpdatesAnUnusedDescriptorWhileTheQueueRuns)
+{
+   const Buffer out = buffer({0});
+   const VkDescriptorBufferInfo whole = {out.handle, 0, VK_WHOLE_SIZE};
+   constexpr VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+   constexpr VkDescriptorBindingFlags flags =
+      VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT |
+      VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
+   const Layout bound = layout({{storage, whole}, {storage, whole, {}, 1, flags}});
+   const VkPipeline pipeline = compute_pipeline(
+      spirv(Stage::Compute,
+            "layout(binding = 0) buffer B { uint n; }; void main() { atomicAdd(n, 1); }"),
+      bound);
+   constexpr uint32_t times = 100;
+   const VkFence fence = submit([&](VkCommandBuffer commands) {
+      for (uint32_t i = 0; i < times; ++i)
+         dispatch(commands, pipeline, bound);
+   });
+   const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                       nullptr,
+                                       bound.set,
+                                       1,
+                                       0,
+                                       1,
+                                       storage,
+                                       nullptr,
+                                       &whole};
+   for (uint32_t i = 0; i < times; ++i)
+      vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+   ASSERT_EQ(vkWaitForFences(device, 1, &fence, true, UINT64_MAX), VK_SUCCESS);
+   EXPECT_EQ(out.words[0], times);
+}
+
 TEST_F(Commands, QueriesCountWhatPassesTheDepthTest)
 {
    const Image target = image(rgba8, 4, 4, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);

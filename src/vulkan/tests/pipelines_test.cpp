@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <thread>
 
@@ -144,6 +146,33 @@ TEST_F(Pipelines, DiskCacheMissesOnABadFileAndMendsIt)
 
    const Variable other_options("HALFPIPE_DEBUG", "no-preamble");
    EXPECT_FALSE(Application().is_cached(2));
+}
+
+TEST_F(Pipelines, DiskCacheSaysOnceWhyItCannotWrite)
+{
+   const Variable no_disk("HALFPIPE_CACHE", "/dev/null/unusable");
+   Application application;
+   testing::internal::CaptureStderr();
+   EXPECT_EQ(application.run_with(1), 1u);
+   EXPECT_EQ(application.run_with(2), 2u);
+   const std::string printed = testing::internal::GetCapturedStderr();
+   EXPECT_PRED_FORMAT2(testing::IsSubstring, "Not a directory", printed);
+   EXPECT_EQ(std::ranges::count(printed, '\n'), 1);
+}
+
+TEST_F(Pipelines, QueueLeavesSignalsToTheApplication)
+{
+   Application application;
+   application.create({}); // A submission would start a thread of the validation layer's.
+   sigset_t user;
+   sigemptyset(&user);
+   sigaddset(&user, SIGUSR1);
+   pthread_sigmask(SIG_BLOCK, &user, nullptr);
+   kill(getpid(), SIGUSR1);
+   int taken = 0;
+   sigwait(&user, &taken);
+   pthread_sigmask(SIG_UNBLOCK, &user, nullptr);
+   EXPECT_EQ(taken, SIGUSR1);
 }
 
 TEST_F(Pipelines, TwoProcessesShareTheDiskCache)
