@@ -16,10 +16,6 @@ libfossilize = static_library(
 )
 fossilize_dep = declare_dependency(link_with: libfossilize, dependencies: fossilize_deps)
 
-if not get_option('driver')
-  subdir_done()
-endif
-
 cache_entry_deps = [dependency('libxxhash'), fossilize_dep, pipeline_dep]
 cache_entry_dep = declare_dependency(
   link_with: static_library(
@@ -41,7 +37,6 @@ foreach name : ['entry_points.h', 'dispatch_tables.cpp']
   )
 endforeach
 
-version = meson.project_version().split('.')
 vulkan_driver = shared_module(
   'vulkan_halfpipe',
   files(
@@ -67,11 +62,6 @@ vulkan_driver = shared_module(
     'settings.cpp',
   ),
   vulkan_generated,
-  cpp_args: [
-    '-DHALFPIPE_MAJOR=' + version[0],
-    '-DHALFPIPE_MINOR=' + version[1],
-    '-DHALFPIPE_PATCH=' + version[2],
-  ],
   link_args: [
     '-Wl,--build-id=sha1', # The caches are keyed by it.
     '-Wl,--no-undefined', # A command that vk.xml requires must exist.

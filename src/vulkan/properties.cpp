@@ -1,6 +1,7 @@
 // The physical device's name and limits: an Adreno 660's where they bind the compiler.
 
 #include "device/stage_io.h"
+#include "halfpipe/version.h"
 #include "vulkan/cache_entry.h"
 #include "vulkan/device_limits.h"
 #include "vulkan/instance.h"
@@ -165,7 +166,8 @@ void answer(void* chain, T value)
 void GetPhysicalDeviceProperties(VkPhysicalDevice, VkPhysicalDeviceProperties* out)
 {
    *out = {.apiVersion = api_version,
-           .driverVersion = VK_MAKE_API_VERSION(0, HALFPIPE_MAJOR, HALFPIPE_MINOR, HALFPIPE_PATCH),
+           .driverVersion = VK_MAKE_API_VERSION(0, HALFPIPE_VERSION_MAJOR, HALFPIPE_VERSION_MINOR,
+                                                HALFPIPE_VERSION_PATCH),
            .vendorID = vendor_id,
            .deviceID = device_id,
            .deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU,
