@@ -253,8 +253,10 @@ Node Expressions::leaf(Type type, unsigned depth)
 
    // Recent variables are preferred, for long chains, and then those that need no conversion.
    const Variable* variable = nullptr;
-   for (unsigned tries = 0; tries < 4 && !(variable && variable->type.base == type.base); ++tries)
-      variable = &scope[std::max(random_.below(scope.size()), random_.below(scope.size()))];
+   for (unsigned tries = 0; tries < 4 && !(variable && variable->type.base == type.base); ++tries) {
+      const unsigned first = random_.below(scope.size());
+      variable = &scope[std::max(first, random_.below(scope.size()))];
+   }
    // An index is itself a leaf, so this ends only because most variables have none.
    return convert(expand(variable->text, variable->type, depth / 2), type);
 }
