@@ -31,6 +31,11 @@ try {
    return fault.what();
 }
 
+std::string broken_rule(const Fault& fault)
+{
+   return fmt::format("the backend breaks a rule: {}", fault.what());
+}
+
 /// Passes may move varyings only where they see both stages.
 Varyings varyings_across_passes(const Declarations& declarations)
 {
@@ -89,7 +94,7 @@ public:
          machine_ =
             runtime::make_engine(code_, {.check_binning = true, .step_limit = compiled_step_limit});
       } catch (const Fault& fault) {
-         return {Verdict::Differ, fmt::format("the backend breaks a rule: {}", fault.what())};
+         return {Verdict::Differ, broken_rule(fault)};
       }
 
       Judgement judgement = {Verdict::NotJudged};
@@ -123,13 +128,28 @@ private:
              compare_with(source, seed, *exact_, varyings_across_passes(declarations_)))
          return fmt::format("{} changes the result: {}", blame_pass(source, seed), *found);
 
-      const Trial last(declarations_, seed, *final_);
-      if (const Difference found = compare_with(last, seed, *machine_, Varyings::SameSlots))
-         return fmt::format("the backend changes the result: {}{}", *found,
-                            blame_instruction(seed));
+      if (Difference found = try_machine_code(Trial(declarations_, seed, *final_), seed))
+         return found;
 
       agreeing_seeds_ += !source.discarded_all();
       return {};
+   }
+
+   Difference try_machine_code(const Trial& expected, unsigned seed)
+   {
+      Difference found;
+      try {
+         found =
+            first_difference(expected, Trial(declarations_, seed, *machine_), Varyings::SameSlots);
+      } catch (const Fault& fault) {
+         // That names the instruction at fault, and a suspect could only mislead.
+         if (fault.cause == Fault::Cause::IllegalCode)
+            return broken_rule(fault);
+         found = fault.what();
+      }
+      if (!found)
+         return {};
+      return fmt::format("the backend changes the result: {}{}", *found, blame_instruction(seed));
    }
 
    std::string blame_pass(const Trial& expected, unsigned seed) const

@@ -122,7 +122,7 @@ TEST_F(Verify, NamesAWrongInstruction)
 TEST_F(Verify, NamesALostSyncFlag)
 {
    break_the_code([](isa::Instruction& in) { in.sy = false; });
-   expect({maximum}, Verdict::Differ, {"max.f", "without (sy)"});
+   expect({maximum}, Verdict::Differ, {"breaks a rule", "max.f", "without (sy)"});
 }
 
 TEST_F(Verify, DoesNotCompareUndefinedOutputs)
