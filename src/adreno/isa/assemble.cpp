@@ -4,6 +4,7 @@
 #include "adreno/isa/parser.h"
 #include "adreno/isa/scanner.h"
 #include "util/error.h"
+#include "util/text.h"
 
 #include <map>
 
@@ -61,11 +62,9 @@ uint64_t assemble_statement(const Source& source, size_t index)
 std::vector<uint64_t> assemble(std::string_view text, const std::string& file)
 {
    Source source;
-   for (unsigned line = 1; !text.empty(); ++line) {
-      const size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
-      add_line(source, text.substr(0, text.find('\n')), line, file);
-      text.remove_prefix(length);
-   }
+   unsigned number = 0;
+   for (const std::string_view line : split_lines(text))
+      add_line(source, line, ++number, file);
 
    std::vector<uint64_t> code;
    for (size_t i = 0; i < source.statements.size(); ++i) {

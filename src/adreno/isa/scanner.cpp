@@ -1,24 +1,12 @@
 #include "adreno/isa/scanner.h"
 
+#include "util/text.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
 namespace halfpipe::isa {
-namespace {
-
-// Not <cctype>, whose answers depend on the application's locale.
-bool is_digit(char c)
-{
-   return c >= '0' && c <= '9';
-}
-
-bool is_word_character(char c)
-{
-   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-
-} // namespace
 
 std::string_view Scanner::rest()
 {
@@ -58,7 +46,7 @@ bool Scanner::accept_word(std::string_view text)
 
 std::string_view Scanner::identifier()
 {
-   if (rest().empty() || is_digit(rest_[0]))
+   if (rest().empty() || (rest_[0] >= '0' && rest_[0] <= '9'))
       return {};
    const std::string_view name = {rest_.begin(),
                                   std::ranges::find_if_not(rest_, is_word_character)};
