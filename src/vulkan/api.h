@@ -26,6 +26,10 @@ struct Failure {
    VkResult result;
 };
 
+/// Keeps the addresses of a VkDeviceMemory readable. The compiler hoists loads out of branches, so
+/// code may read through a partially bound descriptor whose memory the application has freed.
+using Mapping = std::shared_ptr<void>;
+
 /// Prints a line on standard error. A VkResult has no room for a cause.
 void report(std::string_view message);
 

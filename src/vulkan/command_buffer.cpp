@@ -9,15 +9,16 @@
 
 namespace halfpipe::vulkan {
 
-device::Bindings Execution::bindings(const BindPoint& point) const
+device::Bindings Execution::bindings(const BindPoint& point)
 {
    device::Bindings result;
    result.push_constants.assign(push_constants.begin(), push_constants.end());
    result.addresses = &addresses;
+   held.clear();
    const std::lock_guard lock(device.descriptor_mutex);
    for (uint32_t i = 0; i < point.sets.size(); ++i) {
       if (const auto& [set, dynamic_offsets] = point.sets[i]; set)
-         set->bind(i, dynamic_offsets, result);
+         set->bind(i, dynamic_offsets, result, held);
    }
    return result;
 }

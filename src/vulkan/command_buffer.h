@@ -49,7 +49,7 @@ struct Execution {
    }
 
    /// Sets are read only now, so every descriptor may be updated after it is bound.
-   device::Bindings bindings(const BindPoint& point) const;
+   device::Bindings bindings(const BindPoint& point);
 
    Device& device;
    device::AddressSpace addresses; ///< A copy, since the host may allocate meanwhile.
@@ -62,6 +62,7 @@ struct Execution {
    device::GraphicsState dynamic = {.viewports = std::vector<device::Viewport>(max_viewports)};
    RenderPassInstance rendering;
    Counters counters;
+   std::vector<Mapping> held; ///< What the latest bindings reach.
 };
 
 struct CommandBuffer : Dispatchable {

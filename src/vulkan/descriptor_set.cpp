@@ -62,17 +62,22 @@ private:
 /// `info` is a VkDescriptorBufferInfo, a VkBufferView or a VkDescriptorImageInfo, as `type` says.
 void write_next(Cursor& cursor, VkDescriptorType type, const void* info)
 {
-   auto& [descriptor, range] = cursor.next();
+   auto& [descriptor, range, mapping] = cursor.next();
    if (is_buffer(type)) {
       const auto& buffer = *static_cast<const VkDescriptorBufferInfo*>(info);
       descriptor.buffer = buffer.buffer->memory.slice(buffer.offset);
       range = buffer.range;
+      mapping = buffer.buffer->mapping;
    } else if (is_texel_buffer(type)) {
-      descriptor.image = (*static_cast<const VkBufferView*>(info))->view;
+      const BufferView& texels = **static_cast<const VkBufferView*>(info);
+      descriptor.image = texels.view;
+      mapping = texels.mapping;
    } else {
       const auto& image = *static_cast<const VkDescriptorImageInfo*>(info);
-      if (type != VK_DESCRIPTOR_TYPE_SAMPLER)
+      if (type != VK_DESCRIPTOR_TYPE_SAMPLER) {
          descriptor.image = image.imageView->view;
+         mapping = image.imageView->mapping;
+      }
       if (has_sampler(type) && !cursor.has_immutable_sampler())
          descriptor.sampler = image.sampler->sampler;
    }
@@ -163,15 +168,17 @@ size_t DescriptorSet::dynamic_buffers() const
 }
 
 void DescriptorSet::bind(uint32_t set, std::span<const uint32_t> dynamic_offsets,
-                         device::Bindings& to) const
+                         device::Bindings& to, std::vector<Mapping>& held) const
 {
    auto offset = dynamic_offsets.begin();
    for (const Binding& binding : bindings) {
       for (uint32_t i = 0; i < binding.elements.size(); ++i) {
-         const auto& [descriptor, range] = binding.elements[i];
+         const auto& [descriptor, range, mapping] = binding.elements[i];
          device::Descriptor& bound = to.at(set, binding.number, i);
          bound = descriptor;
          bound.buffer = descriptor.buffer.slice(binding.is_dynamic ? *offset++ : 0, range);
+         if (mapping)
+            held.push_back(mapping);
       }
    }
 }

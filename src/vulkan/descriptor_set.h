@@ -32,6 +32,7 @@ struct DescriptorSet {
       /// A buffer runs to its end here, so that a dynamic offset can move `range` along it.
       device::Descriptor descriptor;
       uint64_t range = 0;
+      Mapping mapping;
    };
 
    struct Binding {
@@ -46,8 +47,9 @@ struct DescriptorSet {
    /// How many dynamic offsets it takes.
    size_t dynamic_buffers() const;
 
-   /// Makes its descriptors those of set number `set`.
-   void bind(uint32_t set, std::span<const uint32_t> dynamic_offsets, device::Bindings& to) const;
+   /// Makes its descriptors those of set number `set`, and adds their memory to `held`.
+   void bind(uint32_t set, std::span<const uint32_t> dynamic_offsets, device::Bindings& to,
+             std::vector<Mapping>& held) const;
 
    std::vector<Binding> bindings; ///< By rising number.
 };

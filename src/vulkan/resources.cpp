@@ -64,6 +64,7 @@ DeviceMemory::DeviceMemory(Device& device, const VkMemoryAllocateInfo& info) : d
    if (bytes == MAP_FAILED)
       throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
    memory = {static_cast<uint8_t*>(bytes), size};
+   mapping = Mapping(bytes, [size](void* start) { munmap(start, size); });
 
    const auto* flags = find_chained<VkMemoryAllocateFlagsInfo>(info.pNext);
    if (flags && (flags->flags & VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT))
@@ -74,12 +75,14 @@ DeviceMemory::~DeviceMemory()
 {
    if (address)
       device.monitor.change([&] { device.addresses.unmap(address); });
-   munmap(memory.bytes, memory.size);
+   madvise(memory.bytes, memory.size,
+           MADV_DONTNEED); // The pages go now, whoever holds the mapping.
 }
 
 BufferView::BufferView(Device&, const VkBufferViewCreateInfo& info)
    : view(device::ImageView::texel_buffer(info.buffer->memory.slice(info.offset, info.range),
-                                          to_format(info.format)))
+                                          to_format(info.format))),
+     mapping(info.buffer->mapping)
 {
 }
 
@@ -105,7 +108,7 @@ device::ImageView Image::view(const VkImageSubresourceLayers& layers) const
    return view({layers.aspectMask, layers.mipLevel, 1, layers.baseArrayLayer, layers.layerCount});
 }
 
-ImageView::ImageView(Device&, const VkImageViewCreateInfo& info)
+ImageView::ImageView(Device&, const VkImageViewCreateInfo& info) : mapping(info.image->mapping)
 {
    VkImageSubresourceRange range = info.subresourceRange;
    device::Image image = info.image->image;
@@ -206,6 +209,7 @@ void GetImageMemoryRequirements2(VkDevice device, const VkImageMemoryRequirement
 VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
 {
    buffer->memory = memory->memory.slice(offset, buffer->size);
+   buffer->mapping = memory->mapping;
    buffer->address = memory->address + offset;
    return VK_SUCCESS;
 }
@@ -213,6 +217,7 @@ VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDe
 VkResult BindImageMemory(VkDevice, VkImage image, VkDeviceMemory memory, VkDeviceSize offset)
 {
    image->image.memory = memory->memory.slice(offset, image->image.byte_size());
+   image->mapping = memory->mapping;
    return VK_SUCCESS;
 }
 

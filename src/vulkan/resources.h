@@ -14,6 +14,7 @@ struct DeviceMemory {
 
    Device& device;
    device::Memory memory;
+   Mapping mapping;
    uint64_t address = 0; ///< Zero unless the application asked for one.
 };
 
@@ -22,6 +23,7 @@ struct Buffer {
 
    uint64_t size;
    device::Memory memory;
+   Mapping mapping;
    uint64_t address = 0;
 };
 
@@ -29,6 +31,7 @@ struct BufferView {
    BufferView(Device&, const VkBufferViewCreateInfo& info);
 
    device::ImageView view;
+   Mapping mapping;
 };
 
 struct Image {
@@ -39,12 +42,14 @@ struct Image {
 
    device::Image image;
    VkImageType type;
+   Mapping mapping;
 };
 
 struct ImageView {
    ImageView(Device&, const VkImageViewCreateInfo& info);
 
    device::ImageView view;
+   Mapping mapping;
 };
 
 struct Sampler {

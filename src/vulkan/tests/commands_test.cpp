@@ -399,6 +399,35 @@ TEST_F(Commands, HostUpdatesAnUnusedDescriptorWhileTheQueueRuns)
    EXPECT_EQ(out.words[0], times);
 }
 
+TEST_F(Commands, MemoryOfADescriptorThatIsNotReachedMayBeGone)
+{
+   const VkBuffer stale = make(vkCreateBuffer, vkDestroyBuffer,
+                               {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                .size = 64,
+                                .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT});
+   // Large, so that nothing else comes to lie at its start.
+   const VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, 1 << 30};
+   VkDeviceMemory memory = nullptr;
+   ASSERT_EQ(vkAllocateMemory(device, &info, nullptr, &memory), VK_SUCCESS);
+   ASSERT_EQ(vkBindBufferMemory(device, stale, memory, 0), VK_SUCCESS);
+   const Buffer out = buffer({1});
+   const Layout bound = layout({{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {out.handle, 0, VK_WHOLE_SIZE}},
+                                {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+                                 {stale, 0, VK_WHOLE_SIZE},
+                                 {},
+                                 1,
+                                 VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT}});
+   vkFreeMemory(device, memory, nullptr);
+
+   const Words code = spirv(Stage::Compute, R"(
+      layout(binding = 0) buffer B { uint n; };
+      layout(binding = 1) uniform U { uint gone; };
+      void main() { if (n == 0) n = gone; else n = 2; })");
+   const VkPipeline pipeline = compute_pipeline(code, bound);
+   run([&](VkCommandBuffer commands) { dispatch(commands, pipeline, bound); });
+   EXPECT_EQ(out.words[0], 2u);
+}
+
 TEST_F(Commands, QueriesCountWhatPassesTheDepthTest)
 {
    const Image target = image(rgba8, 4, 4, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
