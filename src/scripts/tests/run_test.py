@@ -1,6 +1,7 @@
 """`halfpipe run`, as a user calls it: run_test.py HALFPIPE."""
 
 import pathlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -44,9 +45,11 @@ class Run(unittest.TestCase):
         self.assertTrue(result.stdout.endswith(f"\n{count} passed, 0 failed, 0 skipped\n"),
                         result.stdout)
 
-    def test_text_from_windows(self):
+    def test_text_from_windows_with_tabs(self):
         for path in PASSING.iterdir():
-            text = "\ufeff" + path.read_text().rstrip().replace("\n", "\r\n")
+            text = re.sub(r"(?m)^[^[\n].*", lambda line: line[0].replace(" ", "\t"),
+                          path.read_text())
+            text = "\ufeff" + text.rstrip().replace("\n", "\r\n")
             self.expect(path.name, text, "pass {}")
 
     def test_wrong_pixel(self):
