@@ -3,6 +3,7 @@
 
 #include "halfpipe/compiler.h"
 
+#include "adreno/isa/gpu.h"
 #include "compiler/nir/text/print.h"
 #include "pipeline/catching.h"
 #include "pipeline/layout.h"
@@ -36,13 +37,13 @@ template <typename Enum>
 void check_enum(Enum value, Enum last, std::string_view what)
 {
    if (value > last)
-      fail("{} is not {} of this release", static_cast<unsigned>(value), what);
+      fail("there is no {} with the number {}", what, static_cast<unsigned>(value));
 }
 
 void check_arguments(std::span<const StageSource> stages)
 {
    for (const StageSource& source : stages) {
-      check_enum(source.stage, Stage::Compute, "a stage");
+      check_enum(source.stage, Stage::Compute, "stage");
       if (source.spirv.empty() || !source.spirv.data())
          throw Error("the stage has no SPIR-V", source.name);
    }
@@ -52,10 +53,10 @@ void check_arguments(const Pipeline& pipeline, const Options& options)
 {
    check_arguments(pipeline.stages);
    for (const DescriptorBinding& binding : pipeline.layout.bindings)
-      check_enum(binding.type, DescriptorType::InputAttachment, "a descriptor type");
-   check_enum(pipeline.key.conventions, Conventions::OpenGl, "a set of conventions");
-   check_enum(options.gpu, Gpu::A660, "a GPU");
-   check_enum(options.keep_ir, KeepIr::EveryPass, "a choice of IR to keep");
+      check_enum(binding.type, DescriptorType::InputAttachment, "descriptor type");
+   check_enum(pipeline.key.conventions, Conventions::OpenGl, "set of conventions");
+   isa::gpu_info(options.gpu); // Throws if the table has no such row.
+   check_enum(options.keep_ir, KeepIr::EveryPass, "choice of IR to keep");
 }
 
 template <typename T, typename Make>

@@ -6,6 +6,7 @@
 #include "tools/console.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/text.h"
 
 #include <unistd.h>
 
@@ -25,7 +26,7 @@ std::vector<Section> split_at_headers(std::string_view text)
    unsigned lines_before = 0;
    for (const std::string_view line : split_lines(text)) {
       if (line.starts_with("; shader ")) {
-         const std::string_view title = line.substr(0, line.find_last_not_of(' ') + 1);
+         const std::string_view title = trimmed(line);
          sections.push_back({std::string(title.substr(title.rfind(' ') + 1)), "", lines_before});
       }
       sections.back().text.append(line).push_back('\n');

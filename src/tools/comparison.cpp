@@ -2,6 +2,7 @@
 
 #include "tools/console.h"
 #include "util/error.h"
+#include "util/text.h"
 
 #include <algorithm>
 #include <charconv>

@@ -5,10 +5,10 @@
 
 #include "adreno/isa/disassemble.h"
 #include "compiler/nir/text/print.h"
-#include "tools/console.h"
 #include "tools/html.h"
 #include "tools/inputs.h"
 #include "tools/profile.h"
+#include "util/text.h"
 
 #include <fmt/core.h>
 

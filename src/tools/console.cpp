@@ -59,14 +59,4 @@ std::string tabs_as_spaces(std::string text)
    return text;
 }
 
-std::vector<std::string_view> split_lines(std::string_view text)
-{
-   std::vector<std::string_view> lines;
-   while (!text.empty()) {
-      lines.push_back(text.substr(0, text.find('\n')));
-      text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
-   }
-   return lines;
-}
-
 } // namespace halfpipe::tools

@@ -29,7 +29,4 @@ std::string read_text_input(const std::string& path);
 /// For formats in which a tab is as good as a space.
 std::string tabs_as_spaces(std::string text);
 
-/// The lines of a text, without their newlines.
-std::vector<std::string_view> split_lines(std::string_view text);
-
 } // namespace halfpipe::tools

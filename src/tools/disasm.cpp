@@ -6,6 +6,7 @@
 #include "tools/commands.h"
 #include "tools/console.h"
 #include "util/error.h"
+#include "util/text.h"
 
 #include <algorithm>
 #include <charconv>
@@ -30,12 +31,11 @@ ExitStatus disassemble_hex(std::string_view text, const std::string& file)
    ExitStatus status = ExitStatus::Success;
    std::string out;
    uint32_t number = 0;
-   for (std::string_view line : split_lines(text)) {
+   for (const std::string_view line : split_lines(text)) {
       ++number;
-      line = line.substr(0, line.find_last_not_of(" \t") + 1);
-      if (line.empty())
+      if (trimmed(line).empty())
          continue;
-      const std::optional<uint64_t> word = parse_word(line.substr(line.find_first_not_of(" \t")));
+      const std::optional<uint64_t> word = parse_word(trimmed(line));
       if (!word)
          throw Error("expected a word of 16 hexadecimal digits", file, number);
       if (const std::optional<isa::Instruction> instruction = isa::decode(*word)) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <system_error>
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -32,7 +33,7 @@ std::string run_isolated(const std::function<std::string()>& work, unsigned cpu_
    int ends[2];
    const pid_t child = pipe(ends) == 0 ? fork() : -1;
    if (child < 0)
-      fail("cannot start a process: {}", std::strerror(errno));
+      fail("cannot start a process: {}", std::generic_category().message(errno));
    if (child == 0)
       serve(work, cpu_seconds, ends[1]);
 

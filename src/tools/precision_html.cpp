@@ -1,7 +1,7 @@
 #include "precision/wording.h"
-#include "tools/console.h"
 #include "tools/html.h"
 #include "tools/precision_report.h"
+#include "util/text.h"
 
 #include <cmath>
 

@@ -2,10 +2,10 @@
 
 #include "adreno/isa/statistics.h"
 #include "compiler/nir/control_flow.h"
-#include "tools/console.h"
 #include "tools/inputs.h"
 #include "tools/profile_conversions.h"
 #include "util/file.h"
+#include "util/text.h"
 
 #include <filesystem>
 #include <map>
@@ -71,7 +71,7 @@ std::vector<Profile::Line> cost_by_line(std::span<const ProfiledWord> code, std:
    for (auto& [number, line] : by_number) {
       line.number = number;
       const std::string_view text = number - 1 < texts.size() ? texts[number - 1] : "";
-      line.text = text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+      line.text = trimmed(text);
       lines.push_back(std::move(line));
    }
    return lines;

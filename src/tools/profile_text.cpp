@@ -26,12 +26,12 @@ std::string line_name(uint32_t number)
 std::string line_row(const Profile::Line& line)
 {
    const auto or_blank = [](double count) { return count > 0 ? fmt::format("{:g}", count) : ""; };
-   std::string row =
-      fmt::format("  {:>6}  {:>6}  {:>8}  {:>4}  {}", line_name(line.number),
-                  or_blank(line.cycles.total()), or_blank(line.preamble_cycles),
-                  or_blank(line.live_halves / 2.0), line.text.substr(0, max_source_width));
+   const std::string shown = fmt::format("{:.{}}", line.text, max_source_width); // In characters.
+   std::string row = fmt::format("  {:>6}  {:>6}  {:>8}  {:>4}  {}", line_name(line.number),
+                                 or_blank(line.cycles.total()), or_blank(line.preamble_cycles),
+                                 or_blank(line.live_halves / 2.0), shown);
    row.erase(row.find_last_not_of(' ') + 1);
-   return row + (line.text.size() > max_source_width ? "...\n" : "\n");
+   return row + (line.text.size() > shown.size() ? "...\n" : "\n");
 }
 
 } // namespace

@@ -99,7 +99,7 @@ std::string normalize_text(std::string text)
    size_t kept = 0;
    for (size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {
       if (text[i] != '\r' || text[i + 1] != '\n')
-         text[kept++] = text[i];
+         text[kept++] = text[i] == '\r' ? '\n' : text[i];
    }
    text.resize(kept);
    return text;

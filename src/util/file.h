@@ -11,7 +11,7 @@ std::string read_file(const std::string& path);
 /// All the bytes of standard input. Throws an Error.
 std::string read_standard_input();
 
-/// The same text without a byte-order mark, and with "\r\n" as "\n".
+/// The same text without a byte-order mark, and with every line end as "\n".
 std::string normalize_text(std::string text);
 
 /// As read_file, normalized.

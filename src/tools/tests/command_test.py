@@ -142,6 +142,11 @@ class Compile(CommandTest):
         report = self.output("compile", "--gpu", "a630", "a.vert", "a.frag")
         self.assertRegex(report, r"(?s)Adreno 630.*vertex shader.*binning.*fragment shader")
 
+    def test_a_long_line_is_cut_between_characters(self):
+        for padding in "", " ":
+            self.write("a.comp", COMPUTE.replace("7; }", f"7; }} //{padding}{'é' * 40}"))
+            self.assertIn("é...\n", self.output("compile", "a.comp"))
+
     def test_binary_holds_the_code_of_the_listing(self):
         self.write("a.vert", VERTEX)
         self.write("a.frag", FRAGMENT)

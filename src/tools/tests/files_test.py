@@ -147,6 +147,7 @@ class Paths(FilesTest):
 class Texts(FilesTest):
     SAVED = {
         "CRLF": lambda text: text.replace("\n", "\r\n"),
+        "CR": lambda text: text.replace("\n", "\r"),
         "byte-order mark": lambda text: "\ufeff" + text,
         "tabs": lambda text: text.replace(" ", "\t"),
         "no last newline": lambda text: text.rstrip("\n"),

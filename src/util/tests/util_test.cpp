@@ -45,8 +45,8 @@ TEST(SmallVector, KeepsItsElementsAcrossGrowthAndMoves)
 TEST(File, TextLosesItsByteOrderMarkAndCarriageReturns)
 {
    const std::string path = testing::TempDir() + "halfpipe text é.txt";
-   write_file(path, "\xef\xbb\xbfone\r\ntwo");
-   EXPECT_EQ(read_text_file(path), "one\ntwo");
+   write_file(path, "\xef\xbb\xbfone\r\ntwo\rthree");
+   EXPECT_EQ(read_text_file(path), "one\ntwo\nthree");
    std::remove(path.c_str());
 }
 

@@ -116,14 +116,14 @@ TEST_F(CArguments, NamesAndConstantsArrive)
 
 TEST_F(CArguments, UnknownEnumeratorsAreRefused)
 {
-   EXPECT_EQ(refusal(options.gpu, 3), "3 is not a GPU of this release");
-   EXPECT_EQ(refusal(options.keep_ir, 3), "3 is not a choice of IR to keep of this release");
-   EXPECT_EQ(refusal(stage.stage, 255), "255 is not a stage of this release");
-   EXPECT_EQ(refusal(binding.type, 11), "11 is not a descriptor type of this release");
-   EXPECT_EQ(refusal(pipeline.conventions, 2), "2 is not a set of conventions of this release");
+   EXPECT_EQ(refusal(options.gpu, 3), "there is no GPU with the number 3");
+   EXPECT_EQ(refusal(options.keep_ir, 3), "there is no choice of IR to keep with the number 3");
+   EXPECT_EQ(refusal(stage.stage, 255), "there is no stage with the number 255");
+   EXPECT_EQ(refusal(binding.type, 11), "there is no descriptor type with the number 11");
+   EXPECT_EQ(refusal(pipeline.conventions, 2), "there is no set of conventions with the number 2");
    stage.stage = 3;
    EXPECT_EQ(outcome(halfpipe_reflect_layout(&stage, 1), HALFPIPE_FAILED),
-             "3 is not a stage of this release");
+             "there is no stage with the number 3");
 }
 
 TEST_F(CArguments, MissingPartsAreRefused)

@@ -31,10 +31,11 @@ inline pipeline::GlslPipeline compute_sample()
       void main() {
          float third = 0.333333343, tiny = 1e-30, zero = 0.0;
          int large = 16777217;
-         x[gl_LocalInvocationIndex + 6] = third * 1.1;
+         x[gl_LocalInvocationIndex + 8] = third * 1.1;
          x[0] = third + 100.0;
          x[1] = float(large);
          x[2] = tiny * 1e-10;
+         x[7] *= 1e-40;
          x[3] = zero / zero;
          x[4] = exp2(third);
          x[5] = uintBitsToFloat(packHalf2x16(vec2(third, tiny)));
