@@ -1,17 +1,14 @@
 """Random shaders, on each GPU and with each stress switch: fuzz_test.py HALFPIPE."""
 
-import subprocess
-import sys
 import unittest
 
-HALFPIPE = sys.argv.pop(1)
+from harness import CommandTest
 
 
-class RandomShaders(unittest.TestCase):
+class RandomShaders(CommandTest):
     def agree(self, seed, count, *flags):
-        result = subprocess.run([HALFPIPE, "fuzz", "--seed", str(seed), "--count", str(count),
-                                 *flags], capture_output=True, text=True)
-        self.assertEqual(result.stdout + result.stderr, f"{count} agree, 0 differ, 0 not judged\n")
+        self.assertEqual(self.output("fuzz", "--seed", str(seed), "--count", str(count), *flags),
+                         f"{count} agree, 0 differ, 0 not judged\n")
 
     def test_a660(self):
         self.agree(1, 1000)

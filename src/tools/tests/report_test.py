@@ -6,12 +6,10 @@ import os
 import re
 import shutil
 import subprocess
-import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-HALFPIPE = os.path.abspath(sys.argv.pop(1))
+from harness import CommandTest
+
 CHROMIUM = shutil.which("chromium")
 
 SHADER = """#version 450
@@ -37,16 +35,13 @@ document.body.dataset.lit = ["source", "ir", "code"].map(
 </script>"""
 
 
-class Report(unittest.TestCase):
+class Report(CommandTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        (self.folder / "a.frag").write_text(SHADER)
+        super().setUp()
+        self.write("a.frag", SHADER)
 
     def compile(self, *flags):
-        return subprocess.run([HALFPIPE, "compile", "a.frag", *flags], cwd=self.folder, text=True,
-                              capture_output=True, check=True).stdout
+        return self.output("compile", "a.frag", *flags)
 
     def program(self, *flags):
         return json.loads(self.compile("--emit", "json", *flags))["programs"][0]
@@ -100,4 +95,4 @@ class Report(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)
