@@ -57,7 +57,7 @@ public:
    bool rounds_halves_to_even = false;
    /// Of a kernel.
    nir::VariableId push_constants;
-   MathLibrary* library = nullptr;
+   MathLibrary* math = nullptr;
 
    /// Within a constant this is one that only folds.
    Builder& builder() { return *builder_; }

@@ -36,7 +36,7 @@ void read_debug_info(Context& c, uint32_t number)
 
 void read_opencl_std(Context& c, uint32_t number)
 {
-   if (!c.library || number > OpenCLLIB::UMad_hi)
+   if (!c.math || number > OpenCLLIB::UMad_hi)
       fail("this module has no OpenCL.std instruction {}", number);
    const auto function = static_cast<OpenCLLIB::Entrypoints>(number);
    if (!read_opencl_vector(c, function) && !read_opencl_integer(c, function) &&

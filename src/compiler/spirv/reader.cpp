@@ -59,14 +59,14 @@ nir::Shader read(const StageSource& source, const nir::Options& options, nir::Bu
    const Module module(source.spirv);
    nir::Shader shader(source.stage, options);
    Context c(module, shader, style, source.specialization);
-   MathLibrary library;
-   c.library = module.is_kernel() ? &library : nullptr;
+   MathLibrary math;
+   c.math = module.is_kernel() ? &math : nullptr;
    try {
       read_shader(c, source.entry_point);
    } catch (const Error& error) {
       c.rethrow(error);
    }
-   library.finish();
+   math.finish();
    return shader;
 }
 

@@ -59,7 +59,7 @@ void map_library(Context& c, std::string_view name, std::string_view parameters,
       }
       if (gives_integer)
          arguments.push_back(result_variable(c, BaseType::Uint, 1));
-      results.append(c.library->call(c, mangled(name, parameters), arguments, 1, base));
+      results.append(c.math->call(c, mangled(name, parameters), arguments, 1, base));
       if (gives_integer)
          integers.append(b.load_deref(arguments.back()));
    }
@@ -75,7 +75,7 @@ void read_sincos(Context& c)
    ScalarList sines;
    for (const Value x : c.arg(0, Float, 0)) {
       const std::array arguments{b.f2f(x, 32), result_variable(c, BaseType::Float, 1)};
-      sines.append(c.library->call(c, mangled("sincos", "fPf"), arguments));
+      sines.append(c.math->call(c, mangled("sincos", "fPf"), arguments));
       cosines.push_back(narrowed(b, b.load_deref(arguments[1])[0], b.size_of(x)));
    }
    store_through_arg(c, 1, cosines);
@@ -86,7 +86,7 @@ void read_sincos(Context& c)
 void call_geometric(Context& c, std::string_view name, Scalars vector, unsigned count)
 {
    const std::string parameters = vector.size() == 1 ? "f" : fmt::format("Dv{}_f", vector.size());
-   define_narrowed(c, ScalarList(c.library->call(c, mangled(name, parameters), vector, count)));
+   define_narrowed(c, ScalarList(c.math->call(c, mangled(name, parameters), vector, count)));
 }
 
 ScalarList wide_arg(Context& c, uint32_t i, uint32_t count = 0)

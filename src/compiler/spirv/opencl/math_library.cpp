@@ -60,7 +60,7 @@ nir::Values MathLibrary::call(Context& c, std::string_view name, Scalars argumen
 {
    if (!context_) {
       context_.emplace(Libclc::get().module, c.shader, c.style, std::span<const SpecConstant>());
-      context_->library = this;
+      context_->math = this;
       functions_.emplace(*context_);
    }
    const nir::FunctionId callee = functions_->declare(Libclc::get().function_index(name));

@@ -17,7 +17,7 @@ Value complementary_error(Context& c, Value value)
 
    Builder& b = c.builder();
    const auto call = [&](const char* name, Value x) {
-      return Real{b, c.library->call(c, name, {&x, 1})[0]};
+      return Real{b, c.math->call(c, name, {&x, 1})[0]};
    };
    const nir::ConstructId branch = b.push_if(Real{b, value} > 2.0);
    // Past 10.1 the result is 0.
