@@ -238,6 +238,8 @@ private:
       const auto& predecessors = shader_[block].predecessors;
       for (const Value phi : shader_[block].phis) {
          const Instr& instr = shader_[phi];
+         if (predecessors.empty())
+            reject(phi, "nothing leads to its block");
          if (instr.num_sources != predecessors.size())
             reject(phi, "it needs one source for each predecessor");
          for (unsigned i = 0; i < instr.num_sources; ++i) {

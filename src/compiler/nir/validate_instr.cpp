@@ -64,6 +64,8 @@ const char* deref_fault(const Shader& shader, const Instr& deref)
       return parent.bit_size == 64 ? nullptr : "a pointer has 64 bits";
    if (!parent.is(Trait::Deref))
       return "its parent is not a deref";
+   if (parent.mode() != deref.mode())
+      return "its mode is not its parent's";
    const Type& outer = shader.types[parent.type()];
    if (deref.op == Op::deref_struct)
       return deref.member() < outer.members.size() ? nullptr : "its parent has no such member";

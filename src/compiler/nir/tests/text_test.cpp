@@ -94,11 +94,35 @@ TEST(Text, AFaultNamesItsLineAndCause)
       {"loop {\n}\nbarrier\n", "t.nir:5: this line cannot be reached"},
       {"L: scope {\n}\nbreak L\n", "t.nir:5: 'L' does not enclose this break"},
       {"if true {\n}\n%a = phi 1\n", "t.nir:5: the phi needs 2 sources, one for each predecessor"},
+      {"%a = phi\n", "t.nir:1: invalid phi in function 'main': nothing leads to its block"},
+      {"%a = deref_cast 0:64 type=array(u8, 2)\n%b = deref_array %a, 0 mode=ubo\n",
+       "t.nir:4: invalid deref_array: its mode is not its parent's"},
       {"if true {\n%a = ineg 1\n}\n%b = ineg %a\n",
        "t.nir:1: invalid ineg in function 'main': a source is not defined on every path to it"},
    };
    for (const auto& [body, message] : cases)
       EXPECT_EQ(fault_of(in_main(body)), message);
+}
+
+TEST(Text, NestingHasALimit)
+{
+   const auto structs = [](unsigned depth) {
+      std::string text = in_main("") + "struct s0 {\n}\n";
+      for (unsigned i = 0; i < depth; ++i)
+         text += fmt::format("struct s{} {{\n\"inner\" s{}\n}}\n", i + 1, i);
+      return text + fmt::format("var v private s{}\n", depth);
+   };
+   EXPECT_EQ(fault_of(reprint(structs(512))), "no fault");
+   EXPECT_TRUE(fault_of(structs(513)).ends_with("types nest past the limit of 512"));
+
+   const auto scopes = [](unsigned depth) {
+      std::string text;
+      for (unsigned i = 0; i < 2 * depth; ++i)
+         text += i < depth ? "scope {\n" : "}\n";
+      return in_main(text);
+   };
+   EXPECT_EQ(fault_of(reprint(scopes(2048))), "no fault");
+   EXPECT_TRUE(fault_of(scopes(2049)).ends_with("constructs nest past the limit of 2048"));
 }
 
 TEST(Text, AMissingWordIsRefusedOrStillParsesBack)

@@ -18,6 +18,12 @@ constexpr ScalarType scalar_types[] = {
    {"f32", BaseType::Float, 32}, {"f64", BaseType::Float, 64}, {"b1", BaseType::Bool, 1},
 };
 
+void check_depth(unsigned depth)
+{
+   if (depth > max_type_depth)
+      fail("types nest past the limit of {}", max_type_depth);
+}
+
 } // namespace
 
 Declarations::Declarations(Lexer& lexer, Shader& shader) : lexer_(lexer), shader_(shader)
@@ -45,7 +51,10 @@ void Declarations::read_struct()
       member.type = read_type();
       read_attributes(lexer_, member, member.interface);
    }
-   types_.define(name, shader_.types.structure(std::move(members), is_block));
+   const TypeId id = shader_.types.structure(std::move(members), is_block);
+   for (const Member& member : shader_.types[id].members)
+      note_part(id, member.type);
+   types_.define(name, id);
    lexer_.end_line();
 }
 
@@ -78,8 +87,7 @@ void Declarations::read_variable(FunctionId owner)
 
 TypeId Declarations::read_type(unsigned depth)
 {
-   if (depth == max_depth)
-      fail("types nest deeper than {} levels", max_depth);
+   check_depth(depth);
    for (const auto& [name, base, bit_size] : scalar_types) {
       if (lexer_.accept(name))
          return shader_.types.scalar(base, bit_size);
@@ -106,13 +114,25 @@ TypeId Declarations::read_sequence(Type::Kind kind, unsigned depth)
 
    Types& types = shader_.types;
    const bool is_short = length >= 1 && length <= 16;
-   if (kind == Type::Kind::Array)
-      return types.array(element, length, stride);
+   if (kind == Type::Kind::Array) {
+      const TypeId array = types.array(element, length, stride);
+      note_part(array, element);
+      return array;
+   }
    if (kind == Type::Kind::Vector && is_short && types[element].kind == Type::Kind::Scalar)
       return types.vector(element, length, stride);
    if (kind == Type::Kind::Matrix && is_short && types[element].kind == Type::Kind::Vector)
       return types.matrix(element, length, stride);
    fail("expected an array, a vector of 1 to 16 scalars, or a matrix of 1 to 16 vectors");
+}
+
+/// A struct's name hides how deep it is from read_type().
+void Declarations::note_part(TypeId whole, TypeId part)
+{
+   const unsigned depth = depths_.at_or_grow(part) + 1;
+   check_depth(depth);
+   unsigned& known = depths_.at_or_grow(whole);
+   known = std::max(known, depth);
 }
 
 } // namespace halfpipe::nir::text

@@ -8,8 +8,9 @@
 
 namespace halfpipe::nir::text {
 
-/// Types and constructs nest no deeper, since the parser and the printer recurse over them.
-constexpr unsigned max_depth = 2048;
+// The parser, the printer and the passes recurse over types and constructs.
+constexpr unsigned max_type_depth = 512;
+constexpr unsigned max_construct_depth = 2048;
 
 template <typename Key>
 class Names {
@@ -55,10 +56,12 @@ public:
 
 private:
    TypeId read_sequence(Type::Kind kind, unsigned depth);
+   void note_part(TypeId whole, TypeId part);
 
    Lexer& lexer_;
    Shader& shader_;
    Names<TypeId> types_{"type"};
+   IdVector<TypeId, unsigned> depths_;
 };
 
 } // namespace halfpipe::nir::text

@@ -90,8 +90,8 @@ private:
 
    void read_list(unsigned depth)
    {
-      if (depth == max_depth)
-         fail("constructs nest deeper than {} levels", max_depth);
+      if (depth > max_construct_depth)
+         fail("constructs nest past the limit of {}", max_construct_depth);
       for (; !lexer_.accept("}"); lexer_.end_line()) {
          if (lexer_.at_end())
             lexer_.expected("'}'");
@@ -291,10 +291,9 @@ private:
 
    void read_phi_sources(FunctionId function)
    {
-      IdVector<BlockId, uint32_t> positions;
       uint32_t count = 0;
       for (const BlockId block : blocks_of(shader_, function))
-         positions.at_or_grow(block) = count++;
+         positions_.at_or_grow(block) = count++;
 
       const Lexer resume = lexer_;
       for (const auto& [phi, text] : std::exchange(phis_, {})) {
@@ -307,7 +306,7 @@ private:
             fail("the phi needs {} sources, one for each predecessor", predecessors.size());
          std::vector<uint32_t> order(sources.size());
          std::iota(order.begin(), order.end(), 0);
-         std::ranges::sort(order, {}, [&](uint32_t i) { return positions[predecessors[i]]; });
+         std::ranges::sort(order, {}, [&](uint32_t i) { return positions_[predecessors[i]]; });
          for (uint32_t i = 0; i < sources.size(); ++i)
             shader_[phi].source(order[i]) = sources[i];
       }
@@ -322,6 +321,7 @@ private:
    Names<ConstructId> labels_{"label"};
    SmallVector<ConstructId, 16> open_;
    std::vector<PendingPhi> phis_;
+   IdVector<BlockId, uint32_t> positions_; ///< In the program order of the block's function.
    std::vector<std::pair<Value, unsigned>> lines_;
 };
 
