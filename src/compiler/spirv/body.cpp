@@ -14,15 +14,6 @@ using enum spv::Op;
 using nir::ConstructId;
 using Exit = Node::Exit;
 
-template <typename Visit>
-void for_each_phi(const Node& node, Visit visit)
-{
-   for (const Instruction instruction : node.block ? node.block->phis : Instructions()) {
-      if (instruction.op() == OpPhi)
-         visit(instruction);
-   }
-}
-
 nir::Construct::Unroll unroll_hint(Instruction merge)
 {
    using Mask = spv::LoopControlMask;
@@ -38,7 +29,7 @@ nir::Construct::Unroll unroll_hint(Instruction merge)
 class BodyReader {
 public:
    BodyReader(Context& c, Functions& functions, const Module::Function& function)
-      : c_(c), b_(c.builder()), functions_(functions), graph_(c.module, function, c.in),
+      : c_(c), b_(c.builder()), functions_(functions), graph_(c.module, function, c.in, c.work),
         targets_(graph_.size()), first_block_(c.shader.blocks.size())
    {
    }
@@ -244,6 +235,16 @@ private:
 
    // Edges.
 
+   template <typename Visit>
+   void for_each_phi(const Node& node, Visit visit)
+   {
+      for (const Instruction instruction : node.block ? node.block->phis : Instructions()) {
+         c_.work.charge(1);
+         if (instruction.op() == OpPhi)
+            visit(instruction);
+      }
+   }
+
    /// Returns the target if it belongs right here, and otherwise breaks to it.
    NodeId take(const Edge& edge)
    {
@@ -275,7 +276,7 @@ private:
             i += 2;
          if (i >= phi.num_operands())
             fail("it has no value for block %{}", label);
-         c_.charge(i);
+         c_.work.charge(i);
          c_.charge(c_.result_type());
          carried_.append(c_.scalars(c_.arg(i, c_.result_type())));
       });
@@ -319,7 +320,8 @@ private:
       for_each_variable(destination, [&](uint32_t i, Value deref) {
          b_.store_deref(deref, {&carried_[i], 1});
       });
-      b_.store_deref(b_.deref_var(destination_variable()), std::array{b_.imm(destination.index)});
+      const Value number = b_.imm(destination.index);
+      b_.store_deref(b_.deref_var(destination_variable()), {&number, 1});
       carried_.clear();
    }
 

@@ -69,15 +69,12 @@ void Context::set_position(uint32_t file_id, uint32_t line)
    constexpr uint32_t max_line = (1 << 24) - 1;
 
    uint32_t& number = other(file_id, spv::Op::OpString).detail;
-   if (!number) {
-      if (shader.files.size() < max_files)
-         shader.files.emplace_back(module.definition(file_id).string(0));
-      else
-         line = 0;
-      number = line ? shader.files.size() : 0;
+   if (!number && shader.files.size() < max_files) {
+      shader.files.emplace_back(module.definition(file_id).string(0));
+      number = shader.files.size();
    }
-   const bool fits = number && line <= max_line;
-   code_.position = fits ? nir::SourcePosition{line, number - 1} : nir::SourcePosition{};
+   const bool is_known = number && line && line <= max_line;
+   code_.position = is_known ? nir::SourcePosition{line, number - 1} : nir::SourcePosition{};
 }
 
 const Type& Context::declare_type(uint32_t id)
@@ -166,8 +163,11 @@ Scalars Context::flatten(const Operand& operand)
 Operand& Context::arg(uint32_t i, const Type& expected)
 {
    Operand& operand = arg(i);
-   if (operand.type->shape != expected.shape)
-      fail("%{} has type %{}, where %{} is needed", in[i], operand.type->id, expected.id);
+   const Type& type = *operand.type;
+   const bool is_logical = type.kind == Type::Kind::Pointer && !is_physical(*this, type);
+   if (type.shape != expected.shape ||
+       (is_logical && pointee(type).shape != pointee(expected).shape))
+      fail("%{} has type %{}, where %{} is needed", in[i], type.id, expected.id);
    return operand;
 }
 
@@ -198,13 +198,22 @@ const Type& Context::result_type(Scalar kind)
    return type;
 }
 
+bool Context::fits(Scalars scalars, const Type& type) const
+{
+   if (scalars.size() != type.num_scalars)
+      return false;
+   bool all_fit = true;
+   const Value* next = scalars.data();
+   for_each_scalar(type, [&](unsigned size) { all_fit &= shader[*next++].bit_size == size; });
+   return all_fit;
+}
+
 void Context::define(Scalars scalars, Form form, nir::Access access)
 {
    const Type& type = result_type();
-   if (scalars.size() != type.num_scalars ||
-       (type.bit_size && shader[scalars[0]].bit_size != type.bit_size)) [[unlikely]]
-      fail("the operands do not give a result of type %{}", type.id);
    charge(type);
+   if (!fits(scalars, type)) [[unlikely]]
+      fail("the operands do not give a result of type %{}", type.id);
    operands_[in.result_id()] = {
       .type = &type,
       .scalars = keep(scalars),
@@ -286,19 +295,12 @@ const Value* Context::keep(Scalars scalars)
    return copy;
 }
 
-void Context::charge(uint64_t work)
-{
-   work_ += work;
-   if (work_ > limits::work)
-      fail("the shader's values pass the limit of {} scalars", limits::work);
-}
-
 void Context::charge(const Type& type)
 {
    if (type.num_parts > limits::value_parts)
-      fail("a value of type %{} has no size, or passes the limit of {} scalars", type.id,
+      fail("type %{} has no size, or passes the limit of {} scalars outside a buffer", type.id,
            limits::value_parts);
-   charge(type.num_parts);
+   work.charge(type.num_parts);
 }
 
 void Context::refuse(std::string_view feature) const
@@ -310,6 +312,12 @@ void Context::refuse(std::string_view feature) const
 void Context::refuse_opcode() const
 {
    unsupported("the instruction {} is not supported here", name_of(in.op()));
+}
+
+void Context::require_kernel() const
+{
+   if (!module.is_kernel())
+      fail("only a kernel may do this");
 }
 
 void Context::require_fragment_stage() const

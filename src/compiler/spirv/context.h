@@ -49,6 +49,8 @@ public:
    const Builder::Style style;
    const std::span<const SpecConstant> specialization;
    Arena arena;
+   Shapes shapes;
+   Work work;
 
    Instruction in; ///< The one being read, which an error names.
    nir::FunctionId function;
@@ -96,7 +98,7 @@ public:
    // Operands of the current instruction, by position.
 
    Operand& arg(uint32_t i) { return value(in[i]); }
-   /// With the structure of `expected`.
+   /// With the structure of `expected`, and if it is a logical pointer, with that of its pointee.
    Operand& arg(uint32_t i, const Type& expected);
    /// A scalar or a vector of that kind. A count or a size of 0 takes any.
    Scalars arg(uint32_t i, Scalar kind, uint32_t count, unsigned bit_size = 0);
@@ -127,14 +129,13 @@ public:
    /// A copy that lasts as long as the context.
    const Value* keep(Scalars scalars);
 
-   /// Counts toward limits::work.
-   void charge(uint64_t work);
-   /// The same for a value of this type, which throws if there can be none.
+   /// Counts the work of a value of this type, and throws if there can be none.
    void charge(const Type& type);
 
    /// Throws Unsupported: the shader needs `feature`, which the target lacks.
    [[noreturn]] void refuse(std::string_view feature) const;
    [[noreturn]] void refuse_opcode() const;
+   void require_kernel() const;
    void require_fragment_stage() const;
    /// Throws `error` again, with the current instruction and its source position.
    [[noreturn]] void rethrow(const Error& error) const;
@@ -145,6 +146,7 @@ private:
    const Type& declare_type(uint32_t id);
    Operand& declare_value(uint32_t id);
    Scalars flatten(const Operand& operand);
+   bool fits(Scalars scalars, const Type& type) const;
    template <unsigned count, typename Compute>
    void map_operands(Scalar kind, Compute compute);
 
@@ -153,7 +155,6 @@ private:
    Builder folder_;
    Builder* builder_ = &code_;
    uint32_t declaration_depth_ = 0;
-   uint64_t work_ = 0;
 };
 
 /// Calls `visit` with the bit size of each scalar of a value.

@@ -1,4 +1,5 @@
 #include "compiler/spirv/formulas.h"
+#include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
 
 namespace halfpipe::spirv {
@@ -62,10 +63,33 @@ void read_quantize(Context& c)
    c.map(Scalar::Float, Op::fquantize2f16);
 }
 
-bool has_bits(const Type& type)
+bool is_address(const Context& c, const Type& type)
 {
-   return type.kind == Type::Kind::Pointer ||
-          (type.is_scalar_or_vector() && type.scalar != Scalar::Bool);
+   return type.kind == Type::Kind::Pointer && is_physical(c, type);
+}
+
+void require_address(const Context& c, const Type& type)
+{
+   if (!is_address(c, type))
+      fail("type %{} is not a physical pointer", type.id);
+}
+
+bool has_bits(const Context& c, const Type& type)
+{
+   return is_address(c, type) || (type.is_scalar_or_vector() && type.scalar != Scalar::Bool);
+}
+
+void read_pointer_as_integer(Context& c)
+{
+   require_address(c, *c.arg(0).type);
+   const Value address = c.scalars(c.arg(0))[0];
+   c.define(c.builder().u2u(address, c.result_type(Scalar::Int).bit_size));
+}
+
+void read_integer_as_pointer(Context& c)
+{
+   require_address(c, c.result_type());
+   c.define(c.builder().u2u(c.scalar_arg(0, Scalar::Int), 64));
 }
 
 void read_bitcast(Context& c)
@@ -73,7 +97,7 @@ void read_bitcast(Context& c)
    const Type& to = c.result_type();
    const Operand& operand = c.arg(0);
    const Type& from = *operand.type;
-   if (!has_bits(from) || !has_bits(to) ||
+   if (!has_bits(c, from) || !has_bits(c, to) ||
        from.num_scalars * from.bit_size != to.num_scalars * to.bit_size)
       fail("type %{} does not have the bits of type %{}", from.id, to.id);
    c.define(repack(c.builder(), c.scalars(operand), to.bit_size), Operand::Form::Plain,
@@ -99,12 +123,8 @@ void read_conversion(Context& c)
    // An event's address is passed as a generic pointer. Using one is refused.
    case OpPtrCastToGeneric:
    case OpBitcast: return read_bitcast(c);
-   case OpConvertPtrToU:
-      c.pointee(*c.arg(0).type);
-      return c.define(c.builder().u2u(c.scalars(c.arg(0))[0], c.result_type(Scalar::Int).bit_size));
-   case OpConvertUToPtr:
-      c.pointee(c.result_type());
-      return c.define(c.builder().u2u(c.scalar_arg(0, Scalar::Int), 64));
+   case OpConvertPtrToU: return read_pointer_as_integer(c);
+   case OpConvertUToPtr: return read_integer_as_pointer(c);
    default: c.refuse_opcode();
    }
 }

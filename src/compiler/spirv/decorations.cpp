@@ -60,10 +60,8 @@ void add(Decorations& all, Instruction one)
    case Offset: all.offset = one[1]; break;
    case ArrayStride: all.array_stride = one[1]; break;
    case MatrixStride: all.matrix_stride = one[1]; break;
-   case Alignment: all.alignment = one[1]; break;
    case SaturatedConversion: all.saturates = true; break;
    case FPRoundingMode: all.rounding = rounding_of(one.as<spv::FPRoundingMode>(1)); break;
-   case LinkageAttributes: all.linkage_name = one.string(1); break;
    case FuncParamAttr:
       add_parameter_attribute(all, one.as<spv::FunctionParameterAttribute>(1));
       break;
@@ -86,10 +84,7 @@ nir::Flags fast_math_flags(uint32_t mask)
 Decorations decorations_of(const Module& module, uint32_t id)
 {
    Decorations all;
-   module.for_each_decoration(id, [&](const Module::Decoration& one) {
-      if (one.member == Module::Decoration::whole)
-         add(all, one.instruction);
-   });
+   module.for_each_decoration(id, [&](Instruction one) { add(all, one); });
    return all;
 }
 
@@ -97,25 +92,33 @@ std::vector<Decorations> member_decorations(const Module& module, uint32_t struc
                                             uint32_t num_members)
 {
    std::vector<Decorations> members(num_members);
-   module.for_each_decoration(structure, [&](const Module::Decoration& one) {
-      if (one.member < num_members)
-         add(members[one.member], one.instruction);
+   module.for_each_member_decoration(structure, [&](uint32_t member, Instruction one) {
+      if (member < num_members)
+         add(members[member], one);
    });
    return members;
+}
+
+std::string_view linkage_name(const Module& module, uint32_t id)
+{
+   std::string_view name;
+   module.for_each_decoration(id, [&](Instruction one) {
+      if (one.as<spv::Decoration>(0) == spv::Decoration::LinkageAttributes)
+         name = one.string(1);
+   });
+   return name;
 }
 
 nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags)
 {
    bool is_precise = false;
-   module.for_each_decoration(id, [&](const Module::Decoration& one) {
-      if (one.member != Module::Decoration::whole)
-         return;
+   module.for_each_decoration(id, [&](Instruction one) {
       using enum spv::Decoration;
-      switch (one.instruction.as<spv::Decoration>(0)) {
+      switch (one.as<spv::Decoration>(0)) {
       case RelaxedPrecision: flags |= Flag::Relaxed; break;
       case NoSignedWrap: flags |= Flag::NoSignedWrap; break;
       case NoUnsignedWrap: flags |= Flag::NoUnsignedWrap; break;
-      case FPFastMathMode: flags |= fast_math_flags(one.instruction[1]); break;
+      case FPFastMathMode: flags |= fast_math_flags(one[1]); break;
       case NoContraction: is_precise = true; break;
       default: break;
       }

@@ -25,16 +25,17 @@ struct Decorations {
    std::optional<uint32_t> offset;
    uint32_t array_stride = 0;
    uint32_t matrix_stride = 0;
-   uint32_t alignment = 0;
 
    bool saturates = false;
    nir::ConversionRounding rounding = nir::ConversionRounding::Undefined;
-   std::string_view linkage_name;
 };
 
 Decorations decorations_of(const Module& module, uint32_t id);
 std::vector<Decorations> member_decorations(const Module& module, uint32_t structure,
                                             uint32_t num_members);
+
+/// The name under which a function is imported or exported, or nothing.
+std::string_view linkage_name(const Module& module, uint32_t id);
 
 /// `flags` as the decorations of the result `id` change them.
 nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags);

@@ -1,5 +1,7 @@
 #include "compiler/spirv/entry_point.h"
 
+#include "compiler/spirv/reflect.h"
+
 namespace halfpipe::spirv {
 namespace {
 
@@ -72,6 +74,8 @@ bool is_ray_tracing(spv::Capability capability)
 void set_workgroup_size(Context& c, const std::array<uint64_t, 3>& size)
 {
    constexpr uint64_t max_extent = 1 << 16;
+   if (c.shader.info.stage != Stage::Compute)
+      fail("only a compute shader has a workgroup");
    for (unsigned i = 0; i < 3; ++i) {
       if (size[i] == 0 || size[i] > max_extent)
          fail("a workgroup cannot be {} by {} by {}", size[0], size[1], size[2]);
@@ -141,11 +145,9 @@ void read_execution_mode(Context& c)
    }
 }
 
-} // namespace
-
-std::optional<Stage> stage_of(Instruction entry_point)
+std::optional<Stage> supported_stage(spv::ExecutionModel model)
 {
-   switch (entry_point.as<spv::ExecutionModel>(0)) {
+   switch (model) {
    case spv::ExecutionModel::Vertex: return Stage::Vertex;
    case spv::ExecutionModel::Fragment: return Stage::Fragment;
    case spv::ExecutionModel::GLCompute:
@@ -154,17 +156,46 @@ std::optional<Stage> stage_of(Instruction entry_point)
    }
 }
 
-void refuse_stages(const Module& module)
+const char* family_of(spv::ExecutionModel model)
 {
    using enum spv::ExecutionModel;
+   if (model == TessellationControl || model == TessellationEvaluation)
+      return "tessellation";
+   if (model == Geometry)
+      return "geometry";
+   if (model == TaskNV || model == MeshNV || model == TaskEXT || model == MeshEXT)
+      return "task and mesh";
+   if (model >= RayGenerationKHR && model <= CallableKHR)
+      return "ray tracing";
+   fail("there is no execution model {}", static_cast<unsigned>(model));
+}
+
+[[noreturn]] void refuse_model(spv::ExecutionModel model)
+{
+   unsupported("{} shaders are not supported (execution model {})", family_of(model),
+               name_of(model));
+}
+
+} // namespace
+
+std::optional<Stage> stage_of(Instruction entry_point)
+{
+   return supported_stage(entry_point.as<spv::ExecutionModel>(0));
+}
+
+Stage stage_of_model(uint32_t execution_model)
+{
+   const auto model = static_cast<spv::ExecutionModel>(execution_model);
+   if (const std::optional<Stage> stage = supported_stage(model))
+      return *stage;
+   refuse_model(model);
+}
+
+void refuse_stages(const Module& module)
+{
    if (module.entry_points.empty())
       fail("{}", module.is_kernel() ? "it has no kernel" : "the SPIR-V module has no entry point");
-   const auto model = module.entry_points[0].as<spv::ExecutionModel>(0);
-   const char* family = model == Geometry                                   ? "geometry"
-                        : model < Geometry                                  ? "tessellation"
-                        : model >= RayGenerationKHR && model <= CallableKHR ? "ray tracing"
-                                                                            : "task and mesh";
-   unsupported("{} shaders are not supported (execution model {})", family, name_of(model));
+   refuse_model(module.entry_points[0].as<spv::ExecutionModel>(0));
 }
 
 Instruction find_entry_point(Context& c, std::string_view name)
@@ -182,6 +213,12 @@ Instruction find_entry_point(Context& c, std::string_view name)
       refuse_stages(c.module);
    fail("the SPIR-V module has no {} entry point{}", stage_name(stage),
         name.empty() ? "" : fmt::format(" named '{}'", name));
+}
+
+void name_file(Error& error, const StageSource& source)
+{
+   if (error.file.empty())
+      error.file = source.name;
 }
 
 void check_capabilities(Context& c)

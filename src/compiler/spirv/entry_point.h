@@ -15,6 +15,9 @@ std::optional<Stage> stage_of(Instruction entry_point);
 /// The OpEntryPoint of the context's stage with that name, or the first one if the name is empty.
 Instruction find_entry_point(Context& c, std::string_view name);
 
+/// An error that names no source file gets the name of the module.
+void name_file(Error& error, const StageSource& source);
+
 void check_capabilities(Context& c);
 void read_execution_modes(Context& c, uint32_t function);
 

@@ -10,8 +10,6 @@ namespace {
 using enum spv::Op;
 using Exit = Node::Exit;
 
-constexpr unsigned max_dispatchers = 256;
-
 } // namespace
 
 bool is_empty(const Module::Block& block)
@@ -23,8 +21,9 @@ bool is_empty(const Module::Block& block)
    return true;
 }
 
-FlowGraph::FlowGraph(const Module& module, const Module::Function& function, Instruction& at)
-   : module_(module), function_(function), nodes_(function.num_blocks)
+FlowGraph::FlowGraph(const Module& module, const Module::Function& function, Instruction& at,
+                     Work& work)
+   : module_(module), function_(function), work_(work), nodes_(function.num_blocks)
 {
    edges_.reserve(size_t{2} * function.num_blocks);
    for (const NodeId id : nodes_.keys())
@@ -35,8 +34,8 @@ FlowGraph::FlowGraph(const Module& module, const Module::Function& function, Ins
    while (const NodeId header = find_irregular_loop()) {
       if (!module.is_kernel())
          fail("the control flow at block %{} is not structured", nodes_[header].block->label);
-      if (nodes_.size() == function.num_blocks + max_dispatchers)
-         fail("loops with several entries pass the limit of {}", max_dispatchers);
+      if (nodes_.size() == function.num_blocks + limits::dispatchers)
+         fail("loops with several entries pass the limit of {}", limits::dispatchers);
       add_dispatcher(header);
       analyse();
    }
@@ -111,6 +110,7 @@ void FlowGraph::read_cases(NodeId id, Instruction terminator)
 
 void FlowGraph::analyse()
 {
+   work_.charge(nodes_.size() + edges_.size());
    for (Node& node : nodes_) {
       node.last_in = {};
       node.dominator = {};
@@ -194,6 +194,7 @@ void FlowGraph::find_dominator(NodeId id)
 {
    const auto meet = [&](NodeId a, NodeId b) {
       while (a && b && a != b) {
+         work_.charge(1);
          NodeId& later = nodes_[a].order > nodes_[b].order ? a : b;
          later = nodes_[later].dominator;
       }
@@ -210,8 +211,8 @@ void FlowGraph::find_dominator(NodeId id)
 
 bool FlowGraph::dominates(NodeId above, NodeId below) const
 {
-   while (nodes_[below].order > nodes_[above].order)
-      below = nodes_[below].dominator;
+   for (; nodes_[below].order > nodes_[above].order; below = nodes_[below].dominator)
+      work_.charge(1);
    return below == above;
 }
 

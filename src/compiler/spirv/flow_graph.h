@@ -9,6 +9,7 @@
 #pragma once
 
 #include "compiler/spirv/module.h"
+#include "compiler/spirv/size_limits.h"
 #include "util/id.h"
 
 namespace halfpipe::spirv {
@@ -42,8 +43,8 @@ struct Node {
    NodeId merge;
    NodeId continue_target;
 
-   uint32_t order =
-      0; ///< From 1, so that every edge but a back edge goes forward. 0 if unreachable.
+   /// From 1, so that every edge but a back edge goes forward. 0 if unreachable.
+   uint32_t order = 0;
    EdgeId last_in;
    NodeId dominator;
    uint32_t num_entries = 0; ///< Nodes with a forward edge to it.
@@ -70,7 +71,7 @@ bool is_empty(const Module::Block& block);
 class FlowGraph {
 public:
    /// Sets `at` to each instruction that it reads, for the sake of an error.
-   FlowGraph(const Module& module, const Module::Function& function, Instruction& at);
+   FlowGraph(const Module& module, const Module::Function& function, Instruction& at, Work& work);
 
    static constexpr NodeId entry{0};
 
@@ -115,6 +116,7 @@ private:
 
    const Module& module_;
    const Module::Function& function_;
+   Work& work_;
    IdVector<NodeId, Node> nodes_;
    std::vector<Edge> edges_;
    std::vector<NodeId> sorted_;

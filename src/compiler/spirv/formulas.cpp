@@ -94,11 +94,7 @@ void define_floats(Context& c, Scalars scalars)
 void define_pair(Context& c, Scalars first, Scalars second)
 {
    const Type& type = c.result_type();
-   const auto holds = [&](uint32_t member, Scalars scalars) {
-      return type.child(member).num_scalars == scalars.size() &&
-             type.child(member).bit_size == c.shader[scalars[0]].bit_size;
-   };
-   if (!type.is_struct() || type.length != 2 || !holds(0, first) || !holds(1, second))
+   if (!type.is_struct() || type.length != 2 || type.child(0).num_scalars != first.size())
       fail("the operands do not give a result of type %{}", type.id);
    ScalarList both(first);
    both.append(second);

@@ -6,8 +6,6 @@
 namespace halfpipe::spirv {
 namespace {
 
-constexpr uint32_t max_argument_scalars = UINT16_MAX;
-
 const Type* result_type(Context& c, const Module::Function& function)
 {
    const Type& type = c.type(function.declaration.type_id());
@@ -51,8 +49,7 @@ nir::FunctionId Functions::declare(uint32_t index)
    const Module::Function& function = c_.module.functions[index];
    const uint32_t id = function.declaration.result_id();
    if (!function.num_blocks)
-      fail("the function '{}' is called, but not defined",
-           decorations_of(c_.module, id).linkage_name);
+      fail("the function '{}' is called, but not defined", linkage_name(c_.module, id));
    std::vector<uint8_t> sizes;
    if (result_type(c_, function))
       sizes.push_back(64);
@@ -61,8 +58,8 @@ nir::FunctionId Functions::declare(uint32_t index)
       c_.charge(type);
       for_each_scalar(type, [&](unsigned bit_size) { sizes.push_back(bit_size); });
    });
-   if (sizes.size() > max_argument_scalars)
-      fail("the parameters pass the limit of {} scalars", max_argument_scalars);
+   if (sizes.size() > limits::parameter_scalars)
+      fail("the parameters pass the limit of {} scalars", limits::parameter_scalars);
 
    const std::string_view name = c_.module.name(id);
    const nir::FunctionId made = c_.shader.add_function(std::string(name.substr(0, name.find('('))));

@@ -88,6 +88,11 @@ public:
       const ImageOperands given = image_operands(c_, compares || is_gather ? 3 : 2);
 
       begin_sampling(sampler);
+      const bool is_cube = tex_.dim == ImageDim::Cube;
+      require(!is_gather || is_cube || tex_.dim == ImageDim::D2, "gathered from");
+      require(!compares || tex_.dim != ImageDim::D3, "compared with");
+      require(!projects || !(is_cube || tex_.is_array), "projected onto");
+      require(!is_cube || !(given.offset || given.four_offsets), "sampled at an offset");
       if (c_.module.is_kernel() && c_.arg(1).type->scalar == Scalar::Int)
          return sample_at_integers(given);
       if (compares)
@@ -116,8 +121,7 @@ public:
    void fetch()
    {
       const ImageOperands given = image_operands(c_, 2);
-      if (tex_.dim == ImageDim::Cube)
-         fail("a cube image cannot be fetched from");
+      require(tex_.dim != ImageDim::Cube, "fetched from");
       Values at = integers(1, num_axes_ + tex_.is_array);
       const Values by = given.offset ? offsets(given.offset) : Values();
       for (uint32_t i = 0; i < by.size(); ++i)
@@ -206,11 +210,17 @@ private:
    Values integers(uint32_t i, unsigned count) { return leading(i, Scalar::Int, count); }
    Values offsets(uint32_t i) { return integers(i, num_axes_); }
 
+   static void require(bool is_possible, const char* use)
+   {
+      if (!is_possible)
+         fail("this kind of image cannot be {}", use);
+   }
+
    void begin_sampling(Value sampler)
    {
-      if (image_.is_multisampled || image_.dim == spv::Dim::Buffer ||
-          image_.dim == spv::Dim::SubpassData)
-         fail("this kind of image cannot be sampled");
+      require(!image_.is_multisampled && image_.dim != spv::Dim::Buffer &&
+                 image_.dim != spv::Dim::SubpassData,
+              "sampled");
       tex_.sampler = sampler;
    }
 
@@ -404,8 +414,7 @@ void read_image_of(Context& c)
 
 void read_channel_query(Context& c, Op word)
 {
-   if (!c.module.is_kernel())
-      c.refuse_opcode();
+   c.require_kernel();
    c.define(c.builder().alu(word, handle_arg(c, 0, Kind::Image).scalars[1]));
 }
 

@@ -46,12 +46,13 @@ void read_opencl_std(Context& c, uint32_t number)
 
 void read_group_operation(Context& c)
 {
+   if (c.in.op() != OpGroupAsyncCopy && c.in.op() != OpGroupWaitEvents)
+      return read_subgroup_operation(c);
+   c.require_kernel();
    if (c.in.op() == OpGroupAsyncCopy)
       read_async_copy(c);
-   else if (c.in.op() == OpGroupWaitEvents)
-      c.builder().barrier({.modes = nir::Mode::Shared | nir::Mode::Global, .waits = true});
    else
-      read_subgroup_operation(c);
+      c.builder().barrier({.modes = nir::Mode::Shared | nir::Mode::Global, .waits = true});
 }
 
 void read_extended(Context& c)

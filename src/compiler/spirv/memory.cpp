@@ -27,7 +27,8 @@ nir::Access access_operands(const Context& c, uint32_t i)
 
 void read_load(Context& c)
 {
-   const Operand value = load(c, c.arg(0), access_operands(c, 1), alignment_operand(c, 1));
+   const uint32_t alignment = alignment_operand(c, 1);
+   const Operand value = load(c, c.arg(0), access_operands(c, 1), alignment);
    if (value.type->shape != c.result_type().shape)
       fail("%{} does not point to the result's type", c.in[0]);
    c.define(value);
@@ -49,8 +50,8 @@ void read_copy(Context& c)
    if (type.shape != c.pointee(*from.type).shape)
       fail("the two pointers differ in type");
    const nir::Access access = access_operands(c, 2);
-   const bool is_large = type.num_scalars > max_unpacked_scalars && !type.has_handles;
-   Operand value = is_large ? load_stable(c, deref_of(c, from), type) : load(c, from, access);
+   Operand value =
+      moves_whole(type) ? load_stable(c, deref_of(c, from), type) : load(c, from, access);
    store(c, deref_of(c, to), value, to.access | access);
 }
 
@@ -69,6 +70,7 @@ uint32_t pointer_stride(Context& c, const Type& pointer)
 
 Value step_pointer(Context& c, const Operand& base, Value deref, Value count)
 {
+   require_addresses(c, *base.type);
    if (c.shader.as_constant(count) == 0U)
       return deref;
    const nir::Instr& from = c.shader[deref];
@@ -82,6 +84,8 @@ void read_access_chain(Context& c, bool steps_first)
    c.keep_precision();
    const Operand& base = c.arg(0);
    const uint32_t first = steps_first ? 2 : 1;
+   if (c.result_type().shape != base.type->shape)
+      fail("the result does not point into the storage class of %{}", c.in[0]);
    if (base.form == Form::BuiltIn)
       return c.define(index_built_in(c, base, first));
 
@@ -131,15 +135,17 @@ void read_pointer_relation(Context& c)
 {
    Builder& b = c.builder();
    c.keep_precision();
+   const Type& type = *c.arg(0).type;
+   require_addresses(c, type);
    const Value left = deref_of(c, c.arg(0));
-   const Value right = deref_of(c, c.arg(1));
+   const Value right = deref_of(c, c.arg(1, type));
    if (c.in.op() != OpPtrDiff)
       return c.define(c.in.op() == OpPtrEqual ? b.ieq(left, right) : b.ine(left, right));
 
    // Only global memory is large enough to need the division in 64 bits.
    const unsigned size = b[left].mode() == nir::Mode::Global ? 64 : 32;
    const Value bytes = b.u2u(b.isub(left, right), size);
-   const Value count = b.idiv(bytes, b.imm(pointer_stride(c, *c.arg(0).type), size));
+   const Value count = b.idiv(bytes, b.imm(pointer_stride(c, type), size));
    c.define(b.i2i(count, c.result_type(Scalar::Int).bit_size));
 }
 

@@ -1,27 +1,10 @@
-#include "compiler/spirv/context.h"
+#include "compiler/spirv/interface.h"
 
 namespace halfpipe::spirv {
 namespace {
 
 using Kind = Type::Kind;
 using nir::TypeId;
-
-nir::OutputKind output_kind(spv::BuiltIn built_in)
-{
-   using nir::OutputKind;
-   switch (built_in) {
-   case spv::BuiltIn::Position: return OutputKind::Position;
-   case spv::BuiltIn::PointSize: return OutputKind::PointSize;
-   case spv::BuiltIn::Layer: return OutputKind::Layer;
-   case spv::BuiltIn::ViewportIndex: return OutputKind::ViewportIndex;
-   case spv::BuiltIn::ClipDistance: return OutputKind::ClipDistance;
-   case spv::BuiltIn::CullDistance: return OutputKind::CullDistance;
-   case spv::BuiltIn::FragDepth: return OutputKind::Depth;
-   case spv::BuiltIn::SampleMask: return OutputKind::SampleMask;
-   case spv::BuiltIn::FragStencilRefEXT: return OutputKind::StencilReference;
-   default: unsupported("the built-in {} is not supported here", name_of(built_in));
-   }
-}
 
 TypeId handle_type(Context& c, const Type& type)
 {
@@ -101,23 +84,13 @@ TypeId make(Context& c, const Type& type, Layout layout, const Decorations& oute
 
 } // namespace
 
-nir::Interface interface_of(const Decorations& decorations)
-{
-   nir::Interface interface = decorations.interface;
-   if (decorations.built_in)
-      interface.kind = output_kind(*decorations.built_in);
-   if (interface.location)
-      *interface.location += decorations.blend_index;
-   return interface;
-}
-
 TypeId memory_type(Context& c, const Type& type, Layout layout, const Decorations& outer)
 {
    const bool has_matrix_layout = layout == Layout::Explicit &&
                                   (outer.matrix_stride || outer.is_row_major) &&
                                   type.without_arrays().kind == Kind::Matrix;
    if (has_matrix_layout) {
-      c.charge(type.depth * sizeof(nir::Type) / sizeof(nir::Value));
+      c.work.charge(type.depth * sizeof(nir::Type) / sizeof(nir::Value));
       return make(c, type, layout, outer);
    }
    TypeId& known = type.in_memory[static_cast<unsigned>(layout)];

@@ -29,6 +29,7 @@ libspirv = static_library(
     'images.cpp',
     'instruction.cpp',
     'instructions.cpp',
+    'interface.cpp',
     'memory.cpp',
     'memory_type.cpp',
     'module.cpp',

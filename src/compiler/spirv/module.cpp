@@ -89,17 +89,14 @@ void Module::index_global(Instruction instruction)
       memory_model = instruction.as<spv::MemoryModel>(1);
       return;
    case OpName: record(instruction[0]).name = offset(instruction); return;
-   case OpDecorate: return decorate(instruction[0], Decoration::whole, instruction.skip(1));
+   case OpDecorate: return decorate(instruction[0], instruction.skip(1));
    case OpMemberName:
-   case OpMemberDecorate: return decorate(instruction[0], instruction[1], instruction.skip(2));
+   case OpMemberDecorate: {
+      const Instruction decoration = instruction.skip(2);
+      return decorate_member(instruction[0], instruction[1], decoration);
+   }
    case OpGroupDecorate:
-      for (uint32_t i = 1; i < instruction.num_operands(); ++i)
-         apply_group(instruction[0], instruction[i], Decoration::whole);
-      return;
-   case OpGroupMemberDecorate:
-      for (uint32_t i = 1; i < instruction.num_operands(); i += 2)
-         apply_group(instruction[0], instruction[i], instruction[i + 1]);
-      return;
+   case OpGroupMemberDecorate: return apply_group(instruction);
    case OpFunction:
       record(instruction.result_id()).index = functions.size();
       functions.push_back({.declaration = instruction,
@@ -167,24 +164,45 @@ void Module::index_between_blocks(Instruction instruction)
    }
 }
 
-void Module::decorate(uint32_t id, uint32_t member, Instruction decoration)
+void Module::decorate(uint32_t id, Instruction decoration)
 {
-   if (decorations_.size() > words_.size() + limits::ids)
-      fail("groups make too many decorations");
-   if (decoration.op() == OpDecorate &&
-       decoration.as<spv::Decoration>(0) == spv::Decoration::BuiltIn &&
+   const auto kind = decoration.as<spv::Decoration>(0);
+   if (kind == spv::Decoration::BuiltIn &&
        decoration.as<spv::BuiltIn>(1) == spv::BuiltIn::WorkgroupSize)
       workgroup_size_id = id;
-   has_precise_results |= decoration.op() == OpDecorate &&
-                          decoration.as<spv::Decoration>(0) == spv::Decoration::NoContraction;
-   const uint32_t next = std::exchange(record(id).decorations, decorations_.size());
-   decorations_.push_back({decoration, member, next});
+   has_precise_results |= kind == spv::Decoration::NoContraction;
+
+   uint32_t& list = record(id).decorations;
+   const uint32_t count = decorations_[list].number + 1;
+   if (count > limits::decorations_of_one_id)
+      fail("%{} passes the limit of {} decorations", id, limits::decorations_of_one_id);
+   prepend(list, decoration, count);
 }
 
-void Module::apply_group(uint32_t group, uint32_t id, uint32_t member)
+void Module::decorate_member(uint32_t id, uint32_t member, Instruction decoration)
 {
-   for_each_decoration(group,
-                       [&](const Decoration& shared) { decorate(id, member, shared.instruction); });
+   prepend(record(id).member_decorations, decoration, member);
+}
+
+void Module::apply_group(Instruction instruction)
+{
+   const bool to_members = instruction.op() == OpGroupMemberDecorate;
+   for (uint32_t i = 1; i < instruction.num_operands(); i += 1 + to_members) {
+      for_each_decoration(instruction[0], [&](Instruction shared) {
+         if (to_members)
+            decorate_member(instruction[i], instruction[i + 1], shared);
+         else
+            decorate(instruction[i], shared);
+      });
+   }
+}
+
+void Module::prepend(uint32_t& list, Instruction decoration, uint32_t number)
+{
+   if (decorations_.size() > limits::decorations)
+      fail("the module passes the limit of {} decorations", limits::decorations);
+   decorations_.push_back({decoration, number, list});
+   list = decorations_.size() - 1;
 }
 
 void Module::reject_id(uint32_t id) const

@@ -28,15 +28,6 @@ public:
       uint32_t num_blocks = 0; ///< 0 if it is imported.
    };
 
-   struct Decoration {
-      static constexpr uint32_t whole = ~uint32_t{0};
-
-      /// Without its target, so that operand 0 is the kind, or an OpMemberName's string.
-      Instruction instruction;
-      uint32_t member = whole;
-      uint32_t next = 0;
-   };
-
    /// Checks the header, the instructions' lengths and the order of functions and blocks. The words
    /// must outlive the module.
    explicit Module(std::span<const uint32_t> words);
@@ -66,12 +57,21 @@ public:
    uint32_t block_index(uint32_t label) const;
    std::string_view name(uint32_t id) const;
 
-   /// Visits the id's decorations and its members' names, those of its groups included.
+   /// Calls `visit(instruction)` for the id's decorations, those of its groups included. The
+   /// instruction lacks its target, so operand 0 is the kind.
    template <typename Visit>
    void for_each_decoration(uint32_t id, Visit visit) const
    {
       for (uint32_t i = record(id).decorations; i; i = decorations_[i].next)
-         visit(decorations_[i]);
+         visit(decorations_[i].instruction);
+   }
+
+   /// Likewise calls `visit(member, instruction)`. Of an OpMemberName, operand 0 is the string.
+   template <typename Visit>
+   void for_each_member_decoration(uint32_t id, Visit visit) const
+   {
+      for (uint32_t i = record(id).member_decorations; i; i = decorations_[i].next)
+         visit(decorations_[i].number, decorations_[i].instruction);
    }
 
    /// Throws `error` again, with the word offset and the opcode of `at` in front.
@@ -85,7 +85,13 @@ private:
       uint32_t is_global : 1 = 0;
       uint32_t name = 0;
       uint32_t decorations = 0;
+      uint32_t member_decorations = 0;
       uint32_t index = 0; ///< Into `functions` or `blocks`.
+   };
+   struct Decoration {
+      Instruction instruction;
+      uint32_t number = 0; ///< The member, or for the id's own, how many lie in the list from here.
+      uint32_t next = 0;
    };
    enum class Place : uint8_t { Global, Parameters, InBlock, BetweenBlocks };
 
@@ -104,8 +110,10 @@ private:
    void index_global(Instruction instruction);
    void index_in_block(Instruction instruction);
    void index_between_blocks(Instruction instruction);
-   void decorate(uint32_t id, uint32_t member, Instruction decoration);
-   void apply_group(uint32_t group, uint32_t id, uint32_t member);
+   void decorate(uint32_t id, Instruction decoration);
+   void decorate_member(uint32_t id, uint32_t member, Instruction decoration);
+   void apply_group(Instruction instruction);
+   void prepend(uint32_t& list, Instruction decoration, uint32_t number);
 
    std::span<const uint32_t> words_;
    std::vector<Record> ids_;

@@ -14,9 +14,24 @@ Layout own_layout(const Context& c)
    return c.module.is_kernel() ? Layout::Explicit : Layout::Tight;
 }
 
-bool moves_whole(const Type& type)
+bool exists_here(const Context& c, spv::StorageClass storage)
 {
-   return type.num_scalars > max_unpacked_scalars && !type.has_handles;
+   using enum spv::StorageClass;
+   switch (storage) {
+   case Function:
+   case Input:
+   case UniformConstant: return true;
+   case Workgroup: return c.shader.info.stage == Stage::Compute;
+   case CrossWorkgroup: return c.module.is_kernel();
+   case Private:
+   case Output:
+   case PushConstant:
+   case Uniform:
+   case StorageBuffer:
+   case AtomicCounter:
+   case PhysicalStorageBuffer: return !c.module.is_kernel();
+   default: unsupported("the storage class {} is not supported here", name_of(storage));
+   }
 }
 
 bool is_leaf(const Type& type)
@@ -71,10 +86,18 @@ Operand plain(Context& c, const Type& type, Scalars scalars)
 
 } // namespace
 
+bool moves_whole(const Type& type)
+{
+   constexpr uint32_t max_unpacked_scalars = 32;
+   return type.num_scalars > max_unpacked_scalars && !type.has_handles;
+}
+
 Space space_of(Context& c, const Type& pointer)
 {
    using enum spv::StorageClass;
    const Type& inner = c.pointee(pointer).without_arrays();
+   if (!exists_here(c, pointer.storage))
+      fail("this stage has no storage class {}", name_of(pointer.storage));
    switch (pointer.storage) {
    case Function: return {Mode::Function, own_layout(c)};
    case Private: return {Mode::Private, own_layout(c)};
@@ -87,12 +110,24 @@ Space space_of(Context& c, const Type& pointer)
    case AtomicCounter: return {Mode::Ssbo, Layout::Explicit};
    case PhysicalStorageBuffer:
    case CrossWorkgroup: return {Mode::Global, Layout::Explicit};
-   case UniformConstant:
+   default:
       if (inner.has_handles)
          return {Mode::Image, Layout::Descriptor};
       return {c.module.is_kernel() ? Mode::Constant : Mode::Ubo, Layout::Explicit};
-   default: unsupported("the storage class {} is not supported here", name_of(pointer.storage));
    }
+}
+
+bool is_physical(const Context& c, const Type& pointer)
+{
+   if (c.module.is_kernel())
+      return pointer.storage != spv::StorageClass::Input;
+   return pointer.storage == spv::StorageClass::PhysicalStorageBuffer;
+}
+
+void require_addresses(Context& c, const Type& pointer)
+{
+   if ((Mode::Input | Mode::Output | Mode::Image).has(space_of(c, pointer).mode))
+      fail("what type %{} points to has no address", pointer.id);
 }
 
 Value deref_of(Context& c, const Operand& pointer, uint32_t alignment)
@@ -159,6 +194,7 @@ nir::TypeId temporary_type(Context& c, const Type& type)
 
 Value temporary(Context& c, const Type& type, std::string_view name, bool relaxed)
 {
+   c.charge(type);
    nir::Variable variable{.name = std::string(name),
                           .type = temporary_type(c, type),
                           .function = c.function,
@@ -235,11 +271,16 @@ Operand load(Context& c, const Operand& pointer, nir::Access access, uint32_t al
    return value;
 }
 
+void require_writable(const Context& c, Value deref)
+{
+   if ((nir::read_only_modes | Mode::Image).has(c.shader[deref].mode()))
+      fail("it writes to memory that can only be read");
+}
+
 void store(Context& c, Value deref, Operand& value, nir::Access access)
 {
    Builder& b = c.builder();
-   if ((nir::read_only_modes | Mode::Image).has(b[deref].mode()))
-      fail("it writes to memory that can only be read");
+   require_writable(c, deref);
    c.charge(*value.type);
    if (value.form == Form::InMemory)
       b.copy_deref(deref, value.scalars[0], {.access = access});

@@ -6,8 +6,8 @@
 
 namespace halfpipe::spirv {
 
-/// Aggregates of more scalars than this move by copy_deref.
-constexpr uint32_t max_unpacked_scalars = 32;
+/// Whether a value is an aggregate so large that it moves by copy_deref.
+bool moves_whole(const Type& type);
 
 /// Where a pointer of some type points.
 struct Space {
@@ -15,6 +15,11 @@ struct Space {
    Layout layout;
 };
 Space space_of(Context& c, const Type& pointer);
+
+/// Whether a pointer of this type is a number, which may be cast to another type.
+bool is_physical(const Context& c, const Type& pointer);
+/// Throws unless the memory that the pointer leads into has addresses to step over or compare.
+void require_addresses(Context& c, const Type& pointer);
 
 /// A deref of the pointer's own type, which is a cast if the pointer is not one already.
 /// The cast promises `alignment`, or with 0, the type's own.
@@ -39,6 +44,8 @@ void store_scalars(Context& c, Value deref, const Type& type, nir::Access access
 Operand load(Context& c, const Operand& pointer, nir::Access access = {}, uint32_t alignment = 0);
 /// The same from memory that does not change while the value is in use.
 Operand load_stable(Context& c, Value deref, const Type& type);
+/// Throws if the deref leads into memory that can only be read.
+void require_writable(const Context& c, Value deref);
 void store(Context& c, Value deref, Operand& value, nir::Access access = {});
 /// Stores through operand `i`, which must point to such scalars.
 void store_through_arg(Context& c, uint32_t i, Scalars scalars);

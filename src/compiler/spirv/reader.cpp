@@ -55,7 +55,7 @@ void read_shader(Context& c, std::string_view name)
 } // namespace
 
 nir::Shader read(const StageSource& source, const nir::Options& options, nir::Builder::Style style)
-{
+try {
    const Module module(source.spirv);
    nir::Shader shader(source.stage, options);
    Context c(module, shader, style, source.specialization);
@@ -68,6 +68,9 @@ nir::Shader read(const StageSource& source, const nir::Options& options, nir::Bu
    }
    math.finish();
    return shader;
+} catch (Error& error) {
+   name_file(error, source);
+   throw;
 }
 
 } // namespace halfpipe::spirv

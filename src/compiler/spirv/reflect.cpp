@@ -96,7 +96,7 @@ void merge_aliases(std::vector<DescriptorBinding>& bindings)
 
 /// A shader is like a kernel with no arguments.
 KernelInterface reflect(const StageSource& source)
-{
+try {
    const Module module(source.spirv);
    nir::Shader scratch(source.stage);
    Context c(module, scratch, Builder::Style::Simplify, source.specialization);
@@ -114,6 +114,9 @@ KernelInterface reflect(const StageSource& source)
    }
    merge_aliases(interface.layout.bindings);
    return interface;
+} catch (Error& error) {
+   name_file(error, source);
+   throw;
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-// What a module declares, found without translating its functions. Both calls throw as read() does.
+// What a module declares, found without translating its functions. These throw as read() does.
 
 #pragma once
 
@@ -13,6 +13,9 @@ struct EntryPoint {
    Stage stage = Stage::Vertex;
    std::string name;
 };
+
+/// Throws Unsupported, with the kind of shader, for a model that has no Stage.
+Stage stage_of_model(uint32_t execution_model);
 
 /// The vertex, fragment and compute entry points, in the module's order. A module that has only
 /// other kinds is refused by name.

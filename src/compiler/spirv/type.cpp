@@ -14,11 +14,6 @@ using Kind = Type::Kind;
 
 constexpr uint32_t pointer_bytes = 8;
 
-void mix(uint64_t& hash, uint64_t value)
-{
-   hash = (std::rotl(hash, 23) ^ value) * 0x9e3779b97f4a7c15 + 1;
-}
-
 uint32_t saturated_parts(uint64_t count)
 {
    return std::min<uint64_t>(count, limits::value_parts + 1);
@@ -38,7 +33,6 @@ Type leaf(Kind kind, Scalar scalar, unsigned bit_size)
            .scalar = scalar,
            .bit_size = static_cast<uint8_t>(bit_size),
            .num_scalars = 1,
-           .shape = bit_size << 2 | static_cast<unsigned>(scalar),
            .has_handles = kind >= Kind::Image,
            .kernel_size = bytes,
            .kernel_alignment = bytes};
@@ -70,8 +64,9 @@ void add_children(Type& type, const Type& child, uint32_t count)
    type.num_parts = saturated_parts(type.num_parts + uint64_t{count} * child.num_parts);
    type.depth = std::max(type.depth, child.depth + 1);
    type.has_handles |= child.has_handles;
-   mix(type.shape, child.shape);
-   mix(type.shape, count);
+   type.num_nodes += child.num_nodes;
+   if (type.num_nodes > limits::type_nodes)
+      fail("a type passes the limit of {} members, with those of its members", limits::type_nodes);
 }
 
 Type sequence(Kind kind, const Type& element, uint32_t length)
@@ -193,8 +188,6 @@ Type read_image(Context& c)
    // A kernel's image travels with its channel order and type, which no instruction can ask for.
    type.num_scalars = c.module.is_kernel() ? 2 : 1;
    type.kernel_size = type.num_scalars * pointer_bytes;
-   mix(type.shape, static_cast<uint32_t>(type.dim) << 3 | type.is_arrayed << 2 |
-                      type.is_multisampled << 1 | type.is_storage);
    return type;
 }
 
@@ -206,7 +199,6 @@ Type read_sampled_image(Context& c)
       fail("%{} is not an image type", c.in[0]);
    type.num_scalars = 2;
    type.kernel_size = 2 * pointer_bytes;
-   mix(type.shape, type.element->shape);
    return type;
 }
 
@@ -255,13 +247,37 @@ nir::ImageDim Type::image_dim() const
    }
 }
 
+uint32_t Shapes::number(const Type& type)
+{
+   std::vector<uint32_t> key;
+   key.reserve(type.is_struct() ? 1 + type.length : 5);
+   const auto add = [&](auto... parts) { (key.push_back(static_cast<uint32_t>(parts)), ...); };
+   add(type.kind);
+   switch (type.kind) {
+   case Kind::Void:
+   case Kind::Sampler: break;
+   case Kind::Scalar: add(type.scalar, type.bit_size); break;
+   case Kind::Vector:
+   case Kind::Matrix:
+   case Kind::Array:
+   case Kind::SampledImage: add(type.element->shape, type.length); break;
+   case Kind::Pointer: add(type.storage); break;
+   case Kind::Image: add(type.dim, type.is_arrayed, type.is_multisampled, type.is_storage); break;
+   case Kind::Struct:
+      for (uint32_t i = 0; i < type.length; ++i)
+         add(type.child(i).shape);
+      break;
+   }
+   return numbers_.try_emplace(std::move(key), numbers_.size()).first->second;
+}
+
 Type read_type(Context& c)
 {
    Type type = read_by_opcode(c);
    if (type.depth > limits::declaration_depth)
       fail("types nest past the limit of {}", limits::declaration_depth);
    type.id = c.in.result_id();
-   mix(type.shape, static_cast<uint64_t>(type.kind));
+   type.shape = c.shapes.number(type);
    return type;
 }
 

@@ -4,6 +4,8 @@
 
 #include "compiler/spirv/decorations.h"
 
+#include <map>
+
 namespace halfpipe::spirv {
 
 class Context;
@@ -50,13 +52,14 @@ struct Type {
    uint32_t num_scalars = 0;
    /// The scalars and composites in a value. Past limits::value_parts the type has no values.
    uint32_t num_parts = 1;
+   uint32_t num_nodes = 1; ///< As limits::type_nodes counts them.
    uint32_t depth = 0;
-   /// A hash of the structure, which leaves out signs, decorations and what pointers point to.
-   uint64_t shape = 0;
+   /// Equal for types of one structure, apart from signs, decorations and what pointers point to.
+   uint32_t shape = 0;
    bool has_handles = false;
 
-   const Type* element =
-      nullptr;          ///< For an image, its texels' scalar; for a sampled one, that image.
+   /// For an image, its texels' scalar; for a sampled one, that image.
+   const Type* element = nullptr;
    uint32_t length = 0; ///< Of elements or members; 0 for an unsized array.
    uint32_t stride = 0; ///< The ArrayStride of an array or a pointer.
    const Member* members = nullptr;
@@ -97,12 +100,20 @@ struct Type {
    nir::ImageDim image_dim() const;
 };
 
+/// Gives out Type::shape.
+class Shapes {
+public:
+   /// For a type whose children have theirs.
+   uint32_t number(const Type& type);
+
+private:
+   std::map<std::vector<uint32_t>, uint32_t> numbers_;
+};
+
 /// The type that the current instruction declares.
 Type read_type(Context& c);
 
 /// `outer` gives the layout of a matrix, which is said of the member or variable that holds it.
 nir::TypeId memory_type(Context& c, const Type& type, Layout layout, const Decorations& outer = {});
-
-nir::Interface interface_of(const Decorations& decorations);
 
 } // namespace halfpipe::spirv

@@ -21,8 +21,8 @@ void FlowGraph::find_natural_loops()
       while (!pending.empty()) {
          NodeId outermost = pending.back();
          pending.pop_back();
-         while (nodes_[outermost].enclosing_loop)
-            outermost = nodes_[outermost].enclosing_loop;
+         for (; nodes_[outermost].enclosing_loop; outermost = nodes_[outermost].enclosing_loop)
+            work_.charge(1);
          if (outermost == *header)
             continue;
          nodes_[outermost].enclosing_loop = *header;
@@ -44,6 +44,7 @@ void FlowGraph::hoist_out_of_loops(Node& node)
       return;
    }
    for (; loop && loop != node.enclosing_loop; loop = nodes_[loop].enclosing_loop) {
+      work_.charge(1);
       node.owner = loop;
       node.follows_loop = true;
    }

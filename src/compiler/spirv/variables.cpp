@@ -1,4 +1,5 @@
 #include "compiler/spirv/built_ins.h"
+#include "compiler/spirv/interface.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
 
@@ -41,15 +42,6 @@ std::vector<uint64_t> read_initializer(Context& c, const Type& type, Mode mode)
    return initializer_of(c, c.arg(1, type));
 }
 
-void check_interface(Context& c, const Type& type, const Decorations& decorations, Mode mode)
-{
-   c.charge(type);
-   if (c.shader.info.stage == Stage::Compute)
-      fail("a compute shader has no inputs or outputs but its built-ins");
-   if (mode == Mode::Input && c.shader.info.stage == Stage::Fragment)
-      c.shader.info.per_sample |= is_per_sample(type.without_arrays(), decorations);
-}
-
 } // namespace
 
 void read_global_variable(Context& c)
@@ -68,8 +60,12 @@ void read_global_variable(Context& c)
    if (const std::optional<uint32_t> built_in = system_value_of(type, said);
        built_in && mode == Mode::Input)
       return c.define(Operand{.detail = *built_in, .form = Form::BuiltIn});
+   if (is_interface || mode == Mode::Private || mode == Mode::Shared)
+      c.charge(type);
    if (is_interface)
       check_interface(c, type, said, mode);
+   if (mode == Mode::Input && c.shader.info.stage == Stage::Fragment)
+      c.shader.info.per_sample |= is_per_sample(type.without_arrays(), said);
 
    const nir::Access access = said.access | common_access(type.without_arrays());
    nir::Variable variable{

@@ -30,7 +30,7 @@ uint64_t bytes_in_scalars(const nir::Types& types, TypeId id)
 bool fills(Context& c, TypeId id, uint64_t size)
 {
    const nir::Type& type = c.shader.types[id];
-   c.charge(type.num_scalars);
+   c.work.charge(type.num_scalars);
    return type.size == size && bytes_in_scalars(c.shader.types, id) == size;
 }
 
@@ -51,8 +51,7 @@ void copy_bytes(Context& c, Value to, Value from, uint64_t size, uint32_t align)
    constexpr uint32_t widest_unit = 8;
 
    Builder& b = c.builder();
-   if (nir::read_only_modes.has(b[to].mode()))
-      fail("it writes to memory that can only be read");
+   require_writable(c, to);
    if (size > nir::Types::max_type_bytes)
       fail("a copy of {} bytes passes the limit of {}", size, nir::Types::max_type_bytes);
    if (size == 0)
@@ -72,7 +71,7 @@ void copy_bytes(Context& c, Value to, Value from, uint64_t size, uint32_t align)
 /// Looks through the cast to bytes that C puts in front of a memcpy.
 Value origin_of(Context& c, const Operand& pointer)
 {
-   c.pointee(*pointer.type);
+   require_addresses(c, *pointer.type);
    const Value value = c.scalars(pointer)[0];
    return c.shader[value].is(nir::Trait::Deref) ? value : deref_of(c, pointer);
 }
@@ -92,6 +91,7 @@ void copy_object(Context& c, Value to, Value from, const Type& type)
 
 void read_sized_copy(Context& c)
 {
+   c.require_kernel();
    Builder& b = c.builder();
    const Value to = origin_of(c, c.arg(0));
    const Value from = origin_of(c, c.arg(1));
@@ -115,6 +115,8 @@ void read_async_copy(Context& c)
 {
    Builder& b = c.builder();
    const Type& element = c.pointee(*c.arg(1).type);
+   require_addresses(c, *c.arg(1).type);
+   require_addresses(c, *c.arg(2).type);
    const Value to = deref_of(c, c.arg(1));
    const Value from = deref_of(c, c.arg(2));
    const Value count = b.u2u(c.scalar_arg(3, Scalar::Int), 32);

@@ -45,7 +45,7 @@ private:
    {
       for (uint32_t i = 0; i < module.functions.size(); ++i) {
          const uint32_t id = module.functions[i].declaration.result_id();
-         exports_.emplace_back(decorations_of(module, id).linkage_name, i);
+         exports_.emplace_back(linkage_name(module, id), i);
       }
       std::ranges::sort(exports_);
    }

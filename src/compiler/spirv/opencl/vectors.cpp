@@ -30,8 +30,9 @@ Value vector_at(Context& c, uint32_t first, uint32_t count, unsigned bit_size, P
    Builder& b = c.builder();
    const Operand& pointer = c.arg(first + 1);
    const Type& scalar = c.pointee(*pointer.type);
-   if (numbers(scalar).bit_size != bit_size)
+   if (numbers(scalar).kind != Type::Kind::Scalar || scalar.bit_size != bit_size)
       fail("%{} must point to {}-bit numbers", c.in[first + 1], bit_size);
+   require_addresses(c, *pointer.type);
 
    const uint32_t bytes = bit_size / 8;
    const uint32_t stride = bytes * (packing == Packing::Aligned ? std::bit_ceil(count) : count);
@@ -69,8 +70,7 @@ void store_vector(Context& c, Scalars values, Packing packing)
 {
    Builder& b = c.builder();
    const Value deref = vector_at(c, 1, values.size(), b.size_of(values[0]), packing);
-   if (nir::read_only_modes.has(b[deref].mode()))
-      fail("it writes to memory that can only be read");
+   require_writable(c, deref);
    b.store_deref(deref, values);
 }
 

@@ -2,9 +2,7 @@
 
 #include "compiler/glsl/assemble.h"
 #include "compiler/glsl/glsl.h"
-#include "compiler/nir/validate.h"
 #include "compiler/spirv/kernel.h"
-#include "compiler/spirv/reader.h"
 #include "compiler/spirv/reflect.h"
 #include "interp/engine.h"
 #include "util/error.h"
@@ -18,13 +16,16 @@ Words from_glsl(Stage stage, const std::string& source)
 }
 
 Words from_assembly(const std::string& body, const std::string& declarations,
-                    const std::string& decorations)
+                    const std::string& decorations, Stage stage)
 {
+   const std::string models[] = {"Vertex", "Fragment", "GLCompute"};
    const std::string text = R"(
       OpCapability Shader
       OpMemoryModel Logical GLSL450
-      OpEntryPoint GLCompute %main "main"
-      OpExecutionMode %main LocalSize 1 1 1
+      OpEntryPoint )" + models[static_cast<size_t>(stage)] +
+                            R"( %main "main"
+      )" + (stage == Stage::Compute ? "OpExecutionMode %main LocalSize 1 1 1" : "") +
+                            R"(
       OpDecorate %array ArrayStride 4
       OpDecorate %block Block
       OpMemberDecorate %block 0 Offset 0
@@ -84,12 +85,23 @@ Words run(const StageSource& source, const Words& buffer, uint32_t groups)
    return result;
 }
 
+testing::AssertionResult mentions(const std::string& message, std::string_view words)
+{
+   if (message.find(words) != std::string::npos)
+      return testing::AssertionSuccess();
+   return testing::AssertionFailure() << "'" << message << "' lacks '" << words << "'";
+}
+
 std::string refusal(const Words& module, Stage stage)
 try {
    entry_points(module);
-   declared_layout({stage, module});
-   nir::validate(read({stage, module}));
-   return "";
+   const Result<CompiledPipeline> code =
+      compile({{{stage, module}}, declared_layout({stage, module})}, {.validate = true});
+   if (code.value)
+      return "";
+   const Diagnostic& why = code.diagnostics.at(0);
+   EXPECT_FALSE(mentions(why.message, "internal error")) << why.message;
+   return (why.unsupported ? "unsupported: " : "") + why.message;
 } catch (const Unsupported& error) {
    return fmt::format("unsupported: {}", error.what());
 } catch (const Error& error) {

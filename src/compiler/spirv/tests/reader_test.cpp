@@ -14,13 +14,6 @@ namespace {
 using nir::Flag;
 using nir::Op;
 
-testing::AssertionResult mentions(const std::string& message, std::string_view words)
-{
-   if (message.find(words) != std::string::npos)
-      return testing::AssertionSuccess();
-   return testing::AssertionFailure() << "'" << message << "' lacks '" << words << "'";
-}
-
 const nir::Instr& only(const nir::Shader& shader, Op op)
 {
    std::vector<const nir::Instr*> found;
@@ -72,6 +65,15 @@ TEST(Marks, PrecisionFreedomsAndLines)
    EXPECT_FALSE(only(shader, Op::fge).flags.has(Flag::Relaxed));
    EXPECT_EQ(only(shader, Op::fmul).position.line, 8);
    EXPECT_EQ(shader.files.at(only(shader, Op::fmul).position.file), "test.glsl");
+}
+
+TEST(Marks, ALineOfZeroTakesNoRoomAmongTheFiles)
+{
+   std::string lines;
+   for (unsigned i = 0; i < 300; ++i)
+      lines += "OpLine %file 0 0\n";
+   const Words module = from_assembly(lines, "", "%file = OpString \"a.comp\"");
+   EXPECT_EQ(read({Stage::Compute, module}).files, std::vector<std::string>{"a.comp"});
 }
 
 TEST(Marks, AModuleMayRequireDenormalsFlushed)
@@ -136,31 +138,6 @@ TEST(Refusals, FaultsHaveAnOffsetAndAnOpcode)
       OpBranchConditional %c %a %end
       %end = OpLabel)")),
                         "not structured"));
-}
-
-TEST(Refusals, Limits)
-{
-   EXPECT_TRUE(mentions(refusal(from_assembly("%x = OpCopyObject %huge %zeros",
-                                              "%n = OpConstant %uint 2000000\n%huge = OpTypeArray "
-                                              "%uint %n\n%zeros = OpConstantNull %huge")),
-                        "limit of 1048576 scalars"));
-   EXPECT_EQ(refusal(from_assembly("%unused = OpUndef %array")), "");
-   Words module = from_assembly("");
-   module[3] = 1 << 30;
-   EXPECT_TRUE(mentions(refusal(module), "limit of 4194304 ids"));
-
-   const auto nested = [](unsigned depth) {
-      std::string text = "%c = OpUndef %bool\n";
-      for (unsigned i = 0; i < depth; ++i)
-         text += fmt::format(
-            "OpSelectionMerge %m{0} None\nOpBranchConditional %c %t{0} %m{0}\n%t{0} = OpLabel\n",
-            i);
-      while (depth-- > 0)
-         text += fmt::format("OpBranch %m{0}\n%m{0} = OpLabel\n", depth);
-      return from_assembly(text);
-   };
-   EXPECT_EQ(refusal(nested(1023)), "");
-   EXPECT_TRUE(mentions(refusal(nested(5000)), "nests past the limit"));
 }
 
 TEST(Refusals, EveryCutOffModule)

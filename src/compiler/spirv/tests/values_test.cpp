@@ -224,6 +224,19 @@ TEST(Constants, ConversionsRoundAsTheModuleSays)
    EXPECT_EQ(narrowed("OpExecutionMode %main RoundingModeRTE 16"), 2052);
 }
 
+TEST(Constants, AnApproximatedOperationFoldsToo)
+{
+   const Words module = from_assembly(R"(
+      %at = OpAccessChain %word_ptr %words %c0
+      %whole = OpConvertFToU %uint %quotient
+      OpStore %at %whole)",
+                                      R"(
+      %x = OpSpecConstant %float 24
+      %y = OpSpecConstant %float 4
+      %quotient = OpSpecConstantOp %float FDiv %x %y)");
+   EXPECT_EQ(run({Stage::Compute, module}, {0}), Words{6});
+}
+
 TEST(Memory, ALargeValueIsWhatItWasWhenLoaded)
 {
    const Words module = compute(R"(

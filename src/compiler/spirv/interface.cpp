@@ -1,0 +1,91 @@
+// The inputs and outputs that stay variables in the IR. built_ins.h has those that do not.
+
+#include "compiler/spirv/interface.h"
+
+namespace halfpipe::spirv {
+namespace {
+
+using nir::OutputKind;
+using spv::BuiltIn;
+
+constexpr uint32_t any_array = 0;
+
+struct BuiltInVariable {
+   BuiltIn built_in;
+   OutputKind kind;
+   Stage writer;
+   Scalar scalar;
+   uint32_t components;
+};
+
+constexpr BuiltInVariable built_in_variables[] = {
+   {BuiltIn::Position, OutputKind::Position, Stage::Vertex, Scalar::Float, 4},
+   {BuiltIn::PointSize, OutputKind::PointSize, Stage::Vertex, Scalar::Float, 1},
+   {BuiltIn::Layer, OutputKind::Layer, Stage::Vertex, Scalar::Int, 1},
+   {BuiltIn::ViewportIndex, OutputKind::ViewportIndex, Stage::Vertex, Scalar::Int, 1},
+   {BuiltIn::ClipDistance, OutputKind::ClipDistance, Stage::Vertex, Scalar::Float, any_array},
+   {BuiltIn::CullDistance, OutputKind::CullDistance, Stage::Vertex, Scalar::Float, any_array},
+   {BuiltIn::FragDepth, OutputKind::Depth, Stage::Fragment, Scalar::Float, 1},
+   {BuiltIn::SampleMask, OutputKind::SampleMask, Stage::Fragment, Scalar::Int, any_array},
+   {BuiltIn::FragStencilRefEXT, OutputKind::StencilReference, Stage::Fragment, Scalar::Int, 1},
+};
+
+const BuiltInVariable& find(BuiltIn built_in)
+{
+   for (const BuiltInVariable& known : built_in_variables) {
+      if (known.built_in == built_in)
+         return known;
+   }
+   unsupported("the built-in {} is not supported here", name_of(built_in));
+}
+
+bool has_type(const BuiltInVariable& known, const Type& type)
+{
+   const bool is_array = known.components == any_array;
+   if (is_array != (type.kind == Type::Kind::Array))
+      return false;
+   const Type& numbers = is_array ? *type.element : type;
+   return numbers.is_scalar_or_vector() && numbers.scalar == known.scalar &&
+          numbers.bit_size == 32 && numbers.num_scalars == (is_array ? 1 : known.components);
+}
+
+void check_built_in(const BuiltInVariable& known, const Type& type, Stage stage, nir::Mode mode)
+{
+   const bool is_input = mode == nir::Mode::Input;
+   const bool is_distance =
+      known.kind == OutputKind::ClipDistance || known.kind == OutputKind::CullDistance;
+   if (is_input ? !is_distance || stage != Stage::Fragment : stage != known.writer)
+      fail("this stage has no built-in {} {}", is_input ? "input" : "output",
+           name_of(known.built_in));
+   if (!has_type(known, type))
+      fail("the built-in {} has the wrong type", name_of(known.built_in));
+}
+
+} // namespace
+
+void check_interface(const Context& c, const Type& type, const Decorations& said, nir::Mode mode)
+{
+   const Stage stage = c.shader.info.stage;
+   if (stage == Stage::Compute)
+      fail("a compute shader has no inputs or outputs but its built-ins");
+   if (said.built_in)
+      return check_built_in(find(*said.built_in), type, stage, mode);
+
+   const Type& inner = type.without_arrays();
+   if (inner.is_handle() || inner.kind == Type::Kind::Void)
+      fail("an input or an output cannot have type %{}", inner.id);
+   for (uint32_t i = 0; inner.is_struct() && i < inner.length; ++i)
+      check_interface(c, inner.child(i), inner.members[i].decorations, mode);
+}
+
+nir::Interface interface_of(const Decorations& said)
+{
+   nir::Interface interface = said.interface;
+   if (said.built_in)
+      interface.kind = find(*said.built_in).kind;
+   if (interface.location)
+      *interface.location += said.blend_index;
+   return interface;
+}
+
+} // namespace halfpipe::spirv

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/spirv/context.h"
+
+namespace halfpipe::spirv {
+
+/// Throws unless this stage can have an input or an output of this type and with these built-ins.
+void check_interface(const Context& c, const Type& type, const Decorations& said, nir::Mode mode);
+
+/// What a variable or a member says of itself as an input or an output.
+nir::Interface interface_of(const Decorations& said);
+
+} // namespace halfpipe::spirv
