@@ -1,7 +1,8 @@
-// Runs passes, and does the book-keeping that they are spared: skipping, validation and timing.
+// Runs passes, and does the book-keeping that they are spared: checks, skipping and timing.
 
 #include "compiler/nir/validate.h"
 #include "pipeline/passes.h"
+#include "pipeline/prerequisites.h"
 #include "util/bits.h"
 #include "util/error.h"
 
@@ -11,6 +12,9 @@
 namespace halfpipe::pipeline {
 namespace {
 
+/// The order of the table is known to be right, so a compile does not pay for checking it.
+enum class Order : uint8_t { OfTable, Unknown };
+
 class PassManager {
 public:
    PassManager(Unit& unit, const Controls& controls)
@@ -18,9 +22,13 @@ public:
    {
    }
 
-   void run(std::span<const Pass> passes)
+   void run(std::span<const Pass> passes, Order order)
    {
       for (const Pass& pass : passes.first(std::min(passes.size(), controls_.stop_after))) {
+         if (order == Order::Unknown || unit_.options.validate) {
+            for (const nir::Shader& shader : unit_.shaders)
+               check_prerequisites(pass.name, shader);
+         }
          const uint32_t changed = controls_.times ? run_timed(pass) : run_stages(pass);
          if (unit_.options.validate)
             for_each_bit(changed, [&](unsigned stage) { validate(pass, unit_.shaders[stage]); });
@@ -113,7 +121,7 @@ std::vector<std::string_view> pass_names()
 
 void run_passes(Unit& unit, const Controls& controls)
 {
-   PassManager(unit, controls).run(pass_table(unit.fidelity));
+   PassManager(unit, controls).run(pass_table(unit.fidelity), Order::OfTable);
 }
 
 void run_passes(Unit& unit, std::span<const std::string> names, const Controls& controls)
@@ -126,7 +134,7 @@ void run_passes(Unit& unit, std::span<const std::string> names, const Controls& 
          fail("there is no pass named '{}'", name);
       passes.push_back(*pass);
    }
-   PassManager(unit, controls).run(passes);
+   PassManager(unit, controls).run(passes, Order::Unknown);
 }
 
 } // namespace halfpipe::pipeline
