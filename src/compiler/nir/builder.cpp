@@ -160,13 +160,6 @@ Value Builder::simplify_or_keep(Value value)
    return find_or_append(shader[value], [&] { return value; });
 }
 
-void Builder::keep(Value value)
-{
-   assert(reachable_);
-   shader[value].block = block_;
-   shader[block_].instrs.push_back(value);
-}
-
 Value Builder::extract(Value vector, unsigned component)
 {
    const Instr& instr = shader[vector];

@@ -54,7 +54,12 @@ public:
    /// Any instruction. The prototype is copied, and keeps its own flags and position.
    Value add(const Instr& prototype);
    /// Puts back an instruction that was taken out of its block, as it is.
-   void keep(Value value);
+   void keep(Value value)
+   {
+      assert(reachable_);
+      shader[value].block = block_;
+      shader[block_].instrs.push_back(value);
+   }
    /// Puts it back unless something simpler or equal exists, and returns which value stands for it.
    Value simplify_or_keep(Value value);
 

@@ -14,18 +14,22 @@ void add_edge(Shader& shader, BlockId from, BlockId to)
 }
 
 /// Searches from the back, where a builder's edits fall.
-uint32_t edge_index(const Block& to, BlockId from)
+uint32_t edge_index(Shader& shader, BlockId from, BlockId to)
 {
-   uint32_t index = to.predecessors.size() - 1;
-   while (to.predecessors[index] != from)
+   constexpr uint32_t edges_per_step = 16;
+   const auto& predecessors = shader[to].predecessors;
+   uint32_t index = predecessors.size() - 1;
+   while (predecessors[index] != from)
       --index;
+   shader.spend((predecessors.size() - index) / edges_per_step);
    return index;
 }
 
 void remove_edge(Shader& shader, BlockId from, BlockId to)
 {
    Block& target = shader[to];
-   const uint32_t index = edge_index(target, from);
+   const uint32_t index = edge_index(shader, from, to);
+   shader.spend(target.phis.size() * (target.predecessors.size() - index));
    target.predecessors.erase(target.predecessors.begin() + index);
    for (const Value phi : target.phis) {
       Instr& instr = shader[phi];
@@ -134,7 +138,7 @@ void move_exit(Shader& shader, BlockId from, BlockId to)
 {
    assert(shader[to].exit.kind == Exit::Kind::Unreachable);
    for (const BlockId successor : successors(shader, from))
-      shader[successor].predecessors[edge_index(shader[successor], from)] = to;
+      shader[successor].predecessors[edge_index(shader, from, successor)] = to;
    shader[to].exit = std::exchange(shader[from].exit, {});
 }
 
@@ -201,7 +205,21 @@ Value add_phi(Shader& shader, BlockId block, unsigned bit_size)
 Value& phi_source(Shader& shader, Value phi, BlockId predecessor)
 {
    Instr& instr = shader[phi];
-   return instr.source(edge_index(shader[instr.block], predecessor));
+   return instr.source(edge_index(shader, predecessor, instr.block));
+}
+
+Value only_source(Shader& shader, Value phi)
+{
+   Value only;
+   for (Value source : shader[phi].sources()) {
+      source = shader.resolve(source);
+      if (source == phi || source == only)
+         continue;
+      if (only)
+         return {};
+      only = source;
+   }
+   return only;
 }
 
 } // namespace halfpipe::nir

@@ -48,6 +48,8 @@ ConstructId insert_construct(Shader& shader, BlockId block, Construct::Kind kind
 Value add_phi(Shader& shader, BlockId block, unsigned bit_size);
 /// The source that `phi` takes when control comes from `predecessor`.
 Value& phi_source(Shader& shader, Value phi, BlockId predecessor);
+/// The one value besides itself that a phi merges, or none if there are several.
+Value only_source(Shader& shader, Value phi);
 
 /// Calls `visit(value, instr)` for each instruction but the phis, in program order.
 template <typename AnyShader, typename Visit>
@@ -57,6 +59,19 @@ void for_each_instr(AnyShader& shader, Visit visit)
       for (const Value value : shader[block].instrs)
          visit(value, shader[value]);
    }
+}
+
+/// Whether `test(instr)` holds for any instruction but the phis. Far quicker than a rewrite.
+template <typename Test>
+bool any_instr(const Shader& shader, Test test)
+{
+   for (const BlockId block : all_blocks(shader)) {
+      for (const Value value : shader[block].instrs) {
+         if (test(shader[value]))
+            return true;
+      }
+   }
+   return false;
 }
 
 /// Calls `visit(source)` for each source of a block's phis and instructions, and for its condition.

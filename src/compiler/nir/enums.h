@@ -35,6 +35,7 @@ enum class Mode : uint16_t {
 using Modes = FlagSet<Mode>;
 HALFPIPE_FLAG_OPERATORS(Mode)
 
+constexpr Modes local_modes = Mode::Function | Mode::Private;
 constexpr Modes read_only_modes = Mode::Input | Mode::Ubo | Mode::PushConstant | Mode::Constant;
 
 enum class AccessFlag : uint8_t {

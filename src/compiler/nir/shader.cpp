@@ -1,14 +1,12 @@
 #include "compiler/nir/shader.h"
 
 #include "compiler/nir/control_flow.h"
+#include "compiler/nir/limits.h"
 #include "util/bits.h"
 #include "util/error.h"
 
 namespace halfpipe::nir {
 namespace {
-
-// Over a hundred times what the largest real shaders reach, dead instructions included.
-constexpr uint32_t max_values = 1 << 23;
 
 size_t hash_constant(uint64_t bits, unsigned bit_size)
 {
@@ -30,13 +28,22 @@ Shader::Shader(const Shader& other)
      arrays(other.arrays), functions(other.functions), blocks(other.blocks),
      constructs(other.constructs), entry_point(other.entry_point), preamble(other.preamble),
      constant_data(other.constant_data), files(other.files),
-     has_replacements_(other.has_replacements_), constant_table_(other.constant_table_),
-     num_constants_(other.num_constants_), undefs_(other.undefs_)
+     has_replacements_(other.has_replacements_), steps_(other.steps_),
+     constant_table_(other.constant_table_), num_constants_(other.num_constants_),
+     undefs_(other.undefs_)
 {
    instrs_.reserve(other.instrs_.size());
    for (const Instr* instr : other.instrs_)
       add(*instr);
    forward_ = other.forward_;
+}
+
+void Shader::spend(uint64_t steps)
+{
+   steps_ += steps;
+   if (steps_ > max_steps)
+      unsupported("the shader's variables and control flow pass the limit of {} steps of work",
+                  max_steps);
 }
 
 FunctionId Shader::add_function(std::string name)
@@ -48,7 +55,7 @@ FunctionId Shader::add_function(std::string name)
 Value Shader::add(const Instr& prototype)
 {
    if (instrs_.size() == max_values)
-      fail("the shader grows past the limit of {} instructions", max_values);
+      unsupported("the shader grows past the limit of {} instructions", max_values);
 
    const unsigned count = prototype.num_sources + prototype.info().num_indices;
    auto* instr = new (arena_.allocate(sizeof(Instr) + count * sizeof(Value))) Instr(prototype);
@@ -62,7 +69,8 @@ Value Shader::add(const Instr& prototype)
 void Shader::set_sources(Value value, std::span<const Value> sources)
 {
    if (sources.size() > UINT16_MAX)
-      fail("an instruction passes the limit of {} operands", UINT16_MAX);
+      unsupported("an instruction passes the limit of {} operands", UINT16_MAX);
+   spend(sources.size());
 
    Instr& instr = (*this)[value];
    const unsigned num_indices = instr.info().num_indices;
@@ -85,6 +93,7 @@ Value Shader::constant(uint64_t bits, unsigned bit_size)
       const Instr& known = (*this)[constant_table_[slot]];
       if (known.bits() == bits && known.bit_size == bit_size)
          return constant_table_[slot];
+      spend(1);
    }
 
    Value words[] = {Value(bits), Value(bits >> 32)};
@@ -158,9 +167,14 @@ bool Shader::is_pure(const Instr& instr) const
 VariableId Shader::root_variable(Value deref) const
 {
    const Instr* instr = &(*this)[deref];
-   while (instr->is(Trait::Deref) && instr->op != Op::deref_var && instr->op != Op::deref_cast)
+   for (unsigned length = 0; length <= max_deref_chain; ++length) {
+      if (instr->op == Op::deref_var)
+         return instr->variable();
+      if (!instr->is(Trait::Deref) || instr->op == Op::deref_cast || instr->mode() == Mode::Global)
+         return {};
       instr = &(*this)[instr->source(0)];
-   return instr->op == Op::deref_var ? instr->variable() : VariableId{};
+   }
+   unsupported("a pointer passes the limit of {} steps from its variable", max_deref_chain);
 }
 
 void Shader::replace(Value old, Value replacement)

@@ -128,6 +128,10 @@ public:
    /// One more than the highest id, for side tables. Dead instructions count.
    uint32_t num_values() const { return instrs_.size(); }
 
+   /// Accounts for work or memory that new instructions do not bound, such as a walk of a type or a
+   /// row of phi sources. Throws once the shader has had `max_steps` of limits.h.
+   void spend(uint64_t steps);
+
    FunctionId add_function(std::string name);
    /// A copy of `prototype` and its operands, in no block yet.
    Value add(const Instr& prototype);
@@ -149,7 +153,8 @@ public:
    Modes accessed_modes(const Instr& instr) const;
    /// Whether equal sources give an equal result. Loads of memory that cannot change count.
    bool is_pure(const Instr& instr) const;
-   /// The variable that a deref points into, or none if the chain starts at a cast.
+   /// The variable that a deref points into, or none if the chain starts at a cast. Throws for a
+   /// chain past `max_deref_chain`.
    VariableId root_variable(Value deref) const;
 
    /// Forwards `old` to `replacement`. There are no use lists: sources keep the old id until
@@ -181,6 +186,7 @@ private:
    IdVector<Value, Instr*> instrs_;
    IdVector<Value, Value> forward_;
    bool has_replacements_ = false;
+   uint64_t steps_ = 0;
    std::vector<Value> constant_table_; ///< Open addressing.
    uint32_t num_constants_ = 0;
    std::array<Value, 7> undefs_; ///< By the logarithm of the size.

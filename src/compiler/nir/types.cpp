@@ -13,6 +13,11 @@ uint32_t checked_size(uint64_t size)
    return size;
 }
 
+uint32_t saturated(uint64_t count)
+{
+   return std::min<uint64_t>(count, UINT32_MAX);
+}
+
 } // namespace
 
 TypeId Types::scalar(BaseType base, unsigned bit_size)
@@ -66,14 +71,17 @@ TypeId Types::sequence(Type::Kind kind, TypeId element, uint32_t length, uint32_
       .size = length ? checked_size(uint64_t{length - 1} * stride + inner.size) : 0,
       .alignment = inner.alignment,
       .num_scalars = checked_size(uint64_t{length} * inner.num_scalars),
+      .num_parts = saturated(1 + uint64_t{std::max(length, 1U)} * inner.num_parts),
    });
 }
 
 TypeId Types::structure(std::vector<Member> members, bool is_block)
 {
    Type type{.kind = Type::Kind::Struct, .is_block = is_block};
-   for (const Member& member : members) {
+   for (Member& member : members) {
       const Type& inner = types_[member.type];
+      member.first_scalar = type.num_scalars;
+      type.num_parts = saturated(uint64_t{type.num_parts} + inner.num_parts);
       type.size = std::max(type.size, checked_size(uint64_t{member.offset} + inner.size));
       type.alignment = std::max(type.alignment, inner.alignment);
       type.num_scalars = checked_size(uint64_t{type.num_scalars} + inner.num_scalars);

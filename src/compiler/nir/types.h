@@ -33,6 +33,7 @@ struct Member {
    uint32_t offset = 0;
    bool relaxed = false;
    Interface interface;
+   uint32_t first_scalar = 0; ///< Types counts it.
 };
 
 struct Type {
@@ -69,6 +70,8 @@ struct Type {
    uint32_t size = 0; ///< Up to the end of its last scalar, or of a struct's padding.
    uint32_t alignment = 1;
    uint32_t num_scalars = 0;
+   /// Itself and all its members and elements, at any depth: what a walk of it visits. Saturates.
+   uint32_t num_parts = 1;
 
    bool is_scalar_or_vector() const { return kind == Kind::Scalar || kind == Kind::Vector; }
    bool is_opaque() const { return kind >= Kind::Image; }
@@ -78,6 +81,11 @@ struct Type {
    uint32_t num_children() const { return is_struct() ? members.size() : length; }
    TypeId child(uint32_t i) const { return is_struct() ? members[i].type : element; }
    uint32_t child_offset(uint32_t i) const { return is_struct() ? members[i].offset : i * stride; }
+   /// How many scalars come before a member, or an element of a sized array.
+   uint32_t scalars_before(uint32_t i) const
+   {
+      return is_struct() ? members[i].first_scalar : length ? i * (num_scalars / length) : 0;
+   }
 };
 
 /// The types of one shader. Scalars and tight vectors are made once; compare others by structure.

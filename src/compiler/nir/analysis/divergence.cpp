@@ -13,7 +13,7 @@ namespace {
 // Real loops settle in two or three. One that does not is taken as divergent throughout.
 constexpr unsigned max_sweeps = 8;
 
-constexpr Modes per_invocation_modes = Mode::Function | Mode::Private | Mode::Input | Mode::Output;
+constexpr Modes per_invocation_modes = local_modes | Mode::Input | Mode::Output;
 
 } // namespace
 

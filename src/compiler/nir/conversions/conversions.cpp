@@ -6,14 +6,9 @@
 namespace halfpipe::nir {
 namespace {
 
-/// Most shaders have none, and this is far quicker than a rewrite.
-bool may_have_conversions(const Shader& shader)
+bool has_conversions(const Shader& shader)
 {
-   for (uint32_t i = 0; i < shader.num_values(); ++i) {
-      if (shader[Value(i)].op == Op::convert_alu_types && !shader.is_replaced(Value(i)))
-         return true;
-   }
-   return false;
+   return any_instr(shader, [](const Instr& instr) { return instr.op == Op::convert_alu_types; });
 }
 
 Value expand(Builder& b, const Instr& instr)
@@ -38,12 +33,12 @@ bool opt_simplify_convert_alu_types(Shader& shader)
       instr.set_saturate(conversion.saturate);
       return {};
    };
-   return may_have_conversions(shader) && (rewrite(shader, simplify) || edited);
+   return has_conversions(shader) && (rewrite(shader, simplify) || edited);
 }
 
 bool lower_convert_alu_types(Shader& shader, ConversionFilter should_lower)
 {
-   return may_have_conversions(shader) && rewrite(shader, [&](Builder& b, Value, Instr& instr) {
+   return has_conversions(shader) && rewrite(shader, [&](Builder& b, Value, Instr& instr) {
              const bool lowers = instr.op == Op::convert_alu_types && should_lower(shader, instr);
              return lowers ? expand(b, instr) : Value{};
           });

@@ -1,6 +1,5 @@
 #include "compiler/nir/lower/address.h"
 
-#include "compiler/nir/lower/derefs.h"
 #include "util/bits.h"
 #include "util/error.h"
 
@@ -64,6 +63,13 @@ uint32_t count_descriptors(const Types& types, TypeId id)
    return type.kind == Type::Kind::Array ? type.length * count_descriptors(types, type.element) : 1;
 }
 
+/// A buffer's descriptor bounds its accesses, and a device address has no bounds. In any other
+/// space, an index past its array would reach the neighbouring variables or registers.
+bool is_host_memory(Space space)
+{
+   return space == Space::Ubo || space == Space::Ssbo || space == Space::Global;
+}
+
 Space space_of(Mode mode)
 {
    switch (mode) {
@@ -111,9 +117,8 @@ Address AddressBuilder::member(Builder& b, const Instr& deref) const
    if (address.space == Space::Image)
       unsupported("an image or a sampler inside a struct");
    address.descriptor_stride = 0;
-   return address.plus(address.space == Space::Registers
-                          ? scalars_before(b.shader.types, outer, deref.member())
-                          : outer.members[deref.member()].offset);
+   return address.plus(address.space == Space::Registers ? outer.scalars_before(deref.member())
+                                                         : outer.members[deref.member()].offset);
 }
 
 Address AddressBuilder::element(Builder& b, const Instr& deref) const
@@ -127,13 +132,16 @@ Address AddressBuilder::element(Builder& b, const Instr& deref) const
       return address;
    }
 
+   Value index = deref.source(1);
+   if (robust_ && outer.length && !is_host_memory(address.space))
+      index = b.umin(index, b.imm_like(index, outer.length - 1));
+
    const bool in_registers = address.space == Space::Registers;
-   if (!address.offset && outer.length && !b[deref.source(1)].is_constant()) {
+   if (!address.offset && outer.length && !b[index].is_constant()) {
       address.range_begin = address.base;
       address.range_end = address.base + (in_registers ? outer.num_scalars : outer.size);
    }
-   add_index(b, address, deref.source(1),
-             in_registers ? types[outer.element].num_scalars : outer.stride);
+   add_index(b, address, index, in_registers ? types[outer.element].num_scalars : outer.stride);
    return address;
 }
 

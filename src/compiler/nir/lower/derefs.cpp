@@ -4,16 +4,6 @@
 
 namespace halfpipe::nir {
 
-uint32_t scalars_before(const Types& types, const Type& type, uint32_t child)
-{
-   if (!type.is_struct())
-      return child * types[type.element].num_scalars;
-   uint32_t count = 0;
-   for (uint32_t i = 0; i < child; ++i)
-      count += types[type.members[i].type].num_scalars;
-   return count;
-}
-
 ScalarRange scalar_range(const Shader& shader, Value deref)
 {
    const Instr& instr = shader[deref];
@@ -31,7 +21,7 @@ ScalarRange scalar_range(const Shader& shader, Value deref)
       instr.op == Op::deref_struct ? instr.member() : shader.as_constant(instr.source(1));
    if (!child || *child >= type.num_children())
       return {outer.variable, outer.first, outer.count, false};
-   return {outer.variable, outer.first + scalars_before(shader.types, type, *child), count, true};
+   return {outer.variable, outer.first + type.scalars_before(*child), count, true};
 }
 
 bool has_variables(const Shader& shader, Modes modes)

@@ -16,9 +16,6 @@ struct ScalarRange {
 
 ScalarRange scalar_range(const Shader& shader, Value deref);
 
-/// How many scalars of an aggregate come before its member or element `child`.
-uint32_t scalars_before(const Types& types, const Type& type, uint32_t child);
-
 /// Whether an instruction derives one deref from another that has a variable's type.
 inline bool selects_part(const Instr& instr)
 {
@@ -59,6 +56,13 @@ void for_each_leaf(Builder& b, Value deref, Visit&& visit)
 
 /// Whether any variable that has not been removed has one of these modes.
 bool has_variables(const Shader& shader, Modes modes);
+
+/// Whether the shader itself has yet to store the variable's initializer.
+inline bool awaits_initial_stores(const Variable& variable)
+{
+   return !variable.removed && !variable.initializer.empty() &&
+          (Mode::Private | Mode::Shared).has(variable.mode);
+}
 
 /// Gives each deref the mode that its variable, or its parent, has now.
 void update_deref_modes(Shader& shader);

@@ -62,7 +62,8 @@ bool lower_indirect_derefs(Shader& shader);
 /// Removes every deref. Local variables go to register arrays or scratch memory, shared ones get
 /// offsets, constants go to constant_data, and resources become descriptors. Needs lower_io,
 /// lower_var_copies and lower_variable_initializers. Throws if the layout lacks a binding.
-/// `registers` is the most 32-bit registers that the backend may give this shader.
+/// `descriptors` are sorted by set and binding. `registers` is the most 32-bit registers that the
+/// backend may give this shader.
 bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descriptors,
                        const PipelineKey& key, uint32_t registers);
 

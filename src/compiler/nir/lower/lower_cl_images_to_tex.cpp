@@ -66,7 +66,11 @@ Rewritten as_texture_op(Builder& b, Value, Instr& instr)
 
 bool lower_cl_images_to_tex(Shader& shader)
 {
-   return has_variables(shader, Mode::Image) && rewrite(shader, as_texture_op);
+   const auto reads_image = [](const Instr& instr) {
+      return instr.op == Op::image_load || instr.op == Op::image_size;
+   };
+   return has_variables(shader, Mode::Image) && any_instr(shader, reads_image) &&
+          rewrite(shader, as_texture_op);
 }
 
 } // namespace halfpipe::nir

@@ -15,12 +15,13 @@ constexpr uint32_t first_tagged_word = 1 << 16;
 
 class Origins {
 public:
-   explicit Origins(const Shader& shader)
+   explicit Origins(Shader& shader)
       : shader_(shader), origins_(shader.num_values()),
         unknown_(has_variables(shader, Mode::Constant) ? table | host : host)
    {
       const std::vector<BlockId> blocks = all_blocks(shader);
       for (bool changed = true; std::exchange(changed, false);) {
+         shader.spend(shader.num_values());
          for (const BlockId block : blocks) {
             for (const Value phi : shader[block].phis)
                changed |= update(phi);

@@ -49,8 +49,6 @@ private:
          if (is_deref(instr.source(i)))
             instr.source(i) = operand_for(b, instr, i);
       }
-      if (instr.op == Op::copy_deref || instr.op == Op::call)
-         fail("lower_explicit_io needs copies and calls lowered first");
       if (!is_access)
          return {};
 

@@ -10,8 +10,6 @@
 namespace halfpipe::nir {
 namespace {
 
-constexpr Modes local_modes = Mode::Function | Mode::Private;
-
 /// In instructions, with the nops that nothing else fills.
 constexpr uint64_t address_cost = 7;
 constexpr uint64_t never = uint64_t{1} << 40;

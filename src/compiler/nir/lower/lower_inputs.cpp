@@ -141,10 +141,9 @@ private:
       if (!selects_part(instr))
          return b.imm(0);
       const Type& outer = shader_.types[b[instr.source(0)].type()];
-      const Value within =
-         instr.op == Op::deref_struct
-            ? b.imm(scalars_before(shader_.types, outer, instr.member()))
-            : b.imul(b.i2i(instr.source(1), 32), b.imm(scalars_before(shader_.types, outer, 1)));
+      const Value within = instr.op == Op::deref_struct
+                              ? b.imm(outer.scalars_before(instr.member()))
+                              : b.imul(b.i2i(instr.source(1), 32), b.imm(outer.scalars_before(1)));
       return b.iadd(first_scalar(b, instr.source(0)), within);
    }
 
@@ -155,6 +154,7 @@ private:
       const std::vector<ScalarField>& fields = variables_[range.variable].fields;
       const Value position = first_scalar(b, instr.source(0));
       Values results(instr.num_components);
+      shader_.spend(uint64_t{range.count} * instr.num_components);
       for (uint32_t i = range.first; i + instr.num_components <= range.first + range.count; ++i) {
          for (unsigned c = 0; c < instr.num_components; ++c) {
             const ScalarField& field = fields[i + c];

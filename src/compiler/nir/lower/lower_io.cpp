@@ -12,7 +12,16 @@ namespace {
 
 constexpr Modes io_modes = Mode::Input | Mode::Output;
 
-IoVariables find_uses(const Shader& shader)
+std::vector<ScalarField> io_fields(Shader& shader, const Variable& variable)
+{
+   const Type& type = shader.types[variable.type];
+   if (type.num_scalars > num_unlinked_slots)
+      unsupported("'{}' is too large for an input or an output", variable.name);
+   shader.spend(type.num_parts);
+   return scalar_fields(shader, variable);
+}
+
+IoVariables find_uses(Shader& shader)
 {
    IoVariables variables(shader.variables.size());
    for_each_deref_use(shader, [&](const Instr& user, unsigned source, Value deref) {
@@ -25,10 +34,7 @@ IoVariables find_uses(const Shader& shader)
 
       IoVariable& io = variables[range.variable];
       if (io.fields.empty()) {
-         if (shader.types[shader.variables[range.variable].type].num_scalars > num_unlinked_slots)
-            unsupported("'{}' is too large for an input or an output",
-                        shader.variables[range.variable].name);
-         io.fields = scalar_fields(shader, shader.variables[range.variable]);
+         io.fields = io_fields(shader, shader.variables[range.variable]);
          io.used.resize(io.fields.size());
       }
       const bool reads = user.op == Op::load_deref || (user.op == Op::copy_deref && source == 1);
@@ -42,14 +48,14 @@ IoVariables find_uses(const Shader& shader)
 }
 
 /// An initializer writes the whole output.
-void add_initialized_outputs(const Shader& shader, IoVariables& variables)
+void add_initialized_outputs(Shader& shader, IoVariables& variables)
 {
    for (const VariableId id : shader.variables.keys()) {
       const Variable& variable = shader.variables[id];
       if (variable.removed || variable.mode != Mode::Output || variable.initializer.empty())
          continue;
       IoVariable& io = variables[id];
-      io.fields = scalar_fields(shader, variable);
+      io.fields = io_fields(shader, variable);
       io.used.assign(io.fields.size(), true);
    }
 }

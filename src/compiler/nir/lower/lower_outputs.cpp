@@ -8,8 +8,6 @@
 namespace halfpipe::nir {
 namespace {
 
-constexpr uint32_t max_color_attachments = 8;
-
 class OutputLowering {
 public:
    OutputLowering(Shader& shader, const PipelineKey& key, BlockId last) : b(shader), key_(key)

@@ -178,7 +178,8 @@ Rewritten lower(Builder& b, Value, Instr& instr)
 
 bool lower_subgroups(Shader& shader)
 {
-   return rewrite(shader, lower);
+   const auto is_subgroup = [](const Instr& instr) { return instr.is(Trait::Subgroup); };
+   return any_instr(shader, is_subgroup) && rewrite(shader, lower);
 }
 
 } // namespace halfpipe::nir

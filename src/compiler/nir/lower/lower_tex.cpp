@@ -24,26 +24,44 @@ Value implicit_level(Builder& b, const Tex& tex)
    return tex.op == Op::txb ? b.fadd(level, b.f2f(tex.lod, 32)) : level;
 }
 
-Rewritten lower(Builder& b, Value, Instr& instr)
+bool lacks_quads(const Shader& shader, const Tex& tex)
+{
+   return (tex.op == Op::tex || tex.op == Op::txb) && shader.info.stage == Stage::Vertex;
+}
+
+bool has_float_layer(const Tex& tex)
+{
+   return tex.layer && tex.sampler;
+}
+
+bool has_zero_offset(const Shader& shader, const Tex& tex)
+{
+   return tex.offset[0] && std::ranges::all_of(tex.offset, [&](Value offset) {
+             return !offset || shader.as_constant(offset) == 0;
+          });
+}
+
+bool needs_lowering(const Shader& shader, const Instr& instr)
 {
    if (!instr.is(Trait::Texture))
-      return {};
-   Tex tex = Tex::unpack(instr);
-   const bool is_implicit = tex.op == Op::tex || tex.op == Op::txb;
-   const bool lacks_quads = is_implicit && b.shader.info.stage == Stage::Vertex;
-   const bool has_float_layer = tex.layer && tex.sampler;
-   const bool has_zero_offset = tex.offset[0] && std::ranges::all_of(tex.offset, [&](Value offset) {
-                                   return !offset || b.shader.as_constant(offset) == 0;
-                                });
-   if (!lacks_quads && !has_float_layer && !tex.min_lod && !has_zero_offset)
+      return false;
+   const Tex tex = Tex::unpack(instr);
+   return lacks_quads(shader, tex) || has_float_layer(tex) || tex.min_lod ||
+          has_zero_offset(shader, tex);
+}
+
+Rewritten lower(Builder& b, Value, Instr& instr)
+{
+   if (!needs_lowering(b.shader, instr))
       return {};
 
+   Tex tex = Tex::unpack(instr);
    b.flags = {};
-   if (has_zero_offset)
+   if (has_zero_offset(b.shader, tex))
       tex.offset = {};
-   if (has_float_layer)
+   if (has_float_layer(tex))
       tex.layer = b.fround_even(tex.layer);
-   if (lacks_quads) {
+   if (lacks_quads(b.shader, tex)) {
       tex.lod = b.imm_float_like(tex.coord[0], 0);
       tex.op = Op::txl;
    }
@@ -63,7 +81,9 @@ Rewritten lower(Builder& b, Value, Instr& instr)
 
 bool lower_tex(Shader& shader)
 {
-   return has_variables(shader, Mode::Image) && rewrite(shader, lower);
+   const auto matters = [&](const Instr& instr) { return needs_lowering(shader, instr); };
+   return has_variables(shader, Mode::Image) && any_instr(shader, matters) &&
+          rewrite(shader, lower);
 }
 
 } // namespace halfpipe::nir

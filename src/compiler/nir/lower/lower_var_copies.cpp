@@ -7,12 +7,18 @@ namespace {
 /// A longer array would not stay in registers, so nothing is won by naming each element.
 constexpr uint32_t max_unrolled_scalars = 64;
 
+bool is_copy(const Instr& instr)
+{
+   return instr.op == Op::copy_deref;
+}
+
 void copy(Builder& b, Value to, Value from, Access access)
 {
    const Type& type = b.shader.types[b[to].type()];
    if (type.is_scalar_or_vector()) {
       b.store_deref(to, b.load_deref(from, access), access);
    } else if (type.is_struct() || type.num_scalars <= max_unrolled_scalars) {
+      b.shader.spend(type.num_children());
       for (uint32_t i = 0; i < type.num_children(); ++i) {
          const Value part = b.deref_child(from, i);
          copy(b, b.deref_child(to, i), part, access);
@@ -29,8 +35,10 @@ void copy(Builder& b, Value to, Value from, Access access)
 
 bool lower_var_copies(Shader& shader)
 {
+   if (!any_instr(shader, is_copy))
+      return false;
    return rewrite(shader, [](Builder& b, Value, Instr& instr) -> Rewritten {
-      if (instr.op != Op::copy_deref)
+      if (!is_copy(instr))
          return {};
       copy(b, instr.source(0), instr.source(1), instr.access());
       return Rewritten::removed();

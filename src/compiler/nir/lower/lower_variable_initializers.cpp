@@ -53,25 +53,20 @@ Share share_of(Builder& b, Mode mode)
    return {b.imm(0), b.imm(1)};
 }
 
-bool needs_stores(const Variable& variable)
-{
-   return !variable.removed && !variable.initializer.empty() &&
-          (Mode::Private | Mode::Shared).has(variable.mode);
-}
-
 } // namespace
 
 bool lower_variable_initializers(Shader& shader)
 {
-   if (std::ranges::none_of(shader.variables, needs_stores))
+   if (std::ranges::none_of(shader.variables, awaits_initial_stores))
       return false;
 
    build_at_start(shader, [&](Builder& b) {
       bool any_shared = false;
       for (const VariableId id : shader.variables.keys()) {
          Variable& variable = shader.variables[id];
-         if (!needs_stores(variable))
+         if (!awaits_initial_stores(variable))
             continue;
+         shader.spend(shader.types[variable.type].num_parts);
          b.position = variable.position;
          const Share share = share_of(b, variable.mode);
          initialize(b, b.deref_var(id), variable.initializer, share);

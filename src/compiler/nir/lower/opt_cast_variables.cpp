@@ -119,6 +119,7 @@ private:
          1U << std::countr_zero(type.bit_size / 8U | place.offset | place.strides);
       bytes.unit = std::min(bytes.unit, size);
       bytes.is_indexed |= place.strides != 0;
+      shader_.spend(bytes.size - bytes.halved.size());
       bytes.halved.resize(bytes.size);
       for (uint32_t at = place.offset; at - place.offset < type.size && at < bytes.size;
            at += size) {
@@ -163,6 +164,7 @@ private:
    {
       Value sum = b.imm(0);
       for (const Instr* step = &b[deref]; step->op != Op::deref_var; step = &b[step->source(0)]) {
+         shader_.spend(1);
          if (step->num_sources == 2 && !b[step->source(1)].is_constant()) {
             const Value index = b.i2i(step->source(1), 32);
             sum = b.iadd(sum, b.imul(index, b.imm(stride_of(shader_, *step) / unit)));
@@ -175,8 +177,11 @@ private:
    Rewritten fold(Builder& b, Place place, const Instr& load)
    {
       std::vector<uint8_t>& contents = variables_[place.variable].contents;
-      if (contents.empty())
-         contents = initial_bytes(shader_, shader_.variables[place.variable]);
+      if (contents.empty()) {
+         const Variable& variable = shader_.variables[place.variable];
+         shader_.spend(shader_.types[variable.type].num_parts);
+         contents = initial_bytes(shader_, variable);
+      }
       const uint64_t size = load.bit_size / 8;
       if (place.strides || !size || place.offset + size * load.num_components > contents.size())
          return {};

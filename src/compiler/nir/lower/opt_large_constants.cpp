@@ -8,8 +8,6 @@
 namespace halfpipe::nir {
 namespace {
 
-constexpr Modes local_modes = Mode::Function | Mode::Private;
-
 struct Table {
    bool varies = false;
    std::vector<uint64_t> bits;
@@ -27,7 +25,7 @@ struct Table {
 
 class TableFinder {
 public:
-   explicit TableFinder(const Shader& shader) : shader_(shader), tables_(shader.variables.size()) {}
+   explicit TableFinder(Shader& shader) : shader_(shader), tables_(shader.variables.size()) {}
 
    IdVector<VariableId, Table> run() &&
    {
@@ -55,6 +53,7 @@ private:
    {
       Table& table = tables_[to.variable];
       const uint32_t size = shader_.types[shader_.variables[to.variable].type].num_scalars;
+      shader_.spend(to.count + (table.bits.empty() ? size : 0));
       if (user.op == Op::store_deref) {
          for (uint32_t i = 0; i < to.count; ++i) {
             const Instr& value = shader_[user.variadic_sources()[i]];
@@ -68,13 +67,15 @@ private:
       if (user.op != Op::copy_deref || shader_[user.source(1)].mode() != Mode::Constant)
          return false;
       const ScalarRange from = scalar_range(shader_, user.source(1));
-      for (uint32_t i = 0; from.exact && i < to.count; ++i)
-         table.write(size, to.first + i,
-                     shader_.variables[from.variable].initializer[from.first + i]);
-      return from.exact;
+      if (!from.exact || shader_.variables[from.variable].initializer.empty())
+         return false;
+      const std::vector<uint64_t>& bits = shader_.variables[from.variable].initializer;
+      for (uint32_t i = 0; i < to.count; ++i)
+         table.write(size, to.first + i, bits[from.first + i]);
+      return true;
    }
 
-   const Shader& shader_;
+   Shader& shader_;
    IdVector<VariableId, Table> tables_;
 };
 

@@ -37,6 +37,8 @@ unsigned register_size(const Types& types, TypeId id)
    const Type& type = types[id];
    if (type.kind == Type::Kind::Scalar)
       return type.bit_size == 1 ? 32 : std::max<unsigned>(type.bit_size, 16);
+   if (type.is_opaque())
+      unsupported("an image or a sampler in a local variable");
    if (!type.is_struct())
       return register_size(types, type.element);
    unsigned size = 16;
@@ -112,17 +114,23 @@ private:
 
    Address place_local(const Variable& variable, Use use)
    {
-      const uint32_t length = shader_.types[variable.type].num_scalars;
+      const Type& type = shader_.types[variable.type];
+      const uint32_t length = type.num_scalars;
+      if (use == Use::Escapes || length > array_elements_left_)
+         return place_in_scratch(variable);
+      shader_.spend(type.num_parts);
       const unsigned size = register_size(shader_.types, variable.type);
-      const uint64_t bits = uint64_t{length} * size;
-      if (use == Use::Escapes || size == 64 || bits > max_array_bits ||
-          length > array_elements_left_) {
-         uint32_t& used = shader_.info.scratch_bytes;
-         return {.space = Space::Scratch, .base = allocate(used, variable, align_up(used, 16))};
-      }
+      if (size == 64 || length * size > max_array_bits)
+         return place_in_scratch(variable);
       array_elements_left_ -= length;
       return {.space = Space::Registers,
               .array = shader_.arrays.add({length, static_cast<uint8_t>(size)})};
+   }
+
+   Address place_in_scratch(const Variable& variable)
+   {
+      uint32_t& used = shader_.info.scratch_bytes;
+      return {.space = Space::Scratch, .base = allocate(used, variable, align_up(used, 16))};
    }
 
    /// Shared variables that are blocks have an explicit layout, and all alias.
@@ -136,8 +144,10 @@ private:
 
    Address place_constant(const Variable& variable)
    {
+      const Type& type = shader_.types[variable.type];
+      shader_.spend(uint64_t{type.size} + type.num_parts + tables_.size());
       std::vector<uint8_t> bytes = initial_bytes(shader_, variable);
-      bytes.resize(align_up(shader_.types[variable.type].size, constant_alignment));
+      bytes.resize(align_up(type.size, constant_alignment));
 
       // Inlining repeats a function's tables.
       std::vector<uint8_t>& data = shader_.constant_data;
@@ -155,13 +165,18 @@ private:
    Address place_resource(const Variable& variable, Space space)
    {
       const Type& inner = shader_.types[shader_.types.innermost(variable.type)];
-      const auto slot = std::ranges::find_if(descriptors_, [&](const DescriptorSlot& slot) {
-         return slot.binding.set == variable.set && slot.binding.binding == variable.binding;
-      });
-      if (slot == descriptors_.end() || !holds(slot->binding.type, variable.mode, inner)) {
+      const auto found =
+         std::ranges::equal_range(descriptors_, std::pair(variable.set, variable.binding), {},
+                                  [](const DescriptorSlot& slot) {
+                                     return std::pair(slot.binding.set, slot.binding.binding);
+                                  });
+      const auto slot = found.begin();
+      // A binding with no elements only reserves its number.
+      const bool is_missing = found.empty() || !slot->binding.count;
+      if (is_missing || !holds(slot->binding.type, variable.mode, inner)) {
          fail("the layout has {} at set {}, binding {}, where the shader has '{}'",
-              slot == descriptors_.end() ? "nothing" : "another kind of descriptor", variable.set,
-              variable.binding, variable.name);
+              is_missing ? "nothing" : "another kind of descriptor", variable.set, variable.binding,
+              variable.name);
       }
       return {.space = space,
               .handle = shader_.constant(slot->first, 32),

@@ -8,6 +8,7 @@
 
 namespace halfpipe::nir {
 
+constexpr uint32_t max_color_attachments = 8;
 constexpr uint32_t max_distances = 8;
 
 constexpr uint32_t first_clip_distance_slot = 4 * 64;

@@ -2,6 +2,7 @@
 // the calls in that copy as they are met, so the work is that of writing the result once.
 
 #include "compiler/nir/control_flow.h"
+#include "compiler/nir/limits.h"
 #include "compiler/nir/opt/cloner.h"
 #include "compiler/nir/opt/memory_access.h"
 #include "compiler/nir/opt/opt.h"
@@ -12,8 +13,8 @@
 namespace halfpipe::nir {
 namespace {
 
-constexpr uint64_t max_inlined_size = 1 << 21;
-constexpr unsigned max_call_depth = 256;
+/// Each copy of a local has a copy of its name.
+constexpr size_t max_copied_name = 64;
 
 /// Refuses what cannot be inlined, before any time is spent on it.
 class CallGraphCheck {
@@ -35,7 +36,7 @@ public:
 
       node.is_open = true;
       for (const BlockId block : blocks_of(shader_, function)) {
-         node.size += 1 + shader_[block].instrs.size();
+         node.size += 1 + shader_[block].phis.size() + shader_[block].instrs.size();
          for (const Value value : shader_[block].instrs) {
             if (shader_[value].op != Op::call)
                continue;
@@ -129,6 +130,8 @@ private:
    {
       Local& local = locals_[variable];
       if (local.expansion != frame_.expansion) {
+         std::string& name = shader_.variables[variable].name;
+         name.resize(std::min(name.size(), max_copied_name));
          local = {shader_.variables.add(shader_.variables[variable]), frame_.expansion};
          shader_.variables[local.copy].function = shader_.entry_point;
       }

@@ -57,15 +57,28 @@ private:
    {
       if (!has_left_loop(source))
          return;
-      if (!shader_[source].is(Trait::Deref)) {
+      if (shader_[source].is(Trait::Deref))
+         rebuild_chain(source);
+      else
          source = b_.load_deref(b_.deref_var(variable_for(source)))[0];
-         return;
+   }
+
+   /// A deref would lose its type and its variable in memory, so it is built again.
+   void rebuild_chain(Value& deref)
+   {
+      Values chain;
+      for (Value* link = &deref; shader_[*link].is(Trait::Deref) && has_left_loop(*link);) {
+         *link = shader_.add(shader_[*link]);
+         chain.push_back(*link);
+         if (shader_[*link].op == Op::deref_var)
+            break;
+         link = &shader_[*link].source(0);
       }
-      // A deref would lose its type and its variable in memory, so it is built again.
-      source = shader_.add(shader_[source]);
-      for (Value& operand : shader_[source].sources())
-         reload(operand);
-      b_.keep(source);
+      for (; !chain.empty(); chain.pop_back()) {
+         for (Value& operand : shader_[chain.back()].sources())
+            reload(operand);
+         b_.keep(chain.back());
+      }
    }
 
    VariableId variable_for(Value value)

@@ -78,6 +78,7 @@ private:
          const Pointer from = pointer(instr.source(1));
          if (is_all_in_memory(to) && is_all_in_memory(from))
             return {};
+         shader_.spend(shader_.types[to.type].num_parts);
          copy(to, from, instr.access());
          return Rewritten::removed();
       }
@@ -120,11 +121,12 @@ private:
       return result;
    }
 
-   Pointer child(const Pointer& parent, uint32_t index, uint32_t scalars_before)
+   Pointer child(const Pointer& parent, uint32_t index)
    {
-      Pointer result{{}, parent.place, shader_.types[parent.type].child(index)};
+      const Type& outer = shader_.types[parent.type];
+      Pointer result{{}, parent.place, outer.child(index)};
       if (result.place.is_direct())
-         result.place.scalar += scalars_before;
+         result.place.scalar += outer.scalars_before(index);
       if (parent.deref && needs_deref(result))
          result.deref = b_.deref_child(parent.deref, index);
       return result;
@@ -168,11 +170,9 @@ private:
          b_.copy_deref(to.deref, from.deref, {access});
          return;
       }
-      uint32_t scalars_before = 0;
       for (uint32_t i = 0; i < type.num_children(); ++i) {
-         const Pointer part = child(to, i, scalars_before);
-         copy(part, child(from, i, scalars_before), access);
-         scalars_before += num_scalars(part);
+         const Pointer part = child(to, i);
+         copy(part, child(from, i), access);
       }
    }
 
@@ -190,8 +190,7 @@ private:
 bool lower_vars_to_ssa(Shader& shader)
 {
    const auto is_candidate = [](const Variable& variable) {
-      return !variable.removed &&
-             (Mode::Function | Mode::Private | Mode::Constant).has(variable.mode);
+      return !variable.removed && (local_modes | Mode::Constant).has(variable.mode);
    };
    if (std::ranges::none_of(shader.variables, is_candidate))
       return false;

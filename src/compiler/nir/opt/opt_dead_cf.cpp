@@ -15,21 +15,6 @@ namespace {
 // place where a wave keeps invocations waiting. Many breaks to one place are better left alone.
 constexpr uint32_t max_rejoined_exits = 6;
 
-/// The one value besides itself that a phi merges, if there is just one.
-Value only_source(Shader& shader, Value phi)
-{
-   Value only;
-   for (Value source : shader[phi].sources()) {
-      source = shader.resolve(source);
-      if (source == phi || source == only)
-         continue;
-      if (only)
-         return {};
-      only = source;
-   }
-   return only;
-}
-
 bool remove_trivial_phis(Shader& shader, BlockId block)
 {
    return std::erase_if(shader[block].phis, [&](Value phi) {

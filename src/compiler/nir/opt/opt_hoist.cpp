@@ -43,6 +43,7 @@ private:
       while (const ConstructId loop = nesting_.loop(instr.block)) {
          if (hoisted_[loop] + registers > max_hoisted || !is_invariant(instr, loop))
             break;
+         shader_.spend(1);
          hoisted_[loop] += registers;
          instr.block = nesting_.before(loop);
       }

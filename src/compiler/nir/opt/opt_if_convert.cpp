@@ -100,6 +100,7 @@ private:
       const unsigned unconditional = shader_[outer].kind == Construct::Kind::Scope ? 2 : 1;
       unsigned total = 0;
       for (const BlockId block : std::span(region_).subspan(unconditional)) {
+         shader_.spend(shader_[block].instrs.size());
          for (const Value value : shader_[block].instrs) {
             const Instr& instr = shader_[value];
             if (!can_speculate(shader_, instr) && !instr.is(Trait::Kills))
@@ -112,11 +113,13 @@ private:
       }
       return count_added_selects(outer) <= branch_cost;
    }
+
    void flatten(ConstructId outer)
    {
       b_.move_to(region_[0]);
       for (uint32_t i = 1; i < region_.size(); ++i) {
          select_phis(region_[i], i);
+         shader_.spend(shader_[region_[i]].instrs.size());
          for (const Value value : std::exchange(shader_[region_[i]].instrs, {})) {
             if (shader_[value].is(Trait::Kills))
                guard(shader_[value], i);

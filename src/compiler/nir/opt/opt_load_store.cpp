@@ -140,11 +140,10 @@ private:
 
 bool opt_load_store(Shader& shader)
 {
-   bool has_loads = false;
-   for_each_instr(shader, [&](Value, const Instr& instr) {
-      has_loads |= instr.is(Trait::Reads) && instr.num_components && is_forwardable(instr);
-   });
-   return has_loads && Forwarder(shader).run();
+   const auto is_load = [](const Instr& instr) {
+      return instr.is(Trait::Reads) && instr.num_components && is_forwardable(instr);
+   };
+   return any_instr(shader, is_load) && Forwarder(shader).run();
 }
 
 } // namespace halfpipe::nir

@@ -22,7 +22,7 @@ struct Limits {
    uint32_t cost; ///< Of the copies after the first.
 };
 constexpr Limits usual_limits{36, 700};
-/// For a loop that asks for it, or whose counter keeps a local array out of registers.
+/// For a loop that asks for it. The cost also holds if the counter indexes a local array.
 constexpr Limits generous_limits{256, 8192};
 
 /// Once unrolling has added this much, the remaining loops stay.
@@ -75,7 +75,7 @@ private:
             const Instr& instr = shader_[value];
             body.cost += estimate_cost(shader_, instr);
             body.indexes_local_array |= instr.op == Op::deref_array &&
-                                        (Mode::Function | Mode::Private).has(instr.mode()) &&
+                                        local_modes.has(instr.mode()) &&
                                         shader_[instr.source(1)].block == shader_[loop].first;
          }
       }
@@ -190,7 +190,7 @@ bool opt_loop_unroll(Shader& shader)
       opt_dead_cf(shader);
       lower_vars_to_ssa(shader);
       // Only an outer loop or an index that is now constant cannot wait for the next sweep.
-      if (outcome == Outcome::Unrolled && !has_variables(shader, Mode::Function | Mode::Private))
+      if (outcome == Outcome::Unrolled && !has_variables(shader, local_modes))
          break;
       opt_if_convert(shader);
       opt_algebraic(shader);

@@ -62,17 +62,21 @@ private:
       std::erase_if(instrs, [&](Value value) { return shader_[value].block != block; });
    }
 
-   BlockId destination(const Instr& instr, BlockId latest) const
+   BlockId destination(const Instr& instr, BlockId latest)
    {
       if (!latest || latest == instr.block)
          return instr.block;
-      while (nesting_.loop(latest) && !nesting_.contains(nesting_.loop(latest), instr.block))
+      while (nesting_.loop(latest) && !nesting_.contains(nesting_.loop(latest), instr.block)) {
          latest = nesting_.before(nesting_.loop(latest));
+         shader_.spend(1);
+      }
 
       // A later block that always runs saves no work, and would part what could overlap.
       ConstructId branch = nesting_.parent(latest);
-      while (branch && shader_[branch].kind == Construct::Kind::Scope)
+      while (branch && shader_[branch].kind == Construct::Kind::Scope) {
          branch = nesting_.parent(nesting_.before(branch));
+         shader_.spend(1);
+      }
       return branch && !nesting_.contains(branch, instr.block) ? latest : instr.block;
    }
 

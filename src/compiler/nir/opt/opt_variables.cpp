@@ -12,7 +12,6 @@
 namespace halfpipe::nir {
 namespace {
 
-constexpr Modes local_modes = Mode::Function | Mode::Private;
 constexpr unsigned max_copy_chain = 16;
 
 bool is_candidate(const Shader& shader, const Variable& variable)

@@ -10,16 +10,12 @@ Place child_place(const Shader& shader, Place parent, const Instr& deref)
       return parent;
 
    const Type& outer = shader.types[shader[deref.source(0)].type()];
-   if (deref.op == Op::deref_struct) {
-      for (uint32_t i = 0; i < deref.member(); ++i)
-         parent.scalar += shader.types[outer.members[i].type].num_scalars;
-      return parent;
-   }
+   if (deref.op == Op::deref_struct)
+      return {parent.variable, parent.scalar + outer.scalars_before(deref.member())};
    const auto index = shader.as_constant(deref.source(1));
    if (!index || *index >= outer.length)
       return {parent.variable, index ? Place::out_of_bounds : Place::dynamic};
-   parent.scalar += *index * shader.types[outer.element].num_scalars;
-   return parent;
+   return {parent.variable, parent.scalar + outer.scalars_before(*index)};
 }
 
 unsigned num_plain_addresses(const Instr& instr)

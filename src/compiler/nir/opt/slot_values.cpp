@@ -25,9 +25,9 @@ Scalar describe(const Shader& shader, Place place)
          scalar %= type->num_scalars;
          continue;
       }
-      const Member* member = type->members.data();
-      for (; scalar >= shader.types[member->type].num_scalars; ++member)
-         scalar -= shader.types[member->type].num_scalars;
+      const auto member =
+         std::ranges::upper_bound(type->members, scalar, {}, &Member::first_scalar) - 1;
+      scalar -= member->first_scalar;
       relaxed |= member->relaxed;
       type = &shader.types[member->type];
    }
@@ -105,6 +105,7 @@ void SlotValues::begin_loop(ConstructId loop)
 {
    const BlockId header = shader_[loop].first;
    const uint32_t last = nesting_.position(shader_[loop].after) - 1;
+   shader_.spend(slots_.stored_in(loop).size());
    for (const uint32_t slot : slots_.stored_in(loop)) {
       const VariableSlots::LiveRange live = slots_.live_range(slot);
       if (!live.covers(position_) || !live.covers(last) || !slots_.is_promoted(slot) ||
@@ -120,6 +121,7 @@ void SlotValues::begin_loop(ConstructId loop)
 /// Lists the slots that have changed, with `before` and `after` both as they were at the start.
 void SlotValues::collect_changed(uint32_t history_begin)
 {
+   shader_.spend(history_.size() - history_begin);
    changed_.clear();
    for (const Change& change : std::span(history_).subspan(history_begin)) {
       uint32_t& index = index_of_[change.slot];
@@ -175,6 +177,7 @@ void SlotValues::tabulate(BlockId block, uint32_t history_begin)
    std::iota(by_time.begin(), by_time.end(), 0);
    std::ranges::sort(by_time, {}, time_of);
 
+   shader_.spend(size_t{live.size()} * edges.size());
    table_.resize(size_t{live.size()} * edges.size());
    uint32_t time = history_begin;
    for (const uint32_t edge : by_time) {

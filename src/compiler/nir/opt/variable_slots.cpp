@@ -1,7 +1,5 @@
 #include "compiler/nir/opt/variable_slots.h"
 
-#include "compiler/nir/control_flow.h"
-
 #include <algorithm>
 
 namespace halfpipe::nir {
@@ -9,10 +7,12 @@ namespace {
 
 // Five times the register file. Anything larger is better off in memory.
 constexpr uint32_t max_promoted_scalars = 1024;
+// For the memory that it takes.
+constexpr uint64_t steps_per_slot = 4;
 
 } // namespace
 
-VariableSlots::VariableSlots(const Shader& shader, const Nesting& nesting)
+VariableSlots::VariableSlots(Shader& shader, const Nesting& nesting)
    : shader_(shader), nesting_(nesting), variables_(shader.variables.size()),
      places_(shader.num_values())
 {
@@ -21,6 +21,13 @@ VariableSlots::VariableSlots(const Shader& shader, const Nesting& nesting)
    for (const BlockId block : nesting.order())
       scan_block(block);
    stores_before_.push_back(stores_.size());
+   // Phis come last, since the source on a back edge has no place yet when its phi is passed.
+   for (const BlockId block : nesting.order()) {
+      for (const Value phi : shader[block].phis) {
+         for (const Value source : shader[phi].sources())
+            escape(source);
+      }
+   }
    count_promoted_slots();
 }
 
@@ -38,6 +45,7 @@ void VariableSlots::assign_slots()
       variables_[id] = {total,
                         is_local && !variable.removed && count <= max_promoted_scalars ? count : 0};
       total += variables_[id].num_slots;
+      shader_.spend(steps_per_slot * variables_[id].num_slots);
    }
    slots_.reserve(total + size_t{1});
    for (const VariableId id : shader_.variables.keys())
@@ -64,14 +72,6 @@ void VariableSlots::scan_block(BlockId block)
 
    for (const Value value : shader_[block].instrs)
       scan(value, shader_[value]);
-
-   // Seen from here, since the source on a back edge has no place yet when its phi is passed.
-   for (const BlockId successor : successors(shader_, block)) {
-      for (const Value phi : shader_[successor].phis) {
-         if (shader_[phi].bit_size == 64)
-            escape(shader_[phi].source(shader_[successor].predecessors.index_of(block)));
-      }
-   }
 }
 
 void VariableSlots::scan(Value value, const Instr& instr)
@@ -118,12 +118,14 @@ void VariableSlots::escape(Value pointer)
       pin({variable, 0}, variables_[variable].num_slots);
 }
 
-std::pair<uint32_t, uint32_t> VariableSlots::accessed_slots(Value deref) const
+std::pair<uint32_t, uint32_t> VariableSlots::accessed_slots(Value deref)
 {
    const Place place = places_[deref];
    if (!place.is_direct() || !variables_[place.variable].num_slots)
       return {};
-   return {slot(place), slot(place) + shader_.types[shader_[deref].type()].num_scalars};
+   const uint32_t count = shader_.types[shader_[deref].type()].num_scalars;
+   shader_.spend(count);
+   return {slot(place), slot(place) + count};
 }
 
 void VariableSlots::note_load(Value deref)

@@ -20,7 +20,7 @@ public:
       bool covers(uint32_t position) const { return position > begin && position <= end; }
    };
 
-   VariableSlots(const Shader& shader, const Nesting& nesting);
+   VariableSlots(Shader& shader, const Nesting& nesting);
 
    /// Whether any load, store or variable can go.
    bool has_work() const { return has_work_; }
@@ -64,12 +64,12 @@ private:
    void note_child(Value value, const Instr& deref);
    void pin(Place place, uint32_t count);
    void escape(Value pointer);
-   std::pair<uint32_t, uint32_t> accessed_slots(Value deref) const;
+   std::pair<uint32_t, uint32_t> accessed_slots(Value deref);
    void note_load(Value deref);
    void note_store(Value deref);
    void count_promoted_slots();
 
-   const Shader& shader_;
+   Shader& shader_;
    const Nesting& nesting_;
    IdVector<VariableId, Tracked> variables_;
    IdVector<Value, Place> places_;

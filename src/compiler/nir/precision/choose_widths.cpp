@@ -7,6 +7,7 @@
 
 #include "compiler/nir/analysis/frequency.h"
 #include "compiler/nir/evaluate.h"
+#include "compiler/nir/lower/varyings.h"
 #include "compiler/nir/precision/crowding.h"
 #include "compiler/nir/precision/min_cut.h"
 
@@ -31,7 +32,6 @@ constexpr Cost overriding_gain = Cost{1} << 24;
 
 constexpr double largest_half = 65504;
 constexpr double smallest_half = 0x1p-14;
-constexpr unsigned max_attachments = 8;
 
 /// Whether a constant keeps its magnitude in 16 bits.
 bool is_in_range(uint64_t bits, Number number)
@@ -219,7 +219,7 @@ void CostModel::offer_coordinates(Value value)
 void CostModel::offer_colours()
 {
    const auto attachment = [&](Value store) { return shader_[store].slot() / 4; };
-   std::array<bool, max_attachments> stays_wide{};
+   std::array<bool, max_color_attachments> stays_wide{};
    for (const Value store : colours_) {
       const ValueFacts& facts = facts_[store];
       const bool may_narrow = facts.relaxed
@@ -228,7 +228,7 @@ void CostModel::offer_colours()
       stays_wide[attachment(store)] |= facts.role != Role::Colour || !may_narrow;
    }
 
-   std::array<Node, max_attachments> nodes;
+   std::array<Node, max_color_attachments> nodes;
    for (const Value store : colours_) {
       if (stays_wide[attachment(store)])
          continue;

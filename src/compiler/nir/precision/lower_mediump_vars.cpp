@@ -2,9 +2,9 @@
 // the indexed registers that they take. That changes their layout, so it is done only where every
 // access is a plain load, store or copy through a chain of derefs from the variable.
 
+#include "compiler/nir/lower/derefs.h"
 #include "compiler/nir/precision/convert_constant.h"
 #include "compiler/nir/precision/precision.h"
-#include "compiler/nir/rewrite.h"
 #include "compiler/nir/variable_layout.h"
 #include "util/bit_set.h"
 
@@ -21,62 +21,70 @@ Op narrowing_of(BaseType base)
    return base == BaseType::Float ? Op::f2fmp : Op::i2imp;
 }
 
-/// Returns `id` itself if it holds nothing to narrow.
-TypeId narrow_type(Types& types, TypeId id, bool relaxed)
+/// Narrows each type once, since a few lines of nested structs can have millions of parts.
+class TypeNarrower {
+public:
+   explicit TypeNarrower(Types& types) : types_(types) {}
+
+   /// Returns `id` itself if it holds nothing to narrow.
+   TypeId narrow(TypeId id, bool relaxed)
+   {
+      if (!known_.at_or_grow(id)[relaxed]) {
+         const TypeId narrowed = make_narrow(id, relaxed);
+         known_[id][relaxed] = narrowed;
+      }
+      return known_[id][relaxed];
+   }
+
+private:
+   TypeId make_narrow(TypeId id, bool relaxed);
+
+   Types& types_;
+   IdVector<TypeId, std::array<TypeId, 2>> known_;
+};
+
+TypeId TypeNarrower::make_narrow(TypeId id, bool relaxed)
 {
-   const Type type = types[id];
+   const Type type = types_[id];
    if (type.is_opaque() || type.is_block)
       return id;
    if (type.kind == Type::Kind::Scalar)
-      return relaxed && type.bit_size == 32 ? types.scalar(type.base, 16) : id;
+      return relaxed && type.bit_size == 32 ? types_.scalar(type.base, 16) : id;
 
    if (type.is_struct()) {
       std::vector<Member> members = type.members;
       bool changed = false;
       for (Member& member : members) {
-         const TypeId narrow = narrow_type(types, member.type, relaxed || member.relaxed);
-         changed |= std::exchange(member.type, narrow) != narrow;
+         const TypeId narrowed = narrow(member.type, relaxed || member.relaxed);
+         changed |= std::exchange(member.type, narrowed) != narrowed;
       }
-      return changed ? types.tight_structure(std::move(members)) : id;
+      return changed ? types_.tight_structure(std::move(members)) : id;
    }
 
-   const TypeId element = narrow_type(types, type.element, relaxed);
+   const TypeId element = narrow(type.element, relaxed);
    if (element == type.element)
       return id;
-   return type.kind == Type::Kind::Vector   ? types.vector(element, type.length)
-          : type.kind == Type::Kind::Matrix ? types.matrix(element, type.length)
-                                            : types.array(element, type.length);
+   return type.kind == Type::Kind::Vector   ? types_.vector(element, type.length)
+          : type.kind == Type::Kind::Matrix ? types_.matrix(element, type.length)
+                                            : types_.array(element, type.length);
 }
 
 bool is_plain_access(const Instr& user, unsigned source)
 {
-   switch (user.op) {
-   case Op::copy_deref: return true;
-   case Op::deref_struct:
-   case Op::deref_array:
-   case Op::load_deref:
-   case Op::store_deref: return source == 0;
-   default: return false;
-   }
+   return user.op == Op::copy_deref ||
+          (source == 0 && (user.op == Op::load_deref || user.op == Op::store_deref));
 }
 
 /// The variables whose layout some instruction depends on.
 BitSet find_pinned(const Shader& shader)
 {
    BitSet pinned(shader.variables.size());
-   for (const BlockId block : all_blocks(shader)) {
-      for (const auto* list : {&shader[block].phis, &shader[block].instrs}) {
-         for (const Value value : *list) {
-            const Instr& user = shader[value];
-            for (unsigned i = 0; i < user.num_sources; ++i) {
-               if (!shader[user.source(i)].is(Trait::Deref) || is_plain_access(user, i))
-                  continue;
-               if (const VariableId variable = shader.root_variable(user.source(i)))
-                  pinned.insert(variable.index);
-            }
-         }
-      }
-   }
+   for_each_deref_use(shader, [&](const Instr& user, unsigned source, Value deref) {
+      if (is_plain_access(user, source))
+         return;
+      if (const VariableId variable = shader.root_variable(deref))
+         pinned.insert(variable.index);
+   });
    return pinned;
 }
 
@@ -86,6 +94,7 @@ void retype(Shader& shader, Variable& variable, TypeId narrow)
       variable.type = narrow;
       return;
    }
+   shader.spend(shader.types[narrow].num_parts);
    const std::vector<ScalarField> before = scalar_fields(shader, variable);
    variable.type = narrow;
    const std::vector<ScalarField> after = scalar_fields(shader, variable);
@@ -97,13 +106,15 @@ void retype(Shader& shader, Variable& variable, TypeId narrow)
    }
 }
 
-bool have_equal_widths(const Types& types, TypeId a, TypeId b)
+bool have_equal_widths(Shader& shader, TypeId a, TypeId b)
 {
+   const Types& types = shader.types;
+   shader.spend(1);
    if (a == b || !types[a].num_children())
       return types[a].bit_size == types[b].bit_size;
    const uint32_t distinct = types[a].is_struct() ? types[a].num_children() : 1;
    for (uint32_t i = 0; i < distinct; ++i) {
-      if (!have_equal_widths(types, types[a].child(i), types[b].child(i)))
+      if (!have_equal_widths(shader, types[a].child(i), types[b].child(i)))
          return false;
    }
    return true;
@@ -120,9 +131,8 @@ Values resize(Builder& b, Values values, BaseType base, unsigned bit_size)
 
 void copy_converting(Builder& b, Value to, Value from, Access access)
 {
-   const Types& types = b.shader.types;
-   const Type& type = types[b[to].type()];
-   if (have_equal_widths(types, b[to].type(), b[from].type())) {
+   const Type& type = b.shader.types[b[to].type()];
+   if (have_equal_widths(b.shader, b[to].type(), b[from].type())) {
       b.copy_deref(to, from, {.access = access});
    } else if (type.is_scalar_or_vector()) {
       b.store_deref(to, resize(b, b.load_deref(from, access), type.base, type.bit_size), access);
@@ -132,13 +142,10 @@ void copy_converting(Builder& b, Value to, Value from, Access access)
          copy_converting(b, child, b.deref_child(from, i), access);
       }
    } else {
-      const ConstructId loop = b.push_loop();
-      const Value index = b.loop_phi(b.imm(0));
-      b.break_if(b.uge(index, b.imm(type.length)), loop);
-      const Value element = b.deref_array(to, index);
-      copy_converting(b, element, b.deref_array(from, index), access);
-      b.set_next(index, b.iadd(index, b.imm(1)));
-      b.pop(loop);
+      build_counted_loop(b, b.imm(0), b.imm(type.length), b.imm(1), [&](Value i) {
+         const Value element = b.deref_array(to, i);
+         copy_converting(b, element, b.deref_array(from, i), access);
+      });
    }
 }
 
@@ -165,7 +172,7 @@ Rewritten update_access(Builder& b, Value, Instr& instr)
       }
       return {};
    case Op::copy_deref:
-      if (have_equal_widths(types, b[instr.source(0)].type(), b[instr.source(1)].type()))
+      if (have_equal_widths(b.shader, b[instr.source(0)].type(), b[instr.source(1)].type()))
          return {};
       copy_converting(b, instr.source(0), instr.source(1), instr.access());
       return Rewritten::removed();
@@ -179,15 +186,16 @@ bool lower_mediump_vars(Shader& shader, Modes modes)
 {
    if (!shader.options.mediump_16bit_alu)
       return false;
-   modes &= Mode::Function | Mode::Private | Mode::Shared;
+   modes &= local_modes | Mode::Shared;
 
+   TypeNarrower narrower(shader.types);
    std::optional<BitSet> pinned;
    bool progress = false;
    for (const VariableId id : shader.variables.keys()) {
       Variable& variable = shader.variables[id];
       if (variable.removed || !modes.has(variable.mode))
          continue;
-      const TypeId narrow = narrow_type(shader.types, variable.type, variable.relaxed);
+      const TypeId narrow = narrower.narrow(variable.type, variable.relaxed);
       if (narrow == variable.type)
          continue;
       if (!pinned)

@@ -10,8 +10,7 @@ namespace halfpipe::nir {
 
 /// Stores the relaxed variables and members of `modes` in 16 bits. Only Function, Private and
 /// Shared count. Run it on what SSA construction has left, before derefs become offsets.
-bool lower_mediump_vars(Shader& shader,
-                        Modes modes = Mode::Function | Mode::Private | Mode::Shared);
+bool lower_mediump_vars(Shader& shader, Modes modes = local_modes | Mode::Shared);
 
 /// Picks a width for each relaxed value, sample, input and colour, and inserts the conversions.
 /// Run it on lowered code with nothing dead in it, before multiplies and adds are fused.

@@ -1,5 +1,6 @@
 #include "compiler/nir/precision/roles.h"
 
+#include "compiler/nir/lower/varyings.h"
 #include "compiler/nir/tex.h"
 
 #include <bit>
@@ -158,7 +159,8 @@ Behaviour behaviour_of(const Shader& shader, const Instr& instr)
    case Op::txf:
    case Op::txf_ms: return of_sample(instr);
    case Op::store_output:
-      if (shader.info.stage == Stage::Fragment && instr.output() == OutputKind::Generic)
+      if (shader.info.stage == Stage::Fragment && instr.output() == OutputKind::Generic &&
+          instr.slot() / 4 < max_color_attachments)
          return {Role::Colour, Unknown, number_of(instr.base_type())};
       return {};
    default: return {};

@@ -37,14 +37,10 @@ private:
    void forward_if_trivial(Value phi)
    {
       shader_.resolve_sources(phi);
-      Value only;
-      for (const Value source : shader_[phi].sources()) {
-         if (source != phi && only && source != only)
-            return;
-         only = source == phi ? only : source;
+      if (const Value only = only_source(shader_, phi)) {
+         uses_.transfer(phi, only);
+         shader_.replace(phi, only);
       }
-      uses_.transfer(phi, only);
-      shader_.replace(phi, only);
    }
 
    Rewritten visit(Builder& b, Value value, const Instr& instr)

@@ -42,7 +42,7 @@ TEST(Inlining, RefusesWhatCannotBeInlined)
              "function 'main' is recursive, and a GPU has no call stack");
    EXPECT_EQ(refusal_of_chain(300, 1, false), "calls nest more than 256 deep at function 'f257'");
    EXPECT_EQ(refusal_of_chain(100, 2, false),
-             "with its calls inlined, function 'f79' passes the limit of 2097152 instructions");
+             "with its calls inlined, function 'f81' passes the limit of 524288 instructions");
 }
 
 TEST(Unrolling, GrowthIsBoundedEvenOnRequest)
