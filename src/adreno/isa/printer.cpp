@@ -21,7 +21,8 @@ public:
    template <typename... Args>
    void print(fmt::format_string<Args...> format, Args&&... args)
    {
-      fmt::format_to(std::back_inserter(out_), format, std::forward<Args>(args)...);
+      // Not format_to: Clang and GCC mangle its body in fmt 9 differently, so it would not link.
+      out_ += fmt::format(format, std::forward<Args>(args)...);
    }
 
    void literal(std::string_view text) override { out_ += text; }

@@ -105,8 +105,8 @@ std::string make_record(Tag tag, std::string_view hash, std::string_view payload
                     .encoding = deflated,
                     .crc = crc_of(stored),
                     .inflated_bytes = static_cast<uint32_t>(payload.size())};
-   fmt::format_to_n(header.name, sizeof header.name, "{:0{}x}{}", static_cast<uint32_t>(tag),
-                    tag_digits, hash);
+   fmt::format("{:0{}x}{}", static_cast<uint32_t>(tag), tag_digits, hash)
+      .copy(header.name, sizeof header.name);
    return std::string(reinterpret_cast<const char*>(&header), sizeof header) + stored;
 }
 
