@@ -61,6 +61,13 @@ glsl::Program compile_glsl(std::span<const SourceFile> sources, const SourceOpti
    return glsl::compile(units, glsl_options);
 }
 
+bool is_of_stage(const EntryPoint& entry, Stage stage)
+try {
+   return spirv::stage_of_model(entry.execution_model) == stage;
+} catch (const Unsupported&) {
+   return false;
+}
+
 /// The first entry point that the options allow, and the first of each stage that goes with it.
 std::vector<StageSource> choose_stages(std::span<const uint32_t> words, const std::string& path,
                                        const SourceOptions& options)
@@ -68,17 +75,15 @@ std::vector<StageSource> choose_stages(std::span<const uint32_t> words, const st
    const std::optional<Stage> wanted = options.stage ? options.stage : stage_of(path);
    std::vector<StageSource> stages;
    for (const EntryPoint& entry : summarize_spirv(words).entry_points) {
-      if ((wanted && entry.stage != wanted) ||
+      if ((wanted && !is_of_stage(entry, *wanted)) ||
           (!options.entry_point.empty() && entry.name != options.entry_point))
          continue;
-      if (!entry.stage)
-         unsupported("{} shaders are not supported", entry.unsupported_stage);
+      const Stage stage = spirv::stage_of_model(entry.execution_model);
       const auto excludes_it = [&](const StageSource& chosen) {
-         return chosen.stage == entry.stage || chosen.stage == Stage::Compute ||
-                entry.stage == Stage::Compute;
+         return chosen.stage == stage || chosen.stage == Stage::Compute || stage == Stage::Compute;
       };
       if (std::ranges::none_of(stages, excludes_it))
-         stages.push_back({*entry.stage, words, entry.name, {}, path});
+         stages.push_back({stage, words, entry.name, {}, path});
    }
    if (stages.empty()) {
       fail("the module has no {}entry point{}",

@@ -17,31 +17,7 @@ EntryPoint read_entry_point(std::span<const uint32_t> operands)
 {
    const std::span<const uint32_t> literal = operands.subspan(2);
    const std::string_view name(reinterpret_cast<const char*>(literal.data()), literal.size_bytes());
-   EntryPoint entry = {std::string(name.substr(0, name.find('\0')))};
-
-   using enum spv::ExecutionModel;
-   switch (static_cast<spv::ExecutionModel>(operands[0])) {
-   case Vertex: entry.stage = Stage::Vertex; break;
-   case Fragment: entry.stage = Stage::Fragment; break;
-   case GLCompute:
-   case Kernel: entry.stage = Stage::Compute; break;
-   case TessellationControl:
-   case TessellationEvaluation: entry.unsupported_stage = "tessellation"; break;
-   case Geometry: entry.unsupported_stage = "geometry"; break;
-   case TaskNV:
-   case TaskEXT:
-   case MeshNV:
-   case MeshEXT: entry.unsupported_stage = "task and mesh"; break;
-   case RayGenerationKHR:
-   case IntersectionKHR:
-   case AnyHitKHR:
-   case ClosestHitKHR:
-   case MissKHR:
-   case CallableKHR: entry.unsupported_stage = "ray tracing"; break;
-   default:
-      fail("the entry point '{}' has the unknown execution model {}", entry.name, operands[0]);
-   }
-   return entry;
+   return {std::string(name.substr(0, name.find('\0'))), operands[0]};
 }
 
 /// An instruction that has too few operands is passed over: the compiler's reader reports it.

@@ -3,11 +3,12 @@
 
 #pragma once
 
-#include "halfpipe/pipeline.h"
-
+#include <cstdint>
 #include <map>
 #include <optional>
-#include <string_view>
+#include <span>
+#include <string>
+#include <vector>
 
 namespace halfpipe::tools {
 
@@ -17,8 +18,7 @@ bool has_spirv_magic(std::string_view bytes);
 
 struct EntryPoint {
    std::string name;
-   std::optional<Stage> stage;
-   const char* unsupported_stage = nullptr; ///< The stage's name, if it is none of ours.
+   uint32_t execution_model = 0;
 };
 
 struct ScalarType {
@@ -32,7 +32,8 @@ struct SpirvSummary {
    std::map<uint32_t, ScalarType> spec_constants; ///< By SpecId.
 };
 
-/// Reads up to the first function. Throws an Error if the module is cut off before that.
+/// Reads only up to the first function, which is far quicker than spirv::entry_points. Throws an
+/// Error if the module is cut off before that.
 SpirvSummary summarize_spirv(std::span<const uint32_t> words);
 
 /// The bits of a value that is written as in C, or `true` or `false`. Nothing if the type cannot

@@ -118,8 +118,9 @@ class BadInput(CommandTest):
         self.write("a.geom", "")
         self.write("b.spvasm", spirv_text("Geometry", "Geometry"))
         for file in "a.geom", "b.spvasm":
-            self.assertEqual(self.error("compile", file),
-                             f"{file}: error: geometry shaders are not supported\n")
+            self.assertRegex(self.error("compile", file),
+                             f"^{file}: error: geometry shaders are not supported")
+        self.assertIn("no vertex entry", self.error("compile", "b.spvasm", "--stage", "vert"))
 
     def test_what_the_module_lacks(self):
         self.write("a.comp", COMPUTE)

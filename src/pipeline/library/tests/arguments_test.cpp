@@ -111,6 +111,7 @@ TEST_F(CArguments, NamesAndConstantsArrive)
    EXPECT_EQ(source.specialization.at(0).bits, constant.bits);
 
    halfpipe_result* result = halfpipe_compile(&pipeline, nullptr);
+   EXPECT_STREQ(halfpipe_result_diagnostic(result, 0)->file, "blur.spv");
    EXPECT_NE(outcome(result, HALFPIPE_FAILED).find("'other'"), std::string::npos);
 }
 
@@ -144,6 +145,7 @@ TEST_F(CArguments, LayoutsAndKeysThatCannotWorkAreRefused)
 {
    EXPECT_NE(refusal(binding.set, UINT32_MAX, HALFPIPE_UNSUPPORTED), "");
    EXPECT_NE(refusal(binding.count, UINT32_MAX, HALFPIPE_UNSUPPORTED), "");
+   EXPECT_TRUE(refusal(binding.count, 0).starts_with("the layout has nothing"));
    EXPECT_NE(refusal(pipeline.subgroup_size, 32, HALFPIPE_UNSUPPORTED), "");
 }
 
