@@ -43,6 +43,8 @@ bool equal(const Instr& a, const Instr& b)
 BlockId AvailableValues::common_dominator(BlockId block) const
 {
    const auto& predecessors = shader_[block].predecessors;
+   // Thousands of joins may each span the same long chain. Giving up only forgets what is known.
+   size_t climbs_left = 256 + 16 * size_t{predecessors.size()};
    BlockId common;
    // From the last, which is the deepest, so that a chain of exits is climbed only once.
    for (uint32_t i = predecessors.size(); i-- > 0;) {
@@ -54,7 +56,7 @@ BlockId AvailableValues::common_dominator(BlockId block) const
       while (common && common != other) {
          BlockId& deeper = nodes_[common].depth > nodes_[other].depth ? common : other;
          deeper = nodes_[deeper].dominator;
-         if (!deeper)
+         if (!deeper || !climbs_left--)
             return {};
       }
       common = other;
