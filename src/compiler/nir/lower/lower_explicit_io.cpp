@@ -2,7 +2,7 @@
 // that takes one is rebuilt on that address. Only a pointer that reaches a phi, a select, memory
 // or arithmetic is packed into a 64-bit value.
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/lower/io.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/lower/memory_access.h"
 #include "compiler/nir/lower/place_variables.h"
@@ -39,15 +39,15 @@ private:
 
    Rewritten lower(Builder& b, Value value, Instr& instr)
    {
+      const bool is_access = instr.op == Op::load_deref || instr.op == Op::store_deref ||
+                             instr.op == Op::deref_atomic || instr.op == Op::deref_array_length;
+      for (unsigned i = is_access || instr.is(Trait::Deref); i < instr.num_sources; ++i) {
+         if (is_deref(instr.source(i)))
+            instr.source(i) = operand_for(b, instr, i);
+      }
       if (instr.is(Trait::Deref)) {
          addresses_.add(b, value, instr);
          return Rewritten::removed();
-      }
-      const bool is_access = instr.op == Op::load_deref || instr.op == Op::store_deref ||
-                             instr.op == Op::deref_atomic || instr.op == Op::deref_array_length;
-      for (unsigned i = is_access; i < instr.num_sources; ++i) {
-         if (is_deref(instr.source(i)))
-            instr.source(i) = operand_for(b, instr, i);
       }
       if (!is_access)
          return {};
@@ -58,6 +58,8 @@ private:
 
    Value operand_for(Builder& b, Instr& user, unsigned source)
    {
+      if (interpolates(user.op))
+         fail("only an input can be interpolated");
       const Address& address = addresses_[user.source(source)];
       if (address.space != Space::Image)
          return to_pointer(b, address);
@@ -88,6 +90,8 @@ private:
    Values access(Builder& b, const Instr& instr)
    {
       const Address& address = addresses_[instr.source(0)];
+      if (address.space == Space::Image)
+         fail("an image or a sampler cannot be loaded or stored like memory");
       if (address.space != Space::Ubo && address.space != Space::Ssbo)
          return access_with(b, instr, {});
       b.flags = {};

@@ -83,7 +83,7 @@ void VariableSlots::scan(Value value, const Instr& instr)
          places_[value] = {instr.variable(), 0};
       return;
    case Op::deref_struct:
-   case Op::deref_array: return note_child(value, instr);
+   case Op::deref_array: note_child(value, instr); break;
    case Op::load_deref: note_load(instr.source(0)); break;
    case Op::store_deref: note_store(instr.source(0)); break;
    case Op::copy_deref:
