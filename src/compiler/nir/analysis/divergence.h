@@ -43,9 +43,6 @@ public:
              nesting_.depth(shader_[shader_[block].exit.construct].after);
    }
 
-   /// Whether some of the invocations that began the function may be elsewhere.
-   bool in_divergent_flow(BlockId block) const { return blocks_[block].parted_depth > 0; }
-
 private:
    class Sweep;
 

@@ -63,8 +63,6 @@ TEST_F(Analysis, APhiDivergesWithItsBranch)
    EXPECT_FALSE(divergence.is_divergent(together));
    EXPECT_FALSE(divergence.is_divergent(same));
    EXPECT_TRUE(divergence.has_divergent_condition(apart));
-   EXPECT_TRUE(divergence.in_divergent_flow(shader[apart].first));
-   EXPECT_FALSE(divergence.in_divergent_flow(shader[apart].after));
    EXPECT_TRUE(divergence.is_divergent(differs));
    EXPECT_FALSE(divergence.is_divergent(agreed));
 }
