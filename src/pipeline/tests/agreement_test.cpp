@@ -3,6 +3,7 @@
 
 #include "adreno/runtime/engine.h"
 #include "pipeline/tests/glsl_pipeline.h"
+#include "verify/trial.h"
 #include "verify/verify.h"
 
 #include <gtest/gtest.h>
@@ -16,6 +17,44 @@ void expect_agreement(GlslPipeline&& pipeline, const PipelineKey& key = {})
    const verify::Judgement judgement = verify::judge(
       {.read = [&](Fidelity fidelity) { return read(pipeline, {.validate = true}, fidelity); }});
    EXPECT_EQ(judgement.verdict, verify::Verdict::Agree) << judgement.reason;
+}
+
+/// The arrays end up in registers, scratch memory, shared memory and the constant file.
+Unit indexing_every_array(const std::string& index, const PipelineKey& key)
+{
+   GlslPipeline pipeline{{Stage::Compute, "#define AT(a) a[" + index + R"(]
+      layout(binding = 0) buffer B { uint results[100]; };
+      shared uint before[4], common_[8], after[4];
+      const uint table[] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8}, other[] = {2, 7, 1, 8, 2, 8, 1};
+      void main()
+      {
+         uint small[20], large[100], neighbour[20], next = 0;
+         for (uint i = 0; i < 100; ++i)
+            small[i % 20] = large[i] = neighbour[i % 20] = before[i % 4] = common_[i % 8] =
+               after[i % 4] = i;
+         for (uint i = -30; i != 120; i += 3) {
+            results[next++] = AT(small) + AT(large) + AT(common_) + AT(table) + other[i % 7];
+            AT(small) = AT(large) = AT(common_) = i;
+            results[next++] = neighbour[i % 20] + before[i % 4] + after[i % 4];
+         }
+      })"}};
+   pipeline.key = key;
+   return read(pipeline, {.validate = true});
+}
+
+TEST(Robustness, AnIndexStaysInsideItsArray)
+{
+   Unit wild = indexing_every_array("i + 1", {.robust_buffer_access = true});
+   Unit clamped = indexing_every_array("min(i + 1, uint(a.length() - 1))", {});
+   const verify::Declarations declarations(clamped);
+   const auto run = [&](Unit& unit) {
+      run_passes(unit);
+      return verify::Trial(declarations, 0, *runtime::make_engine(generate_code(unit)));
+   };
+   const verify::Trial expected = run(clamped);
+   EXPECT_EQ(first_difference(expected, run(wild), verify::Varyings::SameSlots).value_or(""), "");
+   EXPECT_FALSE(wild.shaders[0].arrays.empty());
+   EXPECT_GT(wild.shaders[0].info.scratch_bytes, 0U);
 }
 
 TEST(Interface, VaryingsOfEveryShape)

@@ -3,6 +3,7 @@
 #include "compiler/nir/builder.h"
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/evaluate.h"
+#include "compiler/nir/limits.h"
 #include "compiler/nir/lower/derefs.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/validate.h"
@@ -65,6 +66,43 @@ TEST(Unrolling, GrowthIsBoundedEvenOnRequest)
    validate(shader);
    EXPECT_FALSE(is_straight_line(shader));
    EXPECT_LT(shader.num_values(), 100'000U);
+}
+
+bool unrolls(uint32_t trips, Construct::Unroll hint)
+{
+   Shader shader(Stage::Compute);
+   Builder b(shader);
+   b.move_to(shader.functions[shader.entry_point].first);
+   build_counted_loop(b, b.imm(0), b.imm(trips), b.imm(1),
+                      [&](Value i) { b.store_shared(i, std::array{i}, {.align = 1}); });
+   for (Construct& construct : shader.constructs)
+      construct.unroll = hint;
+   return opt_loop_unroll(shader);
+}
+
+TEST(Unrolling, StopsAtTheDocumentedTripCounts)
+{
+   EXPECT_TRUE(unrolls(36, Construct::Unroll::Default));
+   EXPECT_FALSE(unrolls(37, Construct::Unroll::Default));
+   EXPECT_TRUE(unrolls(256, Construct::Unroll::Always));
+   EXPECT_FALSE(unrolls(257, Construct::Unroll::Always));
+}
+
+TEST(Derefs, AChainIsFollowedUpToItsLimit)
+{
+   Shader shader(Stage::Compute);
+   const TypeId word = shader.types.scalar(BaseType::Uint, 32);
+   const VariableId variable = shader.variables.add({.type = word, .mode = Mode::Shared});
+   Builder b(shader);
+   b.move_to(shader.functions[shader.entry_point].first);
+   const auto next = [&](Value pointer) {
+      return b.deref_ptr_as_array(pointer, b.imm(1), {word, Mode::Shared, 4});
+   };
+   Value pointer = b.deref_var(variable);
+   for (unsigned i = 0; i < max_deref_chain; ++i)
+      pointer = next(pointer);
+   EXPECT_EQ(shader.root_variable(pointer), variable);
+   EXPECT_THROW(shader.root_variable(next(pointer)), Unsupported);
 }
 
 constexpr unsigned num_inputs = 4;
