@@ -1,5 +1,7 @@
 #include "compiler/nir/validate_instr.h"
 
+#include "compiler/nir/tex.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -86,13 +88,33 @@ const char* access_fault(const Shader& shader, const Instr& instr, unsigned size
    return nullptr;
 }
 
+/// The members of a huge struct are taken on trust, so that a copy takes bounded time to check.
+bool have_one_shape(const Types& types, TypeId first, TypeId second)
+{
+   constexpr uint32_t max_checked_parts = 4096;
+
+   const Type& a = types[first];
+   const Type& b = types[second];
+   if (first == second)
+      return true;
+   if (a.kind != b.kind || a.bit_size != b.bit_size || a.num_children() != b.num_children() ||
+       a.num_scalars != b.num_scalars)
+      return false;
+   if (a.element)
+      return have_one_shape(types, a.element, b.element);
+   return a.num_parts > max_checked_parts ||
+          std::ranges::equal(a.members, b.members, [&](const Member& x, const Member& y) {
+             return have_one_shape(types, x.type, y.type);
+          });
+}
+
 const char* copy_fault(const Shader& shader, const Instr& copy)
 {
    const Instr& to = shader[copy.source(0)];
    const Instr& from = shader[copy.source(1)];
    if (!to.is(Trait::Deref) || !from.is(Trait::Deref))
       return "its source is not a deref";
-   return shader.types[to.type()].num_scalars == shader.types[from.type()].num_scalars
+   return have_one_shape(shader.types, to.type(), from.type())
              ? nullptr
              : "its types differ in shape";
 }
@@ -121,6 +143,43 @@ const char* store_fault(const Shader& shader, const Instr& store)
    if (!all_have_size(shader, values, size))
       return "its values differ in size";
    return store.op == Op::store_deref ? access_fault(shader, store, size, values.size()) : nullptr;
+}
+
+const char* texture_fault(const Instr& instr)
+{
+   if (std::popcount(instr.operand_mask()) != instr.num_sources)
+      return "its operands do not match their mask";
+   const Tex tex = Tex::unpack(instr);
+   if (!tex.texture)
+      return "it has no texture";
+   if (tex.op == Op::txs || tex.op == Op::query_levels || tex.op == Op::texture_samples)
+      return nullptr;
+   const std::span coordinates(tex.coord.data(), num_coordinates(tex.dim));
+   return std::ranges::count(coordinates, Value{}) ? "it lacks a coordinate" : nullptr;
+}
+
+uint32_t system_value_components(Op op)
+{
+   switch (op) {
+   case Op::load_frag_coord:
+   case Op::load_subgroup_eq_mask:
+   case Op::load_subgroup_ge_mask:
+   case Op::load_subgroup_gt_mask:
+   case Op::load_subgroup_le_mask:
+   case Op::load_subgroup_lt_mask: return 4;
+   case Op::load_base_workgroup:
+   case Op::load_global_invocation_id:
+   case Op::load_local_invocation_id:
+   case Op::load_num_workgroups:
+   case Op::load_workgroup_id:
+   case Op::load_workgroup_id_from_zero:
+   case Op::load_workgroup_size: return 3;
+   case Op::load_frag_coord_fixed:
+   case Op::load_frag_coord_zw:
+   case Op::load_point_coord:
+   case Op::load_sample_position: return 2;
+   default: return 1;
+   }
 }
 
 const char* intrinsic_fault(const Shader& shader, const Instr& instr)
@@ -166,8 +225,11 @@ const char* intrinsic_fault(const Shader& shader, const Instr& instr)
    }
    if (instr.is(Trait::Deref))
       return deref_fault(shader, instr);
-   if (instr.is(Trait::Texture) && std::popcount(instr.operand_mask()) != instr.num_sources)
-      return "its operands do not match their mask";
+   if (instr.is(Trait::Texture))
+      return texture_fault(instr);
+   if (!instr.num_sources && instr.has_index(Index::component))
+      return instr.component() < system_value_components(instr.op) ? nullptr
+                                                                   : "it has no such component";
    if (instr.info().traits.has(Trait::Variadic | Trait::Writes))
       return store_fault(shader, instr);
    return nullptr;

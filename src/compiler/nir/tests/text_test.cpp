@@ -94,6 +94,13 @@ TEST(Text, AFaultNamesItsLineAndCause)
       {"loop {\n}\nbarrier\n", "t.nir:5: this line cannot be reached"},
       {"L: scope {\n}\nbreak L\n", "t.nir:5: 'L' does not enclose this break"},
       {"if true {\n}\n%a = phi 1\n", "t.nir:5: the phi needs 2 sources, one for each predecessor"},
+      {"%a = tex\n", "t.nir:3: invalid tex: it has no texture"},
+      {"%a = txf texture: 0, x: 0 dim=2d\n", "t.nir:3: invalid txf: it lacks a coordinate"},
+      {"%a = load_workgroup_id component=3\n",
+       "t.nir:3: invalid load_workgroup_id: it has no such component"},
+      {"%a = deref_cast 0:64 type=array(u32, 4)\n%b = deref_cast 0:64 type=array(i64, 4)\n"
+       "copy_deref %a, %b\n",
+       "t.nir:5: invalid copy_deref: its types differ in shape"},
       {"%a = phi\n", "t.nir:1: invalid phi in function 'main': nothing leads to its block"},
       {"%a = deref_cast 0:64 type=array(u8, 2)\n%b = deref_array %a, 0 mode=ubo\n",
        "t.nir:4: invalid deref_array: its mode is not its parent's"},
