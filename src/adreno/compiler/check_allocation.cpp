@@ -132,8 +132,11 @@ void Checker::run()
       }
    }
    settled_ = true;
-   for (const BlockId block : f_.blocks.keys())
-      walk(block);
+   for (const BlockId block : f_.blocks.keys()) {
+      // After an endless loop, nothing leads to the end and no register holds anything there.
+      if (block.index == 0 || !f_[block].predecessors.empty())
+         walk(block);
+   }
    for (const Result& result : f_.results)
       check_run(result.values);
 }

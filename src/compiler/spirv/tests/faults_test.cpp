@@ -106,5 +106,20 @@ TEST(Faults, AnImageIsReadAsItsDimensionAllows)
       mentions(read_as("3D", "OpImageSampleDrefImplicitLod %float %i %at %zero"), "compared with"));
 }
 
+TEST(Faults, AnEndlessLoopIsNone)
+{
+   EXPECT_EQ(refusal(from_glsl(Stage::Compute, R"(
+      layout(binding = 0) buffer Data { float data[]; };
+      void main() {
+         float table[64];
+         for (;;) {
+            for (int i = 0; i < 64; ++i)
+               table[i] = data[0] * i;
+            data[gl_LocalInvocationIndex] += table[int(data[1])];
+         }
+      })")),
+             "");
+}
+
 } // namespace
 } // namespace halfpipe::spirv::tests
