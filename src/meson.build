@@ -75,3 +75,7 @@ if with['driver']
   subdir('vulkan/tests')
 endif
 subdir('tools/tests')
+# The seeds are made with every front end, and by the driver's code.
+if with['tools'] and with['driver'] and with['glslang'] and with['opencl']
+  subdir('tests/fuzz')
+endif

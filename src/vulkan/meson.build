@@ -64,7 +64,8 @@ vulkan_driver = shared_module(
   vulkan_generated,
   link_args: [
     '-Wl,--build-id=sha1', # The caches are keyed by it.
-    '-Wl,--no-undefined', # A command that vk.xml requires must exist.
+    # A command that vk.xml requires must exist. A sanitizer's runtime is left to the program.
+    get_option('b_lundef') ? '-Wl,--no-undefined' : [],
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   ],
   link_depends: 'exports.map',

@@ -36,7 +36,7 @@ float sign_of(float x)
 float minimum(float a, float b)
 {
    const float tie = std::bit_cast<float>(std::bit_cast<uint32_t>(a) | std::bit_cast<uint32_t>(b));
-   const float less = (a < b) | (b != b) ? a : b;
+   const float less = ((a < b) | (b != b)) ? a : b;
    return a == b ? tie : less;
 }
 

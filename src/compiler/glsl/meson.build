@@ -26,6 +26,8 @@ libglsl = static_library(
     'struct_samplers.cpp',
   ),
   glslang_callers,
+  # glslang is built without the type information that this check needs.
+  cpp_args: 'undefined' in get_option('b_sanitize') ? '-fno-sanitize=vptr' : [],
   dependencies: [util_dep, glslang, spirv_headers],
 )
 

@@ -1,0 +1,36 @@
+#include "tests/fuzz/target.h"
+#include "util/error.h"
+#include "vulkan/fossilize/archive.h"
+
+namespace halfpipe::fuzz {
+namespace {
+
+std::string archive_of(std::string_view records)
+{
+   std::string archive = fossilize::file_header();
+   while (records.starts_with(record_mark)) {
+      records.remove_prefix(record_mark.size());
+      const std::string_view record = records.substr(0, records.find(record_mark));
+      records.remove_prefix(record.size());
+      if (record.size() > hash_digits) {
+         archive += make_record(static_cast<fossilize::Tag>(record[0] & 0xf),
+                                record.substr(1, hash_digits), record.substr(1 + hash_digits));
+      }
+   }
+   return archive;
+}
+
+} // namespace
+
+bool try_input(std::string_view bytes)
+{
+   const fossilize::Archive archive(bytes.starts_with(record_mark) ? archive_of(bytes)
+                                                                   : std::string(bytes));
+   for (const std::string& hash : archive.pipelines()) {
+      fossilize::Modules modules;
+      archive.load(hash, modules);
+   }
+   return !archive.pipelines().empty();
+}
+
+} // namespace halfpipe::fuzz

@@ -1,0 +1,24 @@
+"""seeds_test.py MAKE_SEEDS PROGRAM...: each fuzz target takes all its seeds."""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+MAKE_SEEDS, *PROGRAMS = sys.argv[1:]
+
+
+class Targets(unittest.TestCase):
+    def test_each_takes_its_seeds(self):
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run([MAKE_SEEDS, ROOT, folder], check=True)
+            for program in PROGRAMS:
+                target = Path(program).name.removeprefix("seeds_")
+                with self.subTest(target):
+                    subprocess.run([program, Path(folder) / target], check=True)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1], verbosity=2)
