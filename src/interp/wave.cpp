@@ -1,14 +1,15 @@
 #include "interp/wave.h"
 
+#include "util/stage_name.h"
+
 namespace halfpipe::interp {
 namespace {
 
 /// Says where in the shader a fault arose.
 [[noreturn]] void blame(const nir::Shader& shader, const Step& step, const device::Fault& cause)
 {
-   constexpr const char* stages[] = {"vertex", "fragment", "compute"};
    const auto [line, file] = std::pair<unsigned, unsigned>(step.position.line, step.position.file);
-   std::string where = fmt::format("{} shader", stages[unsigned(shader.info.stage)]);
+   std::string where = fmt::format("{} shader", stage_name(shader.info.stage));
    if (line)
       where += fmt::format(", line {}", line);
    if (step.instr)

@@ -6,8 +6,8 @@
 #include "adreno/isa/disassemble.h"
 #include "compiler/nir/text/print.h"
 #include "tools/html.h"
-#include "tools/inputs.h"
 #include "tools/profile.h"
+#include "util/stage_name.h"
 #include "util/text.h"
 
 #include <fmt/core.h>

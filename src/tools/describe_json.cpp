@@ -2,8 +2,8 @@
 
 #include "adreno/isa/gpu.h"
 #include "tools/describe.h"
-#include "tools/inputs.h"
-#include "tools/profile_json.h"
+#include "tools/json.h"
+#include "util/stage_name.h"
 
 namespace halfpipe::tools {
 namespace {
@@ -55,6 +55,42 @@ Json describe(const Program& program, std::string_view precision_class)
    return json;
 }
 
+Json describe(const Cycles& cycles)
+{
+   Json json = {{"total", cycles.total()}};
+   for (size_t unit = 0; unit < unit_names.size(); ++unit)
+      json[unit_names[unit]] = cycles.by_unit[unit];
+   return json;
+}
+
+Json describe(const Profile& profile)
+{
+   Json lines = Json::array();
+   for (const Profile::Line& line : profile.lines) {
+      lines.push_back({{"line", line.number},
+                       {"cycles", describe(line.cycles)},
+                       {"preamble_cycles", line.preamble_cycles},
+                       {"live_registers", line.live_halves / 2.0}});
+   }
+   Json conversions = Json::array();
+   for (const Profile::Conversion& one : profile.conversions) {
+      conversions.push_back({{"line", one.line},
+                             {"count", one.count},
+                             {"from", one.from},
+                             {"to", one.to},
+                             {"reason", one.reason}});
+   }
+   return {{"arithmetic", profile.arithmetic},
+           {"arithmetic_16bit", profile.half_arithmetic},
+           {"cycles",
+            {{"shortest_path", describe(profile.shortest_path)},
+             {"longest_path", describe(profile.longest_path)},
+             {"preamble", describe(profile.preamble)}}},
+           {"file", profile.file},
+           {"lines", lines},
+           {"conversions", conversions}};
+}
+
 } // namespace
 
 std::string Description::as_json() const
@@ -62,7 +98,7 @@ std::string Description::as_json() const
    Json programs = Json::array();
    for (const Program& program : compiled.programs) {
       programs.push_back(describe(program, precision_class(program)));
-      programs.back().update(json_of(profile(program)));
+      programs.back().update(describe(profile(program)));
    }
    return json_text({
       {"version", version},

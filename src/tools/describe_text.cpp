@@ -2,7 +2,7 @@
 
 #include "adreno/isa/gpu.h"
 #include "tools/describe.h"
-#include "tools/inputs.h"
+#include "util/stage_name.h"
 
 #include <fmt/core.h>
 

@@ -8,6 +8,7 @@
 #include "tools/tally.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/stage_name.h"
 #include "verify/random_shader/generate.h"
 
 #include <chrono>

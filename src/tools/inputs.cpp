@@ -14,7 +14,6 @@ struct StageExtension {
    std::optional<Stage> stage;
 };
 
-/// The first three are in the order of Stage.
 constexpr StageExtension stage_extensions[] = {
    {"vert", "vertex", Stage::Vertex},
    {"frag", "fragment", Stage::Fragment},
@@ -92,11 +91,6 @@ std::optional<Stage> stage_named(std::string_view name)
          return known.stage;
    }
    return std::nullopt;
-}
-
-const char* stage_name(Stage stage)
-{
-   return stage_extensions[static_cast<size_t>(stage)].name;
 }
 
 std::optional<Stage> stage_of(const std::string& path)

@@ -15,7 +15,6 @@ std::optional<Language> language_of(std::string_view path);
 
 /// From "vert", "frag" or "comp", or "vertex", "fragment" or "compute".
 std::optional<Stage> stage_named(std::string_view name);
-const char* stage_name(Stage stage);
 
 /// From a.vert, a.vert.glsl or a.vert.spv. Throws Unsupported for a stage that we do not have.
 std::optional<Stage> stage_of(const std::string& path);

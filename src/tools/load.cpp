@@ -9,9 +9,10 @@
 #include "scripts/shader_test.h"
 #include "tools/console.h"
 #include "tools/load_archive.h"
-#include "tools/spirv_summary.h"
+#include "tools/spec_value.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/stage_name.h"
 
 #include <algorithm>
 #include <charconv>
@@ -19,6 +20,11 @@
 
 namespace halfpipe::tools {
 namespace {
+
+bool has_spirv_magic(std::string_view bytes)
+{
+   return bytes.starts_with("\x03\x02\x23\x07");
+}
 
 SourceFile read_source(const std::string& path, const SourceOptions& options)
 {
@@ -61,24 +67,17 @@ glsl::Program compile_glsl(std::span<const SourceFile> sources, const SourceOpti
    return glsl::compile(units, glsl_options);
 }
 
-bool is_of_stage(const EntryPoint& entry, Stage stage)
-try {
-   return spirv::stage_of_model(entry.execution_model) == stage;
-} catch (const Unsupported&) {
-   return false;
-}
-
 /// The first entry point that the options allow, and the first of each stage that goes with it.
 std::vector<StageSource> choose_stages(std::span<const uint32_t> words, const std::string& path,
                                        const SourceOptions& options)
 {
    const std::optional<Stage> wanted = options.stage ? options.stage : stage_of(path);
    std::vector<StageSource> stages;
-   for (const EntryPoint& entry : summarize_spirv(words).entry_points) {
-      if ((wanted && !is_of_stage(entry, *wanted)) ||
+   for (const spirv::EntryPoint& entry : spirv::entry_points(words)) {
+      if ((wanted && entry.stage != wanted) ||
           (!options.entry_point.empty() && entry.name != options.entry_point))
          continue;
-      const Stage stage = spirv::stage_of_model(entry.execution_model);
+      const Stage stage = entry.required_stage();
       const auto excludes_it = [&](const StageSource& chosen) {
          return chosen.stage == stage || chosen.stage == Stage::Compute || stage == Stage::Compute;
       };
@@ -95,8 +94,16 @@ std::vector<StageSource> choose_stages(std::span<const uint32_t> words, const st
 
 std::vector<uint32_t> words_of(const SourceFile& source)
 {
-   return source.language == Language::SpirvText ? glsl::assemble_spirv(source.content, source.path)
-                                                 : spirv_words(source.content);
+   const std::string& bytes = source.content;
+   if (source.language == Language::SpirvText)
+      return glsl::assemble_spirv(bytes, source.path);
+   if (!has_spirv_magic(bytes))
+      fail("it is not a SPIR-V module: it does not start with the magic number");
+   if (bytes.size() % sizeof(uint32_t) != 0)
+      fail("the module is cut off: {} bytes are not a whole number of words", bytes.size());
+   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+   bytes.copy(reinterpret_cast<char*>(words.data()), bytes.size());
+   return words;
 }
 
 void add_module(LoadedPipeline& loaded, const SourceFile& source, const SourceOptions& options)
@@ -114,11 +121,10 @@ void specialize(std::span<StageSource> stages, const SpecValue& value)
 {
    bool found = false;
    for (StageSource& stage : stages) {
-      const SpirvSummary summary = summarize_spirv(stage.spirv);
-      const auto type = summary.spec_constants.find(value.id);
-      if (type == summary.spec_constants.end())
+      const auto type = spirv::spec_constant_type(stage.spirv, value.id);
+      if (!type)
          continue;
-      const std::optional<uint64_t> bits = parse_scalar(value.text, type->second);
+      const std::optional<uint64_t> bits = parse_scalar(value.text, *type);
       if (!bits)
          fail("'{}' is not a value of the type of specialization constant {}", value.text,
               value.id);

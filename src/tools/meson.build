@@ -41,7 +41,7 @@ halfpipe = executable(
     'replay.cpp',
     'report.cpp',
     'run.cpp',
-    'spirv_summary.cpp',
+    'spec_value.cpp',
     'tally.cpp',
     with['driver'] ? 'load_archive.cpp' : 'without_fossilize.cpp',
   ),
@@ -50,7 +50,6 @@ halfpipe = executable(
   dependencies: [
     dependency('nlohmann_json'),
     dependency('threads'),
-    dependency('SPIRV-Headers'),
     with['driver'] ? fossilize_dep : [],
     isa_dep,
     pipeline_dep,

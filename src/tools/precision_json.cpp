@@ -1,9 +1,9 @@
 // docs/precision-debugger.md describes the format.
 
 #include "precision/wording.h"
-#include "tools/inputs.h"
 #include "tools/json.h"
 #include "tools/precision_report.h"
+#include "util/stage_name.h"
 
 #include <cmath>
 

@@ -1,14 +1,10 @@
 #include "compiler/spirv/entry_point.h"
 
 #include "compiler/spirv/reflect.h"
+#include "util/stage_name.h"
 
 namespace halfpipe::spirv {
 namespace {
-
-const char* stage_name(Stage stage)
-{
-   return stage == Stage::Vertex ? "vertex" : stage == Stage::Fragment ? "fragment" : "compute";
-}
 
 /// A capability that only permits something is accepted here, and the thing is refused where an
 /// entry point uses it. Fragment shaders declare Geometry for the sake of its built-ins.
@@ -183,12 +179,11 @@ std::optional<Stage> stage_of(Instruction entry_point)
    return supported_stage(entry_point.as<spv::ExecutionModel>(0));
 }
 
-Stage stage_of_model(uint32_t execution_model)
+Stage EntryPoint::required_stage() const
 {
-   const auto model = static_cast<spv::ExecutionModel>(execution_model);
-   if (const std::optional<Stage> stage = supported_stage(model))
-      return *stage;
-   refuse_model(model);
+   if (!stage)
+      refuse_model(static_cast<spv::ExecutionModel>(execution_model));
+   return *stage;
 }
 
 void refuse_stages(const Module& module)

@@ -14,7 +14,7 @@ constexpr uint32_t newest_version = 0x10600;
 
 } // namespace
 
-Module::Module(std::span<const uint32_t> words) : words_(words), decorations_(1)
+Module::Module(std::span<const uint32_t> words, Extent extent) : words_(words), decorations_(1)
 {
    check_header();
    ids_.resize(words[bound_word]);
@@ -30,6 +30,8 @@ Module::Module(std::span<const uint32_t> words) : words_(words), decorations_(1)
             fail("the module is cut off inside this instruction");
          if (size < info(instruction.op()).first_operand)
             fail("a length of {} words is too short", size);
+         if (instruction.op() == OpFunction && extent == Extent::Declarations && !is_kernel())
+            return;
          index(instruction);
       }
       if (place_ != Place::Global)

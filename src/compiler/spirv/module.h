@@ -28,9 +28,14 @@ public:
       uint32_t num_blocks = 0; ///< 0 if it is imported.
    };
 
+   enum class Extent : uint8_t {
+      Whole,
+      Declarations, ///< Up to the first function, but all of a kernel, whose arguments follow that.
+   };
+
    /// Checks the header, the instructions' lengths and the order of functions and blocks. The words
    /// must outlive the module.
-   explicit Module(std::span<const uint32_t> words);
+   explicit Module(std::span<const uint32_t> words, Extent extent = Extent::Whole);
 
    std::vector<Instruction> capabilities;
    std::vector<Instruction> entry_points;

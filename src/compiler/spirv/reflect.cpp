@@ -97,7 +97,7 @@ void merge_aliases(std::vector<DescriptorBinding>& bindings)
 /// A shader is like a kernel with no arguments.
 KernelInterface reflect(const StageSource& source)
 try {
-   const Module module(source.spirv);
+   const Module module(source.spirv, Module::Extent::Declarations);
    nir::Shader scratch(source.stage);
    Context c(module, scratch, Builder::Style::Simplify, source.specialization);
    KernelInterface interface;
@@ -119,16 +119,25 @@ try {
    throw;
 }
 
+ScalarType scalar_type(Instruction declaration)
+{
+   switch (declaration.op()) {
+   case spv::Op::OpTypeInt: return {ScalarType::Kind::Integer, declaration[0]};
+   case spv::Op::OpTypeFloat: return {ScalarType::Kind::Float, declaration[0]};
+   default: return {};
+   }
+}
+
 } // namespace
 
 std::vector<EntryPoint> entry_points(std::span<const uint32_t> words)
 {
-   const Module module(words);
+   const Module module(words, Module::Extent::Declarations);
    std::vector<EntryPoint> found;
    for (const Instruction instruction : module.entry_points) {
       try {
-         if (const std::optional<Stage> stage = stage_of(instruction))
-            found.push_back({*stage, std::string(instruction.string(2))});
+         found.push_back(
+            {std::string(instruction.string(2)), instruction[0], stage_of(instruction)});
       } catch (const Error& error) {
          module.rethrow(error, instruction);
       }
@@ -138,6 +147,16 @@ std::vector<EntryPoint> entry_points(std::span<const uint32_t> words)
    return found;
 }
 
+std::optional<ScalarType> spec_constant_type(std::span<const uint32_t> words, uint32_t spec_id)
+{
+   const Module module(words, Module::Extent::Declarations);
+   for (uint32_t id = 1; id < module.id_bound(); ++id) {
+      if (module.is_global(id) && decorations_of(module, id).spec_id == spec_id)
+         return scalar_type(module.definition(module.definition(id).type_id()));
+   }
+   return std::nullopt;
+}
+
 PipelineLayout declared_layout(const StageSource& source)
 {
    return reflect(source).layout;
@@ -145,7 +164,7 @@ PipelineLayout declared_layout(const StageSource& source)
 
 bool is_kernel_module(std::span<const uint32_t> words)
 {
-   return Module(words).is_kernel();
+   return Module(words, Module::Extent::Declarations).is_kernel();
 }
 
 KernelInterface kernel_interface(const StageSource& source)

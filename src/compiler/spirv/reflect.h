@@ -4,22 +4,33 @@
 
 #include "halfpipe/pipeline.h"
 
+#include <optional>
+
 namespace halfpipe::spirv {
 
 /// The descriptors that reflection gives an array with no size.
 constexpr uint32_t unsized_array_descriptors = 1024;
 
 struct EntryPoint {
-   Stage stage = Stage::Vertex;
    std::string name;
+   uint32_t execution_model = 0;
+   std::optional<Stage> stage; ///< None for a kind of shader that the compiler does not have.
+
+   /// Throws Unsupported, with the kind of shader, if there is none.
+   Stage required_stage() const;
 };
 
-/// Throws Unsupported, with the kind of shader, for a model that has no Stage.
-Stage stage_of_model(uint32_t execution_model);
-
-/// The vertex, fragment and compute entry points, in the module's order. A module that has only
-/// other kinds is refused by name.
+/// In the module's order. A module that has none is refused.
 std::vector<EntryPoint> entry_points(std::span<const uint32_t> words);
+
+struct ScalarType {
+   enum class Kind : uint8_t { Bool, Integer, Float };
+   Kind kind = Kind::Bool;
+   uint32_t bits = 1;
+};
+
+/// None if no specialization constant has that SpecId.
+std::optional<ScalarType> spec_constant_type(std::span<const uint32_t> words, uint32_t spec_id);
 
 /// The bindings that the module declares, by set and binding, and the size of its push constants.
 /// Variables that share a binding give one entry. Array sizes follow the specialization.

@@ -32,7 +32,7 @@ StageSource choose_stage(std::span<const uint32_t> module, Choices& choices)
 {
    const std::vector<spirv::EntryPoint> entries = spirv::entry_points(module);
    const spirv::EntryPoint& entry = entries[choices.below(16) % entries.size()];
-   StageSource stage{entry.stage, module, entry.name};
+   StageSource stage{entry.required_stage(), module, entry.name};
    if (const uint32_t id = choices.below(4))
       stage.specialization = {{id - 1, module[generator_word]}};
    return stage;

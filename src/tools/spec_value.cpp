@@ -1,0 +1,61 @@
+#include "tools/spec_value.h"
+
+#include "util/bits.h"
+#include "util/half.h"
+
+#include <bit>
+#include <charconv>
+
+namespace halfpipe::tools {
+namespace {
+
+using spirv::ScalarType;
+
+template <typename T, typename... Base>
+std::optional<T> parse_whole(std::string_view text, Base... base)
+{
+   T value{};
+   const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), value, base...);
+   return error == std::errc() && end == text.data() + text.size() ? std::optional(value)
+                                                                   : std::nullopt;
+}
+
+std::optional<uint64_t> parse_integer(std::string_view text, uint32_t bits)
+{
+   const bool negative = text.starts_with('-');
+   text.remove_prefix(negative);
+   const auto magnitude = text.starts_with("0x") ? parse_whole<uint64_t>(text.substr(2), 16)
+                                                 : parse_whole<uint64_t>(text);
+   if (!magnitude || *magnitude > (negative ? bit_mask(bits) / 2 + 1 : bit_mask(bits)))
+      return std::nullopt;
+   return (negative ? -*magnitude : *magnitude) & bit_mask(bits);
+}
+
+std::optional<uint64_t> parse_float(std::string_view text, uint32_t bits)
+{
+   if (bits == 32) {
+      const std::optional<float> value = parse_whole<float>(text);
+      return value ? std::optional<uint64_t>(std::bit_cast<uint32_t>(*value)) : std::nullopt;
+   }
+   const std::optional<double> value = parse_whole<double>(text);
+   if (!value)
+      return std::nullopt;
+   return bits == 16 ? to_half(*value) : std::bit_cast<uint64_t>(*value);
+}
+
+} // namespace
+
+std::optional<uint64_t> parse_scalar(std::string_view text, ScalarType type)
+{
+   switch (type.kind) {
+   case ScalarType::Kind::Integer: return parse_integer(text, type.bits);
+   case ScalarType::Kind::Float: return parse_float(text, type.bits);
+   case ScalarType::Kind::Bool: break;
+   }
+   if (text == "true" || text == "1")
+      return 1;
+   return text == "false" || text == "0" ? std::optional(0) : std::nullopt;
+}
+
+} // namespace halfpipe::tools
