@@ -53,7 +53,7 @@ private:
 Context::Context(const Module& module, nir::Shader& shader, Builder::Style style,
                  std::span<const SpecConstant> specialization)
    : module(module), shader(shader), style(style), specialization(specialization),
-     operands_(module.id_bound()), code_(shader, style), folder_(shader)
+     operands_(module.num_slots()), code_(shader, style), folder_(shader)
 {
 }
 
@@ -85,7 +85,7 @@ const Type& Context::declare_type(uint32_t id)
    Type* const storage = arena.allocate_array<Type>(1);
    const Type* type = std::construct_at(storage, read_type(*this));
    declaring.finish();
-   operands_[id] = {.type = type, .form = Form::Type};
+   entry(id) = {.type = type, .form = Form::Type};
    return *type;
 }
 
@@ -102,7 +102,7 @@ Operand& Context::declare_value(uint32_t id)
       fail("%{} is not a constant", id);
 
    // An undef that code has already seen is read again for a constant, as zeros.
-   Operand& operand = operands_[id];
+   Operand& operand = entry(id);
    if (operand.form == Form::Constant)
       return operand;
    const bool stays_undefined = definition.op() == spv::Op::OpUndef && !in_constant();
@@ -124,8 +124,8 @@ Operand& Context::declare_value(uint32_t id)
 Operand& Context::other(uint32_t id, spv::Op definition)
 {
    module.definition(id, definition);
-   operands_[id].form = Form::Other;
-   return operands_[id];
+   entry(id).form = Form::Other;
+   return entry(id);
 }
 
 const Type& Context::pointee(const Type& pointer)
@@ -214,7 +214,7 @@ void Context::define(Scalars scalars, Form form, nir::Access access)
    charge(type);
    if (!fits(scalars, type)) [[unlikely]]
       fail("the operands do not give a result of type %{}", type.id);
-   operands_[in.result_id()] = {
+   entry(in.result_id()) = {
       .type = &type,
       .scalars = keep(scalars),
       .form = in_constant() ? Form::Constant : form,
@@ -226,7 +226,7 @@ void Context::define(const Operand& operand)
 {
    Operand result = operand;
    result.type = &result_type();
-   operands_[in.result_id()] = result;
+   entry(in.result_id()) = result;
 }
 
 template <unsigned count, typename Compute>

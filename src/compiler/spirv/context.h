@@ -73,16 +73,16 @@ public:
 
    const Type& type(uint32_t id)
    {
-      const bool known = id < operands_.size() && operands_[id].form == Operand::Form::Type;
-      return known ? *operands_[id].type : declare_type(id);
+      const Operand& known = entry(id);
+      return known.form == Operand::Form::Type ? *known.type : declare_type(id);
    }
    const Type& result_type() { return type(in.type_id()); }
    const Type& pointee(const Type& pointer);
 
    Operand& value(uint32_t id)
    {
-      const bool known = id < operands_.size() && operands_[id].form >= Operand::Form::Plain;
-      return known && !in_constant() ? operands_[id] : declare_value(id);
+      Operand& known = entry(id);
+      return known.form >= Operand::Form::Plain && !in_constant() ? known : declare_value(id);
    }
    /// The entry for a string or an instruction set.
    Operand& other(uint32_t id, spv::Op definition);
@@ -143,6 +143,7 @@ public:
 private:
    class Declaring;
 
+   Operand& entry(uint32_t id) { return operands_[module.slot(id)]; }
    const Type& declare_type(uint32_t id);
    Operand& declare_value(uint32_t id);
    Scalars flatten(const Operand& operand);
@@ -150,7 +151,7 @@ private:
    template <unsigned count, typename Compute>
    void map_operands(Scalar kind, Compute compute);
 
-   std::vector<Operand> operands_;
+   std::vector<Operand> operands_; ///< By the module's slots.
    Builder code_;
    Builder folder_;
    Builder* builder_ = &code_;

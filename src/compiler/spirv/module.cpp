@@ -2,6 +2,8 @@
 
 #include "compiler/spirv/size_limits.h"
 
+#include <algorithm>
+
 namespace halfpipe::spirv {
 namespace {
 
@@ -14,10 +16,12 @@ constexpr uint32_t newest_version = 0x10600;
 
 } // namespace
 
-Module::Module(std::span<const uint32_t> words, Extent extent) : words_(words), decorations_(1)
+Module::Module(std::span<const uint32_t> words, Extent extent)
+   : words_(words), records_(1), decorations_(1)
 {
    check_header();
-   ids_.resize(words[bound_word]);
+   slots_.resize(words[bound_word]);
+   records_.reserve(std::min(slots_.size(), words.size() / 4) + 1);
    decorations_.reserve(words.size() / 16);
 
    Instruction instruction;
@@ -62,7 +66,7 @@ void Module::check_header() const
 void Module::index(Instruction instruction)
 {
    if (instruction.has_result()) {
-      Record& result = record(instruction.result_id());
+      Record& result = claim(instruction.result_id());
       if (!instruction.result_id())
          fail("0 is not an id");
       if (result.definition)
@@ -90,7 +94,7 @@ void Module::index_global(Instruction instruction)
       addressing = instruction.as<spv::AddressingModel>(0);
       memory_model = instruction.as<spv::MemoryModel>(1);
       return;
-   case OpName: record(instruction[0]).name = offset(instruction); return;
+   case OpName: claim(instruction[0]).name = offset(instruction); return;
    case OpDecorate: return decorate(instruction[0], instruction.skip(1));
    case OpMemberName:
    case OpMemberDecorate: {
@@ -100,7 +104,7 @@ void Module::index_global(Instruction instruction)
    case OpGroupDecorate:
    case OpGroupMemberDecorate: return apply_group(instruction);
    case OpFunction:
-      record(instruction.result_id()).index = functions.size();
+      claim(instruction.result_id()).index = functions.size();
       functions.push_back({.declaration = instruction,
                            .parameters = {instruction.end(), instruction.end()},
                            .first_block = static_cast<uint32_t>(blocks.size())});
@@ -145,7 +149,7 @@ void Module::index_between_blocks(Instruction instruction)
 {
    switch (instruction.op()) {
    case OpLabel: {
-      record(instruction.result_id()).index = blocks.size();
+      claim(instruction.result_id()).index = blocks.size();
       const Instructions none{instruction.end(), instruction.end()};
       blocks.push_back({.label = instruction.result_id(), .phis = none, .body = none});
       ++functions.back().num_blocks;
@@ -174,7 +178,7 @@ void Module::decorate(uint32_t id, Instruction decoration)
       workgroup_size_id = id;
    has_precise_results |= kind == spv::Decoration::NoContraction;
 
-   uint32_t& list = record(id).decorations;
+   uint32_t& list = claim(id).decorations;
    const uint32_t count = decorations_[list].number + 1;
    if (count > limits::decorations_of_one_id)
       fail("%{} passes the limit of {} decorations", id, limits::decorations_of_one_id);
@@ -183,7 +187,7 @@ void Module::decorate(uint32_t id, Instruction decoration)
 
 void Module::decorate_member(uint32_t id, uint32_t member, Instruction decoration)
 {
-   prepend(record(id).member_decorations, decoration, member);
+   prepend(claim(id).member_decorations, decoration, member);
 }
 
 void Module::apply_group(Instruction instruction)
@@ -207,9 +211,18 @@ void Module::prepend(uint32_t& list, Instruction decoration, uint32_t number)
    list = decorations_.size() - 1;
 }
 
+Module::Record& Module::claim(uint32_t id)
+{
+   if (!slot(id)) {
+      slots_[id] = records_.size();
+      records_.emplace_back();
+   }
+   return records_[slots_[id]];
+}
+
 void Module::reject_id(uint32_t id) const
 {
-   fail("%{} is not below the module's bound of {}", id, ids_.size());
+   fail("%{} is not below the module's bound of {}", id, id_bound());
 }
 
 Instruction Module::definition(uint32_t id) const
@@ -231,13 +244,13 @@ Instruction Module::definition(uint32_t id, spv::Op expected) const
 uint32_t Module::function_index(uint32_t id) const
 {
    definition(id, OpFunction);
-   return ids_[id].index;
+   return record(id).index;
 }
 
 uint32_t Module::block_index(uint32_t label) const
 {
    definition(label, OpLabel);
-   return ids_[label].index;
+   return record(label).index;
 }
 
 std::string_view Module::name(uint32_t id) const

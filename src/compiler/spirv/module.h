@@ -51,7 +51,17 @@ public:
    bool has_precise_results = false; ///< Something is decorated NoContraction.
 
    bool is_kernel() const { return memory_model == spv::MemoryModel::OpenCL; }
-   uint32_t id_bound() const { return ids_.size(); }
+   uint32_t id_bound() const { return slots_.size(); }
+
+   /// Tools that remap a module leave most ids unused, so tables are indexed by slot instead. All
+   /// the ids that the module never names have slot 0.
+   uint32_t num_slots() const { return records_.size(); }
+   uint32_t slot(uint32_t id) const
+   {
+      if (id >= slots_.size()) [[unlikely]]
+         reject_id(id);
+      return slots_[id];
+   }
 
    Instruction definition(uint32_t id) const;
    /// The same, for an id that only `expected` may define.
@@ -100,13 +110,9 @@ private:
    };
    enum class Place : uint8_t { Global, Parameters, InBlock, BetweenBlocks };
 
-   const Record& record(uint32_t id) const
-   {
-      if (id >= ids_.size()) [[unlikely]]
-         reject_id(id);
-      return ids_[id];
-   }
-   Record& record(uint32_t id) { return const_cast<Record&>(std::as_const(*this).record(id)); }
+   const Record& record(uint32_t id) const { return records_[slot(id)]; }
+   /// Gives the id a slot if it has none, which moves the other records.
+   Record& claim(uint32_t id);
    [[noreturn]] void reject_id(uint32_t id) const;
    uint32_t offset(Instruction instruction) const { return instruction.begin() - words_.data(); }
 
@@ -121,7 +127,8 @@ private:
    void prepend(uint32_t& list, Instruction decoration, uint32_t number);
 
    std::span<const uint32_t> words_;
-   std::vector<Record> ids_;
+   std::vector<uint32_t> slots_;         ///< By id.
+   std::vector<Record> records_;         ///< By slot.
    std::vector<Decoration> decorations_; ///< Linked lists, which end at element 0.
    Place place_ = Place::Global;
 };
