@@ -22,19 +22,29 @@ bool is_part_of_combined(DescriptorType type)
    return type == Sampler || type == SampledImage || type == CombinedImageSampler;
 }
 
-void add_binding(PipelineLayout& layout, const DescriptorBinding& binding)
+void merge_alias(DescriptorBinding& known, const DescriptorBinding& alias)
 {
-   const auto known = std::ranges::lower_bound(layout.bindings, place_of(binding), {}, place_of);
-   if (known == layout.bindings.end() || place_of(*known) != place_of(binding)) {
-      layout.bindings.insert(known, binding);
+   known.count = std::max(known.count, alias.count);
+   if (known.type == alias.type)
       return;
+   // HLSL declares the two halves of a combined image and sampler apart.
+   if (!is_part_of_combined(known.type) || !is_part_of_combined(alias.type))
+      fail("set {}, binding {} is declared as two kinds of resource", alias.set, alias.binding);
+   known.type = CombinedImageSampler;
+}
+
+/// In order, and with one entry for each place.
+PipelineLayout merged(PipelineLayout declared)
+{
+   std::ranges::stable_sort(declared.bindings, {}, place_of);
+   PipelineLayout layout{.push_constant_bytes = declared.push_constant_bytes};
+   for (const DescriptorBinding& binding : declared.bindings) {
+      if (layout.bindings.empty() || place_of(layout.bindings.back()) != place_of(binding))
+         layout.bindings.push_back(binding);
+      else
+         merge_alias(layout.bindings.back(), binding);
    }
-   known->count = std::max(known->count, binding.count);
-   if (known->type == binding.type)
-      return;
-   if (!is_part_of_combined(known->type) || !is_part_of_combined(binding.type))
-      fail("set {}, binding {} is declared as two kinds of resource", binding.set, binding.binding);
-   known->type = CombinedImageSampler;
+   return layout;
 }
 
 DescriptorType image_descriptor(const nir::Type& type)
@@ -70,12 +80,11 @@ PipelineLayout declared_layout(std::span<const StageSource> stages)
 {
    PipelineLayout layout;
    for (const StageSource& stage : stages) {
-      const PipelineLayout own = spirv::declared_layout(stage);
-      for (const DescriptorBinding& binding : own.bindings)
-         add_binding(layout, binding);
+      const PipelineLayout own = spirv::declared_resources(stage);
+      layout.bindings.insert(layout.bindings.end(), own.bindings.begin(), own.bindings.end());
       layout.push_constant_bytes = std::max(layout.push_constant_bytes, own.push_constant_bytes);
    }
-   return layout;
+   return merged(std::move(layout));
 }
 
 PipelineLayout declared_layout(std::span<const nir::Shader> shaders)
@@ -87,14 +96,14 @@ PipelineLayout declared_layout(std::span<const nir::Shader> shaders)
          if (variable.removed)
             continue;
          if ((Mode::Ubo | Mode::Ssbo | Mode::Image).has(variable.mode))
-            add_binding(layout, binding_of(shader.types, variable));
+            layout.bindings.push_back(binding_of(shader.types, variable));
          if (variable.mode == Mode::PushConstant) {
             layout.push_constant_bytes = std::max(
                layout.push_constant_bytes, variable.offset + shader.types[variable.type].size);
          }
       }
    }
-   return layout;
+   return merged(std::move(layout));
 }
 
 std::vector<DescriptorSlot> place_descriptors(const PipelineLayout& layout)

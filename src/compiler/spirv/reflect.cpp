@@ -69,31 +69,6 @@ void add_variable(Context& c, PipelineLayout& layout)
                               .count = num_descriptors(type)});
 }
 
-bool is_part_of_combined(DescriptorType type)
-{
-   return type <= DescriptorType::SampledImage;
-}
-
-void merge_aliases(std::vector<DescriptorBinding>& bindings)
-{
-   const auto place = [](const DescriptorBinding& b) { return std::pair(b.set, b.binding); };
-   std::ranges::stable_sort(bindings, {}, place);
-   std::vector<DescriptorBinding> merged;
-   for (const DescriptorBinding& binding : bindings) {
-      if (merged.empty() || place(merged.back()) != place(binding)) {
-         merged.push_back(binding);
-         continue;
-      }
-      DescriptorBinding& known = merged.back();
-      known.count = std::max(known.count, binding.count);
-      // HLSL declares the two halves of a combined image and sampler apart.
-      if (known.type != binding.type && is_part_of_combined(known.type) &&
-          is_part_of_combined(binding.type))
-         known.type = DescriptorType::CombinedImageSampler;
-   }
-   bindings = std::move(merged);
-}
-
 /// A shader is like a kernel with no arguments.
 KernelInterface reflect(const StageSource& source)
 try {
@@ -112,7 +87,6 @@ try {
    } catch (const Error& error) {
       c.rethrow(error);
    }
-   merge_aliases(interface.layout.bindings);
    return interface;
 } catch (Error& error) {
    name_file(error, source);
@@ -157,7 +131,7 @@ std::optional<ScalarType> spec_constant_type(std::span<const uint32_t> words, ui
    return std::nullopt;
 }
 
-PipelineLayout declared_layout(const StageSource& source)
+PipelineLayout declared_resources(const StageSource& source)
 {
    return reflect(source).layout;
 }

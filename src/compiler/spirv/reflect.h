@@ -32,8 +32,8 @@ struct ScalarType {
 /// None if no specialization constant has that SpecId.
 std::optional<ScalarType> spec_constant_type(std::span<const uint32_t> words, uint32_t spec_id);
 
-/// The bindings that the module declares, by set and binding, and the size of its push constants.
-/// Variables that share a binding give one entry. Array sizes follow the specialization.
-PipelineLayout declared_layout(const StageSource& source);
+/// A binding for each variable in the module's order, though several may share one, and the size of
+/// the push constants. Array sizes follow the specialization.
+PipelineLayout declared_resources(const StageSource& source);
 
 } // namespace halfpipe::spirv

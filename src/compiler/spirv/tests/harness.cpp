@@ -5,6 +5,7 @@
 #include "compiler/spirv/kernel.h"
 #include "compiler/spirv/reflect.h"
 #include "interp/engine.h"
+#include "pipeline/layout.h"
 #include "util/error.h"
 
 namespace halfpipe::spirv::tests {
@@ -95,8 +96,9 @@ testing::AssertionResult mentions(const std::string& message, std::string_view w
 std::string refusal(const Words& module, Stage stage)
 try {
    entry_points(module);
+   const std::vector<StageSource> stages{{stage, module}};
    const Result<CompiledPipeline> code =
-      compile({{{stage, module}}, declared_layout({stage, module})}, {.validate = true});
+      compile({stages, pipeline::declared_layout(stages)}, {.validate = true});
    if (code.value)
       return "";
    const Diagnostic& why = code.diagnostics.at(0);

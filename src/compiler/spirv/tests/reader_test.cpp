@@ -4,6 +4,7 @@
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/reflect.h"
 #include "compiler/spirv/tests/harness.h"
+#include "halfpipe/compiler.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -92,7 +93,8 @@ TEST(Reflection, BindingsAndPushConstants)
       layout(set = 0, binding = 7) buffer Data { uint x; } data[];
       layout(push_constant) uniform Push { layout(offset = 16) vec3 v; };
       void main() { data[int(v.x)].x = textureSize(sampler2D(textures[0], alias), 0).x; })");
-   const PipelineLayout layout = declared_layout({Stage::Compute, module, "", {{1, 5}}});
+   const PipelineLayout layout =
+      *reflect_layout(std::array{StageSource{Stage::Compute, module, "", {{1, 5}}}}).value;
    ASSERT_EQ(layout.bindings.size(), 2);
    EXPECT_EQ(layout.bindings[0].type, DescriptorType::StorageBuffer);
    EXPECT_EQ(layout.bindings[0].count, unsized_array_descriptors);
