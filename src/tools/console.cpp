@@ -50,7 +50,7 @@ std::string read_input(const std::string& path)
 
 std::string read_text_input(const std::string& path)
 {
-   return normalize_text(read_input(path));
+   return normalize_text(read_input(path), input_name(path));
 }
 
 std::string tabs_as_spaces(std::string text)

@@ -35,7 +35,7 @@ SourceFile read_source(const std::string& path, const SourceOptions& options)
    if (language == Language::Fossilize)
       return {input_name(path), *language, std::move(bytes)};
 
-   std::string text = normalize_text(std::move(bytes));
+   std::string text = normalize_text(std::move(bytes), input_name(path));
    if (!language && text.starts_with("; SPIR-V"))
       language = Language::SpirvText;
    if (!language && !options.stage && !stage_of(path)) {

@@ -4,6 +4,7 @@
 #include "compiler/nir/control_flow.h"
 #include "tools/inputs.h"
 #include "tools/profile_conversions.h"
+#include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -77,6 +78,17 @@ std::vector<Profile::Line> cost_by_line(std::span<const ProfiledWord> code, std:
    return lines;
 }
 
+/// A module may name any file, so only what looks like a shader's source is read. The report can do
+/// without it.
+std::string source_at_hand(const std::string& file)
+try {
+   std::error_code error;
+   const bool is_source = language_of(file) || file.ends_with(".glsl");
+   return is_source && std::filesystem::is_regular_file(file, error) ? read_text_file(file) : "";
+} catch (const Error&) {
+   return "";
+}
+
 } // namespace
 
 uint32_t Cycles::total() const
@@ -100,11 +112,7 @@ MainSource::MainSource(const nir::Shader& shader)
    if (counts.empty())
       return;
    file = shader.files[std::ranges::max_element(counts) - counts.begin()];
-   // A module may name any file, so only what looks like a shader's source is read.
-   std::error_code error;
-   if ((language_of(file) || file.ends_with(".glsl")) &&
-       std::filesystem::is_regular_file(file, error))
-      text = read_text_file(file);
+   text = source_at_hand(file);
 }
 
 Profile::Profile(const Program& program, Gpu gpu, const nir::Shader& shader)

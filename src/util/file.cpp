@@ -2,6 +2,7 @@
 
 #include "util/error.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -94,7 +95,7 @@ std::string read_standard_input()
    return read_all(stdin, "<stdin>");
 }
 
-std::string normalize_text(std::string text)
+std::string normalize_text(std::string text, const std::string& file)
 {
    size_t kept = 0;
    for (size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {
@@ -102,12 +103,16 @@ std::string normalize_text(std::string text)
          text[kept++] = text[i] == '\r' ? '\n' : text[i];
    }
    text.resize(kept);
+   if (const size_t zero = text.find('\0'); zero != text.npos) {
+      throw Error("it has a zero byte, so it is not text in ASCII or UTF-8", file,
+                  1 + std::ranges::count(text.substr(0, zero), '\n'));
+   }
    return text;
 }
 
 std::string read_text_file(const std::string& path)
 {
-   return normalize_text(read_file(path));
+   return normalize_text(read_file(path), path);
 }
 
 void write_file(const std::string& path, std::string_view bytes)

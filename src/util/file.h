@@ -11,8 +11,9 @@ std::string read_file(const std::string& path);
 /// All the bytes of standard input. Throws an Error.
 std::string read_standard_input();
 
-/// The same text without a byte-order mark, and with every line end as "\n".
-std::string normalize_text(std::string text);
+/// The same text without a byte-order mark, and with every line end as "\n". Throws an Error that
+/// names `file` if there is a zero byte, which no reader of text then has to expect.
+std::string normalize_text(std::string text, const std::string& file);
 
 /// As read_file, normalized.
 std::string read_text_file(const std::string& path);

@@ -6,6 +6,7 @@
 #include "scripts/opencl/program_test.h"
 #include "scripts/test.h"
 #include "tests/fuzz/target.h"
+#include "util/file.h"
 
 namespace halfpipe::fuzz {
 namespace {
@@ -44,7 +45,7 @@ bool try_input(std::string_view bytes)
 {
    if (bytes.empty())
       return false;
-   const std::string_view text = bytes.substr(1);
+   const std::string text = normalize_text(std::string(bytes.substr(1)), path);
    switch (static_cast<Script>(bytes[0])) {
    case Script::Amber: return read_amber(text);
    case Script::ShaderTest: run_shader_test(text); return true;
