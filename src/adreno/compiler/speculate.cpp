@@ -25,7 +25,10 @@ IdVector<BlockId, BlockId> immediate_dominators(const Function& function)
    IdVector<BlockId, BlockId> dominators(function.blocks.size());
    for (const BlockId block : function.blocks.keys()) {
       BlockId& own = dominators[block];
-      for (BlockId other : function[block].predecessors) {
+      // The latest comes first, so that a chain of exits is climbed only once.
+      const auto& predecessors = function[block].predecessors;
+      for (size_t i = predecessors.size(); i--;) {
+         BlockId other = predecessors[i];
          if (other >= block)
             continue;
          while (own && other && own != other) {
