@@ -16,6 +16,9 @@
 namespace halfpipe::adreno {
 namespace {
 
+/// The backend takes a few microseconds for each, and one in the IR may become several.
+constexpr uint32_t max_instructions = 1 << 19;
+
 Program declared_program(const nir::Shader& shader)
 {
    const nir::ShaderInfo& info = shader.info;
@@ -79,6 +82,8 @@ Function ProgramCompiler::selected(nir::FunctionId function, unsigned preamble_s
 {
    const SelectOptions options{gpu_, occupancy_.max_footprint(), preamble_store_words};
    Function result = select(shader_, function, constants_, options, program_);
+   if (result.instrs.size() > max_instructions)
+      unsupported("the shader grows past the limit of {} machine instructions", max_instructions);
    remove_dead_code(result);
    if (function == shader_.entry_point)
       use_late_addends(result, constants_, program_.stage);

@@ -53,8 +53,9 @@ Liveness::Liveness(const Function& function)
          if ((at_end && !add(out_[block])) || block == function[value].block || !add(in_[block]))
             continue;
          if (++live_ins > max_live_ins)
-            fail("the shader is too large: its values live across more than {} blocks in all",
-                 max_live_ins);
+            unsupported(
+               "the shader is too large: its values live across more than {} blocks in all",
+               max_live_ins);
          for (const BlockId predecessor : function[block].predecessors)
             pending.push_back({predecessor, true});
       }

@@ -76,6 +76,16 @@ TEST(Growth, PhisCountAsInstructions)
              fmt::format("the shader grows past the limit of {} instructions", nir::max_values));
 }
 
+TEST(Growth, MachineInstructionsAreLimited)
+{
+   // A product of 32 bits takes three.
+   const std::string products =
+      "n = " + repeated("(", 80) + "n" + repeated(" * 77777 ^ 5)", 80) + "; x = n;";
+   EXPECT_EQ(refusal(tower("", products, 2)), "");
+   EXPECT_EQ(refusal(tower("", products, 11)),
+             "the shader grows past the limit of 524288 machine instructions");
+}
+
 TEST(Growth, DeepNestingNeedsNoDeepStack)
 {
    constexpr unsigned ifs_per_call = 40;
