@@ -84,7 +84,7 @@ void execute_load(Wave& wave, const Step& step)
          }
          results[i] = {memory.load(at, bytes), memory.undefined_bits(at, bytes)};
          if (load.bit_size == 1)
-            results[i] = Scalar::of(results[i].bits != 0, results[i].undefined);
+            results[i] = Scalar::of(results[i].bits != 0, results[i].undefined != 0);
          if (end != UINT64_MAX) {
             const uint64_t offset = (addressing.pointer(fiber) & UINT32_MAX) + at;
             if (offset < begin || offset >= end)

@@ -6,7 +6,7 @@ namespace halfpipe::interp {
 namespace {
 
 /// Says where in the shader a fault arose.
-[[noreturn]] void blame(const nir::Shader& shader, const Step& step, const device::Fault& cause)
+device::Fault blamed(const nir::Shader& shader, const Step& step, const device::Fault& cause)
 {
    const auto [line, file] = std::pair<unsigned, unsigned>(step.position.line, step.position.file);
    std::string where = fmt::format("{} shader", stage_name(shader.info.stage));
@@ -17,7 +17,7 @@ namespace {
    device::Fault fault(cause.cause, fmt::format("{}: {}", where, cause.what()));
    if (line && file < shader.files.size())
       fault.file = shader.files[file];
-   throw fault;
+   return fault;
 }
 
 } // namespace
@@ -68,7 +68,7 @@ Wave::State Wave::run()
             next = program.list_ends[step->list];
       }
    } catch (const device::Fault& fault) {
-      blame(context.shader, *step, fault);
+      throw blamed(context.shader, *step, fault);
    }
    return state;
 }

@@ -75,9 +75,9 @@ ImageView make_pattern(const nir::Type& type, std::array<uint32_t, 2> target, Al
    const auto wave = [](uint32_t texel, uint32_t size, double phase) {
       return std::sin(2 * std::numbers::pi * waves * (texel + 0.5) / size + phase);
    };
-   std::vector<double> columns;
-   for (uint32_t i = 0; i < 4 * picture.width; ++i)
-      columns.push_back(wave(i / 4, picture.width, i % 4 * 2));
+   std::vector<double> columns(4 * picture.width);
+   for (uint32_t i = 0; i < columns.size(); ++i)
+      columns[i] = wave(i / 4, picture.width, i % 4 * 2);
    for (uint32_t y = 0; y < picture.height; ++y) {
       const double rows[] = {wave(y, picture.height, 0), wave(y, picture.height, 1),
                              wave(y, picture.height, 2), wave(y, picture.height, 3)};

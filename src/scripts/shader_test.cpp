@@ -19,6 +19,7 @@ void read_requirements(const NamedSection& section, ShaderTest& test)
       const std::string line(text);
       unsigned a = 0;
       unsigned b = 0;
+      // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the widths rule out overflow.
       if (std::sscanf(line.c_str(), " GLSL ES >= %1u.%2u", &a, &b) == 2) {
          test.version = {100 * a + b, true};
       } else if (std::sscanf(line.c_str(), " GLSL >= %1u.%2u", &a, &b) == 2) {
@@ -30,6 +31,7 @@ void read_requirements(const NamedSection& section, ShaderTest& test)
          test.width = a;
          test.height = b;
       }
+      // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
    }
 }
 
@@ -72,17 +74,19 @@ void read_section(const NamedSection& section, ShaderTest& test)
 std::vector<NamedSection> split_sections(std::string_view text, const std::string& file)
 {
    std::vector<NamedSection> sections;
+   size_t body_start = 0;
    unsigned number = 0;
    for (const std::string_view line : split_lines(text)) {
       ++number;
-      const char* next_line = line.end() + (line.end() != text.end());
+      const size_t next_line = std::min(line.data() - text.data() + line.size() + 1, text.size());
       if (line.starts_with('[')) {
          const size_t close = line.find(']');
          if (close == std::string_view::npos)
             throw Error("a section's name must end with ']'", file, number);
-         sections.push_back({line.substr(1, close - 1), {next_line, next_line}, number});
+         sections.push_back({line.substr(1, close - 1), {}, number});
+         body_start = next_line;
       } else if (!sections.empty()) {
-         sections.back().text = {sections.back().text.data(), next_line};
+         sections.back().text = text.substr(body_start, next_line - body_start);
       }
    }
    return sections;

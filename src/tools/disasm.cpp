@@ -19,8 +19,8 @@ std::optional<uint64_t> parse_word(std::string_view text)
    if (text.starts_with("0x"))
       text.remove_prefix(2);
    uint64_t word = 0;
-   const char* end = text.data() + text.size();
-   if (text.size() != 16 || std::from_chars(text.data(), end, word, 16).ptr != end)
+   const char* stop = std::from_chars(text.data(), text.data() + text.size(), word, 16).ptr;
+   if (text.size() != 16 || stop != text.data() + text.size())
       return std::nullopt;
    return word;
 }

@@ -50,7 +50,7 @@ std::string run_isolated(const std::function<std::string()>& work, unsigned cpu_
    if (status == 0)
       return text;
    return fmt::format("crashes: {}{}", text,
-                      WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exits");
+                      WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status)) : "it exits");
 }
 
 } // namespace halfpipe::tools

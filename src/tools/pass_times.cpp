@@ -10,7 +10,7 @@ namespace halfpipe::tools {
 using pipeline::PassTime;
 
 template <typename Step>
-auto PassTimes::timed(std::string_view name, Step step)
+auto PassTimes::timed(std::string_view name, const Step& step)
 {
    if (!enabled_)
       return step();

@@ -21,7 +21,7 @@ public:
 private:
    void add(std::string_view step, double seconds);
    template <typename Step>
-   auto timed(std::string_view name, Step step);
+   auto timed(std::string_view name, const Step& step);
 
    bool enabled_;
    std::vector<pipeline::PassTime> times_;

@@ -56,9 +56,9 @@ std::string maker_of(std::span<const ProfiledWord> code, size_t at, const Progra
    if (code[at].reads.empty())
       return "a uniform";
    const Cell cell = code[at].reads[0];
-   for (size_t i = at; i-- && !code[i].in_preamble;) {
-      if (holds(code[i].writes, cell))
-         return describe(code[i], code[at].line);
+   for (size_t i = at; i > 0 && !code[i - 1].in_preamble; --i) {
+      if (holds(code[i - 1].writes, cell))
+         return describe(code[i - 1], code[at].line);
    }
    for (const Prefetch& prefetch : program.prefetches) {
       for (unsigned i = 0; i < 4; ++i) {

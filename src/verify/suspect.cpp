@@ -131,6 +131,7 @@ find_suspect(const pipeline::Unit& unit,
                                 {.step_limit = options.step_limit, .watcher = &checker}));
    } catch (const device::Fault&) {
       // The caller has reported it. What went wrong before it may still be its cause.
+      return checker.suspect;
    }
    return checker.suspect;
 }

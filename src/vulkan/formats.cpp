@@ -128,7 +128,7 @@ VkResult GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice device,
                                                  VkImageFormatProperties2* out)
 {
    const auto* external = find_chained<VkPhysicalDeviceExternalImageFormatInfo>(info->pNext);
-   if (external && external->handleType) {
+   if (external && external->handleType != 0) {
       out->imageFormatProperties = {};
       return VK_ERROR_FORMAT_NOT_SUPPORTED;
    }

@@ -71,7 +71,8 @@ void Orderer::sink(const Region& region, Rule rule, std::vector<NodeId>& order)
    for (size_t place = order.size(); place--;) {
       size_t best = 0;
       std::pair best_key{INT32_MAX, 0};
-      for (size_t i = ready_.size(); i-- && i + window >= ready_.size();) {
+      const size_t first = ready_.size() - std::min<size_t>(ready_.size(), window);
+      for (size_t i = ready_.size(); i-- > first;) {
          const int growth = growth_upward(ready_[i]);
          const auto key = rule == Rule::DepthFirst
                              ? std::pair(growth, 0)

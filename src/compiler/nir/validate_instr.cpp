@@ -114,9 +114,8 @@ const char* copy_fault(const Shader& shader, const Instr& copy)
    const Instr& from = shader[copy.source(1)];
    if (!to.is(Trait::Deref) || !from.is(Trait::Deref))
       return "its source is not a deref";
-   return have_one_shape(shader.types, to.type(), from.type())
-             ? nullptr
-             : "its types differ in shape";
+   return have_one_shape(shader.types, to.type(), from.type()) ? nullptr
+                                                               : "its types differ in shape";
 }
 
 const char* call_fault(const Shader& shader, const Instr& call)

@@ -73,7 +73,7 @@ Words run(pipeline::Unit unit, const Words& input, const Options& options = {}, 
    return output;
 }
 
-std::optional<Cause> fault_of(unsigned size, const std::string& text, Words input,
+std::optional<Cause> fault_of(unsigned size, const std::string& text, const Words& input,
                               uint32_t groups = 1)
 try {
    run(compute(size, text), input, {.step_limit = 10'000, .detect_races = true}, groups);

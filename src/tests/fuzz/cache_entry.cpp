@@ -30,7 +30,8 @@ bool try_input(std::string_view bytes)
       return open_sealed(std::string(bytes));
 
    const CompiledPipeline code = vulkan::deserialize(bytes);
-   const std::optional<CompiledPipeline> again = vulkan::open_entry(vulkan::make_entry(code, {}), {});
+   const std::optional<CompiledPipeline> again =
+      vulkan::open_entry(vulkan::make_entry(code, {}), {});
    require(again && vulkan::serialize(*again) == vulkan::serialize(code),
            "an entry gives back what it was made from");
    return true;

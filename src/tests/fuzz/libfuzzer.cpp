@@ -1,7 +1,6 @@
 #include "tests/fuzz/target.h"
 #include "util/error.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size)
 try {
    halfpipe::fuzz::try_input({data, size});

@@ -47,10 +47,10 @@ public:
    void add_file(const fs::path& path)
    {
       static const std::map<std::string, void (Seeds::*)(const std::string&, const fs::path&)>
-         kinds = {{".amber", &Seeds::add_amber},   {".cl", &Seeds::add_kernels},
-                  {".json", &Seeds::add_launch},   {".nir", &Seeds::add_pass_cases},
-                  {".comp", &Seeds::add_glsl},     {".frag", &Seeds::add_glsl},
-                  {".vert", &Seeds::add_glsl},     {".shader_test", &Seeds::add_shader_test}};
+         kinds = {{".amber", &Seeds::add_amber}, {".cl", &Seeds::add_kernels},
+                  {".json", &Seeds::add_launch}, {".nir", &Seeds::add_pass_cases},
+                  {".comp", &Seeds::add_glsl},   {".frag", &Seeds::add_glsl},
+                  {".vert", &Seeds::add_glsl},   {".shader_test", &Seeds::add_shader_test}};
       if (const auto kind = kinds.find(path.extension()); kind != kinds.end())
          (this->*kind->second)(read_text_file(path), path);
    }

@@ -36,6 +36,7 @@ void run_shader_test(std::string_view text)
                                 {.engine = {.factory = stop}, .memory_limit = memory_limit})
          ->run();
    } catch (const NeedsShaders&) {
+      return; // All that comes before has been read.
    }
 }
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <random>
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerMutate(char* data, size_t size, size_t max_size);
 
 namespace halfpipe::fuzz {
@@ -137,7 +136,6 @@ private:
 } // namespace
 } // namespace halfpipe::fuzz
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerCustomMutator(char* data, size_t size, size_t max_size, unsigned seed)
 {
    using namespace halfpipe::fuzz;

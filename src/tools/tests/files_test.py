@@ -187,8 +187,8 @@ class Texts(FilesTest):
         self.assert_same_however_saved("a.txt", "report", "before")
 
     def test_a_zero_byte_is_refused_with_its_line(self):
-        for name, *command in (["a.comp", "compile"], ["a.asm", "asm"], ["a.txt", "report", "a.txt"],
-                               ["a.shader_test", "precision"]):
+        for name, *command in (["a.comp", "compile"], ["a.shader_test", "precision"],
+                               ["a.asm", "asm"], ["a.txt", "report", "a.txt"]):
             self.write(name, self.read(name).replace(b"\n", b"\r\n\0", 1))
             self.assertRegex(self.error(*command, name), f"^{name}:2: error: it has a zero byte")
 

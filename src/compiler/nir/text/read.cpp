@@ -15,9 +15,10 @@ template <typename T>
 std::optional<T> convert(std::string_view word, auto... base)
 {
    T value{};
-   const char* end = word.data() + word.size();
-   const auto [stop, error] = std::from_chars(word.data(), end, value, base...);
-   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+   const auto [stop, error] =
+      std::from_chars(word.data(), word.data() + word.size(), value, base...);
+   return error == std::errc() && stop == word.data() + word.size() ? std::optional(value)
+                                                                    : std::nullopt;
 }
 
 uint64_t float_constant(std::string_view word, unsigned size)

@@ -17,11 +17,16 @@ enum class Packing : uint8_t {
    Aligned, ///< As a vector type is, so three components take the room of four.
 };
 
-const Type& numbers(const Type& type)
+void require_numbers(const Type& type)
 {
    if (!type.is_scalar_or_vector() || type.scalar == Scalar::Bool)
       fail("type %{} must be integers or floats", type.id);
-   return type;
+}
+
+const Type& numeric_result(Context& c)
+{
+   require_numbers(c.result_type());
+   return c.result_type();
 }
 
 /// Vector number `in[first]` from the pointer `in[first + 1]`, as one deref.
@@ -30,7 +35,8 @@ Value vector_at(Context& c, uint32_t first, uint32_t count, unsigned bit_size, P
    Builder& b = c.builder();
    const Operand& pointer = c.arg(first + 1);
    const Type& scalar = c.pointee(*pointer.type);
-   if (numbers(scalar).kind != Type::Kind::Scalar || scalar.bit_size != bit_size)
+   require_numbers(scalar);
+   if (scalar.kind != Type::Kind::Scalar || scalar.bit_size != bit_size)
       fail("%{} must point to {}-bit numbers", c.in[first + 1], bit_size);
    require_addresses(c, *pointer.type);
 
@@ -51,7 +57,7 @@ Value vector_at(Context& c, uint32_t first, uint32_t count, unsigned bit_size, P
 
 void read_load(Context& c)
 {
-   const Type& type = numbers(c.result_type());
+   const Type& type = numeric_result(c);
    const Value deref = vector_at(c, 0, type.num_scalars, type.bit_size, Packing::Tight);
    c.define(c.builder().load_deref(deref));
 }
@@ -76,7 +82,7 @@ void store_vector(Context& c, Scalars values, Packing packing)
 
 void read_store(Context& c)
 {
-   numbers(*c.arg(0).type);
+   require_numbers(*c.arg(0).type);
    store_vector(c, c.scalars(c.arg(0)), Packing::Tight);
 }
 
@@ -95,7 +101,7 @@ void read_half_store(Context& c, Packing packing)
 void read_select(Context& c)
 {
    Builder& b = c.builder();
-   const Type& type = numbers(c.result_type());
+   const Type& type = numeric_result(c);
    ScalarList results(c.scalars(c.arg(0, type)));
    const Scalars chosen = c.scalars(c.arg(1, type));
    const Scalars conditions = c.arg(2, Scalar::Int, type.num_scalars);
@@ -115,7 +121,7 @@ Value select_bits(Builder& b, Value x, Value y, Value mask)
 void read_shuffle(Context& c, uint32_t num_sources)
 {
    Builder& b = c.builder();
-   const Type& type = numbers(c.result_type());
+   const Type& type = numeric_result(c);
    ScalarList sources;
    for (uint32_t i = 0; i < num_sources; ++i)
       sources.append(c.arg(i, type.scalar, 0, type.bit_size));
@@ -144,7 +150,7 @@ bool read_opencl_vector(Context& c, Entrypoints number)
    case Vstorea_halfn:
    case Vstorea_halfn_r: read_half_store(c, Packing::Aligned); break;
    case Select: read_select(c); break;
-   case Bitselect: c.map(numbers(c.result_type()).scalar, select_bits); break;
+   case Bitselect: c.map(numeric_result(c).scalar, select_bits); break;
    case Shuffle: read_shuffle(c, 1); break;
    case Shuffle2: read_shuffle(c, 2); break;
    case Prefetch: break;

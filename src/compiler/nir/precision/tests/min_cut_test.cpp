@@ -26,7 +26,7 @@ MinCut::Cost cost_of(const std::vector<Charge>& charges, uint32_t narrow)
 TEST(MinCut, MatchesExhaustiveSearch)
 {
    constexpr unsigned nodes = 10;
-   std::mt19937 random(1); // NOLINT(cert-msc51-cpp)
+   std::mt19937 random(1);
    for (unsigned round = 0; round < 500; ++round) {
       MinCut cut;
       for (unsigned i = 2; i < nodes; ++i)
