@@ -33,9 +33,9 @@ GlslPipeline tower(const std::string& globals, const std::string& bottom, unsign
 }
 
 /// Empty if it compiles.
-std::string refusal(const Pipeline& pipeline)
+std::string refusal(const Pipeline& pipeline, const Options& options = {})
 {
-   const Result<CompiledPipeline> result = compile(pipeline);
+   const Result<CompiledPipeline> result = compile(pipeline, options);
    EXPECT_TRUE(result.value || result.diagnostics.at(0).unsupported);
    return result.value ? "" : result.diagnostics.at(0).message;
 }
@@ -97,7 +97,7 @@ TEST(Growth, DeepNestingNeedsNoDeepStack)
                   repeated("}}", ifs_per_call))};
    const auto run = [](void* argument) -> void* {
       Job& own = *static_cast<Job*>(argument);
-      own.refusal = refusal(own.pipeline);
+      own.refusal = refusal(own.pipeline, {.keep_ir = KeepIr::Final});
       return nullptr;
    };
 

@@ -97,6 +97,7 @@ private:
       }
       for (const BlockId block : blocks_of(shader_, function)) {
          blocks_.add(block);
+         number_label(block);
          for (const auto* list : {&shader_[block].phis, &shader_[block].instrs}) {
             for (const Value value : *list) {
                if (shader_[value].num_components)
@@ -104,32 +105,36 @@ private:
             }
          }
       }
-      number_labels(shader_.functions[function].first, {});
    }
 
-   /// Only a construct that is left by a written break has a label.
-   void number_labels(BlockId block, ConstructId owner)
+   /// Only a construct that is left by a written break has a label. Blocks come in program order.
+   void number_label(BlockId block)
    {
-      for (; shader_[block].exit.kind == Exit::Kind::Enter;) {
-         const ConstructId id = shader_[block].exit.construct;
-         number_labels(shader_[id].first, id);
-         if (shader_[id].kind == Construct::Kind::If)
-            number_labels(shader_[id].else_first, id);
-         block = shader_[id].after;
-      }
-      if (is_written_break(shader_[block].exit, owner))
-         labels_.add(shader_[block].exit.construct);
+      const Exit exit = shader_[block].exit;
+      if (is_written_break(block))
+         labels_.add(exit.construct);
+      if (exit.kind != Exit::Kind::Enter)
+         return;
+      const Construct& construct = shader_[exit.construct];
+      owners_[construct.after] = owners_[block];
+      owners_[construct.first] = exit.construct;
+      if (construct.kind == Construct::Kind::If)
+         owners_[construct.else_first] = exit.construct;
    }
 
-   bool is_written_break(Exit exit, ConstructId owner) const
+   bool is_written_break(BlockId block) const
    {
+      const Exit exit = shader_[block].exit;
+      const ConstructId owner = owners_[block];
       return exit.kind == Exit::Kind::Break &&
              (exit.construct != owner || shader_[owner].kind == Construct::Kind::Loop);
    }
 
    void line(const std::string& text)
    {
-      body_.append(depth_ * size_t{2}, ' ').append(text) += '\n';
+      // Or the text would grow with the square of the depth.
+      constexpr unsigned max_indents = 64;
+      body_.append(std::min(depth_, max_indents) * size_t{2}, ' ').append(text) += '\n';
    }
 
    std::string header() const
@@ -200,44 +205,71 @@ private:
       ++depth_;
       print_variables(id);
       --depth_;
-      print_list(function.first, {});
+      print_blocks(function.first);
       line("}");
    }
 
-   void print_list(BlockId block, ConstructId owner)
+   /// Inlining can nest constructs deeper than the stack would hold, so this does not recurse.
+   void print_blocks(BlockId block)
    {
-      ++depth_;
-      for (;; block = shader_[shader_[block].exit.construct].after) {
-         for (const auto* list : {&shader_[block].phis, &shader_[block].instrs}) {
-            for (const Value value : *list)
-               print_instr(value);
+      struct Open {
+         ConstructId id;
+         bool is_past_then = false;
+      };
+      std::vector<Open> open(1);
+      for (++depth_;;) {
+         const Exit exit = print_block(block);
+         if (exit.kind == Exit::Kind::Enter) {
+            print_heading(exit.construct);
+            open.push_back({exit.construct});
+            block = shader_[exit.construct].first;
+            ++depth_;
+            continue;
          }
-         if (shader_[block].exit.kind != Exit::Kind::Enter)
-            break;
-         print_construct(shader_[block].exit.construct);
+         --depth_;
+         const ConstructId id = open.back().id;
+         if (!id)
+            return;
+         if (!std::exchange(open.back().is_past_then, true) && has_else(id)) {
+            line("} else {");
+            block = shader_[id].else_first;
+            ++depth_;
+         } else {
+            line("}");
+            block = shader_[id].after;
+            open.pop_back();
+         }
       }
-      if (is_written_break(shader_[block].exit, owner))
-         line("break " + labels_.name("L", shader_[block].exit.construct));
-      --depth_;
    }
 
-   void print_construct(ConstructId id)
+   Exit print_block(BlockId id)
+   {
+      const Block& block = shader_[id];
+      for (const auto* list : {&block.phis, &block.instrs}) {
+         for (const Value value : *list)
+            print_instr(value);
+      }
+      if (is_written_break(id))
+         line("break " + labels_.name("L", block.exit.construct));
+      return block.exit;
+   }
+
+   void print_heading(ConstructId id)
    {
       const Construct& construct = shader_[id];
       const bool is_if = construct.kind == Construct::Kind::If;
       line((labels_.has(id) ? labels_.name("L", id) + ": " : "") + spell(construct.kind) +
            (is_if ? " " + operand(construct.condition, {}) : "") + spell_attributes(construct) +
            spell_position(construct.position) + " {");
-      print_list(construct.first, id);
-      if (is_if) {
-         const Block& other = shader_[construct.else_first];
-         if (!other.phis.empty() || !other.instrs.empty() ||
-             other.exit != Exit{Exit::Kind::Break, id}) {
-            line("} else {");
-            print_list(construct.else_first, id);
-         }
-      }
-      line("}");
+   }
+
+   bool has_else(ConstructId id) const
+   {
+      if (shader_[id].kind != Construct::Kind::If)
+         return false;
+      const Block& other = shader_[shader_[id].else_first];
+      return !other.phis.empty() || !other.instrs.empty() ||
+             other.exit != Exit{Exit::Kind::Break, id};
    }
 
    std::string operand(Value value, std::optional<BaseType> base) const
@@ -338,6 +370,7 @@ private:
    Numbering<TypeId> structs_;
    std::string structs_text_;
    std::string body_;
+   IdVector<BlockId, ConstructId> owners_{shader_.blocks.size()}; ///< The innermost around each.
    unsigned depth_ = 0;
 };
 
