@@ -25,6 +25,12 @@ uint32_t count(const auto& items)
    return std::size(items);
 }
 
+// To TSan, the validation layer's locks are out of order, and would hide the driver's own races.
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+constexpr uint32_t num_layers = __has_feature(thread_sanitizer) ? 0 : 1;
+
 VkBufferImageCopy whole(const Image& image, VkImageAspectFlags aspect)
 {
    return {.imageSubresource = {aspect, 0, 0, image.range.layerCount}, .imageExtent = image.extent};
@@ -108,7 +114,7 @@ void Client::create_instance()
    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                       .pNext = &messages,
                                       .pApplicationInfo = &application,
-                                      .enabledLayerCount = 1,
+                                      .enabledLayerCount = num_layers,
                                       .ppEnabledLayerNames = &layer,
                                       .enabledExtensionCount = 1,
                                       .ppEnabledExtensionNames = &extension};

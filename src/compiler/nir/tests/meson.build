@@ -10,7 +10,7 @@ precision_tests = files(
   '../preamble/tests/preamble_test.cpp',
   '../precision/tests/min_cut_test.cpp',
 )
-test('precision', executable('precision_test', precision_tests, dependencies: [verify_dep, gtest]))
+test('cost-models', executable('precision_test', precision_tests, dependencies: [verify_dep, gtest]))
 test(
   'mediump',
   python,
