@@ -6,10 +6,10 @@
 #include "tools/commands.h"
 #include "tools/console.h"
 #include "util/error.h"
+#include "util/parse_whole.h"
 #include "util/text.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace halfpipe::tools {
 namespace {
@@ -18,11 +18,7 @@ std::optional<uint64_t> parse_word(std::string_view text)
 {
    if (text.starts_with("0x"))
       text.remove_prefix(2);
-   uint64_t word = 0;
-   const char* stop = std::from_chars(text.data(), text.data() + text.size(), word, 16).ptr;
-   if (text.size() != 16 || stop != text.data() + text.size())
-      return std::nullopt;
-   return word;
+   return text.size() == 16 ? parse_whole<uint64_t>(text, 16) : std::nullopt;
 }
 
 /// Each word stands alone, so a branch shows its offset.

@@ -2,24 +2,14 @@
 
 #include "util/bits.h"
 #include "util/half.h"
+#include "util/parse_whole.h"
 
 #include <bit>
-#include <charconv>
 
 namespace halfpipe::tools {
 namespace {
 
 using spirv::ScalarType;
-
-template <typename T, typename... Base>
-std::optional<T> parse_whole(std::string_view text, Base... base)
-{
-   T value{};
-   const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), value, base...);
-   return error == std::errc() && end == text.data() + text.size() ? std::optional(value)
-                                                                   : std::nullopt;
-}
 
 std::optional<uint64_t> parse_integer(std::string_view text, uint32_t bits)
 {

@@ -3,30 +3,20 @@
 #include "compiler/nir/evaluate.h"
 #include "compiler/nir/validate_instr.h"
 #include "util/bits.h"
+#include "util/parse_whole.h"
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 
 namespace halfpipe::nir::text {
 namespace {
 
-template <typename T>
-std::optional<T> convert(std::string_view word, auto... base)
-{
-   T value{};
-   const auto [stop, error] =
-      std::from_chars(word.data(), word.data() + word.size(), value, base...);
-   return error == std::errc() && stop == word.data() + word.size() ? std::optional(value)
-                                                                    : std::nullopt;
-}
-
 uint64_t float_constant(std::string_view word, unsigned size)
 {
    // By way of a double, a 32-bit float would be rounded twice.
-   std::optional<double> value = convert<double>(word);
+   std::optional<double> value = parse_whole<double>(word);
    if (size < 64)
-      value = convert<float>(word);
+      value = parse_whole<float>(word);
    if (!value || size < 16 || std::isinf(float_value(float_bits(*value, size), size)))
       fail("'{}' is not a finite float of {} bits", word, size);
    return float_bits(*value, size);
@@ -45,8 +35,9 @@ uint64_t constant_bits(std::string_view word, unsigned size)
 
 uint64_t to_unsigned(std::string_view word, uint64_t max)
 {
-   const std::optional<uint64_t> value =
-      word.starts_with("0x") ? convert<uint64_t>(word.substr(2), 16) : convert<uint64_t>(word, 10);
+   const std::optional<uint64_t> value = word.starts_with("0x")
+                                            ? parse_whole<uint64_t>(word.substr(2), 16)
+                                            : parse_whole<uint64_t>(word, 10);
    if (!value || *value > max)
       fail("expected a number from 0 to {}, not '{}'", max, word);
    return *value;
@@ -98,7 +89,7 @@ void read(Lexer& lexer, std::string& text)
          text += quoted[i];
          continue;
       }
-      const std::optional<uint8_t> byte = convert<uint8_t>(quoted.substr(i + 1, 2), 16);
+      const std::optional<uint8_t> byte = parse_whole<uint8_t>(quoted.substr(i + 1, 2), 16);
       if (!byte)
          fail("a backslash in a string needs two hexadecimal digits");
       text += static_cast<char>(*byte);
