@@ -1,5 +1,6 @@
 #include "precision/declarations.h"
 
+#include "compiler/glsl/tokens.h"
 #include "scripts/scanner.h"
 #include "scripts/shader_test.h"
 #include "util/text.h"
@@ -10,12 +11,8 @@
 namespace halfpipe::precision {
 namespace {
 
+using glsl::is_any_of;
 using std::string_view;
-
-bool is_any_of(string_view word, std::initializer_list<string_view> words)
-{
-   return std::ranges::find(words, word) != words.end();
-}
 
 /// The type whose precision statement governs this one; empty if it takes no precision.
 string_view family_of(string_view type)
@@ -35,11 +32,6 @@ string_view family_of(string_view type)
    }
    return {};
 }
-
-struct Token {
-   string_view text;
-   unsigned line = 0;
-};
 
 /// A stretch of GLSL in a file.
 struct Stretch {
@@ -78,37 +70,13 @@ std::vector<Stretch> shaders_in(const Source& source)
    return shaders;
 }
 
-/// Words and single signs, without comments and directives.
-std::vector<Token> tokenize(const Stretch& stretch)
-{
-   std::vector<Token> tokens;
-   unsigned line = stretch.first_line;
-   for (string_view rest = stretch.text; !rest.empty();) {
-      size_t length = std::ranges::find_if_not(rest, is_word_character) - rest.begin();
-      if (rest.starts_with("/*")) {
-         length = std::min(rest.find("*/", 2), rest.size() - 2) + 2;
-      } else if (rest.starts_with("//") || rest[0] == '#') {
-         do
-            length = std::min(rest.find('\n', length + 1), rest.size());
-         while (length < rest.size() && rest[length - 1] == '\\');
-      } else {
-         length = std::max<size_t>(length, 1);
-         if (!std::isspace(static_cast<unsigned char>(rest[0])))
-            tokens.push_back({rest.substr(0, length), line});
-      }
-      line += std::ranges::count(rest.substr(0, length), '\n');
-      rest.remove_prefix(length);
-   }
-   return tokens;
-}
-
 class Finder {
 public:
    void scan(const Source& source, uint32_t index, const Stretch& shader)
    {
       file_ = source.text.data();
       source_ = index;
-      tokens_ = tokenize(shader);
+      tokens_ = glsl::Tokens(shader.text, shader.first_line).without_directives();
       state_ = {};
       for (size_t i = 0; i < tokens_.size(); ++i) {
          if (family_of(at(i)).empty())
@@ -121,8 +89,7 @@ public:
    std::vector<DeclarationGroup> groups;
 
 private:
-   string_view at(size_t i) const { return i < tokens_.size() ? tokens_[i].text : string_view(); }
-   bool is_word(size_t i) const { return !at(i).empty() && is_word_character(at(i)[0]); }
+   string_view at(size_t i) const { return tokens_[i]; }
 
    void follow_nesting(size_t i)
    {
@@ -165,7 +132,7 @@ private:
    void read_type(size_t type)
    {
       size_t qualifier = type;
-      for (size_t i = type - 1; is_word(i); --i) {
+      for (size_t i = type - 1; tokens_.is_identifier(i); --i) {
          if (is_any_of(at(i), {"lowp", "mediump", "highp"}))
             qualifier = i;
       }
@@ -180,11 +147,11 @@ private:
          name += 3;
       const bool is_unnamed =
          !state_.braces && state_.parentheses && is_any_of(at(name), {",", ")"});
-      if (!is_word(name) && !is_unnamed)
+      if (!tokens_.is_identifier(name) && !is_unnamed)
          return;
       add(key_of(name),
           {.source = source_,
-           .line = tokens_[type].line,
+           .line = tokens_.token(type).line,
            .begin = static_cast<size_t>(at(qualifier).data() - file_),
            .end = at(qualifier).data() - file_ + (qualifier == type ? 0 : at(qualifier).size()),
            .names = is_unnamed ? "" : names_from(name),
@@ -210,7 +177,7 @@ private:
 
    const char* file_ = nullptr;
    uint32_t source_ = 0;
-   std::vector<Token> tokens_;
+   glsl::Tokens tokens_{""};
    State state_;
    std::map<std::string, size_t> keys_;
 };

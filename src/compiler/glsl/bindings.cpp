@@ -1,6 +1,7 @@
 // OpenGL's units and binding points can change after linking and overlap between kinds, so every
 // resource gets a descriptor of its own, and the reflection table remembers what the source said.
 
+#include "compiler/glsl/globals.h"
 #include "compiler/glsl/layout.h"
 #include "compiler/glsl/link.h"
 #include "util/error.h"
@@ -17,9 +18,9 @@ using Kind = Resource::Kind;
 
 constexpr uint32_t max_descriptors = 1 << 16;
 
-spv::Dim dim_of(const Module& module, uint32_t image_type)
+spv::Dim dim_of(const Editor& module, uint32_t image_type)
 {
-   return static_cast<spv::Dim>(module.operands(image_type)[2]);
+   return module.definition(image_type).as<spv::Dim>(1);
 }
 
 Resource make_resource(Kind kind, uint32_t set, DescriptorType type)
@@ -27,7 +28,7 @@ Resource make_resource(Kind kind, uint32_t set, DescriptorType type)
    return {.kind = kind, .descriptor = {.set = set, .type = type}};
 }
 
-std::optional<Resource> classify(const Module& module, StorageClass storage, uint32_t type)
+std::optional<Resource> classify(const Editor& module, StorageClass storage, uint32_t type)
 {
    using enum DescriptorType;
    if (storage == StorageClass::AtomicCounter)
@@ -42,7 +43,7 @@ std::optional<Resource> classify(const Module& module, StorageClass storage, uin
       return make_resource(Kind::Image, image_set, buffer ? StorageTexelBuffer : StorageImage);
    }
    if (module.opcode(type) == Op::OpTypeSampledImage) {
-      const spv::Dim dim = dim_of(module, module.operands(type)[1]);
+      const spv::Dim dim = dim_of(module, module.definition(type)[0]);
       Resource sampler =
          make_resource(Kind::Sampler, sampler_set,
                        dim == spv::Dim::Buffer ? UniformTexelBuffer : CombinedImageSampler);
@@ -53,20 +54,20 @@ std::optional<Resource> classify(const Module& module, StorageClass storage, uin
 }
 
 /// Records the dimensions of an array of descriptors, and returns their number.
-uint32_t count_descriptors(const Module& module, uint32_t type, std::vector<Dimension>& dimensions)
+uint32_t count_descriptors(const Editor& module, uint32_t type, std::vector<Dimension>& dimensions)
 {
    if (module.opcode(type) != Op::OpTypeArray)
       return 1;
-   const uint32_t stride = count_descriptors(module, module.operands(type)[1], dimensions);
+   const uint32_t stride = count_descriptors(module, module.definition(type)[0], dimensions);
    if (uint64_t{module.array_length(type)} * stride > max_descriptors)
       unsupported("an array of more than {} samplers, images or blocks", max_descriptors);
    dimensions.insert(dimensions.begin(), {module.array_length(type), stride});
    return module.array_length(type) * stride;
 }
 
-Resource describe(Module& module, const Module::Variable& variable)
+Resource describe(Editor& module, const Editor::Variable& variable)
 {
-   const uint32_t type = module.without_arrays(variable.type);
+   uint32_t type = module.without_arrays(variable.type);
    Resource resource = *classify(module, variable.storage, type);
 
    resource.gl_binding = module.decoration({variable.id}, Decoration::Binding);
@@ -103,7 +104,7 @@ const Resource& add_or_merge(Resource resource, std::vector<Resource>& resources
             other.descriptor.count = resource.descriptor.count;
             other.field.dimensions = resource.field.dimensions;
          }
-         if (!other.gl_binding)
+         if (other.gl_binding.value_or(0) == 0)
             other.gl_binding = resource.gl_binding;
          return other;
       }
@@ -113,30 +114,42 @@ const Resource& add_or_merge(Resource resource, std::vector<Resource>& resources
    return resources.emplace_back(std::move(resource));
 }
 
-/// A copy of `type` whose counters lie side by side, declared before `user`, and its size.
-std::pair<uint32_t, uint32_t> packed_counters(Module& module, uint32_t type, uint32_t user)
+/// A copy of `type` whose counters lie side by side, and its size.
+std::pair<uint32_t, uint32_t> packed_counters(Editor& module, uint32_t type)
 {
-   if (module.opcode(type) != Op::OpTypeArray)
+   const Instruction array = module.definition(type);
+   if (array.op() != Op::OpTypeArray)
       return {type, 4};
-   const auto [element, stride] = packed_counters(module, module.operands(type)[1], user);
-   const uint32_t copy = module.declare(Op::OpTypeArray, {element, module.operands(type)[2]}, user);
+   const auto [element, stride] = packed_counters(module, array[0]);
+   const uint32_t copy = module.define(array, Op::OpTypeArray, {element, array[1]});
    module.decorate({copy}, Decoration::ArrayStride, stride);
    return {copy, stride * module.array_length(type)};
 }
 
 /// glslang gives an array of counters the type of any other array of uint, whose stride differs.
-void lay_out_counters(Module& module, const Module::Variable& variable)
+void lay_out_counters(Editor& module, const Editor::Variable& variable)
 {
    if (!module.decoration({variable.id}, Decoration::Offset))
       module.decorate({variable.id}, Decoration::Offset, 0);
-   const uint32_t pointer = module.operands(variable.id)[0];
-   const uint32_t packed = packed_counters(module, variable.type, pointer).first;
-   module.operands(pointer)[2] = packed;
+   module.retype(variable, packed_counters(module, variable.type).first);
+}
+
+/// The elements of an array with `binding = 0` are on units 0, 1, 2 and so on, and those of one
+/// with no binding are all on unit 0. glslang writes the same SPIR-V for both.
+bool counts_up_from_zero(const Resource& resource, std::span<Unit> units)
+{
+   const auto binds_it = [&](const GlobalVariable& variable) {
+      return variable.has_binding && own_spelling(variable.name) == resource.field.name;
+   };
+   return resource.descriptor.count > 1 && std::ranges::any_of(units, [&](Unit& unit) {
+             return unit.may_mention("binding") &&
+                    std::ranges::any_of(global_variables(unit.expanded_code()), binds_it);
+          });
 }
 
 } // namespace
 
-uint32_t bind_variable(Module& module, const Module::Variable& variable, Reflection& reflection)
+uint32_t bind_variable(Editor& module, const Editor::Variable& variable, Reflection& reflection)
 {
    Resource resource = describe(module, variable);
    if (resource.kind == Kind::AtomicCounters)
@@ -149,13 +162,18 @@ uint32_t bind_variable(Module& module, const Module::Variable& variable, Reflect
    return descriptor.binding;
 }
 
-void assign_bindings(std::span<Module> modules, Reflection& reflection)
+void assign_bindings(std::span<Editor> modules, std::span<Unit> units, Reflection& reflection)
 {
-   for (Module& module : modules) {
-      for (const Module::Variable& variable : module.variables()) {
+   for (Editor& module : modules) {
+      for (const Editor::Variable& variable : module.variables()) {
          if (classify(module, variable.storage, module.without_arrays(variable.type)))
             bind_variable(module, variable, reflection);
       }
+   }
+   for (Resource& resource : reflection.resources) {
+      const bool has_units = resource.kind == Kind::Sampler || resource.kind == Kind::Image;
+      if (has_units && resource.gl_binding == 0 && !counts_up_from_zero(resource, units))
+         resource.gl_binding.reset();
    }
 }
 

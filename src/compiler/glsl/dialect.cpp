@@ -1,49 +1,17 @@
 #include "compiler/glsl/dialect.h"
 
-#include "util/text.h"
-
-#include <algorithm>
 #include <charconv>
+#include <tuple>
 
 namespace halfpipe::glsl {
 namespace {
 
-void skip_past(std::string_view& text, std::string_view end)
+/// Whether the declaration that `uniform` starts at `i` is neither a block nor opaque.
+bool declares_loose_uniform(const Tokens& tokens, size_t i)
 {
-   const size_t at = text.find(end);
-   text.remove_prefix(at == std::string_view::npos ? text.size() : at + end.size());
-}
-
-/// Removes and returns the next word or other character, passing over comments. Empty at the end.
-std::string_view take_token(std::string_view& text)
-{
-   while (!text.empty()) {
-      if (text.starts_with("//"))
-         skip_past(text, "\n");
-      else if (text.starts_with("/*"))
-         skip_past(text = text.substr(2), "*/");
-      else if (std::isspace(static_cast<unsigned char>(text[0])))
-         text.remove_prefix(1);
-      else
-         break;
-   }
-   const size_t word = std::ranges::find_if_not(text, is_word_character) - text.begin();
-   const std::string_view token = text.substr(0, std::max<size_t>(word, 1));
-   text.remove_prefix(token.size());
-   return token;
-}
-
-bool is_among(std::string_view token, std::initializer_list<std::string_view> words)
-{
-   return std::ranges::find(words, token) != words.end();
-}
-
-/// Whether what follows `uniform` is neither a block nor opaque.
-bool declares_loose_uniform(std::string_view rest)
-{
-   for (std::string_view token; !(token = take_token(rest)).empty() && token != ";";) {
+   for (; i < tokens.size() && tokens[i] != ";"; ++i) {
       for (const std::string_view sign : {"{", "sampler", "image", "texture", "subpass"}) {
-         if (token.find(sign) != std::string_view::npos)
+         if (tokens[i].find(sign) != std::string_view::npos)
             return false;
       }
    }
@@ -51,77 +19,159 @@ bool declares_loose_uniform(std::string_view rest)
 }
 
 /// Whether there is something that Vulkan forbids. Macros can hide it or fake it.
-bool looks_like_opengl(std::string_view text)
+bool looks_like_opengl(const Tokens& tokens)
 {
    int depth = 0;
    bool has_layout = false;
-   for (std::string_view token; !(token = take_token(text)).empty();) {
-      depth += is_among(token, {"(", "{"}) - is_among(token, {")", "}"});
-      if (is_among(token, {"gl_VertexID", "gl_InstanceID", "gl_FragColor", "gl_FragData",
-                           "atomic_uint", "compatibility", "varying", "attribute"}))
+   for (size_t i = 0; i < tokens.size(); ++i) {
+      const std::string_view token = tokens[i];
+      depth += is_any_of(token, {"(", "{"}) - is_any_of(token, {")", "}"});
+      if (is_any_of(token, {"gl_VertexID", "gl_InstanceID", "gl_FragColor", "gl_FragData",
+                            "atomic_uint", "compatibility", "varying", "attribute"}))
          return true;
       if (depth > 0)
          continue;
-      if (is_among(token, {"layout", ";", "}"}))
+      if (is_any_of(token, {"layout", ";", "}"}))
          has_layout = token == "layout";
-      if (token == "uniform" && declares_loose_uniform(text))
+      if (token == "uniform" && declares_loose_uniform(tokens, i))
          return true;
-      if (std::string_view rest = text; !has_layout && is_among(token, {"in", "out", "uniform"}) &&
-                                        take_token(rest) != "gl_PerVertex")
+      if (!has_layout && is_any_of(token, {"in", "out", "uniform"}) &&
+          tokens[i + 1] != "gl_PerVertex")
          return true;
    }
    return false;
+}
+
+bool names_a_set(const Tokens& tokens, size_t i)
+{
+   return tokens[i] == "set" && tokens[i + 1] == "=" && is_any_of(tokens[i - 1], {"(", ","});
+}
+
+/// Whether there is something that only Vulkan has.
+bool looks_like_vulkan(const Tokens& tokens)
+{
+   for (size_t i = 0; i < tokens.size(); ++i) {
+      const bool is_separate_texture =
+         is_any_of(tokens[i], {"sampler", "texture2D", "texture3D", "textureCube"}) &&
+         !tokens.token(i).in_directive && tokens.is_identifier(i + 1);
+      if (is_separate_texture || names_a_set(tokens, i) ||
+          is_any_of(tokens[i], {"push_constant", "constant_id", "input_attachment_index",
+                                "gl_VertexIndex", "gl_InstanceIndex", "accelerationStructureEXT"}))
+         return true;
+   }
+   return false;
+}
+
+/// GLSL 1.10, which a source with no #version would otherwise be, has none of these.
+bool looks_like_es(const Tokens& tokens)
+{
+   return std::ranges::any_of(tokens, [](const Token& token) {
+      return is_any_of(token.text, {"lowp", "mediump", "highp", "GL_ES"}) ||
+             token.text.starts_with("GL_OES_");
+   });
+}
+
+/// Whether a global is declared `in` or `out`, which GLSL ES 1.00 does not allow.
+bool looks_like_es_3(const Tokens& tokens)
+{
+   return tokens.find(0, {"in", "out"}) < tokens.size();
+}
+
+/// The versions to try for the sources that have no #version.
+std::vector<Version> likely_versions(std::span<const Tokens> sources, Dialect dialect)
+{
+   const auto is_es = [](const Tokens& tokens) {
+      const std::optional<Version> version = declared_version(tokens);
+      return version ? version->es : looks_like_es(tokens);
+   };
+   std::vector<Version> versions;
+   if (dialect == Dialect::OpenGlEs ||
+       (dialect == Dialect::Detect && std::ranges::any_of(sources, is_es))) {
+      versions = {{100, true}};
+      if (std::ranges::any_of(sources, looks_like_es_3))
+         versions.insert(versions.end(), {{300, true}, {320, true}});
+   }
+   if (dialect != Dialect::OpenGlEs)
+      versions.emplace_back();
+   return versions;
+}
+
+std::vector<Dialect> likely_dialects(std::span<const Tokens> sources)
+{
+   for (const Tokens& tokens : sources) {
+      const std::optional<Version> version = declared_version(tokens);
+      if (!version || version->number < (version->es ? 310 : 140))
+         return {Dialect::OpenGl};
+   }
+   if (std::ranges::any_of(sources, looks_like_opengl) &&
+       std::ranges::none_of(sources, looks_like_vulkan))
+      return {Dialect::OpenGl, Dialect::Vulkan};
+   return {Dialect::Vulkan, Dialect::OpenGl};
+}
+
+bool has_overlapping_bindings(const Editor& module)
+{
+   using Kind = std::tuple<spv::Op, spv::StorageClass, bool>;
+   std::map<uint32_t, Kind> kinds;
+   return std::ranges::any_of(module.variables(), [&](const Editor::Variable& variable) {
+      const auto binding = module.decoration({variable.id}, spv::Decoration::Binding);
+      const uint32_t type = module.without_arrays(variable.type);
+      const Kind kind{module.opcode(type), variable.storage,
+                      module.decoration({type}, spv::Decoration::BufferBlock).has_value()};
+      return binding && module.decoration({variable.id}, spv::Decoration::DescriptorSet) == 0 &&
+             kinds.emplace(*binding, kind).first->second != kind;
+   });
 }
 
 } // namespace
 
-std::optional<Version> declared_version(std::string_view text)
+std::optional<Version> declared_version(const Tokens& tokens)
 {
-   if (take_token(text) != "#" || take_token(text) != "version")
+   if (tokens[0] != "#" || tokens[1] != "version")
       return std::nullopt;
-   const std::string_view digits = take_token(text);
    Version version;
-   std::from_chars(digits.begin(), digits.end(), version.number);
-   version.es = version.number == 100 || take_token(text) == "es";
+   std::from_chars(tokens[2].begin(), tokens[2].end(), version.number);
+   version.es = version.number == 100 || tokens[3] == "es";
    return version;
 }
 
-bool mentions(std::string_view text, std::string_view identifier)
+std::vector<Options> likely_readings(std::span<const Tokens> sources, const Options& options)
 {
-   for (size_t at = 0; (at = text.find(identifier, at)) != std::string_view::npos;) {
-      const bool starts = at == 0 || !is_word_character(text[at - 1]);
-      at += identifier.size();
-      if (starts && (at == text.size() || !is_word_character(text[at])))
-         return true;
+   std::vector<Options> readings;
+   const bool needs_version =
+      !options.default_version &&
+      !std::ranges::all_of(sources, [](auto& t) { return declared_version(t).has_value(); });
+   for (const Dialect dialect : options.dialect == Dialect::Detect ? likely_dialects(sources)
+                                                                   : std::vector{options.dialect}) {
+      for (const Version version : needs_version
+                                      ? likely_versions(sources, options.dialect)
+                                      : std::vector{options.default_version.value_or(Version{})}) {
+         Options& reading = readings.emplace_back(options);
+         reading.dialect = dialect;
+         reading.default_version = version;
+      }
    }
-   return false;
+   return readings;
 }
 
-Version version_for_glslang(std::string_view text, Version version)
-{
-   if (version.es || version.number >= 150)
-      return version;
-   if (version.number == 140 && mentions(text, "inverse"))
-      return {150};
-   if (mentions(text, "GL_ARB_explicit_attrib_location") && mentions(text, "index"))
-      return {150};
-   if (version.number < 140 && mentions(text, "GL_ARB_draw_instanced"))
-      return {140};
-   return version;
+bool is_written_in_its_dialect(std::span<Unit> units)
+try {
+   const auto any_unit = [&](bool (*looks_so)(const Tokens&)) {
+      return std::ranges::any_of(units, [&](Unit& unit) { return looks_so(unit.expanded_code()); });
+   };
+   if (any_unit(looks_like_vulkan))
+      return !units.front().is_opengl();
+   return units.front().is_opengl() && any_unit(looks_like_opengl);
+} catch (const Error&) {
+   return false; // The preprocessor refuses it in this dialect.
 }
 
-std::vector<Dialect> likely_dialects(std::span<const Source> sources)
+bool has_overlapping_bindings(std::span<const Editor> modules, std::span<const Unit> units)
 {
-   bool opengl = false;
-   for (const Source& source : sources) {
-      const std::optional<Version> version = declared_version(source.text);
-      if (!version || version->number < (version->es ? 310 : 140))
-         return {Dialect::OpenGl};
-      opengl = opengl || looks_like_opengl(source.text);
-   }
-   if (opengl)
-      return {Dialect::OpenGl, Dialect::Vulkan};
-   return {Dialect::Vulkan, Dialect::OpenGl};
+   return std::ranges::any_of(
+             modules, [](const Editor& module) { return has_overlapping_bindings(module); }) &&
+          std::ranges::none_of(units, looks_like_vulkan,
+                               [](const Unit& unit) -> const Tokens& { return unit.tokens; });
 }
 
 } // namespace halfpipe::glsl

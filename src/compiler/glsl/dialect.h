@@ -1,21 +1,24 @@
-// Telling one GLSL from another by a glance at the text, so that it is parsed only once.
+// Telling one GLSL from another by a glance at the text, so that it is nearly always parsed once.
 
 #pragma once
 
-#include "compiler/glsl/glsl.h"
+#include "compiler/glsl/editor.h"
+#include "compiler/glsl/unit.h"
 
 namespace halfpipe::glsl {
 
 /// What the #version line says, if the text starts with one.
-std::optional<Version> declared_version(std::string_view text);
+std::optional<Version> declared_version(const Tokens& tokens);
 
-bool mentions(std::string_view text, std::string_view identifier);
+/// The ways to read the sources, the likeliest first: `options` with a dialect and a default
+/// version filled in. Text that is valid in both dialects is taken as Vulkan's.
+std::vector<Options> likely_readings(std::span<const Tokens> sources, const Options& options);
 
-/// The version to parse an OpenGL source as. It is later than `version` where glslang lacks
-/// something that the source uses and may expect of `version` or of an extension.
-Version version_for_glslang(std::string_view text, Version version);
+/// Whether the units, once preprocessed, have something that only their dialect has.
+bool is_written_in_its_dialect(std::span<Unit> units);
 
-/// The dialects to try, the likelier first. Text that is valid in both is taken as Vulkan's.
-std::vector<Dialect> likely_dialects(std::span<const Source> sources);
+/// Whether a sampler, an image, a uniform block or a storage block has the binding of another kind,
+/// with no set given. That is common in OpenGL and odd in Vulkan.
+bool has_overlapping_bindings(std::span<const Editor> modules, std::span<const Unit> units);
 
 } // namespace halfpipe::glsl

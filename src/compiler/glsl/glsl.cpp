@@ -2,62 +2,102 @@
 
 #include "compiler/glsl/dialect.h"
 #include "compiler/glsl/link.h"
+#include "compiler/glsl/mends.h"
 #include "compiler/glsl/translate.h"
-#include "util/error.h"
 
 #include <algorithm>
 
 namespace halfpipe::glsl {
 namespace {
 
-/// Every element of an array with no binding starts on unit 0, where binding 0 would count up.
-void forget_default_units(std::span<const std::string> bound, Reflection& reflection)
+void link_opengl(std::span<Editor> modules, std::span<Unit> units, Program& program)
 {
-   for (Resource& resource : reflection.resources) {
-      const bool has_units =
-         resource.kind == Resource::Kind::Sampler || resource.kind == Resource::Kind::Image;
-      if (has_units && std::ranges::find(bound, resource.field.name) == bound.end())
-         resource.gl_binding.reset();
-   }
-}
-
-void link_opengl(const Translation& translation, Program& program)
-{
-   std::vector<Module> modules;
-   modules.reserve(translation.stages.size());
-   for (const CompiledStage& stage : translation.stages)
-      modules.emplace_back(stage.stage, stage.spirv);
-
-   assign_locations(modules, translation.fragment_globals, program);
+   program.key.conventions = Conventions::OpenGl;
+   assign_locations(modules, units, program);
    if (program.key.broadcast_color)
       program.key.color_attachments = 1; // Until a caller knows of more.
-   assign_bindings(modules, program.reflection);
-   forget_default_units(translation.bound_globals, program.reflection);
-   for (Module& module : modules)
+   assign_bindings(modules, units, program.reflection);
+   for (Editor& module : modules)
       lower_struct_samplers(module, program.reflection);
    place_loose_uniforms(modules, program.reflection);
-   for (size_t i = 0; i < modules.size(); ++i) {
-      if (!translation.es)
-         modules[i].remove_everywhere(spv::Decoration::RelaxedPrecision);
-      program.stages.push_back(
-         {modules[i].stage(), modules[i].words(), translation.stages[i].name});
-   }
 }
 
-Program finish(Translation translation, Dialect dialect)
-{
-   if (dialect == Dialect::Vulkan)
-      return {.stages = std::move(translation.stages)};
+/// The sources, read in one way.
+class Attempt {
+public:
+   Attempt(std::span<const Source> sources, std::span<const Tokens> tokens, const Options& options)
+   {
+      units_.reserve(sources.size());
+      for (size_t i = 0; i < sources.size(); ++i)
+         units_.emplace_back(sources[i], tokens[i], options, labels_);
+   }
 
-   Program program{.key = {.conventions = Conventions::OpenGl}};
+   Program compile()
    try {
-      link_opengl(translation, program);
+      mend_sources(units_);
+      modules_ = translate(units_);
+      for (Editor& module : modules_)
+         mend_module(module, first_unit(module.stage()));
+
+      Program program;
+      if (units_.front().is_opengl())
+         link_opengl(modules_, units_, program);
+      for (const Editor& module : modules_)
+         program.stages.push_back(
+            {module.stage(), module.words(), first_unit(module.stage()).source.file});
+      for (const Unit& unit : units_)
+         program.warnings.insert(program.warnings.end(), unit.warnings.begin(),
+                                 unit.warnings.end());
+      return program;
    } catch (Error& error) {
-      error.file = translation.stages.front().name;
+      if (error.file.empty())
+         error.file = units_.front().source.file;
       throw;
    }
-   return program;
-}
+
+   /// Whether what compiled as Vulkan's is likelier to be OpenGL's.
+   bool is_doubtful() const
+   {
+      return !units_.front().is_opengl() && has_overlapping_bindings(modules_, units_);
+   }
+
+   bool is_the_written_dialect() { return is_written_in_its_dialect(units_); }
+
+private:
+   const Unit& first_unit(Stage stage) const
+   {
+      return *std::ranges::find(units_, stage, [](const Unit& unit) { return unit.source.stage; });
+   }
+
+   Labels labels_;
+   std::vector<Unit> units_;
+   std::vector<Editor> modules_;
+};
+
+/// Of the errors of several attempts, keeps the one that the author would want to see.
+class BestError {
+public:
+   /// Call it while handling `error`.
+   void consider(const Error& error, bool in_written_dialect, Dialect dialect)
+   {
+      // Between two versions of one dialect, the one that got further is the likelier.
+      const bool is_further = dialect == dialect_ && error.line > line_;
+      if (error_ && !is_further && in_written_dialect <= in_written_dialect_)
+         return;
+      error_ = std::current_exception();
+      in_written_dialect_ = in_written_dialect;
+      dialect_ = dialect;
+      line_ = error.line;
+   }
+
+   [[noreturn]] void rethrow() const { std::rethrow_exception(error_); }
+
+private:
+   std::exception_ptr error_;
+   bool in_written_dialect_ = false;
+   Dialect dialect_{};
+   unsigned line_ = 0;
+};
 
 } // namespace
 
@@ -65,26 +105,28 @@ Program compile(std::span<const Source> sources, const Options& options)
 {
    if (sources.empty())
       fail("a program needs at least one shader");
+   std::vector<Tokens> tokens;
+   for (const Source& source : sources)
+      tokens.emplace_back(source.text);
 
-   std::exception_ptr first_error;
+   BestError best;
    std::optional<Program> doubtful;
-   for (const Dialect dialect : options.dialect == Dialect::Detect ? likely_dialects(sources)
-                                                                   : std::vector{options.dialect}) {
+   for (const Options& reading : likely_readings(tokens, options)) {
+      Attempt attempt(sources, tokens, reading);
       try {
-         Translation translation = translate(sources, dialect, options);
-         if (dialect == Dialect::OpenGl || !translation.has_overlapping_bindings)
-            return finish(std::move(translation), dialect);
-         doubtful = finish(std::move(translation), dialect);
+         Program program = attempt.compile();
+         if (options.dialect != Dialect::Detect || !attempt.is_doubtful())
+            return program;
+         doubtful = std::move(program);
       } catch (const Unsupported&) {
          if (!doubtful)
             throw;
-      } catch (const Error&) {
-         if (!first_error)
-            first_error = std::current_exception();
+      } catch (const Error& error) {
+         best.consider(error, attempt.is_the_written_dialect(), reading.dialect);
       }
    }
    if (!doubtful)
-      std::rethrow_exception(first_error);
+      best.rethrow();
    return std::move(*doubtful);
 }
 

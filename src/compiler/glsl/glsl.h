@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compiler/glsl/reflection.h"
-#include "halfpipe/pipeline.h"
+#include "halfpipe/compiler.h"
 
 namespace halfpipe::glsl {
 
@@ -16,7 +16,8 @@ struct Source {
    unsigned first_line = 1; ///< The line of `file` on which `text` starts.
 };
 
-enum class Dialect : uint8_t { Detect, Vulkan, OpenGl };
+/// The last two differ only for a source with no #version.
+enum class Dialect : uint8_t { Detect, Vulkan, OpenGl, OpenGlEs };
 
 /// How the result d of a depth comparison fills the vec4 that shadow2D and its kin return.
 enum class DepthMode : uint8_t {
@@ -29,13 +30,16 @@ enum class DepthMode : uint8_t {
 struct Version {
    unsigned number = 110;
    bool es = false;
+
+   friend bool operator==(Version, Version) = default;
 };
 
 struct Options {
    Dialect dialect = Dialect::Detect;
    std::vector<std::string> defines; ///< Each "NAME" or "NAME=VALUE".
    std::vector<std::string> include_folders;
-   Version default_version;         ///< For a source with no #version.
+   /// For a source with no #version. If unset, the dialect and the text decide.
+   std::optional<Version> default_version;
    unsigned vulkan_spirv_minor = 5; ///< Vulkan's GLSL becomes SPIR-V 1.this.
    DepthMode depth_mode = DepthMode::Luminance;
 };
@@ -50,6 +54,7 @@ struct Program {
    std::vector<CompiledStage> stages; ///< In the order of Stage.
    PipelineKey key;
    Reflection reflection; ///< Empty for Vulkan's GLSL.
+   std::vector<Diagnostic> warnings;
 
    /// What halfpipe::compile takes. It points into this program, which must outlive it. The layout
    /// is filled in only for OpenGL: Vulkan's is for halfpipe::reflect_layout to find.

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/glsl/module.h"
+#include "compiler/glsl/editor.h"
 #include "compiler/glsl/reflection.h"
 
 namespace halfpipe::glsl {
@@ -17,7 +17,8 @@ struct Extent {
 };
 
 /// Describes `type` in `field`, whose matrix layout must be set. Where the module gives no offset
-/// or stride, it is decorated with that of std140.
-Extent lay_out(Module& module, uint32_t type, Field& field);
+/// or stride, it is decorated with that of std140. If `type` is an array that has another stride
+/// elsewhere, it is replaced by a copy.
+Extent lay_out(Editor& module, uint32_t& type, Field& field);
 
 } // namespace halfpipe::glsl

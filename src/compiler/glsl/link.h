@@ -2,25 +2,24 @@
 
 #pragma once
 
-#include "compiler/glsl/glsl.h"
-#include "compiler/glsl/module.h"
+#include "compiler/glsl/editor.h"
+#include "compiler/glsl/unit.h"
 
 namespace halfpipe::glsl {
 
-/// Gives each input and output a location. `declaration_order` has the fragment stage's globals.
-void assign_locations(std::span<Module> modules, std::span<const std::string> declaration_order,
-                      Program& program);
+/// Gives each input and output a location.
+void assign_locations(std::span<Editor> modules, std::span<Unit> units, Program& program);
 
 /// Gives each sampler, image, block and atomic counter a set and a binding.
-void assign_bindings(std::span<Module> modules, Reflection& reflection);
+void assign_bindings(std::span<Editor> modules, std::span<Unit> units, Reflection& reflection);
 
 /// Does the same for one variable that is such a resource, and returns its binding.
-uint32_t bind_variable(Module& module, const Module::Variable& variable, Reflection& reflection);
+uint32_t bind_variable(Editor& module, const Editor::Variable& variable, Reflection& reflection);
 
 /// Turns the samplers inside structs into indices. Comes between the step above and the one below.
-void lower_struct_samplers(Module& module, Reflection& reflection);
+void lower_struct_samplers(Editor& module, Reflection& reflection);
 
 /// Moves the uniforms that stand outside blocks into the default uniform buffer.
-void place_loose_uniforms(std::span<Module> modules, Reflection& reflection);
+void place_loose_uniforms(std::span<Editor> modules, Reflection& reflection);
 
 } // namespace halfpipe::glsl

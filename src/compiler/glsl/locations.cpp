@@ -1,6 +1,7 @@
 // OpenGL matches inputs and outputs by name, and has built-in ones that SPIR-V does not know.
 // Both become plain locations here.
 
+#include "compiler/glsl/globals.h"
 #include "compiler/glsl/link.h"
 #include "util/bits.h"
 #include "util/error.h"
@@ -20,7 +21,7 @@ constexpr uint32_t max_color_locations = 8;
 
 /// One end of a connection: a variable, or a member of a built-in block.
 struct Port {
-   Module* module = nullptr;
+   Editor* module = nullptr;
    Target target;
    std::string_view name;
    uint32_t size = 0; ///< In locations.
@@ -28,20 +29,20 @@ struct Port {
 };
 
 /// An array counts as no more than is too many, so that nothing overflows.
-uint32_t count_locations(const Module& module, uint32_t type)
+uint32_t count_locations(const Editor& module, uint32_t type)
 {
-   const Words operands = module.operands(type);
-   switch (module.opcode(type)) {
+   const Instruction declaration = module.definition(type);
+   switch (declaration.op()) {
    case Op::OpTypeArray: {
       const uint64_t length = module.array_length(type);
-      return std::min<uint64_t>(length * count_locations(module, operands[1]),
+      return std::min<uint64_t>(length * count_locations(module, declaration[0]),
                                 max_varying_locations + 1);
    }
-   case Op::OpTypeMatrix: return operands[2];
+   case Op::OpTypeMatrix: return declaration[1];
    case Op::OpTypeStruct: {
       uint32_t sum = 0;
-      for (const uint32_t member : module.members(type))
-         sum += count_locations(module, member);
+      for (uint32_t i = 0; i < declaration.num_operands(); ++i)
+         sum += count_locations(module, declaration[i]);
       return sum;
    }
    default: return 1;
@@ -61,7 +62,7 @@ bool is_clamped(std::string_view output)
    return output == "gl_FrontColor" || output == "gl_FrontSecondaryColor";
 }
 
-void add_port(Module& module, Target target, std::string_view name, uint32_t type,
+void add_port(Editor& module, Target target, std::string_view name, uint32_t type,
               std::vector<Port>& ports)
 {
    if (module.decoration(target, Decoration::BuiltIn))
@@ -71,9 +72,9 @@ void add_port(Module& module, Target target, std::string_view name, uint32_t typ
                     module.decoration(target, Decoration::Location)});
 }
 
-void add_ports(Module& module, StorageClass storage, std::vector<Port>& ports)
+void add_ports(Editor& module, StorageClass storage, std::vector<Port>& ports)
 {
-   for (const Module::Variable& variable : module.variables()) {
+   for (const Editor::Variable& variable : module.variables()) {
       if (variable.storage != storage)
          continue;
       const uint32_t block = module.without_arrays(variable.type);
@@ -82,8 +83,8 @@ void add_ports(Module& module, StorageClass storage, std::vector<Port>& ports)
          add_port(module, {variable.id}, module.name({variable.id}), variable.type, ports);
       } else if (block_name.starts_with("gl_") ||
                  module.decoration({block, 0}, Decoration::Location)) {
-         const Words members = module.members(block);
-         for (uint32_t i = 0; i < members.size(); ++i)
+         const Instruction members = module.definition(block);
+         for (uint32_t i = 0; i < members.num_operands(); ++i)
             add_port(module, {block, i}, module.name({block, i}), members[i], ports);
       } else {
          add_port(module, {variable.id}, block_name, variable.type, ports);
@@ -141,7 +142,7 @@ void assign(std::vector<Port>& ports, Locations locations)
    }
 }
 
-void assign_attributes(Module& module, Reflection& reflection)
+void assign_attributes(Editor& module, Reflection& reflection)
 {
    std::vector<Port> ports;
    add_ports(module, StorageClass::Input, ports);
@@ -151,10 +152,10 @@ void assign_attributes(Module& module, Reflection& reflection)
       reflection.vertex_inputs.push_back({std::string(port.name), *port.location});
 }
 
-void assign_varyings(std::span<Module> modules, PipelineKey& key)
+void assign_varyings(std::span<Editor> modules, PipelineKey& key)
 {
    std::vector<Port> ports;
-   for (Module& module : modules) {
+   for (Editor& module : modules) {
       add_ports(module,
                 module.stage() == Stage::Vertex ? StorageClass::Output : StorageClass::Input,
                 ports);
@@ -171,13 +172,27 @@ void assign_varyings(std::span<Module> modules, PipelineKey& key)
    }
 }
 
-void assign_colors(Module& module, std::span<const std::string> declaration_order, PipelineKey& key)
+/// SPIR-V has the variables in the order of their first use.
+void sort_as_declared(std::vector<Port>& ports, std::span<Unit> units)
+{
+   std::vector<std::string> order;
+   for (Unit& unit : units) {
+      if (unit.source.stage != Stage::Fragment)
+         continue;
+      for (const GlobalVariable& variable : global_variables(unit.expanded_code()))
+         order.emplace_back(own_spelling(variable.name));
+   }
+   std::ranges::stable_sort(ports, {}, [&](const Port& port) {
+      return std::ranges::find(order, port.name) - order.begin();
+   });
+}
+
+void assign_colors(Editor& module, std::span<Unit> units, PipelineKey& key)
 {
    std::vector<Port> ports;
    add_ports(module, StorageClass::Output, ports);
-   std::ranges::stable_sort(ports, {}, [&](const Port& port) {
-      return std::ranges::find(declaration_order, port.name) - declaration_order.begin();
-   });
+   if (std::ranges::count_if(ports, [](const Port& port) { return !port.location; }) > 1)
+      sort_as_declared(ports, units);
    for (Port& port : ports) {
       // Both stand for attachment 0, and a shader may mention both as long as it writes one.
       if (port.name == "gl_FragColor" || port.name == "gl_FragData") {
@@ -191,15 +206,14 @@ void assign_colors(Module& module, std::span<const std::string> declaration_orde
 
 } // namespace
 
-void assign_locations(std::span<Module> modules, std::span<const std::string> declaration_order,
-                      Program& program)
+void assign_locations(std::span<Editor> modules, std::span<Unit> units, Program& program)
 {
    assign_varyings(modules, program.key);
-   for (Module& module : modules) {
+   for (Editor& module : modules) {
       if (module.stage() == Stage::Vertex)
          assign_attributes(module, program.reflection);
       else if (module.stage() == Stage::Fragment)
-         assign_colors(module, declaration_order, program.key);
+         assign_colors(module, units, program.key);
    }
 }
 

@@ -3,6 +3,7 @@
 
 #include "compiler/glsl/layout.h"
 #include "compiler/glsl/link.h"
+#include "compiler/glsl/mends.h"
 #include "util/bits.h"
 #include "util/error.h"
 
@@ -18,16 +19,16 @@ using spv::Op;
 constexpr uint32_t max_buffer_bytes = 1 << 24;
 
 /// Appends the scalars of a constant, in order.
-void flatten(const Module& module, uint32_t constant, std::vector<uint32_t>& scalars)
+void flatten(const Editor& module, uint32_t constant, std::vector<uint32_t>& scalars)
 {
-   const Words operands = module.operands(constant);
-   if (module.opcode(constant) == Op::OpConstantComposite) {
-      for (const uint32_t part : operands.subspan(2))
-         flatten(module, part, scalars);
-   } else if (module.opcode(constant) == Op::OpConstant) {
-      scalars.push_back(operands[2]);
+   const Instruction value = module.definition(constant);
+   if (value.op() == Op::OpConstantComposite) {
+      for (uint32_t i = 0; i < value.num_operands(); ++i)
+         flatten(module, value[i], scalars);
+   } else if (value.op() == Op::OpConstant) {
+      scalars.push_back(value[0]);
    } else {
-      scalars.push_back(module.opcode(constant) == Op::OpConstantTrue);
+      scalars.push_back(value.op() == Op::OpConstantTrue);
    }
 }
 
@@ -58,7 +59,7 @@ void number_samplers(const Field& uniform, std::map<uint32_t, uint32_t>& counts,
    }
 }
 
-bool is_opaque(const Module& module, uint32_t type)
+bool is_opaque(const Editor& module, uint32_t type)
 {
    const Op op = module.opcode(module.without_arrays(type));
    return op == Op::OpTypeSampledImage || op == Op::OpTypeImage;
@@ -67,18 +68,31 @@ bool is_opaque(const Module& module, uint32_t type)
 /// The scalars of each initializer, by the uniform's name.
 using Initializers = std::map<std::string, std::vector<uint32_t>>;
 
-void place_stage(Module& module, Reflection& reflection, Initializers& initializers)
+void take_initializer(const Editor& module, const Editor::Variable& variable, std::string_view name,
+                      Initializers& initializers)
+{
+   flatten(module, variable.initializer, initializers[std::string(name)] = {});
+}
+
+void place_stage(Editor& module, Reflection& reflection, Initializers& initializers)
 {
    std::vector<uint8_t>& buffer = reflection.default_uniforms;
    std::map<uint32_t, uint32_t> sampler_counts;
-   for (const Module::Variable& variable : module.variables()) {
+   for (const Editor::Variable& variable : module.variables()) {
       if (variable.storage != spv::StorageClass::UniformConstant ||
           is_opaque(module, variable.type))
          continue;
       const Target target{variable.id};
+      if (const std::string_view name = module.name(target); name.starts_with(initializer_prefix)) {
+         take_initializer(module, variable, name.substr(initializer_prefix.size()), initializers);
+         module.remove(module.definition(variable.id));
+         continue;
+      }
       Field& uniform = reflection.uniforms.emplace_back();
       uniform.name = module.name(target);
-      const Extent extent = lay_out(module, variable.type, uniform);
+      uint32_t type = variable.type;
+      const Extent extent = lay_out(module, type, uniform);
+      module.retype(variable, type);
       uniform.offset = align_up(buffer.size(), extent.alignment);
       if (uniform.offset + extent.bytes > max_buffer_bytes)
          unsupported("the uniforms outside blocks take more than {} bytes", max_buffer_bytes);
@@ -93,8 +107,10 @@ void place_stage(Module& module, Reflection& reflection, Initializers& initializ
       if (!uniform.members.empty())
          number_samplers(uniform, sampler_counts, buffer);
       if (variable.initializer) {
-         flatten(module, variable.initializer, initializers[uniform.name] = {});
-         module.remove_initializer(variable.id);
+         take_initializer(module, variable, uniform.name, initializers);
+         const Instruction declaration = module.definition(variable.id);
+         module.replace(declaration, Op::OpVariable,
+                        {declaration.type_id(), variable.id, declaration[0]});
       }
    }
    buffer.resize(align_up(buffer.size(), 16));
@@ -103,10 +119,10 @@ void place_stage(Module& module, Reflection& reflection, Initializers& initializ
 
 } // namespace
 
-void place_loose_uniforms(std::span<Module> modules, Reflection& reflection)
+void place_loose_uniforms(std::span<Editor> modules, Reflection& reflection)
 {
    Initializers initializers;
-   for (Module& module : modules)
+   for (Editor& module : modules)
       place_stage(module, reflection, initializers);
    // One stage's initializer holds for the other's copy too.
    for (const Field& uniform : reflection.uniforms) {

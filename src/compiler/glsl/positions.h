@@ -6,8 +6,11 @@
 #pragma once
 
 #include "compiler/glsl/glsl.h"
+#include "util/error.h"
 
 namespace halfpipe::glsl {
+
+class Editor;
 
 class Labels {
 public:
@@ -19,6 +22,10 @@ public:
    };
 
    std::string label_for(const Origin& origin);
+   std::string label_for(const Source& unit)
+   {
+      return label_for(Origin{unit.file, unit.first_line});
+   }
 
    /// Null for anything but a label.
    const Origin* find(std::string_view label) const;
@@ -27,10 +34,10 @@ private:
    std::vector<Origin> origins_;
 };
 
-/// Rewrites OpString and OpLine.
-void translate_positions(std::vector<uint32_t>& spirv, const Labels& labels);
+/// Rewrites OpString and OpLine. Lines that have no label are taken to be those of `unit`.
+void translate_positions(Editor& module, const Source& unit, const Labels& labels);
 
-/// Throws the first error of a log. One with no position is blamed on the file of `unit`.
-[[noreturn]] void throw_first_error(std::string_view log, const Source& unit, const Labels& labels);
+/// The first error of a log. One with no position is blamed on the file of `unit`.
+Error first_error(std::string_view log, const Source& unit, const Labels& labels);
 
 } // namespace halfpipe::glsl

@@ -20,11 +20,11 @@ constexpr auto uniform_constant = static_cast<uint32_t>(spv::StorageClass::Unifo
 
 class Lowering {
 public:
-   Lowering(Module& module, Reflection& reflection) : module_(module), reflection_(reflection) {}
+   Lowering(Editor& module, Reflection& reflection) : module_(module), reflection_(reflection) {}
 
    void run()
    {
-      for (const Module::Variable& variable : module_.variables()) {
+      for (const Editor::Variable& variable : module_.variables()) {
          if (variable.storage == spv::StorageClass::UniformConstant && is_struct(variable.type)) {
             struct_pointers_.insert(variable.id);
             find_samplers(variable.type, {}, 1);
@@ -39,6 +39,7 @@ public:
       for (const Target member : members_)
          replace_member(member);
       rewrite_accesses();
+      module_.commit();
    }
 
 private:
@@ -56,10 +57,10 @@ private:
    void find_samplers(uint32_t type, Target member, uint32_t copies)
    {
       if (module_.opcode(type) == Op::OpTypeArray) {
-         find_samplers(module_.operands(type)[1], member, copies * module_.array_length(type));
+         find_samplers(module_.definition(type)[0], member, copies * module_.array_length(type));
       } else if (module_.opcode(type) == Op::OpTypeStruct) {
-         for (uint32_t i = 0; i < module_.members(type).size(); ++i)
-            find_samplers(module_.members(type)[i], {type, i}, copies);
+         for (uint32_t i = 0; i < module_.definition(type).num_operands(); ++i)
+            find_samplers(module_.definition(type)[i], {type, i}, copies);
       } else if (module_.opcode(type) == Op::OpTypeSampledImage) {
          arrays_[type].length += copies;
          if (std::ranges::find(members_, member) == members_.end())
@@ -77,19 +78,19 @@ private:
    }
 
    /// `type` with uint in place of the sampler, declared before `user`.
-   uint32_t as_indices(uint32_t type, uint32_t user)
+   uint32_t as_indices(uint32_t type, Instruction user)
    {
       if (module_.opcode(type) != Op::OpTypeArray)
          return uint_;
-      const uint32_t element = as_indices(module_.operands(type)[1], user);
-      return module_.declare(Op::OpTypeArray, {element, module_.operands(type)[2]}, user);
+      const uint32_t element = as_indices(module_.definition(type)[0], user);
+      return module_.define(user, Op::OpTypeArray, {element, module_.definition(type)[1]});
    }
 
    void replace_member(Target member)
    {
-      const uint32_t type = module_.members(member.id)[member.member];
-      const uint32_t indices = as_indices(type, member.id);
-      module_.operands(member.id)[1 + member.member] = indices;
+      const Instruction members = module_.definition(member.id);
+      const uint32_t type = members[member.member];
+      module_.set_operand(members, member.member, as_indices(type, members));
       module_.remove_decoration(member, Decoration::RelaxedPrecision);
       module_.decorate(member, indexes_samplers, arrays_.at(module_.without_arrays(type)).binding);
    }
@@ -97,49 +98,37 @@ private:
    /// What `type` points to, if it is a pointer to a uniform, or else 0.
    uint32_t uniform_pointee(uint32_t type) const
    {
-      const Words operands = module_.operands(type);
-      const bool matches =
-         module_.opcode(type) == Op::OpTypePointer && operands[1] == uniform_constant;
-      return matches ? operands[2] : 0;
+      const Instruction pointer = module_.definition(type);
+      return pointer.op() == Op::OpTypePointer && pointer[0] == uniform_constant ? pointer[1] : 0;
    }
 
    void rewrite_accesses()
    {
-      std::vector<uint32_t> rewritten;
-      for (Words rest = module_.functions; !rest.empty();) {
-         const Words words = rest.first(word_count_of(rest[0]));
-         rest = rest.subspan(words.size());
-         const Op op = opcode_of(words[0]);
-         const bool is_chain = op == Op::OpAccessChain;
+      for (const Instruction in : module_.code()) {
+         const bool is_chain = in.op() == Op::OpAccessChain;
          const uint32_t pointee =
-            is_chain || op == Op::OpFunctionParameter ? uniform_pointee(words[1]) : 0;
+            is_chain || in.op() == Op::OpFunctionParameter ? uniform_pointee(in.type_id()) : 0;
          if (pointee && is_struct(pointee))
-            struct_pointers_.insert(words[2]);
-
-         if (pointee && is_chain && struct_pointers_.contains(words[3]) &&
+            struct_pointers_.insert(in.result_id());
+         if (pointee && is_chain && struct_pointers_.contains(in[0]) &&
              arrays_.contains(module_.without_arrays(pointee)))
-            rewrite_chain(words.subspan(1), pointee, rewritten);
-         else
-            rewritten.insert(rewritten.end(), words.begin(), words.end());
+            rewrite_chain(in, pointee);
       }
-      module_.functions = std::move(rewritten);
    }
 
-   void rewrite_chain(Words chain, uint32_t sampler, std::vector<uint32_t>& out)
+   void rewrite_chain(Instruction chain, uint32_t sampler)
    {
       if (!arrays_.contains(sampler))
          unsupported("passing a struct's whole array of samplers to a function");
-      std::vector<uint32_t> to_index(chain.begin(), chain.end());
-      to_index[0] = module_.type(Op::OpTypePointer, {uniform_constant, uint_});
-      to_index[1] = module_.new_id();
-      const uint32_t index = module_.new_id();
-      append_instruction(out, Op::OpAccessChain, to_index);
-      append_instruction(out, Op::OpLoad, {uint_, index, to_index[1]});
-      append_instruction(out, Op::OpAccessChain,
-                         {chain[0], chain[1], arrays_.at(sampler).variable, index});
+      std::vector<uint32_t> path = {module_.type(Op::OpTypePointer, {uniform_constant, uint_})};
+      path.insert(path.end(), chain.end() - chain.num_operands(), chain.end());
+      const uint32_t pointer = module_.define(chain, Op::OpAccessChain, path);
+      const uint32_t index = module_.define(chain, Op::OpLoad, {uint_, pointer});
+      module_.replace(chain, Op::OpAccessChain,
+                      {chain.type_id(), chain.result_id(), arrays_.at(sampler).variable, index});
    }
 
-   Module& module_;
+   Editor& module_;
    Reflection& reflection_;
    uint32_t uint_ = 0;
    std::map<uint32_t, SamplerArray> arrays_; ///< By the sampler's type.
@@ -149,7 +138,7 @@ private:
 
 } // namespace
 
-void lower_struct_samplers(Module& module, Reflection& reflection)
+void lower_struct_samplers(Editor& module, Reflection& reflection)
 {
    Lowering(module, reflection).run();
 }

@@ -3,15 +3,14 @@
 
 #include "compiler/glsl/translate.h"
 
-#include "compiler/glsl/dialect.h"
-#include "compiler/glsl/positions.h"
-#include "compiler/glsl/tree.h"
+#include "compiler/glsl/gpu_limits.h"
+#include "compiler/glsl/mends.h"
 #include "util/error.h"
 #include "util/file.h"
 
-#include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
+#include <glslang/build_info.h>
 
 #include <algorithm>
 #include <deque>
@@ -26,38 +25,20 @@ EShLanguage language_of(Stage stage)
    return languages[static_cast<size_t>(stage)];
 }
 
-/// Starts glslang on the first call, and returns the values of gl_Max*.
-const TBuiltInResource& start_glslang()
-{
-   static const TBuiltInResource limits = [] {
-      glslang::InitializeProcess();
-      TBuiltInResource result = *GetDefaultResources();
-      result.maxDrawBuffers = 8;
-      result.maxTextureCoords = 8;
-      result.maxVertexAttribs = 32;
-      result.maxAtomicCounterBindings = 8;
-      return result;
-   }();
-   return limits;
-}
-
 class Includer : public glslang::TShader::Includer {
 public:
-   Includer(const Source& source, std::span<const std::string> folders, Labels& labels)
-      : source_(source), folders_(folders), labels_(labels)
-   {
-   }
+   explicit Includer(const Unit& unit) : unit_(unit) {}
 
    IncludeResult* includeLocal(const char* header, const char* includer, size_t depth) override
    {
-      const Labels::Origin* origin = labels_.find(includer);
-      const std::filesystem::path file = origin ? origin->file : source_.file;
+      const Labels::Origin* origin = unit_.labels.find(includer);
+      const std::filesystem::path file = origin ? origin->file : unit_.source.file;
       return open(file.parent_path() / header, depth);
    }
 
    IncludeResult* includeSystem(const char* header, const char*, size_t depth) override
    {
-      for (const std::string& folder : folders_) {
+      for (const std::string& folder : unit_.options.include_folders) {
          if (IncludeResult* result = open(std::filesystem::path(folder) / header, depth))
             return result;
       }
@@ -77,53 +58,30 @@ private:
          return nullptr;
       if (depth > max_depth)
          throw Error(fmt::format("includes nest more than {} deep", max_depth), path);
-      const std::string& text = texts_.emplace_back(read_text_file(path));
-      return &results_.emplace_back(labels_.label_for({path}), text.data(), text.size(), nullptr);
+      const std::string& text = texts_.emplace_back(unit_.respelled(read_text_file(path)));
+      return &results_.emplace_back(unit_.labels.label_for(Labels::Origin{path}), text.data(),
+                                    text.size(), nullptr);
    } catch (const Error& error) {
       failure = error;
       return nullptr;
    }
 
-   const Source& source_;
-   std::span<const std::string> folders_;
-   Labels& labels_;
+   const Unit& unit_;
    std::deque<std::string> texts_;
    std::deque<IncludeResult> results_;
 };
-
-/// Only what this source needs, since glslang reads the preamble anew for each.
-std::string preamble_for(const Source& source, Dialect dialect, const Options& options)
-{
-   std::string preamble;
-   for (const std::string& define : options.defines) {
-      const size_t equals = define.find('=');
-      preamble += fmt::format("#define {} {}\n", define.substr(0, equals),
-                              equals == std::string::npos ? "1" : define.substr(equals + 1));
-   }
-   if (mentions(source.text, "include"))
-      preamble += "#extension GL_GOOGLE_include_directive : enable\n";
-   if (dialect == Dialect::OpenGl && mentions(source.text, "ftransform"))
-      preamble += "#define ftransform() (gl_ModelViewProjectionMatrix * gl_Vertex)\n";
-   // This extension is on unless a shader turns it off.
-   if (dialect == Dialect::OpenGl && source.text.find("2DRect") != std::string::npos)
-      preamble += "#ifndef GL_ES\n#extension GL_ARB_texture_rectangle : enable\n#endif\n";
-   return preamble;
-}
-
-/// For a source that is parsed as another version than its own.
-std::string with_version_macro(std::string text, unsigned version)
-{
-   constexpr std::string_view macro = "__VERSION__";
-   for (size_t at = 0; (at = text.find(macro, at)) != std::string::npos;)
-      text.replace(at, macro.size(), std::to_string(version));
-   return text;
-}
 
 EProfile profile_of(Version version)
 {
    if (version.number < 150)
       return ENoProfile;
    return version.es ? EEsProfile : ECompatibilityProfile;
+}
+
+EShMessages rules_for(const Unit& unit)
+{
+   return static_cast<EShMessages>(EShMsgSuppressWarnings |
+                                   (unit.is_opengl() ? 0 : EShMsgSpvRules | EShMsgVulkanRules));
 }
 
 void target_vulkan(glslang::TShader& shader, unsigned spirv_minor)
@@ -139,112 +97,146 @@ void target_vulkan(glslang::TShader& shader, unsigned spirv_minor)
                        static_cast<EShTargetLanguageVersion>(EShTargetSpv_1_0 | spirv_minor << 8));
 }
 
-bool may_compare_depths(const Source& source)
-{
-   return source.text.find("shadow") != std::string::npos || mentions(source.text, "include");
-}
-
-class Translator {
+/// One run of glslang over a unit. It owns the strings that glslang points into.
+class Shader {
 public:
-   Translator(std::span<const Source> sources, Dialect dialect, const Options& options)
-      : sources_(sources), dialect_(dialect), options_(options),
-        messages_(static_cast<EShMessages>(
-           EShMsgSuppressWarnings |
-           (dialect == Dialect::Vulkan ? EShMsgSpvRules | EShMsgVulkanRules : 0)))
+   explicit Shader(const Unit& unit, std::string_view more_preamble = {})
+      : unit_(unit), text_(unit.text()), label_(unit.labels.label_for(unit.source)),
+        preamble_(unit.respelled(unit.preamble).append(more_preamble)), includer_(unit),
+        shader_(language_of(unit.source.stage))
    {
+      // __FILE__ is a number, and glslang refuses it in a string that has a name.
+      name_ = unit.tokens.mentions("__FILE__") ? nullptr : label_.c_str();
+      shader_.setStringsWithLengthsAndNames(&start_, &length_, &name_, 1);
+      shader_.setPreamble(preamble_.c_str());
+      if (!unit.is_opengl())
+         target_vulkan(shader_, unit.options.vulkan_spirv_minor);
    }
 
-   Translation run()
+   /// Returns the first error, if there is one.
+   std::optional<Error> parse()
    {
-      for (const Source& source : sources_)
-         parse(source);
-      if (!program_.link(messages_))
-         throw_first_error(program_.getInfoLog(), sources_.front(), labels_);
-      for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
-         const auto unit = std::ranges::find(sources_, stage, &Source::stage);
-         if (unit != sources_.end())
-            emit(*unit);
-      }
-      return std::move(result_);
+      const Version version = unit_.version();
+      return error_unless(shader_.parse(&gpu_limits(), version.number, profile_of(version),
+                                        unit_.forced_version.has_value(), false, rules_for(unit_),
+                                        includer_));
    }
+
+   std::optional<Error> preprocess(std::string& output)
+   {
+      const Version version = unit_.version();
+      return error_unless(shader_.preprocess(&gpu_limits(), version.number, profile_of(version),
+                                             unit_.forced_version.has_value(), false,
+                                             rules_for(unit_), &output, includer_));
+   }
+
+   void add_to(glslang::TProgram& program) { program.addShader(&shader_); }
 
 private:
-   void parse(const Source& source)
+   std::optional<Error> error_unless(bool succeeded)
    {
-      const TBuiltInResource& limits = start_glslang();
-      glslang::TShader& shader = shaders_.emplace_back(language_of(source.stage));
-
-      const std::optional<Version> declared = declared_version(source.text);
-      const Version own = declared.value_or(options_.default_version);
-      const Version version =
-         dialect_ == Dialect::OpenGl ? version_for_glslang(source.text, own) : own;
-      const bool raised = version.number != own.number;
-      const std::string edited = raised ? with_version_macro(source.text, own.number) : "";
-
-      // __FILE__ is a number, and glslang refuses it in a string that has a name.
-      const std::string label = labels_.label_for({source.file, source.first_line});
-      const char* name = mentions(source.text, "__FILE__") ? nullptr : label.c_str();
-      const char* text = (raised ? edited : source.text).data();
-      const int length = (raised ? edited : source.text).size();
-      const std::string preamble = preamble_for(source, dialect_, options_);
-      shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
-      shader.setPreamble(preamble.c_str());
-      if (dialect_ == Dialect::Vulkan)
-         target_vulkan(shader, options_.vulkan_spirv_minor);
-
-      Includer includer(source, options_.include_folders, labels_);
-      const bool force_version = raised || !declared;
-      const bool parsed = shader.parse(&limits, version.number, profile_of(version), force_version,
-                                       false, messages_, includer);
-      if (includer.failure)
-         throw Error(*includer.failure);
-      if (!parsed)
-         throw_first_error(shader.getInfoLog(), source, labels_);
-      program_.addShader(&shader);
+      if (includer_.failure)
+         throw Error(*includer_.failure);
+      if (succeeded)
+         return std::nullopt;
+      return first_error(own_spelling(shader_.getInfoLog()), unit_.source, unit_.labels);
    }
 
-   /// `unit` is the first of its stage.
-   void emit(const Source& unit)
-   {
-      glslang::TIntermediate& tree = *program_.getIntermediate(language_of(unit.stage));
-      result_.es = tree.getProfile() == EEsProfile;
-      result_.has_overlapping_bindings |= has_overlapping_bindings(tree);
-      if (dialect_ == Dialect::OpenGl) {
-         give_blocks_a_layout(tree);
-         add_bound_globals(tree, result_.bound_globals);
-         if (std::ranges::any_of(sources_, may_compare_depths))
-            apply_depth_mode(tree, options_.depth_mode);
-         if (unit.stage == Stage::Fragment)
-            result_.fragment_globals = declared_globals(tree);
-      }
-
-      CompiledStage& stage = result_.stages.emplace_back();
-      stage.stage = unit.stage;
-      stage.name = unit.file;
-      tree.setSourceFile(labels_.label_for({unit.file, unit.first_line}).c_str());
-      glslang::SpvOptions spirv_options{.generateDebugInfo = true};
-      spv::SpvBuildLogger logger;
-      glslang::GlslangToSpv(tree, stage.spirv, &logger, &spirv_options);
-      if (const std::string log = logger.getAllMessages(); log.find("Missing") != std::string::npos)
-         throw Unsupported("glslang: " + log.substr(0, log.find('\n')), unit.file);
-      translate_positions(stage.spirv, labels_);
-   }
-
-   std::span<const Source> sources_;
-   Dialect dialect_;
-   const Options& options_;
-   EShMessages messages_;
-   Labels labels_;
-   std::deque<glslang::TShader> shaders_;
-   glslang::TProgram program_; // After the shaders, since it must go before them.
-   Translation result_;
+   const Unit& unit_;
+   std::string text_;
+   std::string label_;
+   std::string preamble_;
+   const char* start_ = text_.data();
+   int length_ = text_.size();
+   const char* name_ = nullptr;
+   Includer includer_;
+   glslang::TShader shader_;
 };
+
+void start_glslang()
+{
+   [[maybe_unused]] static const bool started = glslang::InitializeProcess();
+}
+
+[[noreturn]] void throw_error(const Error& error)
+{
+   if (std::string_view(error.what()).find("extension not supported") != std::string_view::npos)
+      throw Unsupported(error.what(), error.file, error.line);
+   throw Error(error);
+}
+
+/// Parses the unit again for as long as there is a mend for what glslang refuses.
+std::unique_ptr<Shader> parse(Unit& unit)
+{
+   while (true) {
+      auto shader = std::make_unique<Shader>(unit);
+      const std::optional<Error> error = shader->parse();
+      if (!error)
+         return shader;
+      if (!mend_refusal(unit, *error))
+         throw_error(*error);
+   }
+}
+
+/// `unit` is the first of its stage.
+Editor emit(const glslang::TProgram& program, const Unit& unit)
+{
+   const Stage stage = unit.source.stage;
+   std::vector<uint32_t> words;
+   glslang::SpvOptions options{.generateDebugInfo = true};
+   ::spv::SpvBuildLogger logger;
+   glslang::GlslangToSpv(*program.getIntermediate(language_of(stage)), words, &logger, &options);
+   if (const std::string log = logger.getAllMessages(); log.find("Missing") != std::string::npos)
+      throw Unsupported("glslang: " + log.substr(0, log.find('\n')), unit.source.file);
+   Editor module(stage, std::move(words));
+   translate_positions(module, unit.source, unit.labels);
+   return module;
+}
 
 } // namespace
 
-Translation translate(std::span<const Source> sources, Dialect dialect, const Options& options)
+std::vector<Editor> translate(std::span<Unit> units)
 {
-   return Translator(sources, dialect, options).run();
+   start_glslang();
+   std::vector<std::unique_ptr<Shader>> shaders;
+   for (Unit& unit : units)
+      shaders.push_back(parse(unit));
+
+   glslang::TProgram program; // After the shaders, since it must go before them.
+   for (const std::unique_ptr<Shader>& shader : shaders)
+      shader->add_to(program);
+   if (const Unit& first = units.front(); !program.link(rules_for(first)))
+      throw_error(first_error(own_spelling(program.getInfoLog()), first.source, first.labels));
+
+   std::vector<Editor> modules;
+   for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
+      const auto is_of_stage = [&](const Unit& unit) { return unit.source.stage == stage; };
+      if (const auto unit = std::ranges::find_if(units, is_of_stage); unit != units.end())
+         modules.push_back(emit(program, *unit));
+   }
+   return modules;
+}
+
+std::string preprocess(const Unit& unit)
+{
+   // The output starts with the directives of the preamble, whose end this word marks.
+   constexpr std::string_view marker = "halfpipe_end_of_preamble\n";
+   start_glslang();
+   std::string text;
+   if (const std::optional<Error> error = Shader(unit, marker).preprocess(text))
+      throw_error(*error);
+   text.erase(0, text.find(marker) + marker.size());
+
+   // glslang runs the words of a pragma together.
+   constexpr std::string_view standard_pragma = "#pragma STDGL";
+   for (size_t at = 0; (at = text.find(standard_pragma, at)) != std::string::npos;)
+      text.insert(at += standard_pragma.size(), " ");
+   return text;
+}
+
+unsigned glslang_version()
+{
+   return 100 * GLSLANG_VERSION_MAJOR + GLSLANG_VERSION_MINOR;
 }
 
 } // namespace halfpipe::glsl

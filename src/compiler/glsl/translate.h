@@ -1,23 +1,20 @@
-// The part of the front end that calls glslang.
+// The part of the front end that calls glslang, through the headers that every release installs.
 
 #pragma once
 
-#include "compiler/glsl/glsl.h"
+#include "compiler/glsl/editor.h"
+#include "compiler/glsl/unit.h"
 
 namespace halfpipe::glsl {
 
-struct Translation {
-   std::vector<CompiledStage> stages;
-   bool es = false;
-   /// The names that an OpenGL fragment stage declares, in order, which its SPIR-V does not keep.
-   std::vector<std::string> fragment_globals;
-   /// The names that OpenGL's sources give a binding. In the SPIR-V the others have binding 0.
-   std::vector<std::string> bound_globals;
-   /// Two kinds of resource have one binding, which is common in OpenGL and odd in Vulkan.
-   bool has_overlapping_bindings = false;
-};
+/// Parses and links. Returns a module for each stage, in the order of Stage, as glslang wrote it
+/// but for the files and lines.
+std::vector<Editor> translate(std::span<Unit> units);
 
-/// Parses and links as `dialect`, which is not Detect. OpenGL's modules still need link.h.
-Translation translate(std::span<const Source> sources, Dialect dialect, const Options& options);
+/// The unit's text with macros expanded and files included. Throws an Error.
+std::string preprocess(const Unit& unit);
+
+/// Of the glslang in use, as 100 * major + minor.
+unsigned glslang_version();
 
 } // namespace halfpipe::glsl

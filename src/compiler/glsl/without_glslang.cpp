@@ -6,10 +6,29 @@
 
 namespace halfpipe::glsl {
 
-Translation translate(std::span<const Source> sources, Dialect, const Options&)
+namespace {
+
+[[noreturn]] void refuse_glsl(const Unit& unit)
 {
    throw Unsupported("this halfpipe cannot read GLSL: it was built with -Dglslang=disabled",
-                     sources.front().file);
+                     unit.source.file);
+}
+
+} // namespace
+
+std::vector<Editor> translate(std::span<Unit> units)
+{
+   refuse_glsl(units.front());
+}
+
+std::string preprocess(const Unit& unit)
+{
+   refuse_glsl(unit);
+}
+
+unsigned glslang_version()
+{
+   return 0;
 }
 
 std::vector<uint32_t> assemble_spirv(std::string_view, const std::string& file, unsigned, unsigned)

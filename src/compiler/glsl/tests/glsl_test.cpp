@@ -2,8 +2,8 @@
 
 #include "compiler/glsl/assemble.h"
 #include "compiler/glsl/dialect.h"
+#include "compiler/glsl/editor.h"
 #include "compiler/glsl/glsl.h"
-#include "compiler/glsl/module.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -34,8 +34,8 @@ Program fragment(const std::string& text, const Options& options = {})
 std::optional<uint32_t> decoration(const CompiledStage& stage, std::string_view name,
                                    Decoration kind)
 {
-   const Module module(stage.stage, stage.spirv);
-   for (const Module::Variable& variable : module.variables()) {
+   const Editor module(stage.stage, stage.spirv);
+   for (const Editor::Variable& variable : module.variables()) {
       if (module.name({variable.id}) == name)
          return module.decoration({variable.id}, kind);
    }
@@ -152,8 +152,8 @@ TEST(Precision, MeansNothingOnTheDesktop)
 TEST(Dialect, IsGuessedRightTheFirstTime)
 {
    const auto guess = [](const std::string& body) {
-      const Source source{Stage::Fragment, "// out\n#version 450\n" + body};
-      return likely_dialects({&source, 1})[0];
+      const std::string text = "// out\n#version 450\n" + body;
+      return likely_readings(std::array{Tokens(text)}, {})[0].dialect;
    };
    EXPECT_EQ(guess("layout(location = 0) out vec4 o; layout(binding = 0) uniform U { int i; };"),
              Dialect::Vulkan);
@@ -198,11 +198,11 @@ TEST(Positions, CountFromTheTopOfTheFile)
    };
    const std::vector<uint32_t> words = compile(units).stages[0].spirv;
    std::set<uint32_t> lines;
-   for (size_t at = 5; at < words.size(); at += word_count_of(words[at])) {
-      if (opcode_of(words[at]) == spv::Op::OpLine)
-         lines.insert(words[at + 2]);
-      if (opcode_of(words[at]) == spv::Op::OpString) {
-         EXPECT_STREQ(reinterpret_cast<const char*>(&words[at + 2]), "t");
+   for (const Instruction in : spirv::Instructions{&words[5], words.data() + words.size()}) {
+      if (in.op() == spv::Op::OpLine)
+         lines.insert(in[1]);
+      if (in.op() == spv::Op::OpString) {
+         EXPECT_EQ(in.string(0), "t");
       }
    }
    EXPECT_TRUE(lines.contains(12));
