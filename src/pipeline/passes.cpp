@@ -28,7 +28,7 @@ nir::Linking linking(const Unit& unit)
 
 nir::Flags freedoms(const Unit& unit)
 {
-   return unit.fidelity == Fidelity::Fast ? nir::float_freedoms : nir::Flags{};
+   return unit.fidelity == Fidelity::Fast ? nir::safe_freedoms : nir::Flags{};
 }
 
 uint32_t registers(const Shader& shader, const Options& options)
@@ -47,7 +47,8 @@ constexpr Pass table[] = {
    // One function in SSA form.
    PASS(inline_functions), PASS_WITH(lower_system_values, unit.key, freedoms(unit)),
    PASS_WITH(lower_io, unit.key), PASS(lower_vars_to_ssa), PASS(opt_cast_variables),
-   PASS(lower_constant_pointers), PASS(propagate_invariant),
+   PASS(lower_constant_pointers), PASS(propagate_invariant), PASS(keep_nan_tests),
+   PASS(opt_simplify_convert_alu_types), PASS(lower_constant_convert_alu_types),
    PASS(opt_dead_cf), PASS(opt_if_convert), PASS(opt_algebraic), AGAIN(opt_dead_cf), PASS(opt_dce),
 
    // Loops, and the variables that are left.
@@ -66,20 +67,20 @@ constexpr Pass table[] = {
    PASS_ON_STAGES(link_stages),
 
    // Only the target's operations.
-   PASS(opt_simplify_convert_alu_types), PASS(lower_constant_convert_alu_types),
    PASS(lower_convert_alu_types), PASS(lower_int64), PASS(lower_int8), PASS(lower_alu),
-   PASS(opt_algebraic), AGAIN(opt_dead_cf), AGAIN(opt_dce), PASS(opt_reassociate),
+   PASS(opt_algebraic), AGAIN(opt_dead_cf), AGAIN(opt_dce),
    PASS(opt_select_uniforms), AGAIN(opt_dce),
 
    // Widths, and where each instruction runs.
-   PASS(opt_phi_precision), AGAIN(opt_dce), PASS(opt_narrow), AGAIN(opt_dce),
+   PASS(note_precision_class), PASS(opt_phi_precision), AGAIN(opt_dce), PASS(opt_narrow),
+   AGAIN(opt_dce), AGAIN(note_precision_class),
    PASS(opt_hoist), PASS(opt_vectorize_io), Pass("prepare_backend", prepare_backend),
    PASS(opt_algebraic_late), AGAIN(opt_dce), PASS(opt_sink),
 };
 // clang-format on
 
 // Only the approximations that the target requires.
-constexpr Pass reference_table[] = {PASS(lower_alu)};
+constexpr Pass reference_table[] = {PASS(approximate_alu)};
 
 } // namespace
 

@@ -23,7 +23,7 @@ struct Description {
 
    std::string_view precision_class(const Program& program) const
    {
-      return name_of(nir::precision_class(shader_of(program)));
+      return name_of(shader_of(program).info.precision_class);
    }
 
    Profile profile(const Program& program) const

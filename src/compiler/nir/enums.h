@@ -50,21 +50,34 @@ using Access = FlagSet<AccessFlag>;
 HALFPIPE_FLAG_OPERATORS(AccessFlag)
 
 /// What an instruction permits. Each is a freedom, so clearing one is always right.
-enum class Flag : uint8_t {
+enum class Flag : uint16_t {
    Contract = 1 << 0,
    Reassociate = 1 << 1, ///< Any rewrite that holds for real numbers.
    NoSignedZero = 1 << 2,
    NoInf = 1 << 3,
    NoNaN = 1 << 4,
-   Relaxed = 1 << 5, ///< A 32-bit result may have 16 bits of precision.
-   NoUnsignedWrap = 1 << 6,
-   NoSignedWrap = 1 << 7,
+   /// A product or a special function may be off by a few ulps. An overflow or an underflow may be
+   /// avoided, but none may be added.
+   Inexact = 1 << 5,
+   AbsorbingZero = 1 << 6, ///< A product with zero may be zero, even of an infinity or a NaN.
+   Relaxed = 1 << 7,       ///< A 32-bit result may have 16 bits of precision.
+   NoUnsignedWrap = 1 << 8,
+   NoSignedWrap = 1 << 9,
 };
 using Flags = FlagSet<Flag>;
 HALFPIPE_FLAG_OPERATORS(Flag)
 
-constexpr Flags float_freedoms =
-   Flag::Contract | Flag::Reassociate | Flag::NoSignedZero | Flag::NoInf | Flag::NoNaN;
+/// What a shader gets unless it says otherwise. None of these brings in a cancellation, an overflow
+/// or a NaN. Vulkan would allow the others too, but real shaders do not survive them.
+constexpr Flags safe_freedoms =
+   Flag::Contract | Flag::NoSignedZero | Flag::Inexact | Flag::AbsorbingZero;
+constexpr Flags float_freedoms = safe_freedoms | Flag::Reassociate | Flag::NoInf | Flag::NoNaN;
+
+enum class PrecisionClass : uint8_t {
+   Full,         ///< No 16-bit value.
+   MinPrecision, ///< Would be right with any 16-bit value held in more bits.
+   Native16,
+};
 
 enum class AtomicOp : uint8_t {
    Add,

@@ -91,6 +91,8 @@ struct ShaderInfo {
    bool per_sample = false;
    bool origin_upper_left = true;
    bool pixel_center_integer = false;
+   /// The highest that note_precision_class has seen. The late rules hide it.
+   PrecisionClass precision_class = PrecisionClass::Full;
 
    /// The varying slots that lowering chose for values that the rasterizer makes, in the order of
    /// GeneratedVarying::Kind.

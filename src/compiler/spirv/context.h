@@ -56,7 +56,6 @@ public:
    nir::FunctionId function;
    /// The freedoms of an instruction with no decoration.
    nir::Flags default_flags;
-   bool rounds_halves_to_even = false;
    /// Of a kernel.
    nir::VariableId push_constants;
    MathLibrary* math = nullptr;

@@ -37,7 +37,8 @@ void read_numeric(Context& c, BaseType from, BaseType to, bool saturates = false
    const Decorations said = decorations_of(c.module, c.in.result_id());
    saturates |= said.saturates && to != BaseType::Float;
    ConversionRounding rounding = said.rounding;
-   const bool to_even = c.module.is_kernel() || (c.rounds_halves_to_even && type.bit_size == 16);
+   // Vulkan would let a conversion to half truncate, but authors expect what other GPUs do.
+   const bool to_even = c.module.is_kernel() || type.bit_size == 16;
    if (rounding == ConversionRounding::Undefined && to == BaseType::Float && to_even)
       rounding = ConversionRounding::NearestEven;
 

@@ -122,11 +122,11 @@ void read_execution_mode(Context& c)
    case DenormFlushToZero:
       info.must_flush_denormals = true;
       return check_denormals(c, c.in[2], true);
-   case RoundingModeRTE: c.rounds_halves_to_even |= c.in[2] == 16; return;
    case RoundingModeRTZ:
       if (c.in[2] != 64)
          c.refuse("arithmetic that rounds toward zero (RoundingModeRTZ)");
       return;
+   case RoundingModeRTE:
    case OriginUpperLeft:
    case DepthReplacing:
    case DepthGreater:

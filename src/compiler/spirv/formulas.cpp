@@ -15,9 +15,15 @@ Real polynomial(Real x, std::initializer_list<double> coefficients)
 
 Real dot(Builder& b, Scalars left, Scalars right)
 {
-   Value sum = b.fmul(left[0], right[0]);
-   for (size_t i = 1; i < left.size(); ++i)
-      sum = b.fadd(sum, b.fmul(left[i], right[i]));
+   // The order of this sum is ours to choose. The last factor is often the 1 of a homogeneous
+   // point, and starting there makes every step a multiply-add.
+   const bool is_precise = !b.flags.has(nir::Flag::Contract);
+   Value sum;
+   for (size_t step = 0; step < left.size(); ++step) {
+      const size_t i = is_precise ? step : left.size() - 1 - step;
+      const Value product = b.fmul(left[i], right[i]);
+      sum = sum ? b.fadd(sum, product) : product;
+   }
    return {b, sum};
 }
 

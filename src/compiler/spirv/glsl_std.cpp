@@ -170,6 +170,7 @@ Value mix(Builder& b, Value x, Value y, Value weight)
    const Real a{b, weight};
    if (b.flags.has(nir::Flag::Reassociate))
       return a * b.fsub(y, x) + x;
+   // This form gives each end exactly, however far apart they are.
    const Real first = (1.0 - a) * x;
    return first + a * y;
 }
@@ -177,7 +178,8 @@ Value mix(Builder& b, Value x, Value y, Value weight)
 Value step(Builder& b, Value edge, Value x)
 {
    const auto size = static_cast<uint8_t>(b.size_of(x));
-   return b.convert(b.fge(x, edge), nir::BaseType::Bool, {nir::BaseType::Float, size});
+   // Not x >= edge: a NaN gives 1.
+   return b.convert(b.inot(b.flt(x, edge)), nir::BaseType::Bool, {nir::BaseType::Float, size});
 }
 
 Value smooth_step(Builder& b, Value low, Value high, Value x)
@@ -203,7 +205,9 @@ void read_modf(Context& c, bool gives_struct)
       wholes.push_back(b.ftrunc(x));
       Real fraction{b, b.fsub(x, wholes.back())};
       if (!b.flags.has(nir::Flag::NoInf))
-         fraction.value = copy_sign(b, fraction.unless(is_infinite(b, x), fraction.literal(0)), x);
+         fraction.value = fraction.unless(is_infinite(b, x), fraction.literal(0));
+      if (!b.flags.has(nir::Flag::NoSignedZero))
+         fraction.value = copy_sign(b, fraction, x);
       fractions.push_back(fraction);
    }
    if (gives_struct)
@@ -310,11 +314,13 @@ void read_pack_half(Context& c)
    c.define(b.pack_32_2x16(low, b.f2f16_rtne(pair[1])));
 }
 
-/// OpenGL's programs count on half denormals here, unless the result is relaxed.
+/// OpenGL's programs count on half denormals here, unless the result is relaxed. A shader that
+/// asks for flushing may count on the opposite.
 void read_unpack_half(Context& c)
 {
    Builder& b = c.builder();
-   const Op widen = b.flags.has(nir::Flag::Relaxed) ? Op::f2f32 : Op::unpack_half;
+   const bool flushes = b.flags.has(nir::Flag::Relaxed) || c.shader.info.must_flush_denormals;
+   const Op widen = flushes ? Op::f2f32 : Op::unpack_half;
    c.keep_precision();
    ScalarList pair = repack(b, c.arg(0, Int, 1, 32), 16);
    for (Value& half : pair)
@@ -368,7 +374,9 @@ void read_face_forward(Context& c)
    const Scalars normal = like_first(c, 0);
    const Scalars incident = like_first(c, 1);
    const Value faces = dot(b, like_first(c, 2), incident) < 0.0;
-   define_each(c, [&](size_t i) { return b.bcsel(faces, normal[i], b.fneg(normal[i])); });
+   const Real sign{b, b.imm_float_like(normal[0], -1)};
+   const Real factor = sign.unless(faces, sign.literal(1));
+   define_each(c, [&](size_t i) { return factor * normal[i]; });
 }
 
 void read_reflect(Context& c)
@@ -384,7 +392,7 @@ void read_refract(Context& c)
    Builder& b = c.builder();
    const Scalars incident = like_first(c, 0);
    const Scalars normal = like_first(c, 1);
-   const Real eta{b, b.f2f(c.scalar_arg(2, Float), b.size_of(normal[0]))};
+   const Real eta{b, narrowed(b, b.f2f(c.scalar_arg(2, Float), 32), b.size_of(normal[0]))};
    const Real cosine = dot(b, normal, incident);
    const Real sine_squared = 1.0 - cosine * cosine;
    const Real k = 1.0 - eta * eta * sine_squared;
@@ -461,9 +469,6 @@ void read_interpolation(Context& c, uint32_t number)
 void read_glsl_std(Context& c, uint32_t number)
 {
    Builder& b = c.builder();
-   if (number >= GLSLstd450NMin)
-      b.flags = b.flags.without(nir::Flag::NoNaN);
-
    switch (number) {
    case GLSLstd450Round:
    case GLSLstd450RoundEven: return c.map(Float, Op::fround_even);

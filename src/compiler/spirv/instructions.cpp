@@ -66,7 +66,8 @@ void read_extended(Context& c)
    case InstructionSet::Glsl:
       // In a precise expression, glslang decorates only the operators.
       if (c.module.has_precise_results)
-         c.builder().flags = c.builder().flags.without(nir::Flag::NoNaN | nir::Flag::NoInf);
+         c.builder().flags =
+            c.builder().flags.without(nir::Flag::Inexact | nir::Flag::AbsorbingZero);
       return read_glsl_std(c, number);
    case InstructionSet::OpenCl: return read_opencl_std(c, number);
    case InstructionSet::DebugInfo: return read_debug_info(c, number);

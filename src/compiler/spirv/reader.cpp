@@ -41,7 +41,7 @@ void read_shader(Context& c, std::string_view name)
    if (c.module.is_kernel() !=
        (entry_point.as<spv::ExecutionModel>(0) == spv::ExecutionModel::Kernel))
       fail("OpenCL's memory model is for kernels, and for nothing else");
-   c.default_flags = c.module.is_kernel() ? nir::Flag::Contract : nir::float_freedoms;
+   c.default_flags = c.module.is_kernel() ? nir::Flag::Contract : nir::safe_freedoms;
    c.in = entry_point;
    read_execution_modes(c, entry_point[1]);
    declare_initialized_outputs(c, entry_point);

@@ -16,11 +16,9 @@ Value swapped(Builder& b, Value x, Value y)
    return b.alu(op, y, x);
 }
 
-/// An unordered comparison is there for the sake of NaNs, so it may not ignore them.
 template <Op op>
 Value negated(Builder& b, Value x, Value y)
 {
-   const Without nans_matter(b, nir::Flag::NoNaN);
    return b.inot(b.alu(op, x, y));
 }
 
@@ -30,17 +28,8 @@ Value negated_swapped(Builder& b, Value x, Value y)
    return negated<op>(b, y, x);
 }
 
-/// `x != x` is the usual test for a NaN.
-template <Op op>
-Value equality(Builder& b, Value x, Value y)
-{
-   const Without nans_matter(b, nir::Flag::NoNaN);
-   return b.alu(op, x, y);
-}
-
 Value less_or_greater(Builder& b, Value x, Value y)
 {
-   const Without nans_matter(b, nir::Flag::NoNaN);
    const Value less = b.flt(x, y);
    return b.ior(less, b.flt(y, x));
 }
@@ -150,8 +139,8 @@ void read_relation(Context& c)
    case OpULessThanEqual: return c.map(Int, swapped<Op::uge>);
    case OpSLessThanEqual: return c.map(Int, swapped<Op::ige>);
 
-   case OpFOrdEqual: return c.map(Float, equality<Op::feq>);
-   case OpFUnordNotEqual: return c.map(Float, equality<Op::fneu>);
+   case OpFOrdEqual: return c.map(Float, Op::feq);
+   case OpFUnordNotEqual: return c.map(Float, Op::fneu);
    case OpFOrdLessThan: return c.map(Float, Op::flt);
    case OpFOrdGreaterThanEqual: return c.map(Float, Op::fge);
    case OpFOrdGreaterThan: return c.map(Float, swapped<Op::flt>);

@@ -139,7 +139,10 @@ Source Selector::select_alu(const nir::Instr& instr)
       return e_.fresh(draft.defs[0]);
    };
    switch (instr.op) {
-   case Op::fneg: return negated(a);
+   case Op::fneg:
+      // Two negations would cancel, and then nothing would flush a denormal.
+      return negated(
+         a.neg && shader_.info.must_flush_denormals ? e_.fresh(e_.in_register(a)).shared_out() : a);
    case Op::fabs: return absolute(a);
    case Op::fsat: return e_.saturate(a);
    case Op::ineg: return magnitude(false);

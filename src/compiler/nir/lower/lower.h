@@ -16,8 +16,12 @@ bool lower_io(Shader& shader, const PipelineKey& key);
 /// fragment's position are exact, and get `freedoms` so that they may merge with what uses it.
 bool lower_system_values(Shader& shader, const PipelineKey& key, Flags freedoms);
 
-/// Takes all freedoms from what feeds an invariant output. Needs lower_io, and precedes every
-/// inexact rewrite.
+/// Keeps the products with zero by which a shader tests for an infinity or a NaN. Needs
+/// lower_vars_to_ssa, and precedes opt_algebraic.
+bool keep_nan_tests(Shader& shader);
+
+/// Takes freedoms from what feeds a position or an invariant output. Needs lower_io, and precedes
+/// every inexact rewrite.
 bool propagate_invariant(Shader& shader);
 
 enum class Linking : uint8_t {

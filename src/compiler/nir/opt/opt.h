@@ -35,10 +35,6 @@ bool opt_select_uniforms(Shader& shader);
 /// Unrolls loops whose trip count has a small constant bound, and cleans up after them.
 bool opt_loop_unroll(Shader& shader);
 
-/// Regroups float sums and products that permit it: uniform operands together, common factors
-/// outside, late operands last. Needs dead code removed, and divisions lowered.
-bool opt_reassociate(Shader& shader);
-
 /// Replaces loads of what was just stored or loaded. Needs derefs lowered.
 bool opt_load_store(Shader& shader);
 

@@ -20,13 +20,10 @@ bool opt_narrow(Shader& shader);
 /// or constants that fit. Leaves dead conversions behind.
 bool opt_phi_precision(Shader& shader);
 
-enum class PrecisionClass : uint8_t {
-   Full,         ///< No 16-bit value.
-   MinPrecision, ///< Would be right with any 16-bit value held in more bits.
-   Native16,
-};
-
-PrecisionClass precision_class(const Shader& shader);
+/// Raises ShaderInfo::precision_class to what the instructions now show. Run it before narrowing,
+/// which may absorb a conversion that must narrow, and again before the late rules, which turn the
+/// conversions that may narrow into ones that must.
+bool note_precision_class(Shader& shader);
 
 /// "32-bit", "min-precision" or "native-16-bit".
 std::string_view name_of(PrecisionClass kind);

@@ -40,16 +40,16 @@ bool needs_exact_halves(const Shader& shader, const Instr& instr)
 
 } // namespace
 
-PrecisionClass precision_class(const Shader& shader)
+bool note_precision_class(Shader& shader)
 {
-   PrecisionClass kind = PrecisionClass::Full;
+   PrecisionClass& kind = shader.info.precision_class;
    for_each_instr(shader, [&](Value, const Instr& instr) {
       if (touches_halves(shader, instr)) {
          kind = std::max(kind, needs_exact_halves(shader, instr) ? PrecisionClass::Native16
                                                                  : PrecisionClass::MinPrecision);
       }
    });
-   return kind;
+   return false; // No instruction has changed, so nothing needs to run again.
 }
 
 std::string_view name_of(PrecisionClass kind)

@@ -156,6 +156,7 @@ private:
       case Fact::NotBelow: return float_range(shader_, x()).min >= float_k();
       case Fact::NotAbove: return float_range(shader_, x()).max <= float_k();
       case Fact::Integral: return float_range(shader_, x()).is_integral;
+      case Fact::NotNaN: return !float_range(shader_, x()).may_be_nan;
       case Fact::Uniform: return b_.rule_context.uniform->contains(x());
       case Fact::Varying: return !b_.rule_context.uniform->contains(x());
       case Fact::FullPrecision:
@@ -181,7 +182,8 @@ bool skips_flush(const Shader& shader, const Instr& alu, Value replacement)
    const auto flushes = [](const Instr& instr) {
       return instr.info().result.base == BaseType::Float;
    };
-   return shader.info.must_flush_denormals && flushes(alu) && !flushes(shader[replacement]) &&
+   return shader.info.must_flush_denormals && flushes(alu) &&
+          alu.info().sources[0].base == BaseType::Float && !flushes(shader[replacement]) &&
           !shader[replacement].is_constant();
 }
 

@@ -74,6 +74,15 @@ bool opt_algebraic_late(Shader& shader)
    return Sweep(shader, rules::Phase::Late).run();
 }
 
+bool approximate_alu(Shader& shader)
+{
+   return rewrite(shader, [](Builder& b, Value value, Instr& instr) -> Rewritten {
+      if (!instr.is_alu() || !rules::roots[static_cast<unsigned>(instr.op)].is_approximated)
+         return {};
+      return b.simplify_or_keep(value);
+   });
+}
+
 bool lower_alu(Shader& shader)
 {
    return rewrite(shader, [](Builder& b, Value value, Instr& instr) -> Rewritten {

@@ -10,6 +10,10 @@ namespace halfpipe::nir {
 /// trivial phis and unused ALU instructions.
 bool opt_algebraic(Shader& shader);
 
+/// Gives division, pow, sin and the like their one expansion. Only IR that was built verbatim still
+/// has them.
+bool approximate_alu(Shader& shader);
+
 /// Expands the ALU opcodes of 16 and 32 bits that the hardware lacks, and touches no others.
 bool lower_alu(Shader& shader);
 

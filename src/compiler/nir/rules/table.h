@@ -32,7 +32,8 @@ enum class Fact : uint8_t {
    NotBelow,     ///< The float x >= k, or it is NaN.
    NotAbove,
    Integral, ///< The float x has no fraction, or it is not finite.
-   Uniform,  ///< x is the same for a whole draw.
+   NotNaN,
+   Uniform, ///< x is the same for a whole draw.
    Varying,
    FullPrecision, ///< The operation x has 32 bits or more, and is not relaxed.
 

@@ -212,11 +212,20 @@ private:
          instr.set_mode(implied_mode(shader_, instr));
    }
 
+   Flags read_flags()
+   {
+      for (const auto& [word, group] : flag_groups) {
+         if (lexer_.accept(word))
+            return group;
+      }
+      return read<Flags>(lexer_);
+   }
+
    void read_annotations(Instr& instr)
    {
       if (lexer_.accept("[")) {
          do
-            instr.flags |= lexer_.accept("fast") ? float_freedoms : read<Flags>(lexer_);
+            instr.flags |= read_flags();
          while (lexer_.accept("|"));
          lexer_.expect("]");
       }

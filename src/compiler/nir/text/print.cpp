@@ -48,10 +48,13 @@ std::string spell_flags(Flags flags)
 {
    if (flags.empty())
       return "";
-   if (!flags.has(float_freedoms))
-      return " [" + spell(flags) + "]";
-   return flags == float_freedoms ? " [fast]"
-                                  : " [fast|" + spell(flags.without(float_freedoms)) + "]";
+   for (const auto& [word, group] : flag_groups) {
+      if (flags == group)
+         return fmt::format(" [{}]", word);
+      if (flags.has(group))
+         return fmt::format(" [{}|{}]", word, spell(flags.without(group)));
+   }
+   return " [" + spell(flags) + "]";
 }
 
 class Printer {

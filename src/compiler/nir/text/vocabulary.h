@@ -22,13 +22,19 @@ Words words_of();
       return words;                                                                                \
    }
 
+/// Words for several flags, the largest group first.
+constexpr std::pair<std::string_view, Flags> flag_groups[] = {{"fast", float_freedoms},
+                                                              {"safe", safe_freedoms}};
+
 HALFPIPE_WORDS(Stage, "vertex", "fragment", "compute")
 HALFPIPE_WORDS(BaseType, "uint", "int", "float", "bool")
 HALFPIPE_WORDS(Mode, "function", "private", "input", "output", "ubo", "ssbo", "push_constant",
                "shared", "global", "constant", "image")
 HALFPIPE_WORDS(AccessFlag, "volatile", "coherent", "restrict", "non_writable", "non_readable",
                "can_reorder")
-HALFPIPE_WORDS(Flag, "contract", "reassociate", "nsz", "ninf", "nnan", "relaxed", "nuw", "nsw")
+HALFPIPE_WORDS(Flag, "contract", "reassociate", "nsz", "ninf", "nnan", "inexact", "absorbing_zero",
+               "relaxed", "nuw", "nsw")
+HALFPIPE_WORDS(PrecisionClass, "full", "min_precision", "native_16")
 HALFPIPE_WORDS(AtomicOp, "add", "imin", "umin", "imax", "umax", "and", "or", "xor", "exchange",
                "compare_exchange")
 HALFPIPE_WORDS(ImageDim, "1d", "2d", "3d", "cube", "buffer", "2d_multisample")
@@ -146,6 +152,7 @@ struct Attributes<ShaderInfo> {
       visit("per_sample", &ShaderInfo::per_sample);
       visit("origin_upper_left", &ShaderInfo::origin_upper_left);
       visit("pixel_center_integer", &ShaderInfo::pixel_center_integer);
+      visit("precision_class", &ShaderInfo::precision_class);
       visit("generated_varyings", &ShaderInfo::generated_varyings);
    }
 };

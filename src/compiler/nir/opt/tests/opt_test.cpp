@@ -1,8 +1,7 @@
-// What the cases in the .nir files cannot show: refusals, limits, and inexact rewrites at work.
+// What the cases in the .nir files cannot show: refusals and limits.
 
 #include "compiler/nir/builder.h"
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/evaluate.h"
 #include "compiler/nir/limits.h"
 #include "compiler/nir/lower/derefs.h"
 #include "compiler/nir/opt/opt.h"
@@ -10,8 +9,6 @@
 #include "util/error.h"
 
 #include <gtest/gtest.h>
-
-#include <random>
 
 namespace halfpipe::nir {
 namespace {
@@ -103,79 +100,6 @@ TEST(Derefs, AChainIsFollowedUpToItsLimit)
       pointer = next(pointer);
    EXPECT_EQ(shader.root_variable(pointer), variable);
    EXPECT_THROW(shader.root_variable(next(pointer)), Unsupported);
-}
-
-constexpr unsigned num_inputs = 4;
-constexpr double largest_input = 3;
-
-/// Sums and products of small integers, none so large that any order of them would round.
-Shader random_polynomials(std::mt19937& random)
-{
-   Shader shader(Stage::Vertex);
-   Builder b(shader, Builder::Style::Verbatim);
-   b.move_to(shader.functions[shader.entry_point].first);
-   b.flags = float_freedoms;
-   std::vector<std::pair<Value, double>> values{{b.imm_float(2), 2}, {b.imm_float(-3), 3}};
-   for (uint32_t i = 0; i < num_inputs; ++i) {
-      values.emplace_back(b.load_attribute({i}), largest_input);
-      values.emplace_back(b.load_preamble(32, {num_inputs + i}), largest_input);
-   }
-   const size_t num_leaves = values.size();
-   const auto pick = [&] {
-      return values[random() % 2 ? random() % num_leaves : values.size() - 1 - random() % 3];
-   };
-   while (values.size() < 40) {
-      const auto [x, x_bound] = pick();
-      const auto [y, y_bound] = pick();
-      const unsigned choice = random() % 5;
-      if (choice == 0)
-         values.emplace_back(b.fneg(x), x_bound);
-      else if (choice < 3 && x_bound * y_bound < 0x1p16)
-         values.emplace_back(b.fmul(x, y), x_bound * y_bound);
-      else if (x_bound + y_bound < 0x1p22)
-         values.emplace_back(b.fadd(x, y), x_bound + y_bound);
-   }
-   for (uint32_t slot = 0; slot < 4; ++slot)
-      b.store_output(values[values.size() - 1 - 5 * slot].first, {.slot = slot});
-   opt_dce(shader);
-   return shader;
-}
-
-std::vector<double> outputs(const Shader& shader, std::span<const double> inputs)
-{
-   IdVector<Value, uint64_t> bits(shader.num_values());
-   std::vector<double> results;
-   for_each_instr(shader, [&](Value value, const Instr& instr) {
-      uint64_t sources[OpInfo::max_alu_sources] = {};
-      for (unsigned i = 0; i < instr.num_sources; ++i)
-         sources[i] = shader.as_constant(instr.source(i)).value_or(bits[instr.source(i)]);
-      if (instr.is_alu())
-         bits[value] = evaluate(instr.op, 32, sources, {});
-      else if (instr.op == Op::store_output)
-         results.push_back(float_value(sources[0], 32));
-      else
-         bits[value] = float_bits(inputs[instr.slot()], 32);
-   });
-   return results;
-}
-
-TEST(Reassociation, KeepsTheValueWhereNothingRounds)
-{
-   std::mt19937 random(1);
-   unsigned changed = 0;
-   for (int round = 0; round < 1000; ++round) {
-      const Shader before = random_polynomials(random);
-      Shader after(before);
-      changed += opt_reassociate(after);
-      validate(after);
-      std::array<double, size_t{2} * num_inputs> inputs{};
-      for (int trial = 0; trial < 4; ++trial) {
-         for (double& input : inputs)
-            input = static_cast<double>(random() % 7) - largest_input;
-         ASSERT_EQ(outputs(before, inputs), outputs(after, inputs)) << "round " << round;
-      }
-   }
-   EXPECT_GT(changed, 500U);
 }
 
 } // namespace

@@ -13,14 +13,16 @@ from typing import Iterable, NamedTuple, Union
 from opcodes import OPCODES  # type: ignore[import]
 
 from encode import literal_bits
-from language import (FLUSHES, NARROWS_TOWARD_ZERO, NO_INF, NO_NAN, NO_SIGNED_ZERO, NO_WRAP,
-                      UNFUSED, Expr, Flags, Rule)
+from language import (ABSORBING_ZERO, FLUSHES, INEXACT, NARROWS_TOWARD_ZERO, NO_INF, NO_NAN,
+                      NO_SIGNED_ZERO, NO_WRAP, UNFUSED, Expr, Flags, Rule)
 from patterns import TypedRule
 
 IEEE = " flush_16=false flush_32=false fused narrowing=nearest_even"
 FLAG_WORDS = {Flags.Reassociate: "reassociate", NO_SIGNED_ZERO: "nsz", NO_INF: "ninf",
-              NO_NAN: "nnan", Flags.Relaxed: "relaxed"}
+              NO_NAN: "nnan", INEXACT: "inexact", ABSORBING_ZERO: "absorbing_zero",
+              Flags.Relaxed: "relaxed"}
 DIGITS = {16: 11, 32: 24, 64: 53}
+LARGEST_EXPONENT = {16: 15, 32: 127, 64: 1023}
 
 
 class Value(NamedTuple):
@@ -123,6 +125,7 @@ class Subject:
             "NotBelow": lambda x, k: f("iand", f("feq", k, k), f("inot", f("flt", x, k))),
             "NotAbove": lambda x, k: f("iand", f("feq", k, k), f("inot", f("flt", k, x))),
             "Integral": lambda x: f("inot", f("flt", f("ffloor", x), x)),
+            "NotNaN": lambda x: f("feq", x, x),
         }
         # The other facts are about the target, or about cost.
         return [meanings[fact.kind](*map(self.value, fact.operands))  # type: ignore[operator]
@@ -134,6 +137,34 @@ class Subject:
                 yield self.f("feq", value, value)
             if NO_INF in self.rule.needs:
                 yield self.f("fneu", self.f("fabs", value), float("inf"))
+        for node in operations(self.rule.pattern):
+            if ABSORBING_ZERO in self.rule.needs and node.name == "fmul":
+                yield self.f("inot", self.is_zero_times_infinite(node))
+            if INEXACT in self.rule.needs and node.name in ("fadd", "fmul", "fexp2"):
+                yield self.stays_in_range(node)
+            if INEXACT in self.rule.needs and node.name == "flog2":  # pow of a negative base.
+                yield self.f("inot", self.f("flt", self.value(node.operands[0]), 0.0))
+
+    def is_zero_times_infinite(self, product: Expr) -> Value:
+        """Or times a NaN."""
+        f = self.f
+        result, x, y = map(self.value, (product, *product.operands))
+        return f("iand", f("fneu", result, result), f("ior", f("feq", x, 0.0), f("feq", y, 0.0)))
+
+    def stays_in_range(self, node: Expr) -> Value:
+        """Whether an operation is a binade or more from overflowing and from underflowing."""
+        f = self.f
+        result, *operands = map(self.value, (node, *node.operands))
+        largest = 2.0 ** LARGEST_EXPONENT[result.size]
+        magnitude = f("fabs", result)
+        is_normal = f("iand", f("fge", magnitude, 4 / largest), f("flt", magnitude, largest))
+        # These give their zero, infinity or NaN without any rounding.
+        exact_cases = [f("inot", f("flt", f("fabs", x), float("inf"))) for x in operands]
+        if node.name == "fmul":
+            exact_cases += [f("feq", x, 0.0) for x in operands]
+        if node.name == "fadd":
+            exact_cases.append(f("feq", operands[0], f("fneg", operands[1])))
+        return reduce(lambda x, y: f("ior", x, y), exact_cases, is_normal)
 
     def never_wraps(self, root: Expr) -> Iterable[Value]:
         f = self.f

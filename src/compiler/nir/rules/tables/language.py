@@ -77,6 +77,8 @@ class Flags(Flag):
     NoSignedZero = auto()
     NoInf = auto()
     NoNaN = auto()
+    Inexact = auto()
+    AbsorbingZero = auto()
     Relaxed = auto()
     NoUnsignedWrap = auto()
 
@@ -85,11 +87,13 @@ NOTHING = Flags(0)
 NO_SIGNED_ZERO = Flags.NoSignedZero
 NO_NAN = Flags.NoNaN
 NO_INF = Flags.NoInf
+INEXACT = Flags.Inexact
+ABSORBING_ZERO = Flags.AbsorbingZero
 NO_WRAP = Flags.NoUnsignedWrap
 RELAXED = Flags.Relaxed
 # Real numbers have one zero, and neither infinities nor NaNs.
 REAL = Flags.Reassociate | NO_SIGNED_ZERO | NO_INF | NO_NAN
-FAST = REAL | Flags.Contract
+FAST = REAL | Flags.Contract | INEXACT | ABSORBING_ZERO
 
 
 @dataclass(frozen=True)
@@ -110,6 +114,7 @@ bits_clear = fact("BitsClear")
 not_below = fact("NotBelow")
 not_above = fact("NotAbove")
 integral = fact("Integral")
+not_nan = fact("NotNaN")
 uniform = fact("Uniform")
 varying = fact("Varying")
 full_precision = fact("FullPrecision")

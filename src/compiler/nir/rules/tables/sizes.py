@@ -8,7 +8,7 @@ from opcodes import FLOAT_SIZES, INT_SIZES, OPCODES, AluType  # type: ignore[imp
 from language import ALL_SIZES, Expr, Fact, Rule
 
 TAKE_BOOLEANS = ("inot", "iand", "ior", "ixor", "bcsel", "ieq", "ine")
-FLOAT_FACTS = ("NotBelow", "NotAbove", "Integral")
+FLOAT_FACTS = ("NotBelow", "NotAbove", "Integral", "NotNaN")
 
 
 class RuleError(Exception):

@@ -8,6 +8,9 @@ for product in (once(fmul(a, b)), fmul(a, b)):
     late(fadd(product, c), fmad(a, b, c), when=UNFUSED)
     late(fadd(fneg(product), c), fmad(fneg(a), b, c), when=UNFUSED)
 late(fneg(once(fmad(a, b, c))), fmad(fneg(a), b, fneg(c)), needs=NO_SIGNED_ZERO)
+# Inverting a condition takes an instruction, but a select takes it either way round.
+for size in NATIVE:
+    late(op(f"b2f{size}")(inot(p)), bcsel(p, expr(0.0)[size], 1.0))
 
 # Only the signed 24-bit multiply has a multiply-add.
 SIGNED_24, UNSIGNED_24 = 0x7fffff, 0xffffff

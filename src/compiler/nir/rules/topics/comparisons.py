@@ -1,11 +1,11 @@
-"""Comparisons. A float is never taken to equal itself: that is how isnan is written."""
+"""Comparisons. Each keeps its answer for a NaN, since that is how shaders test for one."""
 
 from language import *
 
 rule(inot(once(feq(a, b))), fneu(a, b))
 rule(inot(once(fneu(a, b))), feq(a, b))
-rule(inot(once(flt(a, b))), fge(a, b), needs=NO_NAN)
-rule(inot(once(fge(a, b))), flt(a, b), needs=NO_NAN)
+rule(inot(once(flt(a, b))), fge(a, b), when=(not_nan(a), not_nan(b)))
+rule(inot(once(fge(a, b))), flt(a, b), when=(not_nan(a), not_nan(b)))
 for compare, opposite in ((ieq, ine), (ilt, ige), (ult, uge)):
     rule(inot(once(compare(a, b))), opposite(a, b))
     rule(inot(once(opposite(a, b))), compare(a, b))
@@ -13,7 +13,6 @@ for compare, opposite in ((ieq, ine), (ilt, ige), (ult, uge)):
     rule(opposite(a, a), compare is not ieq)
 
 rule(flt(a, a), False)
-rule(fge(a, a), True, needs=NO_NAN)
 
 rule(ieq(p, True), p)
 rule(ieq(p, False), inot(p))
@@ -35,29 +34,22 @@ for compare in (flt, fge):
     rule(compare(fneg(a), fneg(b)), compare(b, a))
     rule(compare(fneg(a), k), compare(fneg(k), a))
     rule(compare(k, fneg(a)), compare(a, fneg(k)))
-    rule(compare(0.0, once(fadd(a, b))), compare(fneg(a), b), needs=REAL)
-for compare in (flt, fge, feq, fneu):
-    rule(compare(once(fadd(a, b)), 0.0), compare(a, fneg(b)), needs=REAL)
 
-# The sum goes to the preamble.
-for compare in (flt, fge):
-    rule(compare(fadd(a, b), c), compare(a, fadd(c, fneg(b))), needs=REAL,
-         when=(uniform(b), uniform(c), varying(a), full_precision(fadd(a, b))))
-    rule(compare(c, fadd(a, b)), compare(fadd(c, fneg(b)), a), needs=REAL,
-         when=(uniform(b), uniform(c), varying(a), full_precision(fadd(a, b))))
-for compare in (flt, fge):
-    # Scaling by a power of two moves no value across the bound.
-    is_scale = iand(feq(frexp_sig(k), 0.5), flt(fabs(flog2(k)), 8.0))
-    rule(compare(once(fmul(a, k)), b), compare(a, fmul(b, frcp(k))), needs=REAL,
-         when=(is_scale, uniform(b)))
+# The sign of a sum is exact, unless it is flushed. Opposite infinities add up to NaN, for which
+# only flt gives what it does for equal operands.
+rule(flt(0.0, once(fadd(a, b))), flt(fneg(a), b), needs=INEXACT)
+rule(flt(once(fadd(a, b)), 0.0), flt(a, fneg(b)), needs=INEXACT)
+is_finite = flt(fabs(k), float("inf"))
+rule(fge(0.0, once(fadd(a, k))), fge(fneg(k), a), needs=INEXACT, when=is_finite)
+for compare in (fge, feq, fneu):
+    rule(compare(once(fadd(a, k)), 0.0), compare(a, fneg(k)), needs=INEXACT, when=is_finite)
 
-# all() and any() against one bound.
-for compare, left, right in ((flt, fmax, fmin), (fge, fmin, fmax)):
-    for join, of_left, of_right in ((iand, left, right), (ior, right, left)):
-        for one, other, both in ((compare(a, c), compare(b, c), compare(of_left(a, b), c)),
-                                 (compare(c, a), compare(c, b), compare(c, of_right(a, b)))):
-            rule(join(once(one), once(other)), both, needs=NO_NAN)
-            rule(join(once(join(p, once(one))), once(other)), join(p, both), needs=NO_NAN)
+# any() against one bound. all() has no such form: fmin and fmax would pass over a NaN.
+for compare, left, right in ((flt, fmin, fmax), (fge, fmax, fmin)):
+    for one, other, both in ((compare(a, c), compare(b, c), compare(left(a, b), c)),
+                             (compare(c, a), compare(c, b), compare(c, right(a, b)))):
+        rule(ior(once(one), once(other)), both)
+        rule(ior(once(ior(p, once(one))), once(other)), ior(p, both))
 rule(iand(once(ieq(a[32], 0)), once(ieq(b[32], 0))), ieq(ior(a, b), 0))
 rule(ior(once(ine(a[32], 0)), once(ine(b[32], 0))), ine(ior(a, b), 0))
 

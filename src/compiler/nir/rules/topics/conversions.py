@@ -36,7 +36,8 @@ rule(i2i32(u2u16(a[32])), a, when=within_signed(a, 0x7fff))
 
 rule(f2i32(ftrunc(a)), f2i32(a))
 rule(f2u32(ftrunc(a)), f2u32(a))
-rule(i2f32(f2i32(a[32])), ftrunc(a), needs=NO_SIGNED_ZERO, assuming=flt(fabs(a), 2.0 ** 31))
+rule(i2f32(f2i32(a[32])), ftrunc(a), needs=NO_SIGNED_ZERO,
+     when=(not_nan(a), not_below(a, -2.0 ** 30), not_above(a, 2.0 ** 30)))
 
 # The pixel of gl_FragCoord, which comes in sixteenths.
 position = fmul(u2f32(a[32]), 0.0625)
@@ -47,5 +48,6 @@ rule(i2f32(b2i32(p)), b2f32(p))
 rule(u2f32(b2i32(p)), b2f32(p))
 rule(f2i32(b2f32(p)), b2i32(p))
 rule(f2f16(b2f32(p)), b2f16(p))
+rule(f2f16_rtne(b2f32(p)), b2f16(p))
 rule(f2f32(b2f16(p)), b2f32(p))
 rule(u2u16(b2i32(p)), b2i16(p))

@@ -19,13 +19,12 @@ rule(bcsel(p, p, q), ior(p, q))
 rule(bcsel(p, False, q), iand(inot(p), q))
 rule(bcsel(p, q, True), ior(inot(p), q))
 
-ORDERED = NO_NAN | NO_SIGNED_ZERO
-rule(bcsel(flt(a, b), a, b), fmin(a, b), needs=ORDERED)
-rule(bcsel(flt(a, b), b, a), fmax(a, b), needs=ORDERED)
-rule(bcsel(fge(a, b), a, b), fmax(a, b), needs=ORDERED)
-rule(bcsel(fge(a, b), b, a), fmin(a, b), needs=ORDERED)
-rule(bcsel(flt(a, 0.0), fneg(a), a), fabs(a), needs=ORDERED)
-rule(bcsel(fge(a, 0.0), a, fneg(a)), fabs(a), needs=ORDERED)
+# A NaN makes the select take its last operand, where fmin and fmax take the one that is no NaN.
+for compare, smaller, larger in ((flt, fmin, fmax), (fge, fmax, fmin)):
+    rule(bcsel(compare(a, b), a, b), smaller(a, b), needs=NO_SIGNED_ZERO, when=not_nan(b))
+    rule(bcsel(compare(a, b), b, a), larger(a, b), needs=NO_SIGNED_ZERO, when=not_nan(a))
+rule(bcsel(flt(a, 0.0), fneg(a), a), fabs(a), needs=NO_SIGNED_ZERO)
+rule(bcsel(fge(a, 0.0), a, fneg(a)), fabs(a), needs=NO_SIGNED_ZERO)
 for less, at_least, smaller, larger in ((ilt, ige, imin, imax), (ult, uge, umin, umax)):
     rule(bcsel(less(a, b), a, b), smaller(a, b))
     rule(bcsel(less(a, b), b, a), larger(a, b))
@@ -42,11 +41,11 @@ early(bcsel(p, 1.0, 0.0)[32], b2f32(p))
 early(bcsel(p, 1, 0)[32], b2i32(p))
 rule(fmul(b2f32(p), b2f32(q)), b2f32(iand(p, q)))
 rule(fadd(fneg(b2f32(p)), 1.0), b2f32(inot(p)))
-# mix() with step() as its weight.
-rule(fadd(fmul(a, b2f32(inot(p))), fmul(b, b2f32(p))), bcsel(p, b, a), needs=REAL)
-rule(fadd(fmul(fadd(b, fneg(a)), b2f32(p)), a), bcsel(p, b, a), needs=REAL)
-# The filter of a shadow map: mix() of two steps.
-rule(fadd(once(fmul(once(fadd(once(b2f32(p)), fneg(b2f32(q)))), a)), b2f32(q)),
-     fadd(bcsel(p, a, 0.0), bcsel(q, fadd(fneg(a), 1.0), 0.0)), needs=REAL)
-rule(fmul(a, once(b2f32(p))), bcsel(p, a, 0.0), needs=NO_NAN | NO_SIGNED_ZERO)
+# step() as a factor, or as the weight of mix().
+MASKING = ABSORBING_ZERO | NO_SIGNED_ZERO
+rule(fadd(fmul(a, b2f32(inot(p))), fmul(b, b2f32(p))), bcsel(p, b, a), needs=MASKING)
+rule(fadd(bcsel(p, 0.0, a), fmul(b, b2f32(p))), bcsel(p, b, a), needs=MASKING)
+rule(fadd(bcsel(p, a, 0.0), fmul(b, b2f32(inot(p)))), bcsel(p, a, b), needs=MASKING)
+rule(fadd(bcsel(p, a, 0.0), bcsel(p, 0.0, b)), bcsel(p, a, b), needs=NO_SIGNED_ZERO)
+rule(fmul(a, once(b2f32(p))), bcsel(p, a, 0.0), needs=MASKING)
 rule(imul(a, b2i32(p)), bcsel(p, a, 0))
