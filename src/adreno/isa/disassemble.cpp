@@ -92,6 +92,8 @@ std::string disassemble(std::span<const uint64_t> code)
 std::string listing(std::string_view name, const Program& program)
 {
    std::string out = fmt::format("; shader {} {}\n", name, shader_db_stage(program));
+   if (program.stage != Stage::Vertex)
+      out += fmt::format("@wave({})\n", program.wave_size);
    for (const Preload& preload : program.preloads)
       declare(out, "in", preload.reg, write_mask(bit_mask(components(preload.kind))));
    for (const Attribute& attribute : program.attributes)

@@ -17,7 +17,7 @@ std::string to_string(const Instruction& instruction);
 /// A word that is no instruction is `raw 0x...`.
 std::string disassemble(std::span<const uint64_t> code);
 
-/// The disassembly under "; shader NAME STAGE" and the program's @in, @tex, @out and @array lines.
+/// The disassembly under "; shader NAME STAGE" and the lines with @ that declare its state.
 std::string listing(std::string_view name, const Program& program);
 
 } // namespace halfpipe::isa

@@ -4,7 +4,7 @@
 #include "adreno/isa/encode.h"
 #include "adreno/isa/gpu.h"
 #include "adreno/isa/opcode_info.h"
-#include "util/bit_set.h"
+#include "util/bits.h"
 #include "util/error.h"
 
 #include <algorithm>
@@ -69,31 +69,33 @@ struct Countdown {
    }
 };
 
-/// Whether `code[i]` is the branch that takes the threads just killed to the end.
-bool is_kill_exit(std::span<const Instruction> code, size_t i)
-{
-   const size_t target = i + code[i].target;
-   return code[i].opcode == Opcode::br && i > 0 && code[i - 1].opcode == Opcode::kill &&
-          code[i - 1].src[0] == code[i].src[0] && target < code.size() &&
-          code[target].opcode == Opcode::end;
-}
+/// What is left of both countdowns at some instruction.
+struct Pending {
+   uint32_t ss = 0;
+   uint32_t sy = 0;
+};
 
-BitSet block_starts(std::span<const Instruction> code)
+/// Estimates the stalls. An instruction takes the greatest of the countdowns that reach it, from
+/// the instruction before and along forward branches.
+void count_stalls(Statistics& s, std::span<const Instruction> body, const Program& program)
 {
-   BitSet starts(code.size() + 1);
-   for (size_t i = 0; i < code.size(); ++i) {
-      const Opcode op = code[i].opcode;
-      if (info(op).has_target) {
-         starts.insert(std::min<size_t>(i + code[i].target, code.size()));
-         if (!is_kill_exit(code, i))
-            starts.insert(i + 1);
-      } else if (op == Opcode::predt || op == Opcode::predf || op == Opcode::prede) {
-         starts.insert(i + 1);
-      } else if (op == Opcode::end || op == Opcode::chmask) {
-         starts.insert(i);
+   Countdown ss = {s.ss_stalls, s.ss_flags};
+   Countdown sy = {s.sy_stalls, s.sy_flags};
+   std::vector<Pending> arriving(body.size());
+   for (size_t i = 0; i < body.size(); ++i) {
+      const Instruction& in = body[i];
+      const uint32_t length = issue_cycles(in) + in.nops;
+      ss.left = std::max(ss.left, arriving[i].ss);
+      sy.left = std::max(sy.left, arriving[i].sy);
+      ss.step(in.ss, ss_latency(in), length);
+      sy.step(in.sy, sy_latency(in, program), length);
+      if (info(in.opcode).has_target && in.target > 0 && i + in.target < body.size()) {
+         Pending& target = arriving[i + in.target];
+         target = {std::max(target.ss, ss.left), std::max(target.sy, sy.left)};
       }
+      if (in.opcode == Opcode::jump)
+         ss.left = sy.left = 0;
    }
-   return starts;
 }
 
 /// Whether it reads the other threads of its quad, which keeps the helpers running.
@@ -122,33 +124,28 @@ void count_in_body(Statistics& s, const Instruction& in)
 Statistics count(std::span<const Instruction> code, const Program& program)
 {
    Statistics s;
-   Countdown ss = {s.ss_stalls, s.ss_flags};
-   Countdown sy = {s.sy_stalls, s.sy_flags};
-   const BitSet starts = block_starts(code);
+   size_t body_start = 0;
    bool in_preamble = false;
    bool needs_helpers = false;
    bool stops_helpers = false;
 
    for (size_t i = 0; i < code.size(); ++i) {
       const Instruction& in = code[i];
-      const uint32_t length = issue_cycles(in) + in.nops;
-      if (starts.contains(i))
-         ss.left = sy.left = 0;
       s.private_stores += in.opcode == Opcode::stp ? in.count : 0;
       s.private_loads += in.opcode == Opcode::ldp ? in.count : 0;
       needs_helpers |= program.stage == Stage::Fragment && uses_quad(in);
       if (in_preamble || in.opcode == Opcode::shps) {
-         s.preamble_instructions += length;
+         s.preamble_instructions += issue_cycles(in) + in.nops;
          in_preamble = in.opcode != Opcode::shpe;
+         body_start = i + 1;
          continue;
       }
       stops_helpers |= in.eq;
       if (in.eq || (in.opcode == Opcode::end && needs_helpers && !stops_helpers))
          s.last_helper = s.instructions;
       count_in_body(s, in);
-      ss.step(in.ss, ss_latency(in), length);
-      sy.step(in.sy, sy_latency(in, program), length);
    }
+   count_stalls(s, code.subspan(body_start), program);
    s.dwords =
       2 * std::max<uint32_t>(align_up(code.size(), code_alignment), code.size() + min_padding);
    return s;
@@ -218,9 +215,9 @@ std::string shader_db_line(std::string_view name, const Program& program)
    for (size_t i = 0; i < s.by_category.size(); ++i)
       line += fmt::format("{} cat{}, ", s.by_category[i], i);
    return line + fmt::format("{} stp, {} ldp, {} sstall, {} (ss), {} systall, {} (sy), {} waves, "
-                             "{} loops",
+                             "{} loops, {} preamble-inst",
                              s.private_stores, s.private_loads, s.ss_stalls, s.ss_flags,
-                             s.sy_stalls, s.sy_flags, s.waves, s.loops);
+                             s.sy_stalls, s.sy_flags, s.waves, s.loops, s.preamble_instructions);
 }
 
 } // namespace halfpipe::isa

@@ -227,7 +227,8 @@ TEST(Listing, DeclaresWhatTheCodeDoesNotShow)
    program.prefetches = {{.reg = {2}, .mask = 7}};
    program.outputs = {{.reg = {12, true}, .mask = 15}};
    program.arrays = {{{16}, 5}};
-   EXPECT_EQ(listing("a", program), "; shader a FRAG\n@in(r0.x) wrmask=0x3\n@tex(r0.z) wrmask=0x7\n"
+   EXPECT_EQ(listing("a", program), "; shader a FRAG\n@wave(64)\n"
+                                    "@in(r0.x) wrmask=0x3\n@tex(r0.z) wrmask=0x7\n"
                                     "@out(hr3.x) wrmask=0xf\n@array(r4.x) size=5\nend\n");
 }
 
@@ -256,16 +257,19 @@ TEST(Statistics, CountsTheBodyAndNotThePreamble)
              "a - FRAG shader: 14 inst, 4 nops, 10 non-nops, 2 mov, 1 cov, 34 dwords, "
              "2 last-baryf, 13 last-helper, 0 half, 5 full, 0 constlen, 5 cat0, 5 cat1, 1 cat2, "
              "0 cat3, 1 cat4, 1 cat5, 1 cat6, 0 cat7, 3 stp, 0 ldp, 7 sstall, 1 (ss), 34 systall, "
-             "1 (sy), 12 waves, 0 loops");
+             "1 (sy), 12 waves, 0 loops, 4 preamble-inst");
 }
 
-TEST(Statistics, StallsDependOnTheStageAndEndWithTheBlock)
+TEST(Statistics, StallsDependOnTheStageAndFollowForwardBranches)
 {
    const std::string load = "ldg.u32 r0.x, g[r2.x], 4\n";
    EXPECT_EQ(statistics_of(load + "(sy)nop\nend", Stage::Compute).sy_stalls, 88U);
    EXPECT_EQ(statistics_of(load + "(sy)nop\nend", Stage::Vertex).sy_stalls, 113U);
-   EXPECT_EQ(statistics_of(load + "br p0.x, #2\n(sy)nop\nend").sy_stalls, 0U);
-   EXPECT_EQ(statistics_of(load + "kill p0.x\nbr p0.x, #2\n(sy)nop\nend").sy_stalls, 86U);
+   EXPECT_EQ(statistics_of(load + "br p0.x, #2\n(sy)nop\nend").sy_stalls, 87U);
+   // The shorter path counts, and nothing falls through a jump.
+   EXPECT_EQ(statistics_of(load + "br p0.x, #2\n(rpt5)nop\n(sy)end").sy_stalls, 87U);
+   EXPECT_EQ(statistics_of(load + "jump #2\n(sy)nop\nend").sy_stalls, 0U);
+   EXPECT_EQ(statistics_of("(sy)nop\n" + load + "br p0.x, #-2\nend").sy_stalls, 0U);
 }
 
 TEST(Statistics, RefusesAWaveSizeThatTheGpuLacks)
