@@ -17,9 +17,8 @@ import large_shaders
 ROOT = Path(__file__).resolve().parents[2]
 HALFPIPE = ROOT / "build/src/tools/halfpipe"
 
-FIGURES = ("compiled", "inst", "cycles", "inst-total", "waves", "worst-app", "hurt", "other-loops")
-# freedreno on shader-db over RADV on the collected Vulkan pipelines, from the material's README.
-FREEDRENO_OVER_RADV = 20
+FIGURES = ("compiled", "inst", "with-preamble", "cycles", "inst-total", "waves", "worst-app",
+           "hurt", "other-loops")
 SMALL_SIZE = 100
 
 
@@ -72,23 +71,13 @@ class Benchmark:
         return min((replay_once(path, "-j1") for _ in range(self.runs)),
                    key=lambda replay: replay.cpu_seconds)
 
-    def score(self, replay: Replay, reference: str) -> list[str]:
+    def score(self, path: Path, reference: str) -> list[str]:
         ours = self.scratch / "ours.txt"
-        ours.write_text(replay.text)
+        ours.write_text(replay_once(path).text)
         lines = output_of(sys.executable, self.shared / "tools/score",
-                          self.shared / f"reference/{reference}-a660.txt", ours,
-                          "--only", " (VERT|FRAG|CL)$")
+                          self.shared / f"reference/{reference}-a660.txt", ours)
         figures = dict(line.split() for line in lines.splitlines())
         return [figures[name] for name in FIGURES]
-
-    def preamble_share(self, path: Path) -> str:
-        listing = self.scratch / "ours.asm"
-        replay_once(path, "--listing", str(listing))
-        lines = output_of(sys.executable, self.shared / "tools/check-listing", "--stats", listing)
-        lines = "".join(re.findall(r" (?:VERT|FRAG|CL) shader:.*", lines))
-        preamble, body = (sum(map(int, re.findall(rf"(\d+) {figure}\b", lines)))
-                          for figure in ("preamble-inst", "inst"))
-        return f"{preamble / body:.3f}"
 
     def executed(self) -> None:
         programs = sorted((self.shared / "adreno/programs").glob("*.json"))
@@ -108,41 +97,39 @@ class Benchmark:
         return float(re.findall(r"^# best of \d+: total (\S+) ms", text, re.M)[0]) / 1000
 
     def corpora(self) -> None:
-        paths = self.shared / "corpus/shader-db", self.vulkan
-        shader_db, vulkan = (replay_once(path) for path in paths)
-        scores = zip(FIGURES, self.score(shader_db, "freedreno"), self.score(vulkan, "turnip"))
-        print_table(["Ours over Mesa's", "shader-db, freedreno", "Vulkan, Turnip"],
-                    *([f"`{name}`", *values] for name, *values in scores),
-                    ["Our preambles over our `inst`, in total", *map(self.preamble_share, paths)])
+        shader_db = self.shared / "corpus/shader-db"
+        scores = {"shader-db, freedreno": self.score(shader_db, "freedreno"),
+                  "Vulkan, Turnip": self.score(self.vulkan, "turnip")}
+        if self.apps:
+            scores["Compute, Turnip"] = self.score(self.apps / "compute", "turnip-compute")
+        print_table(["Ours over Mesa's", *scores],
+                    *([f"`{name}`", *values] for name, *values in zip(FIGURES, *scores.values())))
         self.executed()
-        self.compile_time(*paths)
+        self.compile_time(shader_db, self.vulkan)
 
-    def time_once(self, shader_db: Path, vulkan: Path) -> list[tuple[float, float]]:
-        """The rows of compile_time(). What is compared runs back to back."""
-        one = replay_once(shader_db, "-j1")
-        two = replay_once(shader_db, "-j2")
-        radv = self.radv_seconds()
-        vulkan_one = replay_once(vulkan, "-j1")
-        vulkan_two = replay_once(vulkan, "-j2")
-        freedreno = FREEDRENO_OVER_RADV * radv
-        return [(one.cpu_seconds, vulkan_one.cpu_seconds), (freedreno, radv),
-                (one.cpu_seconds / freedreno, vulkan_one.cpu_seconds / radv),
-                (one.wall_seconds / two.wall_seconds,
-                 vulkan_one.wall_seconds / vulkan_two.wall_seconds),
-                (one.megabytes, vulkan_one.megabytes)]
+    def time_once(self, path: Path, beside_radv: bool) -> dict[str, float]:
+        """A column of compile_time(). What is compared runs back to back."""
+        radv = self.radv_seconds() if beside_radv else None
+        one = replay_once(path, "-j1")
+        two = replay_once(path, "-j2")
+        column = {"CPU seconds, one thread": one.cpu_seconds}
+        if radv:
+            column |= {"RADV's seconds": radv, "Ours over RADV's": one.cpu_seconds / radv}
+        return column | {"Speed on two threads": one.wall_seconds / two.wall_seconds,
+                         "Peak memory, MB": one.megabytes}
+
+    def median_times(self, path: Path, beside_radv: bool) -> dict[str, str]:
+        """A shared machine changes speed from minute to minute, so each figure is a median."""
+        rounds = [self.time_once(path, beside_radv) for _ in range(self.runs)]
+        return {name: f"{statistics.median(each[name] for each in rounds):.3g}"
+                for name in rounds[0]}
 
     def compile_time(self, shader_db: Path, vulkan: Path) -> None:
-        """A shared machine changes speed from minute to minute, so each figure is a median."""
-        rounds = [self.time_once(shader_db, vulkan) for _ in range(self.runs)]
-        names = ("CPU seconds, one thread", "Mesa's seconds", "Ours over Mesa's",
-                 "Speed on two threads", "Peak memory, MB")
-        rows = [[name, *(f"{statistics.median(column):.3g}" for column in zip(*pairs))]
-                for name, pairs in zip(names, zip(*rounds))]
-        # The ratio to freedreno holds only for RADV's time on the whole collection.
-        if not self.apps:
-            rows[1][1] = rows[2][1] = ""
-        print_table(["Compile time", f"shader-db; freedreno as {FREEDRENO_OVER_RADV} times RADV",
-                     "Vulkan; RADV"], *rows)
+        """RADV takes only the Vulkan pipelines, so shader-db has no peer."""
+        alone = self.median_times(shader_db, beside_radv=False)
+        compared = self.median_times(vulkan, beside_radv=True)
+        print_table(["Compile time", "shader-db", "Vulkan"],
+                    *([name, alone.get(name, ""), value] for name, value in compared.items()))
 
     def replay_glsl(self, source: str) -> Replay:
         """Through SPIR-V, to leave glslang's own growth out."""
@@ -165,7 +152,7 @@ class Benchmark:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bin/benchmark", description=__doc__)
     parser.add_argument("apps", nargs="?", type=Path,
-                        help="the folder that holds the collected vulkan/; "
+                        help="the folder that holds the collected vulkan/ and compute/; "
                              "without it, only the ChromeOS pipelines are measured")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared",
                         help="the test material; ../shared by default")
@@ -179,8 +166,9 @@ def main() -> None:
         benchmark = Benchmark(args.shared.resolve(), args.apps and args.apps.resolve(), args.runs,
                               Path(scratch))
         if args.only != "growth":
-            if not benchmark.vulkan.is_dir():
-                parser.error(f"{benchmark.vulkan} is not a folder")
+            for folder in [benchmark.vulkan] + ([args.apps / "compute"] if args.apps else []):
+                if not folder.is_dir():
+                    parser.error(f"{folder} is not a folder")
             benchmark.corpora()
         if args.only != "corpora":
             benchmark.growth()
