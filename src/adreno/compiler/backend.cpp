@@ -68,6 +68,7 @@ private:
    Function selected(nir::FunctionId function, unsigned preamble_store_words = 1);
    AllocateOptions allocate_options() const;
    Allocated allocate_preamble();
+   void check_branch_stack() const;
 
    const nir::Shader& shader_;
    ConstantFile& constants_;
@@ -114,6 +115,17 @@ Allocated ProgramCompiler::allocate_preamble()
    return with_stores_of(1);
 }
 
+void ProgramCompiler::check_branch_stack() const
+{
+   const uint32_t limit = occupancy_.max_branch_stack();
+   if (program_.branch_stack <= limit)
+      return;
+   unsupported("nested divergent loops would leave invocations waiting at {} places at once, and "
+               "the {} allows {}{}",
+               program_.branch_stack, gpu_.product_name, limit,
+               limit < gpu_.branch_stack ? " in a workgroup of this size that has a barrier" : "");
+}
+
 Program ProgramCompiler::run(const Function* full)
 {
    const auto select_body = [&] {
@@ -140,11 +152,7 @@ Program ProgramCompiler::run(const Function* full)
 
    Code code = lay_out(body(), shader_.preamble ? &preamble.function : nullptr, program_.wave_size);
    program_.branch_stack = mark_rejoins(code);
-   if (program_.branch_stack > gpu_.branch_stack) {
-      unsupported("divergent branches or switch cases would leave invocations waiting at {} places "
-                  "at once, and the {} allows {}",
-                  program_.branch_stack, gpu_.product_name, gpu_.branch_stack);
-   }
+   check_branch_stack();
    resolve_hazards(code, program_.stage);
    assemble(code, options_.gpu, program_);
    return std::move(program_);

@@ -252,18 +252,17 @@ std::vector<ConstantFile> allocate_constants(std::span<const nir::Shader> stages
    std::vector<uint32_t> sizes;
    for (const nir::Shader& shader : stages)
       sizes.push_back(assured_constants(gpu, shader.info.stage));
-   // A graphics stage that wants more than its half gets what the other can spare.
-   for (size_t i = 0; i < files.size() && stages[i].info.stage != Stage::Compute; ++i) {
+   // A graphics stage that wants more than its half gets what the other can spare. One that is
+   // compiled alone may be paired with any other, so it keeps to its half.
+   for (size_t i = 0; files.size() == 2 && i < 2; ++i) {
       if (files[i].demand() <= sizes[i])
          continue;
-      const size_t other = files.size() - 1 - i;
-      const uint32_t needed =
-         other == i ? 0 : align_up(files[other].demand(), gpu.constant_granularity);
+      const size_t other = 1 - i;
+      const uint32_t needed = align_up(files[other].demand(), gpu.constant_granularity);
       if (needed >= sizes[i])
          break;
       sizes[i] = std::min(gpu.max_graphics_constants, gpu.max_pipeline_constants - needed);
-      if (other != i)
-         sizes[other] = gpu.max_pipeline_constants - sizes[i];
+      sizes[other] = gpu.max_pipeline_constants - sizes[i];
    }
    for (size_t i = 0; i < files.size(); ++i)
       files[i].allocate(sizes[i]);

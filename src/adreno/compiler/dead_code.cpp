@@ -4,6 +4,7 @@
 #include "util/bit_set.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace halfpipe::adreno {
 namespace {
@@ -62,6 +63,18 @@ void trim_results(Function& function, Instr& instr, const BitSet& needed)
    }
 }
 
+/// The hardware may overwrite the register of a gap in an input's mask, so no other input can go
+/// there. The unread values before the last one that is read stay, to hold those registers.
+void trim_input(Input& input, const BitSet& needed)
+{
+   uint8_t mask = 0;
+   for (uint32_t i = 0; i < input.values.size(); ++i)
+      mask |= (input.values[i] && needed.contains(input.values[i].index)) << i;
+   drop_unread(std::span(input.values).subspan(std::bit_width(mask)), needed);
+   if (input.kind == Input::Kind::Prefetch)
+      input.prefetch.mask = mask;
+}
+
 } // namespace
 
 void remove_dead_code(Function& function)
@@ -86,7 +99,7 @@ void remove_dead_code(Function& function)
       if (input.fixed_base != Group::anywhere)
          return false;
       if (input.kind != Input::Kind::Preload)
-         drop_unread(input.values, needed);
+         trim_input(input, needed);
       return !any_needed(input.values);
    });
 }

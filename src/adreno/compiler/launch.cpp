@@ -71,7 +71,6 @@ void describe_registers(const Function& function, Program& program)
       case Input::Kind::Prefetch:
          program.prefetches.push_back(input.prefetch);
          program.prefetches.back().reg = reg;
-         program.prefetches.back().mask = mask;
       }
    }
    for (const Result& result : function.results) {

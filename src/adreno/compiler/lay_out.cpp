@@ -373,8 +373,10 @@ Code lay_out(const Function& body, const Function* preamble, uint32_t wave_size)
          code.lines[code.labels[line.target]].is_target = true;
    }
    for (const Input& input : body.inputs) {
-      if (input.kind == Input::Kind::Prefetch)
-         code.prefetched.push_back(masked_extent(body, input.values));
+      if (input.kind != Input::Kind::Prefetch)
+         continue;
+      Extent& written = code.prefetched.emplace_back(masked_extent(body, input.values));
+      written.skipped = ~input.prefetch.mask;
    }
    for (const Result& result : body.results)
       code.outputs.push_back(masked_extent(body, result.values));

@@ -4,6 +4,7 @@
 #include "util/bits.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace halfpipe::adreno {
 namespace {
@@ -23,21 +24,23 @@ bool waits_at_barrier(const nir::Shader& shader)
 /// An upper bound on the vec4s that are full at the start or at the end, whatever is spilled.
 uint32_t interface_footprint(const nir::Shader& shader)
 {
-   uint32_t inputs = 0;
+   uint64_t attributes = 0;
    uint32_t outputs = 0;
    nir::for_each_instr(shader, [&](nir::Value, const nir::Instr& instr) {
-      inputs += instr.op == nir::Op::load_attribute;
+      if (instr.op == nir::Op::load_attribute)
+         attributes |= uint64_t{1} << instr.slot() / 4 % 64;
       outputs += instr.op == nir::Op::store_output;
    });
    constexpr uint32_t prefetches_and_preloads = 2;
-   return div_round_up(std::max(inputs, outputs), 4) +
+   return std::max<uint32_t>(std::popcount(attributes), div_round_up(outputs, 4)) +
           (shader.info.stage == Stage::Fragment ? prefetches_and_preloads : 0);
 }
 
 } // namespace
 
 Occupancy::Occupancy(const nir::Shader& shader, const isa::GpuInfo& gpu, const Stress& stress)
-   : info_(shader.info), gpu_(gpu), max_footprint_(gpu.max_footprint)
+   : info_(shader.info), gpu_(gpu), max_footprint_(gpu.max_footprint),
+     max_branch_stack_(gpu.branch_stack)
 {
    const uint32_t size = wave_size(1);
    if (info_.subgroup_size)
@@ -45,6 +48,7 @@ Occupancy::Occupancy(const nir::Shader& shader, const isa::GpuInfo& gpu, const S
    if (info_.stage == Stage::Compute && waits_at_barrier(shader)) {
       max_footprint_ =
          std::min(max_footprint_, isa::max_footprint_with_barrier(gpu, info_.workgroup_size, size));
+      max_branch_stack_ = isa::max_branch_stack_with_barrier(gpu, info_.workgroup_size, size);
    }
    if (stress.tiny_register_file)
       max_footprint_ = std::min(max_footprint_, tiny_footprint + interface_footprint(shader));

@@ -14,6 +14,8 @@ public:
 
    /// Above this many vec4s the shader could not run at all.
    uint32_t max_footprint() const { return max_footprint_; }
+   /// Likewise for the places at which its fibers wait at once.
+   uint32_t max_branch_stack() const { return max_branch_stack_; }
    Stage stage() const { return info_.stage; }
    uint32_t wave_size(uint32_t footprint) const;
    uint32_t waves(uint32_t footprint) const;
@@ -26,6 +28,7 @@ private:
    const nir::ShaderInfo& info_;
    const isa::GpuInfo& gpu_;
    uint32_t max_footprint_;
+   uint32_t max_branch_stack_;
 };
 
 } // namespace halfpipe::adreno

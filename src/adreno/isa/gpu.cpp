@@ -14,6 +14,7 @@ constexpr GpuInfo gpus[] = {
       .name = "a618",
       .product_name = "Adreno 618",
       .register_file = 96,
+      .max_pipeline_constants = 512,
    },
    {
       .id = Gpu::A630,
@@ -112,6 +113,13 @@ uint32_t max_footprint_with_barrier(const GpuInfo& gpu, std::array<uint32_t, 3> 
 {
    const uint32_t waves = gpu.wave_granularity * wave_pairs(gpu, workgroup_size, wave_size);
    return max_footprint_for_waves(gpu, waves, wave_size);
+}
+
+uint32_t max_branch_stack_with_barrier(const GpuInfo& gpu, std::array<uint32_t, 3> workgroup_size,
+                                       uint32_t wave_size)
+{
+   const uint32_t waves = gpu.wave_granularity * wave_pairs(gpu, workgroup_size, wave_size);
+   return std::min(gpu.branch_stack, gpu.core_branch_stack / waves / 2 * 2);
 }
 
 } // namespace halfpipe::isa

@@ -12,7 +12,7 @@
 
 namespace halfpipe::isa {
 
-/// A row of the table in gpu.cpp. The defaults of the numbers hold for the whole 6xx family.
+/// A row of the table in gpu.cpp. The defaults of the numbers hold for most of the 6xx family.
 struct GpuInfo {
    Gpu id;
    const char* name;         ///< "a660"
@@ -26,11 +26,12 @@ struct GpuInfo {
    bool has_image_offset = false;      ///< The immediate offset of ldib.b and stib.b.
    bool has_16bit_storage = false;
 
-   uint32_t max_waves = 16;       ///< On one core.
-   uint32_t wave_granularity = 2; ///< Waves launch in pairs.
-   uint32_t base_wave_size = 64;  ///< A wave has this many threads, or twice as many.
-   uint32_t max_footprint = 48;   ///< vec4s that an operand can name.
-   uint32_t branch_stack = 64;
+   uint32_t max_waves = 16;          ///< On one core.
+   uint32_t wave_granularity = 2;    ///< Waves launch in pairs.
+   uint32_t base_wave_size = 64;     ///< A wave has this many threads, or twice as many.
+   uint32_t max_footprint = 48;      ///< vec4s that an operand can name.
+   uint32_t branch_stack = 64;       ///< For one wave.
+   uint32_t core_branch_stack = 256; ///< For all resident waves. Each takes entries in pairs.
    uint32_t max_workgroup_invocations = 1024;
    uint32_t shared_memory_bytes = 32768;
    uint32_t shared_memory_granularity = 1024;
@@ -79,5 +80,9 @@ uint32_t max_footprint_for_waves(const GpuInfo& gpu, uint32_t waves, uint32_t wa
 /// The largest footprint at which a whole workgroup is resident, as a barrier needs.
 uint32_t max_footprint_with_barrier(const GpuInfo& gpu, std::array<uint32_t, 3> workgroup_size,
                                     uint32_t wave_size);
+
+/// The deepest branch stack at which a whole workgroup is resident.
+uint32_t max_branch_stack_with_barrier(const GpuInfo& gpu, std::array<uint32_t, 3> workgroup_size,
+                                       uint32_t wave_size);
 
 } // namespace halfpipe::isa

@@ -151,12 +151,15 @@ Source Selector::select_attribute(const nir::Instr& load)
       input = function_.inputs.insert(
          input, {.kind = Input::Kind::Attribute, .location = location, .values = Run(4)});
    }
-   Value& value = input->values[load.slot() % 4];
-   if (!value) {
-      value = function_.add_value(File::Full);
-      function_[value].block = function_.first_block();
+   // A mask starts at x and has no gaps, since what a gap does to its register is not known.
+   const uint32_t component = load.slot() % 4;
+   for (Value& value : std::span(input->values).first(component + 1)) {
+      if (!value) {
+         value = function_.add_value(File::Full);
+         function_[value].block = function_.first_block();
+      }
    }
-   return e_.fresh(value).shared_out();
+   return e_.fresh(input->values[component]).shared_out();
 }
 
 Source Selector::select_varying(const nir::Instr& load)

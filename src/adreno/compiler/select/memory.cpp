@@ -272,8 +272,6 @@ void Selector::select_size_query(nir::Value value, const nir::Instr& instr)
    Sources size = {e_.fresh(draft.defs[0]), e_.fresh(draft.defs[1]), e_.fresh(draft.defs[2])};
    if (!is_image) {
       size[0] = e_.alu(shl_b, size[0], gpu_.has_16bit_storage ? 1 : 2);
-   } else if (instr.dim() == nir::ImageDim::D1) {
-      size[1] = size[2];
    } else if (instr.dim() == nir::ImageDim::Cube) {
       // A cube counts as six layers. The quotient is exact for any multiple of 6 below 2^16.
       size[2] = e_.alu(shr_b, e_.alu(mull_u, size[2], 0xaaab), 18);

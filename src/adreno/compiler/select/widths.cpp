@@ -43,10 +43,11 @@ std::optional<Opcode> extending(Opcode opcode, bool is_signed)
    }
 }
 
+/// Whether it can write the low half of a full result. mad.s24 cannot (erratum 10).
 bool truncates(Opcode opcode)
 {
    return extending(opcode, false) || extending(opcode, true) || opcode == mull_u ||
-          opcode == mad_s24 || opcode == mul_s24 || opcode == mul_u24;
+          opcode == mul_s24 || opcode == mul_u24;
 }
 
 bool has_half_sources(const Function& function, const Instr& instr)

@@ -14,13 +14,22 @@ namespace {
 constexpr unsigned max_sweeps = 8;
 
 constexpr Modes per_invocation_modes = local_modes | Mode::Input | Mode::Output;
+constexpr Modes device_memory = Mode::Ssbo | Mode::Global | Mode::Image;
+
+bool writes_device_memory(const Shader& shader)
+{
+   return any_instr(shader, [&](const Instr& instr) {
+      return instr.is(Trait::Writes) && shader.accessed_modes(instr).has_any(device_memory);
+   });
+}
 
 } // namespace
 
 class Divergence::Sweep {
 public:
    explicit Sweep(Divergence& result)
-      : result_(result), shader_(result.shader_), nesting_(result.nesting_)
+      : result_(result), shader_(result.shader_), nesting_(result.nesting_),
+        writes_device_memory_(writes_device_memory(shader_))
    {
    }
 
@@ -151,7 +160,20 @@ private:
          return false;
       if (instr.op == Op::load_deref && per_invocation_modes.has_any(shader_.accessed_modes(instr)))
          return true;
-      return has_divergent_source || instr.is(Trait::Divergent) || instr.op == Op::load_param;
+      return has_divergent_source || instr.is(Trait::Divergent) || instr.op == Op::load_param ||
+             may_tear(instr);
+   }
+
+   /// The invocations of a subgroup do not load at one instant. If another subgroup writes the
+   /// address meanwhile, they get different values. Any two bindings may be the same memory.
+   bool may_tear(const Instr& instr) const
+   {
+      if (!instr.is(Trait::Reads) || !instr.has_index(Index::access))
+         return false;
+      const Modes modes = shader_.accessed_modes(instr);
+      const bool others_write = instr.access().has_any(AccessFlag::Volatile | AccessFlag::Coherent);
+      return modes.has(Mode::Shared) ||
+             (modes.has_any(device_memory) && (writes_device_memory_ || others_write));
    }
 
    bool reads_divergent(const Instr& instr)
@@ -179,6 +201,7 @@ private:
    Divergence& result_;
    const Shader& shader_;
    const Nesting& nesting_;
+   const bool writes_device_memory_;
    std::vector<Open> open_;       ///< Outermost first.
    std::vector<uint32_t> parted_; ///< A heap of the depths of those that have parted.
    bool has_news_ = false;
