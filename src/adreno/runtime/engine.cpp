@@ -15,6 +15,7 @@ public:
    {
       for (const Program& program : pipeline_.programs)
          load(program, options);
+      sim::check_pipeline_constants(pipeline_.programs, pipeline_.gpu);
       for (const LoadedProgram* stage : stages_)
          describe(stage->executable, interface_);
    }

@@ -41,7 +41,7 @@ void describe_fragment_inputs(const sim::Executable& executable, ShaderInterface
       use_slots(interface, prefetch.slot, 2);
    for (const sim::Step& step : executable.steps) {
       if (sim::is_varying_fetch(step.in.opcode))
-         use_slots(interface, step.in.src[0].value, std::max<uint32_t>(step.in.count, 1));
+         use_slots(interface, step.in.src[0].value, sim::slots_fetched(step.in));
    }
 }
 

@@ -99,7 +99,7 @@ std::optional<Memory> Addressing::in_global(unsigned fiber, unsigned size) const
 {
    uint64_t address = read(0, 0, fiber) | uint64_t{read(0, 1, fiber)} << 32;
    if (is_one_of(in_.opcode, ldg_a, stg_a))
-      address += ((uint64_t{read(2, 0, fiber)} << in_.shift) + in_.offset) * 4;
+      address += ((uint64_t{read(2, 0, fiber)} << in_.shift) + in_.offset) * element_bytes_;
    else
       address += in_.offset;
    const GlobalMemory* memory = wave_.resources.global_memory;

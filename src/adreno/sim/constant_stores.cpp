@@ -21,15 +21,21 @@ void execute_store_constants(Wave& wave, const Step& step)
    const Instruction& in = step.in;
    const uint32_t first = in.dst.value + (in.a1 ? read_a1(wave) : 0);
    const unsigned fiber = lowest_fiber(wave.active());
-   check_range(wave, first, in.count);
-   for (unsigned i = 0; i < in.count; ++i) {
+   const unsigned per_word = in.src[1].half ? 2 : 1;
+   check_range(wave, first, div_round_up(in.count, per_word));
+   for (unsigned i = 0; i < in.count; i += per_word) {
       const Cell cell = cell_of(in.src[1]) + i;
       const Undefined undefined = wave.registers.undefined(cell);
-      wave.resources.constants.set(first + i,
-                                   {.bits = wave.registers.read(cell, fiber),
-                                    .low_undefined = has_fiber(undefined.low, fiber),
-                                    .high_undefined = cell.half || has_fiber(undefined.high, fiber),
-                                    .pending = true});
+      ConstantFile::Entry word = {.bits = wave.registers.read(cell, fiber),
+                                  .low_undefined = has_fiber(undefined.low, fiber),
+                                  .high_undefined = cell.half || has_fiber(undefined.high, fiber),
+                                  .pending = true};
+      // Halves are packed two to a word.
+      if (cell.half && i + 1 < in.count) {
+         word.bits |= wave.registers.read(cell + 1, fiber) << 16;
+         word.high_undefined = has_fiber(wave.registers.undefined(cell + 1).low, fiber);
+      }
+      wave.resources.constants.set(first + i / per_word, word);
    }
 }
 

@@ -1,6 +1,7 @@
 // Checks what the hardware is told about a program (interface.md).
 
 #include "adreno/sim/executable.h"
+#include "adreno/sim/hazards.h"
 
 namespace halfpipe::sim {
 namespace {
@@ -22,6 +23,15 @@ void check_registers(const Executable& executable, const char* what, Register fi
    });
 }
 
+unsigned mask_of(const Preload& preload)
+{
+   using enum Preload::Kind;
+   const Preload::Kind kind = preload.kind;
+   const bool pair =
+      (kind >= PerspPixel && kind <= LinearSample) || is_one_of(kind, FragCoordXy, FragCoordZw);
+   return is_one_of(kind, LocalId, WorkgroupId) ? 7 : pair ? 3 : 1;
+}
+
 void check_preload(const Executable& executable, const Preload& preload)
 {
    using enum Preload::Kind;
@@ -37,9 +47,7 @@ void check_preload(const Executable& executable, const Preload& preload)
                         preload.reg.number + 3u <= row::end_of_shared,
                      executable, "the workgroup id must go to shared registers");
    }
-   const bool pair =
-      (kind >= PerspPixel && kind <= LinearSample) || is_one_of(kind, FragCoordXy, FragCoordZw);
-   check_registers(executable, "a preload", preload.reg, kind == LocalId ? 7 : pair ? 3 : 1);
+   check_registers(executable, "a preload", preload.reg, mask_of(preload));
 }
 
 void check_prefetches(const Executable& executable)
@@ -61,6 +69,35 @@ void check_prefetches(const Executable& executable)
               "a prefetch reads past the varyings");
       check_registers(executable, "a prefetch", prefetch.reg, prefetch.mask);
    }
+}
+
+/// What the hardware does to the register of a gap in a mask is not known, so no other input may
+/// lie there. Nor may two lie in one register.
+void check_input_places(const Executable& executable)
+{
+   UnitSet taken;
+   const auto take = [&](Register first, unsigned mask) {
+      for_each_bit(mask, [&](unsigned i) {
+         const Cell cell = Cell::of(first.number + i, first.half);
+         declare(!taken.overlaps(cell), executable, "{} is loaded with two inputs", cell.name());
+         taken.add(cell);
+      });
+   };
+   const auto take_all = [&](const auto& inputs) {
+      for (const auto& input : inputs)
+         take(input.reg, input.mask);
+      for (const auto& input : inputs) {
+         for_each_bit(bit_mask(std::bit_width(input.mask)) & ~input.mask, [&](unsigned i) {
+            const Cell gap = Cell::of(input.reg.number + i, input.reg.half);
+            declare(!taken.overlaps(gap), executable,
+                    "{} is loaded into a gap of another input's mask", gap.name());
+         });
+      }
+   };
+   for (const Preload& preload : executable.program.preloads)
+      take(preload.reg, mask_of(preload));
+   take_all(executable.program.attributes);
+   take_all(executable.program.prefetches);
 }
 
 /// Whether the stage has the place that the output goes to.
@@ -120,6 +157,20 @@ void check_declarations(const Executable& executable)
    for (const Output& output : program.outputs)
       check_output(executable, output);
    check_prefetches(executable);
+   check_input_places(executable);
+}
+
+void check_pipeline_constants(std::span<const Program> programs, Gpu gpu)
+{
+   // The binning program runs in a pass of its own.
+   uint64_t total = 0;
+   for (const Program& program : programs)
+      total += program.binning ? 0 : program.const_length;
+   const GpuFeatures features = features_of(gpu);
+   if (total > features.pipeline_constants) {
+      illegal("the stages have {} constant vec4s together, but the {} has {}", total, features.name,
+              features.pipeline_constants);
+   }
 }
 
 } // namespace halfpipe::sim

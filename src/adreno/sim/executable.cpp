@@ -125,6 +125,7 @@ Executable::Executable(const Program& program, Gpu gpu) : program(program), gpu(
    }
    check_structure(*this);
    note_neighbours();
+   has_torn_loads = mark_torn_loads(steps);
 
    const auto has = [this](auto test) {
       return std::ranges::any_of(steps, [&](const Step& step) { return test(step.in.opcode); });

@@ -22,6 +22,7 @@ public:
    bool has_barrier = false;
    /// It both stores and reads through the texture cache, so its stores must be logged.
    bool logs_stores = false;
+   bool has_torn_loads = false; ///< Some step has Step::tears.
    std::vector<Cell> preamble_writes;
 
    /// Whether the const length covers this word.
@@ -41,6 +42,7 @@ private:
 
 // Each of these throws a Fault.
 void check_declarations(const Executable& executable);                       // declarations.cpp
+void check_pipeline_constants(std::span<const Program> programs, Gpu gpu);   // declarations.cpp
 void check_instruction(const Instruction& in, const Executable& executable); // legality.cpp
 void check_structure(const Executable& executable);                          // structure.cpp
 

@@ -170,7 +170,7 @@ void execute_kill(Wave& wave, const Step& step)
 
 void execute_stop_helpers(Wave& wave, const Step&)
 {
-   wave.hazards.helpers_stopped = true;
+   wave.helpers_stopped = true;
    wave.running &= ~(wave.active() & wave.helpers);
    wave.set_active(wave.active_covered());
    if (!wave.active() && !wave.region)

@@ -150,7 +150,7 @@ void Hazards::merge(const Hazards& other)
    being_read_.add(other.being_read_);
    barrier_needs_ss_ |= other.barrier_needs_ss_;
    barrier_needs_sy_ |= other.barrier_needs_sy_;
-   helpers_stopped |= other.helpers_stopped;
+   torn.add(other.torn);
    for (Delayed result : other.delayed_) {
       result.cycle += now_ - other.now_;
       if (!delayed_.contains(result))

@@ -15,6 +15,7 @@ class UnitSet {
 public:
    bool overlaps(Cell cell) const { return words_[cell.unit / 64] & bits_of(cell); }
    void add(Cell cell) { words_[cell.unit / 64] |= bits_of(cell); }
+   void remove(Cell cell) { words_[cell.unit / 64] &= ~bits_of(cell); }
    void clear() { words_ = {}; }
 
    void add(const UnitSet& other)
@@ -51,8 +52,8 @@ public:
    /// Takes on the shared registers' hazards of the fibers that the wave ran just before these.
    void follow(const Hazards& other);
 
-   /// Whether an (eq) lies on the path.
-   bool helpers_stopped = false;
+   /// The registers whose value comes from a load that may have torn.
+   UnitSet torn;
 
 private:
    /// An ALU result that may still need delay slots.

@@ -16,6 +16,8 @@ device::Texel size_of(const Descriptor& descriptor, const GpuFeatures& gpu)
    // A storage cube is a 2D array, so each face counts as a layer.
    const device::ImageView& view = descriptor.resource->image;
    const device::Extent extent = view.extent();
+   if (view.type == device::ViewType::Array1D)
+      return {{extent.width, view.layers}, 0xc};
    return {{extent.width, extent.height,
             view.type == device::ViewType::Dim3D ? extent.depth : view.layers}};
 }
@@ -62,7 +64,10 @@ void execute_resource_size(Wave& wave, const Step& step)
    for_each_fiber(wave.active(), [&](unsigned fiber) {
       const Descriptor* descriptor =
          resource.find(fiber, Descriptor::Kind::StorageBuffer, Descriptor::Kind::Image);
-      results.set(fiber, descriptor ? size_of(*descriptor, wave.executable.gpu) : undefined_texel);
+      device::Texel size = descriptor ? size_of(*descriptor, wave.executable.gpu) : undefined_texel;
+      // All three registers are written, but only as many as it has dimensions mean anything.
+      size.undefined |= 0xf & ~bit_mask(step.in.dimensions);
+      results.set(fiber, size);
    });
    results.write(wave.registers, cell_of(step.in.dst));
 }

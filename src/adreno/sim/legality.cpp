@@ -131,6 +131,7 @@ void check_arithmetic(const Instruction& in)
 {
    check_modifiers(in);
    check_immediates(in);
+   require(!in.repeat || !is_one_of(in.opcode, rcp, dp2acc, dp4acc), "this opcode cannot repeat");
 
    const unsigned category = isa::category(in.opcode);
    const auto constants = std::ranges::count_if(in.src, is_constant);
@@ -163,7 +164,7 @@ void check_varying(const Instruction& in, const Program& program)
 {
    require(program.stage == Stage::Fragment, "only a fragment program has varyings");
    const Operand& slot = in.src[0];
-   const int count = in.opcode == ldlv ? in.count : 1;
+   const auto count = static_cast<int>(slots_fetched(in));
    require(slot.kind == Kind::Immediate && slot.value >= 0 &&
               slot.value + count <= int{varying_slots},
            "a varying slot must be an immediate below 128");

@@ -21,6 +21,7 @@ libsim = static_library(
     'registers.cpp',
     'resources.cpp',
     'structure.cpp',
+    'tearing.cpp',
     'texture.cpp',
     'timing.cpp',
     'undefined.cpp',

@@ -62,6 +62,14 @@ constexpr bool is_varying_fetch(Opcode op)
    return is_one_of(op, Opcode::bary_f, Opcode::flat_b, Opcode::ldlv);
 }
 
+/// How many consecutive slots a varying fetch reads. (r) steps its immediate slot number too.
+constexpr unsigned slots_fetched(const Instruction& in)
+{
+   if (in.opcode == Opcode::ldlv)
+      return in.count;
+   return in.src[0].advances ? in.repeat + 1 : 1;
+}
+
 constexpr bool is_texel_fetch(Opcode op)
 {
    return is_one_of(op, Opcode::isam, Opcode::isaml, Opcode::isamm);

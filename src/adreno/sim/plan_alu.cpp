@@ -81,10 +81,8 @@ std::optional<Type> resized_as(Opcode op, bool half)
       return half ? Type::U16 : Type::U32;
    }
    // These leave the whole result: 0 or 1, or a product of halves (erratum 5).
-   if (is_comparison(op) || is_one_of(op, mul_u24, mul_s24) ||
-       (!half && is_one_of(op, mull_u, mad_s24))) {
+   if (is_comparison(op) || is_one_of(op, mul_u24, mul_s24) || (!half && op == mull_u))
       return Type::U32;
-   }
    return std::nullopt;
 }
 

@@ -53,7 +53,8 @@ struct Step {
    bool needs_fibers = true;  ///< It is passed over in an arm that no fiber takes.
    bool needs_helpers = false;
    bool indexes_registers = false;
-   uint8_t work = 0; ///< What it adds to Counts::instructions.
+   bool tears = false; ///< A load of memory that the program also writes.
+   uint8_t work = 0;   ///< What it adds to Counts::instructions.
    Timing timing;
    AluPlan alu;
 };
@@ -79,6 +80,12 @@ void execute_stop_helpers(Wave& wave, const Step& step);
 void execute_preamble_end(Wave& wave, const Step& step);
 void execute_barrier(Wave& wave, const Step& step);
 void execute_end(Wave& wave, const Step& step);
+
+// tearing.cpp
+/// Sets Step::tears, and returns whether any step has it.
+bool mark_torn_loads(std::span<Step> steps);
+/// Call it before `step` runs. Throws a Fault if that takes a torn value to be uniform.
+void follow_torn_values(Wave& wave, const Step& step);
 
 // varyings.cpp
 void execute_varying_fetch(Wave& wave, const Step& step);

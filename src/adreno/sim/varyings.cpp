@@ -56,7 +56,7 @@ void execute_varying_fetch(Wave& wave, const Step& step)
       const Cell ij =
          in.opcode == Opcode::bary_f ? cell_of(in.src[1]) + (in.src[1].advances ? k : 0) : Cell{};
       Values result;
-      read_varying(wave, in.src[0].value + (is_load ? k : 0), ij, result);
+      read_varying(wave, in.src[0].value + (slots_fetched(in) > 1 ? k : 0), ij, result);
       if (in.dst.half) {
          for_each_lane(wave.registers.lanes(),
                        [&](size_t i) { result.lanes[i] = narrow_float(result.lanes[i]); });

@@ -50,7 +50,7 @@ void Wave::reset(Mask fibers)
    hazards = {};
    parked.clear();
    region.reset();
-   varyings_freed = has_killed = false;
+   varyings_freed = has_killed = helpers_stopped = false;
 }
 
 void Wave::start(unsigned fibers)
@@ -123,11 +123,13 @@ inline void Wave::execute(const Step& step)
 {
    if (step.in.jp)
       rejoin();
+   if (executable.has_torn_loads)
+      follow_torn_values(*this, step);
    if (step.indexes_registers) [[unlikely]]
       issue_indexed(step);
    else
       hazards.issue(step.timing);
-   if (step.needs_helpers && hazards.helpers_stopped) [[unlikely]]
+   if (step.needs_helpers && helpers_stopped) [[unlikely]]
       illegal("needs helper fibers, but follows (eq)");
 
    ++next;

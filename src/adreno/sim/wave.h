@@ -81,6 +81,7 @@ public:
    std::span<const device::Primitive* const> primitives; ///< For each quad.
    bool varyings_freed = false;
    bool has_killed = false;
+   bool helpers_stopped = false; ///< By an (eq), in whichever arm.
    PrivateMemory private_memory;
 
 private:

@@ -36,6 +36,11 @@ void check_residency(const Executable& executable, unsigned waves)
       illegal("{} waves of {} registers do not fit the {} at once, so their barrier would hang",
               waves, program.footprint, executable.gpu.name);
    }
+   if (align_up(waves, 2) * align_up(program.branch_stack, 2) > core_branch_stack) {
+      illegal("{} waves with a branch stack of {} do not fit the {} at once, so their barrier "
+              "would hang",
+              waves, program.branch_stack, executable.gpu.name);
+   }
 }
 
 } // namespace

@@ -128,6 +128,27 @@ TEST(Checks, ControlFlow)
    });
 }
 
+TEST(Checks, LoadsFromWritableMemoryMayTear)
+{
+#define ZERO "mov.u32u32 r2.x, 0; (rpt5)nop;"
+#define FLAG ZERO "ldib.b.untyped.1d.u32.1.imm.base0 r1.x, r2.x, 0; (sy)"
+#define TEST_IT "cmps.u.eq p0.x, r1.x, 0; (rpt5)nop;"
+#define STORE "stib.b.untyped.1d.u32.1.imm.base0 r0.x, r0.x, 0;"
+   const char* tears = "from writable memory";
+   check({
+      {FLAG TEST_IT "br p0.x, #2;" STORE "{(jp)}end", tears},
+      {FLAG TEST_IT "br p0.x, #2; nop; {nop;|" STORE "} end", tears},
+      {ZERO "stl.u32 l[r2.x], r2.x, 1; ldl.u32 r1.x, l[r2.x], 1; (ss)" TEST_IT
+            "br p0.x, #2; nop; {(jp)}end",
+       tears},
+      // A shared register has one value, and so has a register that was overwritten.
+      {FLAG "{mov.u32u32 r48.x, r1.x; (ss)mov.u32u32 r1.x, r48.x|nop}; (rpt2)nop;" TEST_IT
+            "br p0.x, #2;" STORE,
+       tears},
+      {FLAG "nop; stib.b.untyped.1d.u32.1.{nonuniform|uniform}.base0 r0.x, r0.x, r1.x", tears},
+   });
+}
+
 TEST(Checks, UndefinedValues)
 {
    check({
@@ -192,6 +213,9 @@ TEST(Checks, Fragments)
          {SPLIT "br p0.x, #2; bary.f {r1.x|(ei)r1.x}, 0, r0.z; (jp)end", "not every fiber"},
          {SPLIT "{nop|kill p0.x}; bary.f (ei)r1.x, 0, r0.z", "follows a kill"},
          {"{nop|(eq)nop}; dsx (f32)(x)r1.x, r0.z", "follows (eq)"},
+         {SPLIT "br p0.x, #3; {nop|(eq)nop}; jump #2; (jp)dsx (f32)(x)r1.x, r0.z; (jp)end",
+          "follows (eq)"},
+         {"(rpt1)bary.f r1.x, (r){126|127}, r0.z", "below 128"},
          {"flat.b r1.x, {1, 1|0, 0}", "not marked flat"},
       },
       Stage::Fragment);
@@ -204,6 +228,8 @@ TEST(Checks, OperandsAndErrata)
       {"add.u r48.x, c0.x, {r48.y|r0.x}", "no per-fiber source"},
       {"{sel.b32|mad.f32} r48.x, r48.y, r48.y, r48.y", "only sel is scalar"},
       {"{add.f|min.f} hr2.x, r0.x, r0.x", "other width"},
+      {"mad.s24 {r1.x|hr2.x}, r0.x, r0.x, r0.x", "other width"},
+      {"(rpt1){rsq|rcp} r1.x, r0.x", "cannot repeat"},
       {"{hrsq|rsq} hr2.x, hr0.x", "no known meaning on half"},
       {"{rndne.f|rndaz.f} r1.x, r0.x", "no known meaning"},
       {"(sat){add.f|and.b} r1.x, r0.x, r0.x", "(sat) does not work"},
@@ -246,6 +272,38 @@ TEST(Checks, Declarations)
    expect_complaint(greedy.failure("end"), "bytes of private memory");
 }
 
+TEST(Checks, NoInputLiesInAGapOfAnother)
+{
+   const auto with_attributes = [](uint8_t mask, uint8_t second) {
+      Machine machine(Stage::Vertex);
+      machine.program.attributes = {{0, {0}, mask}, {1, {second}, 1}};
+      return machine.failure("end");
+   };
+   EXPECT_EQ(with_attributes(0b1101, 4), "");
+   expect_complaint(with_attributes(0b1101, 1), "r0.y is loaded into a gap");
+   expect_complaint(with_attributes(0b0010, 0), "r0.x is loaded into a gap");
+   expect_complaint(with_attributes(0b1101, 2), "r0.z is loaded with two inputs");
+
+   Machine machine(Stage::Fragment);
+   machine.program.preloads = {{Preload::Kind::PerspPixel, {0}}};
+   machine.program.prefetches = {{.reg = {1}, .mask = 0b1000}};
+   expect_complaint(machine.failure("bary.f (ei)r63.x, 0, r0.x; (sy)end"), "into a gap");
+}
+
+TEST(Checks, TheStagesShareTheConstantFile)
+{
+   const auto check_lengths = [](Gpu gpu, uint32_t vertex, uint32_t fragment) {
+      const Program programs[] = {{.const_length = vertex},
+                                  {.binning = true, .const_length = vertex},
+                                  {.stage = Stage::Fragment, .const_length = fragment}};
+      check_pipeline_constants(programs, gpu);
+   };
+   EXPECT_NO_THROW(check_lengths(Gpu::A618, 256, 256));
+   EXPECT_THROW(check_lengths(Gpu::A618, 256, 260), Fault);
+   EXPECT_NO_THROW(check_lengths(Gpu::A630, 320, 320));
+   EXPECT_THROW(check_lengths(Gpu::A630, 324, 320), Fault);
+}
+
 TEST(Checks, WhatTheA630Lacks)
 {
    for (const char* text :
@@ -262,9 +320,11 @@ TEST(Checks, WhatTheA630Lacks)
    }
 }
 
-std::string workgroup_failure(const std::string& text, uint32_t footprint)
+std::string workgroup_failure(const std::string& text, uint32_t footprint,
+                              uint32_t branch_stack = 2)
 {
    Machine machine;
+   machine.program.branch_stack = branch_stack;
    machine.program.footprint = footprint;
    machine.program.preloads = {{Preload::Kind::LocalIndex, {0}}};
    try {
@@ -279,6 +339,9 @@ TEST(Checks, Barriers)
 {
    EXPECT_EQ(workgroup_failure("bar.g; (sy)(ss)end", 16), "");
    expect_complaint(workgroup_failure("bar.g; (sy)(ss)end", 17), "their barrier would hang");
+   EXPECT_EQ(workgroup_failure("bar.g; (sy)(ss)end", 1, 32), "");
+   EXPECT_EQ(workgroup_failure("end", 1, 64), "");
+   expect_complaint(workgroup_failure("bar.g; (sy)(ss)end", 1, 33), "their barrier would hang");
    expect_complaint(
       workgroup_failure("cmps.u.lt p0.x, r0.x, 64; (rpt5)nop; br p0.x, #2; bar.g; (sy)(ss)end", 1),
       "waits for a wave that has already ended");

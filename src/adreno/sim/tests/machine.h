@@ -83,6 +83,8 @@ public:
       return wave->registers.read(cell, fiber);
    }
 
+   device::ImageView& image() { return descriptor_.image; }
+
    Program program;
    Gpu gpu = Gpu::A660;
    unsigned fibers = 16;

@@ -170,6 +170,10 @@ TEST(Values, Memory)
       {"ldib.b.untyped.1d.u16.1.imm.base0 hr8.x, r1.x+2, 0", {8}, 5},
       {"mov.u32u32 r1.y, 0; (rpt5)nop; ldg.a.u32 r4.x, g[r1.x+r2.x<<3+1<<2], 1", {4096, 5}, 11},
       {"resinfo.b.untyped.1d.u32.1.imm.base0 r4.x, 0; (ss)nop", {}, 512},
+      {"mov.u32u32 r1.y, 0; (rpt5)nop; ldg.a.u16 hr8.x, g[r1.x+r2.x<<3<<2], 1", {4096, 5}, 5},
+      {"shps #B; getone #B; stc.u16 c[8], hr2.x, 2; (sy)(ss)shpe; B: (jp)mov.u32u32 r4.x, c2.x",
+       {0x12345678},
+       0x12345678},
       // Lowest fiber first: fiber 3 sees what three others added to word 2.
       {"mov.u32u32 r4.y, 10; (rpt5)nop; atomic.b.add.untyped.1d.u32.1.imm.base0 r4.x, r1.x, 0",
        {2},
@@ -178,6 +182,26 @@ TEST(Values, Memory)
        {},
        9},
    });
+}
+
+TEST(Values, TheSizeOfAnImageHasAsManyResultsAsDimensions)
+{
+   Machine machine;
+   machine.image().type = device::ViewType::Array1D;
+   machine.image().layers = 5;
+   machine.run("resinfo.b.untyped.2d.u32.1.imm.base0 r4.x, 2; (ss)nop");
+   EXPECT_EQ(machine.value(16), 2);
+   EXPECT_EQ(machine.value(17), 5);
+   EXPECT_EQ(machine.value(18), undefined);
+}
+
+TEST(Values, ARepeatedVaryingFetchStepsItsSlotOnlyWithR)
+{
+   Machine machine(Stage::Fragment);
+   machine.run("(rpt1)bary.f r4.x, (r)0, r0.z; (rpt1)bary.f r5.x, 0, r0.z");
+   EXPECT_EQ(machine.value(16), bits(1));
+   EXPECT_EQ(machine.value(17), 70);
+   EXPECT_EQ(machine.value(21), bits(1));
 }
 
 TEST(Values, Textures)
