@@ -1,6 +1,7 @@
 // Descriptors and addresses. The IR counts bytes; the hardware counts elements, words or vec4s.
 
 #include "adreno/compiler/select/selector.h"
+#include "compiler/nir/rules/ranges.h"
 #include "util/error.h"
 
 namespace halfpipe::adreno {
@@ -10,6 +11,28 @@ using enum Opcode;
 using nir::Op;
 
 constexpr size_t max_scaled = 16;
+
+/// The constant by which an instruction multiplies its first source, or 0.
+uint32_t constant_factor(const nir::Shader& shader, const nir::Instr& instr)
+{
+   const bool is_product = instr.op == Op::imul24 || instr.op == Op::umul24;
+   const std::optional<uint64_t> by =
+      is_product || instr.op == Op::ishl ? shader.as_constant(instr.source(1)) : std::nullopt;
+   if (!by)
+      return 0;
+   return !is_product ? 1U << *by % 32 : *by < 1U << 23 ? *by : 0;
+}
+
+bool may_wrap(const nir::Shader& shader, const nir::Instr& instr)
+{
+   if (instr.flags.has(nir::Flag::NoSignedWrap))
+      return false;
+   const uint32_t factor = constant_factor(shader, instr);
+   if (!factor)
+      return true;
+   const nir::IntegerRange range = nir::integer_range(shader, instr.source(0));
+   return range.min < 0 || range.max > INT32_MAX / factor;
+}
 
 } // namespace
 
@@ -49,7 +72,7 @@ Source Selector::scaled_offset(nir::Value offset, unsigned shift, bool half)
       if (known.offset == offset && known.shift == shift && known.result.half == half)
          return known.result;
    }
-   const Source result = e_.resize_integer(scale(offset, shift), half).shared_out();
+   const Source result = e_.resize_integer(scale(offset, shift, half), half).shared_out();
    if (scaled_.size() == max_scaled)
       scaled_.erase(scaled_.begin());
    scaled_.push_back({offset, shift, result});
@@ -58,7 +81,10 @@ Source Selector::scaled_offset(nir::Value offset, unsigned shift, bool half)
 
 /// Undoes the multiplication that made the offset where it can. The shift is arithmetic, because
 /// an offset may be negative until its base is added.
-Source Selector::scale(nir::Value offset, unsigned shift)
+///
+/// Offsets count modulo 2^32 bytes. Undoing a multiplication that wrapped would bring back the bits
+/// that it lost, which does no harm if only the low half of the result is wanted.
+Source Selector::scale(nir::Value offset, unsigned shift, bool half)
 {
    const Source whole = source(offset).shared_out();
    if (shift == 0 || whole.kind == Source::Kind::Undefined)
@@ -67,11 +93,8 @@ Source Selector::scale(nir::Value offset, unsigned shift)
       return Source::immediate(static_cast<int32_t>(whole.bits) >> shift);
 
    const auto is_multiple = [&](const nir::Instr& instr) {
-      const bool is_product = instr.op == Op::imul24 || instr.op == Op::umul24;
-      if (!is_product && instr.op != Op::ishl)
-         return false;
-      const std::optional<uint64_t> by = shader_.as_constant(instr.source(1));
-      return by && (is_product ? *by % (1U << shift) == 0 && *by < 1U << 23 : *by % 32 >= shift);
+      const uint32_t factor = constant_factor(shader_, instr);
+      return factor && factor % (1U << shift) == 0 && (half || !may_wrap(shader_, instr));
    };
    const nir::Instr& instr = shader_[offset];
    if (is_multiple(instr)) {
@@ -81,10 +104,10 @@ Source Selector::scale(nir::Value offset, unsigned shift)
          return by % 32 == shift ? index : e_.alu(shl_b, index, by % 32 - shift);
       return e_.alu(instr.op == Op::imul24 ? mul_s24 : mul_u24, index, by >> shift);
    }
-   if (instr.op == Op::iadd && uses_[offset] == 1 && is_multiple(shader_[instr.source(0)]) &&
-       is_multiple(shader_[instr.source(1)])) {
-      const Source right = scale(instr.source(1), shift);
-      return e_.alu(add_u, scale(instr.source(0), shift), right);
+   if (instr.op == Op::iadd && uses_[offset] == 1 && (half || !may_wrap(shader_, instr)) &&
+       is_multiple(shader_[instr.source(0)]) && is_multiple(shader_[instr.source(1)])) {
+      const Source right = scale(instr.source(1), shift, half);
+      return e_.alu(add_u, scale(instr.source(0), shift, half), right);
    }
    return e_.alu(ashr_b, whole, shift);
 }

@@ -75,7 +75,7 @@ private:
    Descriptor descriptor(nir::Value value);
    void set_descriptor(Draft& draft, const Descriptor& descriptor);
    Source scaled_offset(nir::Value offset, unsigned shift, bool half = false);
-   Source scale(nir::Value offset, unsigned shift);
+   Source scale(nir::Value offset, unsigned shift, bool half);
    Source plus(Source value, uint32_t constant);
    void set_offset_address(Draft& draft, Source base, uint32_t offset, int min, int max);
    void set_global_address(Draft& draft, const nir::Instr& instr, bool takes_offset);

@@ -13,6 +13,9 @@ constexpr uint32_t entry_bits = 24;
 /// Below this, an index in bounds and a stride both fit the signed 24-bit multiplier.
 constexpr uint32_t max_imul24_bytes = 1 << 23;
 
+/// With robust access, an index that is out of range leads at least this far into its buffer.
+constexpr uint32_t far_bytes = 1 << 27;
+
 struct SplitIndex {
    Value variable; ///< May be none.
    int64_t constant = 0;
@@ -63,11 +66,30 @@ uint32_t count_descriptors(const Types& types, TypeId id)
    return type.kind == Type::Kind::Array ? type.length * count_descriptors(types, type.element) : 1;
 }
 
-/// A buffer's descriptor bounds its accesses, and a device address has no bounds. In any other
-/// space, an index past its array would reach the neighbouring variables or registers.
-bool is_host_memory(Space space)
+bool is_buffer(Space space)
 {
-   return space == Space::Ubo || space == Space::Ssbo || space == Space::Global;
+   return space == Space::Ubo || space == Space::Ssbo;
+}
+
+/// The largest index whose offset does not wrap.
+uint32_t max_index(uint32_t stride)
+{
+   return INT32_MAX / std::max(stride, 1U);
+}
+
+/// The index to use with robust access. A buffer's descriptor bounds its accesses, as long as the
+/// offset does not wrap round into it. A device address has no bounds. In any other space, an index
+/// past its array would reach the neighbouring variables or registers.
+Value robust_index(Builder& b, Value index, Space space, const Type& array)
+{
+   if (space == Space::Global || (!array.length && !is_buffer(space)))
+      return index;
+   uint32_t last = array.length - 1;
+   if (is_buffer(space)) {
+      const uint32_t stride = std::max(array.stride, 1U);
+      last = array.length ? std::max(array.length, far_bytes / stride) : max_index(stride);
+   }
+   return b.umin(index, b.imm_like(index, last));
 }
 
 Space space_of(Mode mode)
@@ -101,13 +123,24 @@ Address AddressBuilder::address_of(Builder& b, const Instr& deref) const
    case Op::deref_struct: return member(b, deref);
    case Op::deref_array: return element(b, deref);
    case Op::deref_cast: return cast(b, deref);
-   default: {
-      Address address = (*this)[deref.source(0)];
-      address.range_end = 0;
-      add_index(b, address, deref.source(1), deref.stride());
-      return address;
+   default: return neighbour(b, deref);
    }
+}
+
+/// Pointer arithmetic.
+Address AddressBuilder::neighbour(Builder& b, const Instr& deref) const
+{
+   Address address = (*this)[deref.source(0)];
+   address.range_end = 0;
+   address.is_computed = true;
+   Value index = deref.source(1);
+   if (robust_ && is_buffer(address.space)) {
+      const uint64_t last = max_index(deref.stride());
+      index = b.imin(index, b.imm_like(index, last));
+      index = b.imax(index, b.imm_like(index, -last));
    }
+   add_index(b, address, index, deref.stride());
+   return address;
 }
 
 Address AddressBuilder::member(Builder& b, const Instr& deref) const
@@ -132,10 +165,8 @@ Address AddressBuilder::element(Builder& b, const Instr& deref) const
       return address;
    }
 
-   Value index = deref.source(1);
-   if (robust_ && outer.length && !is_host_memory(address.space))
-      index = b.umin(index, b.imm_like(index, outer.length - 1));
-
+   const Value index =
+      robust_ ? robust_index(b, deref.source(1), address.space, outer) : deref.source(1);
    const bool in_registers = address.space == Space::Registers;
    if (!address.offset && outer.length && !b[index].is_constant()) {
       address.range_begin = address.base;
@@ -150,19 +181,24 @@ void AddressBuilder::add_index(Builder& b, Address& address, Value index, uint32
    if (address.space == Space::Global)
       return add_global_index(b, address, index, stride);
 
-   const SplitIndex parts = split_index(b.shader, b.i2i(index, 32), true);
+   // An index that is in range is small. What is left of it is small too only if the constant is:
+   // in `a[x - 0x80000000u]`, x times the stride would wrap.
+   const Value whole = b.i2i(index, 32);
+   SplitIndex parts = split_index(b.shader, whole, true);
+   if (parts.variable && std::abs(parts.constant) * stride >= max_imul24_bytes)
+      parts = {whole};
    address.base += static_cast<uint32_t>(parts.constant) * stride;
    if (!parts.variable)
       return;
 
-   // With robust access, an index into a buffer may be anything.
-   if (robust_ && (address.space == Space::Ubo || address.space == Space::Ssbo))
+   // With robust access, an index into a buffer may be out of range.
+   const bool is_in_range = !robust_ || !is_buffer(address.space);
+   if (!is_in_range)
       address.range_end = 0;
-   else if (std::abs(parts.constant) * stride < max_imul24_bytes)
-      b.flags = Flag::NoSignedWrap;
-   const bool is_small =
-      b.flags.has(Flag::NoSignedWrap) && address.range_end && address.range_end < max_imul24_bytes;
+   b.flags = Flag::NoSignedWrap;
+   const bool is_small = address.range_end && address.range_end < max_imul24_bytes;
    const Value scaled = scale(b, parts.variable, stride, is_small);
+   b.flags = is_in_range ? b.flags : Flags{};
    address.offset = address.offset ? b.iadd(address.offset, scaled) : scaled;
    address.align = 1U << std::countr_zero(address.align | stride);
 }
@@ -188,7 +224,7 @@ Address AddressBuilder::cast(Builder& b, const Instr& deref) const
 
 Address AddressBuilder::from_pointer(Builder& b, Value pointer, Mode mode) const
 {
-   Address address{.space = space_of(mode), .align = 1};
+   Address address{.space = space_of(mode), .is_computed = true, .align = 1};
    if (address.space == Space::Global) {
       address.handle = pointer;
       return address;
@@ -207,6 +243,12 @@ void fold_base(Builder& b, Address& address)
       address.handle = b.iadd(address.handle, b.imm(base, 64));
    else
       address.offset = address.offset ? b.iadd(address.offset, b.imm(base)) : b.imm(base);
+}
+
+void confine(Builder& b, Address& address, uint32_t last)
+{
+   fold_base(b, address);
+   address.offset = b.umin(address.offset, b.imm(last & -address.align));
 }
 
 Value to_pointer(Builder& b, Address address)

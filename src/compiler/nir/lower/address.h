@@ -35,6 +35,8 @@ struct Address {
    uint32_t descriptor_stride = 0;
    bool has_sampler_after = false; ///< A combined image and sampler.
    ArrayId array;
+   bool is_computed =
+      false; ///< By pointer arithmetic or from a pointer value, so no array bounds it.
 
    Value offset; ///< None if all of it is in `base`.
    uint32_t base = 0;
@@ -75,6 +77,7 @@ private:
    Address address_of(Builder& b, const Instr& deref) const;
    Address member(Builder& b, const Instr& deref) const;
    Address element(Builder& b, const Instr& deref) const;
+   Address neighbour(Builder& b, const Instr& deref) const;
    Address cast(Builder& b, const Instr& deref) const;
    Address from_pointer(Builder& b, Value pointer, Mode mode) const;
    void add_index(Builder& b, Address& address, Value index, uint32_t stride) const;
@@ -87,6 +90,9 @@ private:
 
 /// Moves `base` into the offset or the 64-bit address.
 void fold_base(Builder& b, Address& address);
+
+/// Keeps the offset at or below `last`, and aligned.
+void confine(Builder& b, Address& address, uint32_t last);
 
 /// The address as a 64-bit value, which is never 0 outside Space::Global.
 Value to_pointer(Builder& b, Address address);

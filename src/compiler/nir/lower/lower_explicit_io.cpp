@@ -16,7 +16,7 @@ public:
    Lowering(Shader& shader, std::span<const DescriptorSlot> descriptors, bool robust,
             uint32_t registers)
       : shader_(shader), placement_(place_variables(shader, descriptors, registers)),
-        addresses_(placement_, robust)
+        addresses_(placement_, robust), robust_(robust)
    {
    }
 
@@ -128,6 +128,8 @@ private:
       if (instr.op == Op::deref_array_length)
          return {array_length(b, address, descriptor, type)};
 
+      if (robust_ && address.is_computed)
+         keep_in_memory(b, address, type);
       address.access |= instr.access();
       b.flags = instr.flags;
       MemoryAccess memory(b, address, descriptor);
@@ -137,6 +139,19 @@ private:
          return {memory.atomic(instr.atomic(), instr.source(1), instr.source(2))};
       memory.store(type, instr.variadic_sources());
       return {};
+   }
+
+   /// Nothing in the hardware bounds shared or scratch memory. The size of a kernel's shared
+   /// memory is not known until its arguments are.
+   void keep_in_memory(Builder& b, Address& address, const Type& type) const
+   {
+      const ShaderInfo& info = shader_.info;
+      const bool is_shared = address.space == Space::Shared && !info.is_kernel;
+      if (!is_shared && address.space != Space::Scratch)
+         return;
+      const uint32_t size = is_shared ? info.shared_bytes : info.scratch_bytes;
+      b.flags = {};
+      confine(b, address, size - std::min(size, bytes_spanned(type)));
    }
 
    static Value array_length(Builder& b, Address address, Value descriptor, const Type& array)
@@ -152,6 +167,7 @@ private:
    Shader& shader_;
    Placement placement_;
    AddressBuilder addresses_;
+   bool robust_;
 };
 
 } // namespace

@@ -26,6 +26,11 @@ unsigned size_in_memory(const Type& type)
 
 } // namespace
 
+uint32_t bytes_spanned(const Type& type)
+{
+   return (type.num_scalars - 1) * type.stride + size_in_memory(type) / 8;
+}
+
 MemoryAccess::MemoryAccess(Builder& b, const Address& address, Value descriptor)
    : b(b), address_(address), descriptor_(descriptor), result_flags_(std::exchange(b.flags, {}))
 {

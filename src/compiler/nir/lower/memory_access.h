@@ -6,6 +6,9 @@
 
 namespace halfpipe::nir {
 
+/// From the first byte of a scalar or a vector in memory to its last.
+uint32_t bytes_spanned(const Type& type);
+
 class MemoryAccess {
 public:
    /// `descriptor` is that of a buffer, and otherwise none.
