@@ -3,6 +3,7 @@
 #include "compiler/nir/control_flow.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/tests/glsl_pipeline.h"
+#include "util/error.h"
 
 #include <gtest/gtest.h>
 
@@ -92,6 +93,14 @@ TEST(Linking, AStageAloneKeepsItsSlots)
    EXPECT_EQ(slots(lowered(GlslPipeline{{Stage::Fragment, fragment}}).shaders[0],
                    Op::load_interpolated_input),
              (Numbers{8, 9, 10, 11, 21}));
+}
+
+TEST(Linking, AStageAloneIsRefusedIfTwoVaryingsShareASlot)
+{
+   const GlslPipeline pipeline{{Stage::Vertex,
+                                "layout(location = 30) out vec4 v; out float gl_ClipDistance[1];"
+                                "void main() { v = vec4(1); gl_ClipDistance[0] = 2; }"}};
+   EXPECT_THROW(lowered(pipeline), Unsupported);
 }
 
 TEST(Outputs, ColoursGoToTheAttachmentsInUse)

@@ -2,6 +2,9 @@
 // It need not travel if nothing reads it, or if an equal one travels already. The rest are packed
 // without gaps, in the order of their locations, and the two coordinates of a sample side by side
 // so that it can be prefetched.
+//
+// A stage that is compiled alone cannot know what the other reads or writes. So there the slot of a
+// varying depends on nothing but its location.
 
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/lower/lower.h"
@@ -25,6 +28,30 @@ struct Varying {
 };
 using Varyings = std::array<Varying, num_unlinked_slots>;
 
+/// The slot in a stage that is compiled alone. There are more varyings than slots, so those that
+/// few shaders have share the slots of the highest locations, counting down.
+uint32_t fixed_slot(uint32_t slot)
+{
+   // Clip and cull distances are at most 8 together, so these two never meet.
+   if (slot >= first_cull_distance_slot)
+      return num_hardware_slots - max_distances + (slot - first_cull_distance_slot);
+   if (slot >= first_clip_distance_slot)
+      return num_hardware_slots - 1 - (slot - first_clip_distance_slot);
+   if (slot < num_hardware_slots)
+      return slot;
+   constexpr uint32_t locations = num_hardware_slots / 4;
+   return 4 * (locations - 1 - slot / 4 % locations) + slot % 4;
+}
+
+std::string name_of(uint32_t slot)
+{
+   if (slot >= first_cull_distance_slot)
+      return fmt::format("cull distance {}", slot - first_cull_distance_slot);
+   if (slot >= first_clip_distance_slot)
+      return fmt::format("clip distance {}", slot - first_clip_distance_slot);
+   return fmt::format("location {}", slot / 4);
+}
+
 class Linker {
 public:
    Linker(Shader* vertex, Shader* fragment) : vertex_(vertex), fragment_(fragment)
@@ -47,22 +74,12 @@ public:
    /// The other stage is unknown, so all of the shader's own varyings stay.
    void place_alone()
    {
-      uint32_t end = 0;
-      uint32_t built_ins = 0;
+      packed_.assign(num_hardware_slots, no_slot);
       for (uint32_t slot = 0; slot < num_unlinked_slots; ++slot) {
          Varying& varying = varyings_[slot];
-         varying.read |= varying.store && slot < first_clip_distance_slot;
-         if (varying.read && slot < first_clip_distance_slot)
-            end = slot + 1;
-         else
-            built_ins += varying.read;
-      }
-      const bool fits = end + built_ins <= num_hardware_slots;
-      for (uint32_t slot = 0; slot < num_unlinked_slots; ++slot) {
-         if (fits && slot < end)
-            packed_.resize(slot, no_slot);
-         if (varyings_[slot].read)
-            append(slot);
+         varying.read |= bool(varying.store);
+         if (varying.read)
+            put(slot, slot < first_generated_slot ? fixed_slot(slot) : first_free_slot());
       }
       renumber();
    }
@@ -112,6 +129,26 @@ private:
          unsupported("more than {} components of varyings", num_hardware_slots);
       varyings_[slot].hardware_slot = packed_.size();
       packed_.push_back(slot);
+   }
+
+   void put(uint32_t slot, uint32_t hardware_slot)
+   {
+      if (packed_[hardware_slot] != no_slot) {
+         unsupported("{} and {} need the same slot in a stage that is compiled alone; compile the "
+                     "vertex and the fragment shader together",
+                     name_of(packed_[hardware_slot]), name_of(slot));
+      }
+      varyings_[slot].hardware_slot = hardware_slot;
+      packed_[hardware_slot] = slot;
+   }
+
+   /// For what the rasterizer generates. That replaces whatever the vertex shader writes there.
+   uint32_t first_free_slot() const
+   {
+      const auto free = std::ranges::find(packed_, no_slot);
+      if (free == packed_.end())
+         unsupported("more than {} components of varyings", num_hardware_slots);
+      return free - packed_.begin();
    }
 
    void place(uint32_t slot)
