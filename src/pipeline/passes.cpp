@@ -36,6 +36,13 @@ uint32_t registers(const Shader& shader, const Options& options)
    return 4 * adreno::Occupancy(shader, isa::gpu_info(options.gpu), options.stress).max_footprint();
 }
 
+uint32_t branch_stack(const Shader& shader, const Options& options)
+{
+   if (options.stress.tiny_register_file)
+      return 0;
+   return adreno::Occupancy(shader, isa::gpu_info(options.gpu), options.stress).max_branch_stack();
+}
+
 bool prepare_backend(Shader& shader, const Unit& unit)
 {
    adreno::prepare(shader, unit.options);
@@ -62,7 +69,8 @@ constexpr Pass table[] = {
    // Addresses in place of derefs, and slots that both stages agree on.
    PASS(opt_access), PASS(lower_cl_images_to_tex), PASS(lower_tex), PASS(lower_subgroups),
    PASS_WITH(lower_explicit_io, unit.descriptors, unit.key, registers(shader, unit.options)),
-   PASS(opt_load_store), PASS(opt_if_convert), PASS(opt_conditions), PASS(opt_dce),
+   PASS_WITH(opt_load_store, unit.key),
+   PASS(opt_if_convert), PASS(opt_conditions), PASS(opt_dce),
    PASS_WITH(opt_uniform_varyings, unit.shaders.front(), linking(unit)), AGAIN(opt_dce),
    PASS_ON_STAGES(link_stages),
 
@@ -73,8 +81,9 @@ constexpr Pass table[] = {
 
    // Widths, and where each instruction runs.
    PASS(note_precision_class), PASS(opt_phi_precision), AGAIN(opt_dce), PASS(opt_narrow),
-   AGAIN(opt_dce), AGAIN(note_precision_class),
-   PASS(opt_hoist), PASS(opt_vectorize_io), Pass("prepare_backend", prepare_backend),
+   AGAIN(opt_dce), AGAIN(note_precision_class), PASS(opt_hoist), PASS(opt_vectorize_io),
+   PASS_WITH(flatten_control_flow, branch_stack(shader, unit.options)),
+   Pass("prepare_backend", prepare_backend),
    PASS(opt_algebraic_late), AGAIN(opt_dce), PASS(opt_sink),
 };
 // clang-format on

@@ -68,7 +68,8 @@ constexpr Obstacle obstacles[] = {
     {"lower_system_values", "lower_io", "opt_cast_variables", "lower_constant_pointers",
      "propagate_invariant", "opt_large_constants", "opt_loop_unroll", "lower_indirect_derefs",
      "lower_variable_initializers", "opt_access", "lower_explicit_io", "opt_load_store",
-     "opt_uniform_varyings", "link_stages", "opt_vectorize_io", "prepare_backend"}},
+     "opt_uniform_varyings", "link_stages", "opt_vectorize_io", "flatten_control_flow",
+     "prepare_backend"}},
    {has_io_variables,
     "input and output variables: run lower_io first",
     {"propagate_invariant", "lower_explicit_io", "opt_uniform_varyings", "link_stages"}},
@@ -78,7 +79,7 @@ constexpr Obstacle obstacles[] = {
    {has_preamble,
     "a shader with a preamble: run it before prepare_backend",
     {"inline_functions", "lower_system_values", "lower_io", "opt_loop_unroll",
-     "opt_uniform_varyings"}},
+     "opt_uniform_varyings", "flatten_control_flow"}},
    {has_preamble, "a shader that has its preamble: run it only once", {"prepare_backend"}},
 };
 

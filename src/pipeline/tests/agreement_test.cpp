@@ -57,6 +57,77 @@ TEST(Robustness, AnIndexStaysInsideItsArray)
    EXPECT_GT(wild.shaders[0].info.scratch_bytes, 0U);
 }
 
+/// Runs `body` once, and returns `results`. Word i of `words` and of `uniforms` is 100 + i.
+std::vector<uint32_t> robust_results(const std::string& body)
+{
+   GlslPipeline pipeline{{Stage::Compute, R"(
+      layout(binding = 0) buffer R { uint zero; uint results[4]; };
+      layout(binding = 1) buffer W { uint words[]; };
+      layout(binding = 2) uniform U { uvec4 uniforms[2]; };
+      void main() {)" + body + "}"}};
+   pipeline.key.robust_buffer_access = true;
+   device::Allocation results(20);
+   device::Allocation words(32);
+   for (uint32_t i = 0; i < 8; ++i)
+      words.memory().store(4 * i, 4, 100 + i);
+   device::Bindings bindings;
+   bindings.at(0, 0).buffer = results.memory();
+   bindings.at(0, 1).buffer = bindings.at(0, 2).buffer = words.memory();
+   device::dispatch(*runtime::make_engine(compile(pipeline).value.value()), bindings,
+                    {.count = {1, 1, 1}});
+   std::vector<uint32_t> found;
+   for (uint32_t i = 1; i <= 4; ++i)
+      found.push_back(results.memory().load(4 * i, 4));
+   return found;
+}
+
+TEST(Robustness, AnIndexDoesNotWrapRoundIntoItsBuffer)
+{
+   EXPECT_EQ(robust_results("uint z = zero; results = uint[](words[z + 0x40000001], "
+                            "words[0x40000001], uniforms[z + 0x10000001].x, words[z + 7]);"),
+             (std::vector<uint32_t>{0, 0, 0, 107}));
+}
+
+TEST(Robustness, ALoadInRangeSurvivesBesideOneOutOfRange)
+{
+   EXPECT_EQ(robust_results("uint i = zero * 3 - 1, j = zero + 7;"
+                            "results = uint[](words[i], words[i + 1], words[j], words[j + 1]);"),
+             (std::vector<uint32_t>{0, 100, 107, 0}));
+}
+
+TEST(Robustness, AStoreOutOfRangeIsNotReadBack)
+{
+   EXPECT_EQ(robust_results("uint i = zero + 8; words[i] = 5; uint outside = words[i];"
+                            "words[i - 1] = 6; results = uint[](outside, words[i - 1], 1, 1);"),
+             (std::vector<uint32_t>{0, 6, 1, 1}));
+}
+
+TEST(Interface, StagesThatAreCompiledAloneAgree)
+{
+   const auto check = [](const std::string& varyings, const std::string& written,
+                         const std::string& wanted) {
+      const GlslPipeline both{
+         {Stage::Vertex, "#define IO out\n" + varyings + "layout(location = 0) in vec4 p;" +
+                            "void main() { gl_Position = vec4(p.xyz, 1);" + written + "}"},
+         {Stage::Fragment, "#define IO in\n" + varyings + "layout(location = 0) out vec4 c;" +
+                              "void main() { c = " + wanted + "; }"}};
+      CompiledPipeline alone = compile({{both.stages[0]}, both.layout}).value.value();
+      alone.programs.push_back(compile({{both.stages[1]}, both.layout}).value.value().programs[0]);
+      const verify::Declarations declarations(read(both, {}));
+      const verify::Trial linked(declarations, 0,
+                                 *runtime::make_engine(compile(both).value.value()));
+      const verify::Trial paired(declarations, 0, *runtime::make_engine(alone));
+      EXPECT_EQ(first_difference(linked, paired, verify::Varyings::AnySlots).value_or(""), "");
+   };
+   check("layout(location = 30) IO vec4 x;", "x = p * 2;", "x + gl_PointCoord.x");
+   check("layout(location = 0) IO vec2 u; layout(location = 33) IO vec4 x;", "u = p.wz; x = p * 2;",
+         "x");
+   check("layout(location = 3) IO vec4 unread; IO float gl_ClipDistance[2], gl_CullDistance[2];",
+         "unread = p * 3; gl_ClipDistance = float[](p.x, p.y);"
+         "gl_CullDistance = float[](p.z, p.w);",
+         "vec4(gl_ClipDistance[1], gl_CullDistance[0], gl_CullDistance[1], gl_ClipDistance[0])");
+}
+
 TEST(Interface, VaryingsOfEveryShape)
 {
    const auto varyings = [](const std::string& direction) {

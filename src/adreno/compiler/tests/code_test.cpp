@@ -152,6 +152,35 @@ TEST(Select, ConversionsFoldIntoWhatMakesTheValue)
    EXPECT_EQ(code.statistics.conversions, 0U);
 }
 
+TEST(Select, AMultiplyAddOf24BitsWritesAFullRegister)
+{
+   const Compiled code = run(compute("b[i] = k[(n[i] & 1) * 3 + (i & 3)];",
+                                     "const float k[9] = {1, 2, 3, 2, 4, 7, 1, 5, 9};"));
+   EXPECT_EQ(code.count(Opcode::mad_s24), 1);
+}
+
+TEST(Select, TheSizeOfEachShapeOfImage)
+{
+   run(compute("n[0] = imageSize(p).x; n[1] = imageSize(q).x; n[2] = imageSize(q).y;"
+               "n[3] = imageSize(r).z; n[4] = imageSize(s).z; n[5] = imageSize(u).y;",
+               "layout(binding = 1, r32f) uniform image1D p;"
+               "layout(binding = 2, r32f) uniform image1DArray q;"
+               "layout(binding = 3, r32f) uniform image2DArray r;"
+               "layout(binding = 4, r32f) uniform imageCubeArray s;"
+               "layout(binding = 5, r32f) uniform imageCube u;"));
+}
+
+TEST(Registers, NoInputLiesInAGapOfAnother)
+{
+   const Compiled code =
+      run({{Stage::Vertex,
+            "#version 450\nlayout(location = 0) in vec4 a; layout(location = 1) in vec4 b;\n"
+            "void main() { gl_Position = vec4(a.x, b.y, a.z, a.w); }"}});
+   EXPECT_EQ(code.attributes.at(0).mask, 0xf);
+   EXPECT_EQ(code.attributes.at(1).mask, 0x3);
+   run(fragment("c = vec4(texture(t, v.xy).xw, texture(t, v.zw).z, gl_FragCoord.x);"));
+}
+
 TEST(Flow, DivergentArmsAndLoops)
 {
    const Compiled code = run(compute("float s = a[i];"
@@ -185,13 +214,65 @@ TEST(Flow, SwitchWithManyCasesFitsTheBranchStack)
    EXPECT_LE(code.branch_stack, 8U);
 }
 
-TEST(Flow, EachCaseThatIsFallenIntoTakesAPlaceOnTheBranchStack)
+/// `count` cases that fall through, for the selectors from 0 up.
+std::string falling_cases(int count)
 {
-   const auto cases = [](int count) {
-      return compute("switch (n[i] + 30) {" + repeated(count, "case {0}: a[i] += b[{0}];") + "}");
-   };
-   EXPECT_GE(run(cases(40)).branch_stack, 39U);
-   EXPECT_THROW(run(cases(100)), Unsupported);
+   return "float s = a[i], t = 1; switch (n[i] + i * 23) {" +
+          repeated(count, "case {0}: t += s; s = min(s, 9) * 0.5 + b[{0}];") + "} a[i] = s + t;";
+}
+
+TEST(Flow, ALongSwitchThatFallsThroughIsFlattened)
+{
+   EXPECT_GE(run(compute(falling_cases(20))).branch_stack, 19U);
+   for (const int count : {63, 65, 400}) {
+      const Compiled code = run(compute(falling_cases(count)));
+      EXPECT_LE(code.branch_stack, 8U);
+      EXPECT_LE(code.footprint, 8U);
+   }
+}
+
+TEST(Flow, AFlattenedSwitchIsLeftInEveryWay)
+{
+   const Compiled code = run(
+      compute("float s = 0; for (int j = 0; j < 3 + (n[i] & 1); ++j) { switch ((n[i + j] + i * 5) "
+              "& 127) {" +
+              repeated(80, "case {0}: s += a[{0}]; if (n[{0}] == i) continue; if (s > 40) break;"
+                           "if (s < -40) {{ b[i] = {0}; return; }}") +
+              "default: s -= 1; } s *= 0.5; } b[i] = s;"));
+   EXPECT_LE(code.branch_stack, 10U);
+}
+
+TEST(Flow, DeepIfsAreFlattened)
+{
+   // Values, a loop, a descriptor and a vote all reach from one piece into another.
+   const Compiled code =
+      run(compute(repeated(70, "float x{0} = a[i + {0}]; if (i * 5 + (n[i] & 3) > {0}) {{") +
+                  "for (int j = n[i] & 3; j > 0; --j) b[i] += x3;" +
+                  repeated(70, "n[i + 16] += int(subgroupBallot(true).x); }}"
+                               "else {{ n[i + 32] = {0}; }} b[i] = b[i] * 0.5 + a[{0}];") +
+                  "b[i + 16] = x0;"));
+   EXPECT_LE(code.branch_stack, 10U);
+}
+
+TEST(Flow, TheBranchStackLeavesRoomForAWorkgroupWithABarrier)
+{
+   const Sources sources = compute("barrier();" + falling_cases(40), "", 1024);
+   EXPECT_LE(run(sources).branch_stack, 32U);
+   EXPECT_LE(run(compute("barrier();" + falling_cases(20), "", 1024), 0, {.subgroup_size = 64})
+                .branch_stack,
+             16U);
+}
+
+TEST(Flow, ABranchOnWritableMemoryMayDiverge)
+{
+   const char* flag = "shared int flag;";
+   EXPECT_EQ(run(compute("if (n[0] > 0) a[i] = 1;")).branch_stack, 1U);
+   EXPECT_EQ(run(compute("if (i == 0) flag = n[i]; barrier(); if (flag > 0) a[i] = 1;", flag))
+                .count(Opcode::br),
+             2);
+   const Compiled reader = run(fragment("c = v; for (int j = 0; j < (k[j] & 7); ++j) c *= v;",
+                                        "layout(binding = 1) buffer In { int k[8]; };"));
+   EXPECT_EQ(reader.branch_stack, 0U);
 }
 
 TEST(Flow, KilledFibersLeaveALoop)
@@ -320,6 +401,30 @@ TEST(Constants, ArraysAreIndexedInTheFileWhileTheyFit)
    EXPECT_EQ(far.count(Opcode::ldc), 1);
 }
 
+TEST(Constants, TheStagesShareTheFile)
+{
+   const glsl::Program module = glsl::compile(Sources{
+      {Stage::Vertex, "#version 450\nlayout(binding = 0) uniform U { vec4 a[280]; };"
+                      "layout(location = 0) flat out int j;"
+                      "void main() { gl_Position = a[j = gl_VertexIndex]; }"},
+      {Stage::Fragment, "#version 450\nlayout(binding = 1) uniform V { vec4 b[280]; };"
+                        "layout(location = 0) flat in int j; layout(location = 0) out vec4 c;"
+                        "void main() { c = b[j]; }"}});
+   Pipeline both = module.pipeline();
+   both.layout = reflect_layout(both.stages).value.value();
+   const auto length = [](const Pipeline& pipeline, Gpu gpu) {
+      const CompiledPipeline compiled = compile(pipeline, {.gpu = gpu}).value.value();
+      uint32_t total = 0;
+      for (const Program& program : compiled.programs)
+         total += program.binning ? 0 : program.const_length;
+      return total;
+   };
+   EXPECT_EQ(length(both, Gpu::A630), 560U);
+   EXPECT_LE(length(both, Gpu::A618), 512U);
+   for (const StageSource& stage : both.stages)
+      EXPECT_LE(length({{stage}, both.layout}, Gpu::A618), 256U);
+}
+
 TEST(Constants, ImmediatesBeyondTheFile)
 {
    const Compiled code = run(compute("precise float s = a[i];" +
@@ -400,12 +505,15 @@ TEST(Limits, ValuesThatLiveAcrossTooManyBlocks)
 
 TEST(Limits, TheBranchStack)
 {
-   const auto nested = [](int depth) {
-      return refusal_of(compute(repeated(depth, "if (a[i + {0}] > 0) {{ n[i] += 1;") +
-                                repeated(depth, "}} n[i] *= {0};")));
+   const auto loops = [](int depth, const std::string& start, int size) {
+      return refusal_of(compute(start + repeated(depth, "do {{ n[i] += {0};") +
+                                   repeated(depth, "}} while (a[i + {0}] > n[i]); n[i] *= 3;"),
+                                "", size));
    };
-   EXPECT_EQ(nested(64), "");
-   EXPECT_NE(nested(65).find("waiting at 65 places"), std::string::npos);
+   EXPECT_EQ(loops(64, "", 16), "");
+   EXPECT_NE(loops(65, "", 16).find("waiting at 65 places"), std::string::npos);
+   EXPECT_EQ(loops(32, "barrier();", 1024), "");
+   EXPECT_NE(loops(33, "barrier();", 1024).find("allows 32 in a workgroup"), std::string::npos);
 }
 
 TEST(Limits, PrivateMemory)

@@ -36,7 +36,7 @@ enum class Linking : uint8_t {
 bool opt_uniform_varyings(Shader& fragment, const Shader& vertex, Linking linking);
 
 /// Removes dead and duplicate varyings, and gives the rest their hardware slots. A stage on its own
-/// keeps its slots if they fit. Needs dead loads removed, and follows opt_uniform_varyings.
+/// has a fixed slot for each. Needs dead loads removed, and follows opt_uniform_varyings.
 bool link_stages(std::span<Shader> stages);
 
 /// Marks the reads of buffers and images that nothing can write while the shader runs.
@@ -86,5 +86,9 @@ bool lower_int64(Shader& shader);
 
 /// Computes bytes in 16 bits. They remain only between a memory access and a conversion.
 bool lower_int8(Shader& shader);
+
+/// Dissolves nests of divergent ifs and scopes in which invocations could wait at more than
+/// `max_places` places at once. Runs lower_vars_to_ssa and opt_dce on the result.
+bool flatten_control_flow(Shader& shader, uint32_t max_places);
 
 } // namespace halfpipe::nir

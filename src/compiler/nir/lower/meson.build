@@ -1,6 +1,7 @@
 nir_sources += files(
   'address.cpp',
   'derefs.cpp',
+  'flatten_control_flow.cpp',
   'keep_nan_tests.cpp',
   'link_stages.cpp',
   'lower_cl_images_to_tex.cpp',

@@ -7,10 +7,10 @@ namespace {
 
 class Demoter {
 public:
-   Demoter(Shader& shader, const Nesting& nesting, const BitSet& loops)
-      : shader_(shader), nesting_(nesting), loops_(loops), variables_(shader.num_values()),
-        rewriter_(shader, Builder::Style::Verbatim), b_(rewriter_.builder),
-        at_definition_(shader, Builder::Style::Verbatim)
+   Demoter(Shader& shader, const Nesting& nesting, const IsOutOfReach& is_out_of_reach)
+      : shader_(shader), nesting_(nesting), is_out_of_reach_(is_out_of_reach),
+        variables_(shader.num_values()), rewriter_(shader, Builder::Style::Verbatim),
+        b_(rewriter_.builder), at_definition_(shader, Builder::Style::Verbatim)
    {
    }
 
@@ -36,7 +36,7 @@ private:
    Rewritten visit(Value value, Instr& instr)
    {
       // Only scalars can travel, so an extract joins its vector.
-      if (instr.op == Op::extract && has_left_loop(instr.source(0))) {
+      if (instr.op == Op::extract && is_out_of_reach(instr.source(0))) {
          at_definition_.move_to(shader_[instr.source(0)].block);
          at_definition_.keep(value);
          return value;
@@ -46,28 +46,32 @@ private:
       return {};
    }
 
-   bool has_left_loop(Value value) const
+   bool is_out_of_reach(Value value) const
    {
       const BlockId home = shader_[value].block;
-      const ConstructId loop = home ? nesting_.loop(home) : ConstructId{};
-      return loop && loops_.contains(loop.index) && !nesting_.contains(loop, b_.block());
+      return home && is_out_of_reach_(home, b_.block());
+   }
+
+   /// A deref would lose its type and its variable in memory, and a descriptor its table.
+   bool must_rebuild(Value value) const
+   {
+      return shader_[value].is(Trait::Deref) || shader_[value].op == Op::descriptor;
    }
 
    void reload(Value& source)
    {
-      if (!has_left_loop(source))
+      if (!is_out_of_reach(source))
          return;
-      if (shader_[source].is(Trait::Deref))
+      if (must_rebuild(source))
          rebuild_chain(source);
       else
          source = b_.load_deref(b_.deref_var(variable_for(source)))[0];
    }
 
-   /// A deref would lose its type and its variable in memory, so it is built again.
    void rebuild_chain(Value& deref)
    {
       Values chain;
-      for (Value* link = &deref; shader_[*link].is(Trait::Deref) && has_left_loop(*link);) {
+      for (Value* link = &deref; must_rebuild(*link) && is_out_of_reach(*link);) {
          *link = shader_.add(shader_[*link]);
          chain.push_back(*link);
          if (shader_[*link].op == Op::deref_var)
@@ -99,7 +103,7 @@ private:
 
    Shader& shader_;
    const Nesting& nesting_;
-   const BitSet& loops_;
+   const IsOutOfReach& is_out_of_reach_;
    IdVector<Value, VariableId> variables_;
    Rewriter rewriter_;
    Builder& b_;
@@ -108,9 +112,17 @@ private:
 
 } // namespace
 
+void demote_values(Shader& shader, const Nesting& nesting, const IsOutOfReach& is_out_of_reach)
+{
+   Demoter(shader, nesting, is_out_of_reach).run();
+}
+
 void demote_loop_results(Shader& shader, const Nesting& nesting, const BitSet& loops)
 {
-   Demoter(shader, nesting, loops).run();
+   demote_values(shader, nesting, [&](BlockId definition, BlockId use) {
+      const ConstructId loop = nesting.loop(definition);
+      return loop && loops.contains(loop.index) && !nesting.contains(loop, use);
+   });
 }
 
 } // namespace halfpipe::nir

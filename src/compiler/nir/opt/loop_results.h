@@ -3,7 +3,15 @@
 #include "compiler/nir/analysis/nesting.h"
 #include "util/bit_set.h"
 
+#include <functional>
+
 namespace halfpipe::nir {
+
+using IsOutOfReach = std::function<bool(BlockId definition, BlockId use)>;
+
+/// Makes each value travel through a variable to the uses that will be out of its reach.
+/// lower_vars_to_ssa then finds the phis.
+void demote_values(Shader& shader, const Nesting& nesting, const IsOutOfReach& is_out_of_reach);
 
 /// Makes each value that is defined in one of `loops` and used after it travel through a variable,
 /// so that the loop's body can be copied freely. lower_vars_to_ssa then finds the phis. None of the

@@ -36,7 +36,7 @@ bool opt_select_uniforms(Shader& shader);
 bool opt_loop_unroll(Shader& shader);
 
 /// Replaces loads of what was just stored or loaded. Needs derefs lowered.
-bool opt_load_store(Shader& shader);
+bool opt_load_store(Shader& shader, const PipelineKey& key);
 
 /// Merges neighbouring loads, and neighbouring stores. Needs derefs lowered.
 bool opt_vectorize_io(Shader& shader);

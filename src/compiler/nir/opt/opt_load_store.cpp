@@ -27,8 +27,8 @@ bool clobbers(const Instr& instr)
 
 class Forwarder {
 public:
-   explicit Forwarder(Shader& shader)
-      : shader_(shader), nesting_(shader), dominance_(shader, nesting_.order()),
+   Forwarder(Shader& shader, bool robust)
+      : shader_(shader), robust_(robust), nesting_(shader), dominance_(shader, nesting_.order()),
         written_in_(shader.constructs.size())
    {
    }
@@ -73,7 +73,8 @@ private:
    {
       if (clobbers(instr))
          forget(MemoryRange::of(shader_, instr));
-      if (!is_forwardable(instr))
+      // With robust access a store past the end of its buffer is dropped, and a load reads zero.
+      if (!is_forwardable(instr) || (robust_ && instr.op == Op::store_ssbo))
          return {};
 
       const MemoryRange range = MemoryRange::of(shader_, instr);
@@ -130,6 +131,7 @@ private:
    }
 
    Shader& shader_;
+   const bool robust_;
    const Nesting nesting_;
    const Dominance dominance_;
    IdVector<ConstructId, Modes> written_in_;
@@ -138,12 +140,12 @@ private:
 
 } // namespace
 
-bool opt_load_store(Shader& shader)
+bool opt_load_store(Shader& shader, const PipelineKey& key)
 {
    const auto is_load = [](const Instr& instr) {
       return instr.is(Trait::Reads) && instr.num_components && is_forwardable(instr);
    };
-   return any_instr(shader, is_load) && Forwarder(shader).run();
+   return any_instr(shader, is_load) && Forwarder(shader, key.robust_buffer_access).run();
 }
 
 } // namespace halfpipe::nir
