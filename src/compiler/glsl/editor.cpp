@@ -142,6 +142,41 @@ std::string_view Editor::name(Target target) const
    return found;
 }
 
+void Editor::set_name(uint32_t id, std::string_view name)
+{
+   for (const Instruction other : declarations()) {
+      if (other.op() == Op::OpName) // There is at least that of main.
+         return insert(other, Op::OpName, with_string({id}, name));
+   }
+}
+
+std::span<const spirv::Module::Block> Editor::blocks_of_main() const
+{
+   const auto& main = parsed_.functions[parsed_.function_index(parsed_.entry_points.front()[1])];
+   return std::span(parsed_.blocks).subspan(main.first_block, main.num_blocks);
+}
+
+Instruction Editor::start_of_main() const
+{
+   const spirv::Module::Block& block = blocks_of_main().front();
+   Instruction start(block.body.first);
+   for (const Instruction in : block.body) {
+      if (in.op() == Op::OpVariable)
+         start = Instruction(in.end());
+   }
+   return start;
+}
+
+std::vector<Instruction> Editor::returns_of_main() const
+{
+   std::vector<Instruction> returns;
+   for (const spirv::Module::Block& block : blocks_of_main()) {
+      if (block.terminator.op() == Op::OpReturn)
+         returns.push_back(block.terminator);
+   }
+   return returns;
+}
+
 Instruction Editor::parsed_decoration(Target target, spv::Decoration kind) const
 {
    Instruction found;

@@ -58,6 +58,12 @@ public:
    /// `type` itself, or for an array its innermost element.
    uint32_t without_arrays(uint32_t type) const;
    std::string_view name(Target target) const;
+   /// For a new id. It shows after the next commit.
+   void set_name(uint32_t id, std::string_view name);
+
+   /// The first instruction after the variables of the entry point, and each that leaves it.
+   Instruction start_of_main() const;
+   std::vector<Instruction> returns_of_main() const;
 
    /// The operand of a decoration, or 0 if it takes none.
    std::optional<uint32_t> decoration(Target target, spv::Decoration kind) const;
@@ -97,6 +103,7 @@ private:
    bool is_parsed(uint32_t id) const { return id < parsed_.id_bound(); }
    /// Where it stands in `words_`, or what it was inserted before.
    uint32_t offset_of(Instruction instruction) const;
+   std::span<const spirv::Module::Block> blocks_of_main() const;
    Instruction parsed_decoration(Target target, spv::Decoration kind) const;
    void append_decorations(std::vector<uint32_t>& out) const;
 

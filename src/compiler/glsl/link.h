@@ -7,8 +7,14 @@
 
 namespace halfpipe::glsl {
 
+constexpr uint32_t max_varying_locations = 64;
+
 /// Gives each input and output a location.
 void assign_locations(std::span<Editor> modules, std::span<Unit> units, Program& program);
+
+/// Makes a variable of each part of the varyings in `storage`, so that small parts can share
+/// locations.
+void split_varyings(Editor& module, spv::StorageClass storage);
 
 /// Gives each sampler, image, block and atomic counter a set and a binding.
 void assign_bindings(std::span<Editor> modules, std::span<Unit> units, Reflection& reflection);

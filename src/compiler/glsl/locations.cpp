@@ -7,6 +7,7 @@
 #include "util/error.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace halfpipe::glsl {
 namespace {
@@ -15,7 +16,6 @@ using spv::Decoration;
 using spv::Op;
 using spv::StorageClass;
 
-constexpr uint32_t max_varying_locations = 64;
 constexpr uint32_t max_attribute_locations = 32;
 constexpr uint32_t max_color_locations = 8;
 
@@ -26,6 +26,7 @@ struct Port {
    std::string_view name;
    uint32_t size = 0; ///< In locations.
    std::optional<uint32_t> location;
+   uint32_t components = 4; ///< Fewer if it is a scalar or a vector that may share its location.
 };
 
 /// An array counts as no more than is too many, so that nothing overflows.
@@ -112,11 +113,39 @@ public:
       return reserve(first, size);
    }
 
+   /// A location and its first component.
+   std::pair<uint32_t, uint32_t> allocate_components(uint32_t count)
+   {
+      auto shared =
+         std::ranges::find_if(filled_, [&](auto place) { return place.second + count <= 4; });
+      if (shared == filled_.end())
+         shared = filled_.insert(shared, {allocate(1), 0});
+      return {shared->first, std::exchange(shared->second, shared->second + count)};
+   }
+
 private:
+   std::vector<std::pair<uint32_t, uint32_t>>
+      filled_; ///< The components in use in shared locations.
    uint64_t used_ = 0;
    uint32_t limit_;
    std::string_view what_;
 };
+
+void place(Port& port, const Port* peer, Locations& locations)
+{
+   std::optional<uint32_t> component;
+   if (peer && peer->location) {
+      port.location = peer->location;
+      component = peer->module->decoration(peer->target, Decoration::Component);
+   } else if (port.components < 4) {
+      std::tie(port.location, component) = locations.allocate_components(port.components);
+   } else {
+      port.location = locations.allocate(std::max(port.size, peer ? peer->size : 0));
+   }
+   port.module->decorate(port.target, Decoration::Location, port.location);
+   if (component)
+      port.module->decorate(port.target, Decoration::Component, component);
+}
 
 /// Ports of one name share a location: one that the source gives, or else the lowest free one.
 void assign(std::vector<Port>& ports, Locations locations)
@@ -130,15 +159,7 @@ void assign(std::vector<Port>& ports, Locations locations)
          continue;
       const auto peer = std::ranges::find_if(
          ports, [&](const Port& other) { return &other != &port && other.name == port.name; });
-      const bool has_peer = peer != ports.end();
-      port.location = has_peer && peer->location
-                         ? *peer->location
-                         : locations.allocate(std::max(port.size, has_peer ? peer->size : 0));
-      port.module->decorate(port.target, Decoration::Location, port.location);
-      if (has_peer) {
-         if (const auto component = peer->module->decoration(peer->target, Decoration::Component))
-            port.module->decorate(port.target, Decoration::Component, component);
-      }
+      place(port, peer == ports.end() ? nullptr : &*peer, locations);
    }
 }
 
@@ -152,14 +173,54 @@ void assign_attributes(Editor& module, Reflection& reflection)
       reflection.vertex_inputs.push_back({std::string(port.name), *port.location});
 }
 
-void assign_varyings(std::span<Editor> modules, PipelineKey& key)
+StorageClass storage_of_varyings(const Editor& module)
+{
+   return module.stage() == Stage::Vertex ? StorageClass::Output : StorageClass::Input;
+}
+
+std::vector<Port> varyings_of(std::span<Editor> modules)
 {
    std::vector<Port> ports;
-   for (Editor& module : modules) {
-      add_ports(module,
-                module.stage() == Stage::Vertex ? StorageClass::Output : StorageClass::Input,
-                ports);
+   for (Editor& module : modules)
+      add_ports(module, storage_of_varyings(module), ports);
+   return ports;
+}
+
+bool fit_unpacked(std::span<const Port> ports)
+{
+   std::map<std::string_view, uint32_t> sizes;
+   uint32_t total = 0;
+   for (const Port& port : ports) {
+      uint32_t& size = sizes[port.name];
+      total += std::max(size, port.size) - size;
+      size = std::max(size, port.size);
    }
+   return total <= max_varying_locations;
+}
+
+std::vector<Port> packed_varyings_of(std::span<Editor> modules)
+{
+   for (Editor& module : modules)
+      split_varyings(module, storage_of_varyings(module));
+   std::vector<Port> ports = varyings_of(modules);
+   for (Port& port : ports) {
+      if (port.name.starts_with("gl_") || port.target.member != Target::whole)
+         continue;
+      const Editor& module = *port.module;
+      const Instruction type = module.definition(module.pointee(module.type_of(port.target.id)));
+      if (type.op() == Op::OpTypeVector)
+         port.components = type[1];
+      else if (type.op() == Op::OpTypeFloat || type.op() == Op::OpTypeInt)
+         port.components = 1;
+   }
+   return ports;
+}
+
+void assign_varyings(std::span<Editor> modules, PipelineKey& key)
+{
+   std::vector<Port> ports = varyings_of(modules);
+   if (!fit_unpacked(ports))
+      ports = packed_varyings_of(modules);
    // The key has bits only for the low locations.
    std::ranges::stable_partition(ports, [](const Port& port) { return is_clamped(port.name); });
    assign(ports, {max_varying_locations, "varyings"});

@@ -4,6 +4,7 @@
 #include "compiler/glsl/globals.h"
 #include "compiler/glsl/mends.h"
 #include "compiler/glsl/versions.h"
+#include "util/text.h"
 
 #include <set>
 
@@ -53,8 +54,29 @@ bool hide_clashing_name(Unit& unit, const Error& error)
       says(error, "redeclaration of existing name") || says(error, "redefinition") ||
       ((says(error, "required extension not requested") || says(error, "ambiguous")) &&
        declares(unit.expanded_code(), name));
-   return clashes && !name.empty() && !name.starts_with("gl_") && !is_core_function(name) &&
+   const bool is_name = !name.empty() && std::ranges::all_of(name, is_word_character);
+   return clashes && is_name && !name.starts_with("gl_") && !is_core_function(name) &&
           unit.hide_name(name);
+}
+
+/// The same where the parameters match too. glslang does not say which function that is, so all
+/// those of the shader's own are hidden. GLSL ES has one unit in a stage, so no other unit calls
+/// them.
+bool hide_own_functions(Unit& unit, const Error& error)
+{
+   if (!says(error, "redefinition of built-in function") || !unit.own_version.es)
+      return false;
+   const Tokens& code = unit.expanded_code();
+   bool changed = false;
+   for (size_t i = 0; i < code.size(); ++i) {
+      const bool is_optional =
+         unit.own_version.number == 100 && is_any_of(code[i], {"dFdx", "dFdy", "fwidth"});
+      if (code[i + 1] == "(" && is_declared_at(code, i) &&
+          !is_any_of(code[i], {"main", "layout"}) && (is_optional || !is_core_function(code[i])) &&
+          !code[i].starts_with(hidden_prefix))
+         changed |= unit.hide_name(code[i]);
+   }
+   return changed;
 }
 
 /// The built-in functions that some release of glslang does not evaluate in a constant expression.
@@ -85,15 +107,27 @@ bool is_never_folded(std::string_view name)
                            "uintBitsToFloat"});
 }
 
-bool needs_evaluating(const Tokens& code, Declarator declarator,
-                      const std::set<std::string_view>& variables)
+/// The constants declared so far, without regard to scope.
+struct Constants {
+   std::set<std::string_view> all;
+   std::set<std::string_view> unfolded;
+};
+
+/// Whether the initializer is a constant expression, but one that glslang cannot evaluate.
+bool is_unfolded(const Tokens& code, Declarator declarator, const Constants& constants)
 {
+   bool found = false;
    for (size_t i = declarator.name + 1; i < declarator.end; ++i) {
-      if (code[i + 1] == "(" ? is_never_folded(code[i]) && !declares(code, code[i])
-                             : code[i - 1] != "." && variables.contains(code[i]))
-         return true;
+      if (!code.is_identifier(i) || code[i - 1] == ".")
+         continue;
+      if (code[i + 1] == "(")
+         found |= is_never_folded(code[i]) && !declares(code, code[i]);
+      else if (constants.all.contains(code[i]))
+         found |= constants.unfolded.contains(code[i]);
+      else if (declares(code, code[i]))
+         return false;
    }
-   return false;
+   return found;
 }
 
 /// A constant whose initializer glslang cannot evaluate becomes a variable, as do the constants
@@ -104,15 +138,19 @@ bool turn_constants_into_variables(Unit& unit, const Error& error)
       return false;
    const Tokens& code = unit.expanded_code();
    TextEdits edits(unit.expanded_text());
-   std::set<std::string_view> variables;
-   const auto is_affected = [&](Declarator one) { return needs_evaluating(code, one, variables); };
+   Constants constants;
    for (size_t i = 0; i < code.size(); ++i) {
-      const std::vector all = code[i] == "const" ? declarators(code, i) : std::vector<Declarator>();
-      if (std::ranges::none_of(all, is_affected))
+      if (code[i] != "const")
+         continue;
+      const std::vector<Declarator> all = declarators(code, i);
+      for (const Declarator one : all)
+         constants.all.insert(code[one.name]);
+      if (std::ranges::none_of(all,
+                               [&](Declarator one) { return is_unfolded(code, one, constants); }))
          continue;
       edits.replace(code[i], "");
-      for (const Declarator declarator : all)
-         variables.insert(code[declarator.name]);
+      for (const Declarator one : all)
+         constants.unfolded.insert(code[one.name]);
    }
    const bool found = !edits.empty();
    unit.rewrite(edits);
@@ -157,9 +195,9 @@ bool allow_late_version(Unit& unit, const Error& error)
 
 bool mend_refusal(Unit& unit, const Error& error)
 {
-   return hide_clashing_name(unit, error) || allow_global_initializers(unit, error) ||
-          turn_constants_into_variables(unit, error) || allow_late_version(unit, error) ||
-          (unit.is_opengl() && provide_extensions(unit)) ||
+   return hide_clashing_name(unit, error) || hide_own_functions(unit, error) ||
+          allow_global_initializers(unit, error) || turn_constants_into_variables(unit, error) ||
+          allow_late_version(unit, error) || (unit.is_opengl() && provide_extensions(unit)) ||
           allow_locations_on_varyings(unit, error);
 }
 

@@ -11,7 +11,8 @@ namespace halfpipe::glsl {
 /// Before parsing: what glslang would accept and get wrong.
 void mend_sources(std::span<Unit> units);
 
-/// The part of that which is done on any text before the preprocessor.
+/// The part of that which is about constants. Literals are done in any text that glslang is given.
+void mend_constants(Unit& unit);
 void clamp_literals(const Tokens& tokens, TextEdits& edits);
 
 /// After glslang has refused the unit with `error`. Returns whether the unit has changed, and so is

@@ -115,6 +115,13 @@ size_t Tokens::find(size_t i, std::initializer_list<string_view> ends) const
    return size();
 }
 
+std::string on_one_line(string_view text)
+{
+   std::string line(text);
+   std::ranges::replace(line, '\n', ' ');
+   return line;
+}
+
 void TextEdits::replace(string_view place, std::string with)
 {
    const size_t begin = place.data() - text_.data();

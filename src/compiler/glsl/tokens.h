@@ -60,6 +60,9 @@ inline bool is_any_of(std::string_view word, std::initializer_list<std::string_v
    return std::ranges::find(words, word) != words.end();
 }
 
+/// For copying preprocessed text without moving the lines that follow.
+std::string on_one_line(std::string_view text);
+
 /// Collects changes to a text, in any order. The places are views into it, and must not overlap.
 class TextEdits {
 public:

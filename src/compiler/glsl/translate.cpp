@@ -5,6 +5,7 @@
 
 #include "compiler/glsl/gpu_limits.h"
 #include "compiler/glsl/mends.h"
+#include "compiler/glsl/versions.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -178,6 +179,25 @@ std::unique_ptr<Shader> parse(Unit& unit)
    }
 }
 
+/// Returns the first error, if there is one, blamed on `unit`.
+std::optional<Error> link(glslang::TProgram& program, const Unit& unit)
+{
+   if (program.link(rules_for(unit)))
+      return std::nullopt;
+   return first_error(own_spelling(program.getInfoLog()), unit.source, unit.labels);
+}
+
+std::vector<const Unit*> first_of_each_stage(std::span<const Unit> units)
+{
+   std::vector<const Unit*> firsts;
+   for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
+      const auto is_of_stage = [&](const Unit& unit) { return unit.source.stage == stage; };
+      if (const auto unit = std::ranges::find_if(units, is_of_stage); unit != units.end())
+         firsts.push_back(&*unit);
+   }
+   return firsts;
+}
+
 /// `unit` is the first of its stage.
 Editor emit(const glslang::TProgram& program, const Unit& unit)
 {
@@ -193,27 +213,61 @@ Editor emit(const glslang::TProgram& program, const Unit& unit)
    return module;
 }
 
+std::vector<std::unique_ptr<Shader>> parse(std::span<Unit> units)
+{
+   std::vector<std::unique_ptr<Shader>> shaders;
+   for (Unit& unit : units)
+      shaders.push_back(parse(unit));
+   return shaders;
+}
+
+/// Links the stages one at a time, which leaves out glslang's checks that they match.
+std::vector<Editor> link_apart(std::span<Unit> units)
+{
+   const std::vector shaders = parse(units);
+   std::vector<Editor> modules;
+   for (const Unit* first : first_of_each_stage(units)) {
+      glslang::TProgram program; // After the shaders, since it must go before them.
+      for (size_t i = 0; i < units.size(); ++i) {
+         if (units[i].source.stage == first->source.stage)
+            shaders[i]->add_to(program);
+      }
+      if (const std::optional<Error> error = link(program, *first))
+         throw_error(*error);
+      modules.push_back(emit(program, *first));
+   }
+   return modules;
+}
+
+/// In the compatibility profile of GLSL 1.50 and later, glslang 12 to 16 take a built-in varying
+/// that both stages use for two things of one name.
+bool is_clash_of_built_in_varyings(std::string_view message)
+{
+   return message.find("Anonymous member name") != std::string_view::npos &&
+          (message.ends_with(" TexCoord") || message.ends_with(" FogFragCoord"));
+}
+
 } // namespace
 
 std::vector<Editor> translate(std::span<Unit> units)
 {
    start_glslang();
-   std::vector<std::unique_ptr<Shader>> shaders;
-   for (Unit& unit : units)
-      shaders.push_back(parse(unit));
+   std::vector shaders = parse(units);
+   if (agree_on_built_in_blocks(units))
+      shaders = parse(units);
 
-   glslang::TProgram program; // After the shaders, since it must go before them.
+   glslang::TProgram program;
    for (const std::unique_ptr<Shader>& shader : shaders)
       shader->add_to(program);
-   if (const Unit& first = units.front(); !program.link(rules_for(first)))
-      throw_error(first_error(own_spelling(program.getInfoLog()), first.source, first.labels));
+   if (const std::optional<Error> error = link(program, units.front())) {
+      if (!is_clash_of_built_in_varyings(error->what()))
+         throw_error(*error);
+      return link_apart(units);
+   }
 
    std::vector<Editor> modules;
-   for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
-      const auto is_of_stage = [&](const Unit& unit) { return unit.source.stage == stage; };
-      if (const auto unit = std::ranges::find_if(units, is_of_stage); unit != units.end())
-         modules.push_back(emit(program, *unit));
-   }
+   for (const Unit* first : first_of_each_stage(units))
+      modules.push_back(emit(program, *first));
    return modules;
 }
 

@@ -23,7 +23,8 @@ public:
    Labels& labels;
 
    Version own_version;
-   /// If set, the unit is parsed as this version, whatever its #version says.
+   /// If set, the unit is parsed as this version, whatever its #version says. A desktop version
+   /// is then that of the compatibility profile.
    std::optional<Version> forced_version;
    std::string preamble;
    /// Words to replace wherever they stand, in included files too.
@@ -32,6 +33,8 @@ public:
 
    Version version() const { return forced_version.value_or(own_version); }
    bool is_opengl() const { return options.dialect != Dialect::Vulkan; }
+   bool is_desktop_opengl() const { return is_opengl() && !own_version.es; }
+   bool has_includes() const { return has_includes_; }
    /// False only if neither the source, nor a macro, nor an included file can have `text` in it.
    bool may_mention(std::string_view text) const;
 

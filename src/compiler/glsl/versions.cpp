@@ -53,6 +53,7 @@ constexpr Extension extensions[] = {
    {"GL_ARB_shader_texture_image_samples", 450},
    {"GL_ARB_shader_viewport_layer_array", 450},
    {"GL_EXT_shader_integer_mix", 450, 310},
+   {"GL_EXT_draw_buffers", 0, 100},
    {"GL_EXT_separate_shader_objects", 0, 310},
    {"GL_EXT_gpu_shader5", 0, 320},
    {"GL_EXT_shader_io_blocks", 0, 320},
@@ -86,6 +87,16 @@ bool asks_for(const Tokens& tokens, std::string_view extension)
    return false;
 }
 
+enum class BuiltInBlock : uint8_t { None, Core, Compatibility };
+
+BuiltInBlock built_in_block_of(const Unit& unit)
+{
+   if (unit.version().number < 150)
+      return BuiltInBlock::None;
+   return unit.forced_version || unit.tokens[3] == "compatibility" ? BuiltInBlock::Compatibility
+                                                                   : BuiltInBlock::Core;
+}
+
 } // namespace
 
 bool raise_version(Unit& unit, unsigned number)
@@ -117,6 +128,24 @@ bool provide_extensions(Unit& unit)
       }
    }
    return changed;
+}
+
+bool agree_on_built_in_blocks(std::span<Unit> units)
+{
+   std::vector<Unit*> disagreeing;
+   for (Unit& unit : units) {
+      const auto differs = [&](const Unit& other) {
+         return other.source.stage == unit.source.stage &&
+                built_in_block_of(other) != built_in_block_of(unit);
+      };
+      if (unit.is_desktop_opengl() && std::ranges::any_of(units, differs))
+         disagreeing.push_back(&unit);
+   }
+   for (Unit* unit : disagreeing) {
+      raise_version(*unit, 150);
+      unit->forced_version = unit->version();
+   }
+   return !disagreeing.empty();
 }
 
 } // namespace halfpipe::glsl

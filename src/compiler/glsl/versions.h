@@ -15,4 +15,9 @@ bool raise_version(Unit& unit, unsigned number);
 /// macros. Returns whether that changed anything.
 bool provide_extensions(Unit& unit);
 
+/// From GLSL 1.50 on, gl_Position and its kin are members of a block, which differs between
+/// profiles. glslang links only units that agree on it, so this makes them. Returns whether any
+/// unit changed.
+bool agree_on_built_in_blocks(std::span<Unit> units);
+
 } // namespace halfpipe::glsl

@@ -1,4 +1,5 @@
-// What the front end promises of its modules. The scripts in src/scripts/tests execute them.
+// What the front end promises of its modules. The scripts in mends/ and src/scripts/tests execute
+// them.
 
 #include "compiler/glsl/assemble.h"
 #include "compiler/glsl/dialect.h"
@@ -147,6 +148,102 @@ TEST(Precision, MeansNothingOnTheDesktop)
       decoration(fragment("#version 300 es" + body).stages[0], "v", Decoration::RelaxedPrecision));
    EXPECT_FALSE(
       decoration(fragment("#version 330" + body).stages[0], "v", Decoration::RelaxedPrecision));
+}
+
+TEST(Precision, StaysMediumpWhereNoOperandIsHighp)
+{
+   const auto relaxed_products = [](const std::string& value) {
+      const Program program = fragment(R"(#version 310 es
+         precision mediump float;
+         struct S { highp vec3 h; vec3 m; };
+         uniform S s; uniform highp vec3 h; uniform highp int i; uniform vec3 m, a[2];
+         uniform highp uint u; uniform sampler2D t; out vec3 o;
+         const vec3 K[2] = vec3[](vec3(1), vec3(2)); const highp int I = 1;
+         vec3 f(highp vec3 x) { return x; }
+         void main() { o = m * )" + value +
+                                       "; }");
+      const Editor module(Stage::Fragment, program.stages[0].spirv);
+      unsigned count = 0;
+      for (const Instruction in : module.code()) {
+         count += in.op() == spv::Op::OpFMul &&
+                  module.decoration({in.result_id()}, Decoration::RelaxedPrecision);
+      }
+      return count;
+   };
+   for (const char* value :
+        {"vec3(m.x)", "vec3(s.m)", "vec3(a[i])", "vec3(a[I])", "K[i]", "vec3(m[i])", "vec3(f(h))",
+         "vec3(texture(t, h.xy))", "vec3(h.x > 0.0)", "(h.x > 0.0 ? m : a[0])", "vec3(bitCount(u))",
+         "unpackHalf2x16(u).xxy", "vec3(int(m.x) << i)", "(mat3(m.x) * m)", "(m + 1.0)"})
+      EXPECT_EQ(relaxed_products(value), 1) << value;
+   for (const char* value : {"vec3(h.x)", "vec3(s.h)", "vec3(i)", "vec3(textureSize(t, 0).x)"})
+      EXPECT_EQ(relaxed_products(value), 0) << value;
+}
+
+TEST(Dialect, WithNoVersionIsEsWhereItPlainlyIs)
+{
+   const auto is_es = [](const std::string& text, Dialect dialect = Dialect::Detect) {
+      return decoration(fragment(text, {.dialect = dialect}).stages[0], "v",
+                        Decoration::RelaxedPrecision)
+         .has_value();
+   };
+   const std::string guard = "#ifdef GL_ES\nprecision mediump float;\n#endif\n";
+   const std::string body = "varying vec4 v; void main() { gl_FragColor = v; }";
+   EXPECT_TRUE(is_es("precision mediump float;" + body));
+   EXPECT_TRUE(is_es("in mediump vec4 v; out lowp vec4 o; void main() { o = v; }"));
+   EXPECT_TRUE(is_es(guard + body));
+   EXPECT_FALSE(is_es(guard + body, Dialect::OpenGl));
+   EXPECT_FALSE(is_es(guard + body + "uniform sampler1D only_on_the_desktop;"));
+   EXPECT_FALSE(is_es(body));
+   EXPECT_NE(error_of([&] { fragment(body, {.dialect = Dialect::OpenGlEs}); }), "no error");
+}
+
+TEST(Dialect, AnErrorIsThatOfTheWrittenDialect)
+{
+   const std::pair<const char*, const char*> cases[] = {
+      {"#version 450\nlayout(push_constant) uniform P { int p; };\nuniform B { int b; };",
+       "a.frag:3: 'binding': uniform/buffer blocks require layout(binding=X)"},
+      {"#version 450\n#if 0\nlayout(set = 1)\n#endif\nuniform int u;\nint i = x;",
+       "a.frag:6: 'x': undeclared identifier"},
+      {"precision mediump float;\nin vec2 v;\nint i = x;", "a.frag:3: 'x': undeclared identifier"},
+      {"#version 300 es\nint average(int i) { return i; }\nint f() { return average(); }",
+       "a.frag:3: 'average': no matching overloaded function found"},
+   };
+   for (const auto& [text, message] : cases)
+      EXPECT_EQ(error_of([&] { fragment(text + std::string("\nvoid main() {}")); }), message);
+}
+
+TEST(Mends, LeaveInvalidShadersRefused)
+{
+   for (const char* text : {"float sin(float x) { return x; }", "int sin(int x) { return x; }",
+                            "int average; int average;", "uniform float u; const float c = u;",
+                            "uniform mat2 u; const mat2 c = inverse(u);"}) {
+      EXPECT_THROW(
+         fragment(fmt::format("#version 300 es\nprecision highp float; {} void main() {{}}", text)),
+         Error)
+         << text;
+   }
+}
+
+TEST(Mends, WarnOfWhatOnlySomeDriversTake)
+{
+   const Program program = fragment("// Licence\n#version 300 es\n"
+                                    "layout(location = 3) in highp vec4 v; void main() {}");
+   ASSERT_EQ(program.warnings.size(), 2);
+   EXPECT_EQ(program.warnings[0].line, 2);
+   EXPECT_EQ(program.warnings[1].line, 3);
+   EXPECT_EQ(decoration(program.stages[0], "v", Decoration::Location), 3);
+}
+
+TEST(Limits, AreTheGpus)
+{
+   const auto with_offset = [](int offset) {
+      fragment(fmt::format("#version 330\nuniform sampler2D t; out vec4 o;"
+                           "void main() {{ o = textureOffset(t, vec2(0), ivec2({})); }}",
+                           offset));
+   };
+   EXPECT_NO_THROW(with_offset(-16));
+   EXPECT_NO_THROW(with_offset(15));
+   EXPECT_THROW(with_offset(16), Error);
 }
 
 TEST(Dialect, IsGuessedRightTheFirstTime)
