@@ -49,6 +49,9 @@ void read_section(const NamedSection& section, ShaderTest& test)
          {stage, std::string(section.text), test.file, section.header_line + 1});
    };
 
+   if (name == "test" && !test.commands.text.empty())
+      throw Error("there is already a [test] section", test.file, line);
+
    if (name == "require")
       read_requirements(section, test);
    else if (name == "vertex shader")

@@ -17,6 +17,8 @@ struct Component {
 
    uint64_t encode(const Number& number) const;
    double decode(uint64_t bits) const;
+
+   friend bool operator==(const Component&, const Component&) = default;
 };
 
 struct DataType {

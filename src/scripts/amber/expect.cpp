@@ -36,8 +36,8 @@ ExpectPixels read_pixels(Scanner& in, Buffer& buffer, uint32_t x)
    PixelProbe probe{
       {static_cast<int32_t>(x), static_cast<int32_t>(in.natural(max_image_size)), 1, 1}};
    if (in.accept("SIZE")) {
-      probe.area.width = in.natural(max_image_size);
-      probe.area.height = in.natural(max_image_size);
+      probe.area.width = in.positive(max_image_size);
+      probe.area.height = in.positive(max_image_size);
    }
    const unsigned channels = in.choose("EQ_RGB or EQ_RGBA", channel_counts);
    probe.channels = bit_mask(channels);
@@ -53,6 +53,17 @@ ExpectPixels read_pixels(Scanner& in, Buffer& buffer, uint32_t x)
    return {&buffer, probe};
 }
 
+/// Encoding would cut the number down to one that the buffer might really hold.
+void check_fits(const Number& number, const Component& component, const Buffer& buffer)
+{
+   const int bits = 8 * static_cast<int>(component.bytes);
+   const bool fits = number.real == std::floor(number.real) &&
+                     number.real >= -std::ldexp(1, bits - 1) &&
+                     (bits == 64 || number.real < std::ldexp(1, bits));
+   if (!fits && component.type != device::NumericType::Float)
+      fail("'{}' holds integers of {} bits, which {} is not", buffer.name, bits, number.real);
+}
+
 ExpectValues read_values(Scanner& in, Buffer& buffer, uint32_t offset)
 {
    ExpectValues expect{&buffer, offset};
@@ -60,9 +71,12 @@ ExpectValues read_values(Scanner& in, Buffer& buffer, uint32_t offset)
    expect.comparison = in.choose("a comparison such as EQ", comparisons);
    if (!expect.tolerances.empty() && expect.comparison != CompareOp::Equal)
       fail("only EQ takes a TOLERANCE");
+   const std::vector<Component>& components = buffer.type.components;
    do {
+      const Component& component = components[expect.values.size() % components.size()];
       expect.values.push_back(in.number());
       expect.values.back().suffix = {};
+      check_fits(expect.values.back(), component, buffer);
    } while (!in.peek().empty());
    return expect;
 }

@@ -6,11 +6,12 @@
 namespace halfpipe::scripts::amber {
 namespace {
 
-Pipeline compiler_input(const PipelineSetup& setup, const std::string& file)
+Pipeline compiler_input(const PipelineSetup& setup, const Script& script)
 {
-   Pipeline pipeline;
+   Pipeline pipeline{.key = {.robust_buffer_access = script.robust_buffer_access}};
    for (const auto& [shader, entry_point, specialization] : setup.shaders)
-      pipeline.stages.push_back({shader->stage, shader->spirv, entry_point, specialization, file});
+      pipeline.stages.push_back(
+         {shader->stage, shader->spirv, entry_point, specialization, script.file});
    for (const Binding& binding : setup.bindings)
       pipeline.layout.bindings.push_back(binding.descriptor);
    if (setup.push_constants)
@@ -97,23 +98,24 @@ public:
    {
    }
 
-   void run() override
+   void run() override { perform_all(script_.commands); }
+   device::ImageView picture() const override { return picture_; }
+
+private:
+   void perform_all(std::span<const Command> commands)
    {
-      for (const Command& command : script_.commands) {
+      for (const Command& command : commands) {
          with_position(script_.file, command.line, [&] {
             std::visit([&](const auto& action) { perform(action); }, command.action);
          });
       }
    }
 
-   device::ImageView picture() const override { return picture_; }
-
-private:
    device::Engine& engine(const PipelineSetup& setup)
    {
       std::unique_ptr<device::Engine>& engine = engines_[&setup];
       if (!engine)
-         engine = make_engine(compiler_input(setup, script_.file), options_.engine);
+         engine = make_engine(compiler_input(setup, script_), options_.engine);
       return *engine;
    }
 
@@ -163,6 +165,17 @@ private:
                        {{std::bit_cast<uint32_t>(clear.values.depth), clear.values.stencil}});
       }
       end_pass(*clear.pipeline, framebuffer);
+   }
+
+   static void perform(const Copy& copy)
+   {
+      device::copy(copy.to->data.memory(), copy.from->data.memory());
+   }
+
+   void perform(const Repeat& repeat)
+   {
+      for (uint32_t round = 0; round < repeat.times; ++round)
+         perform_all(repeat.commands);
    }
 
    void perform(const auto& expectation)

@@ -141,9 +141,22 @@ struct ExpectSame {
    Buffer* reference = nullptr;
 };
 
+struct Copy {
+   Buffer* from = nullptr;
+   Buffer* to = nullptr;
+};
+
+struct Command;
+
+struct Repeat {
+   uint32_t times = 0;
+   std::vector<Command> commands;
+};
+
 struct Command {
    unsigned line = 0;
-   std::variant<Dispatch, DrawArray, DrawGrid, Clear, ExpectValues, ExpectPixels, ExpectSame>
+   std::variant<Dispatch, DrawArray, DrawGrid, Clear, Copy, Repeat, ExpectValues, ExpectPixels,
+                ExpectSame>
       action;
 };
 
@@ -153,6 +166,7 @@ using Named = std::map<std::string, T, std::less<>>;
 /// Its parts point to each other, which a move keeps valid.
 struct Script {
    std::string file;
+   bool robust_buffer_access = false;
    Named<Shader> shaders;
    Named<std::array<DataType, 2>> structs; ///< By Layout.
    Named<Buffer> buffers;

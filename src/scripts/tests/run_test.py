@@ -40,10 +40,11 @@ class Run(unittest.TestCase):
         self.assertEqual(result.returncode, line.startswith("fail"))
 
     def test_passing_scripts(self):
-        result = self.run_on({}, PASSING)
         count = len(list(PASSING.iterdir()))
-        self.assertTrue(result.stdout.endswith(f"\n{count} passed, 0 failed, 0 skipped\n"),
-                        result.stdout)
+        for engine in ("ir", "sim"):
+            result = self.run_on({}, PASSING, engine=engine)
+            self.assertTrue(result.stdout.endswith(f"\n{count} passed, 0 failed, 0 skipped\n"),
+                            result.stdout)
 
     def test_text_from_windows_with_tabs(self):
         for path in PASSING.iterdir():
@@ -51,6 +52,35 @@ class Run(unittest.TestCase):
                           path.read_text())
             text = "\ufeff" + text.rstrip().replace("\n", "\r\n")
             self.expect(path.name, text, "pass {}")
+
+    def test_stray_index_needs_the_request_for_robust_access(self):
+        text = (PASSING / "robust_feature.amber").read_text().replace("DEVICE_FEATURE", "#")
+        self.assertEqual(self.run_on({"t.amber": text}, "t.amber", engine="sim").returncode, 1)
+
+    def test_a_check_in_a_later_round_fails(self):
+        text = ("BUFFER a DATA_TYPE uint32 DATA 1 END\nBUFFER b DATA_TYPE uint32 DATA 2 END\n"
+                "REPEAT 2\nEXPECT a IDX 0 EQ 1\nCOPY b TO a\nEND\n")
+        self.expect("t.amber", text, "fail {}: line 4: byte 0 of 'a': expected 1, got 2")
+
+    def test_faulty_repeats_and_copies(self):
+        other = "BUFFER b DATA_TYPE vec3<int16> SIZE 3 FILL 0\nBUFFER c DATA_TYPE float SIZE 4\n"
+        for command, message in [
+                ("COPY a TO a", "'a' cannot be copied to itself"),
+                ("COPY a TO b", "'a' has 16 bytes, but 'b' has 24"),
+                ("COPY a TO c", "'a' and 'c' differ in type"),
+                ("REPEAT 0", "expected a whole number from 1 to 65535, but found '0'"),
+                ("REPEAT 2", "the file ends before END")]:
+            self.expect("t.amber", BUFFERS + other + command, "fail {}: line 4: " + message)
+
+    def test_checks_that_would_pass_without_checking(self):
+        for check, message in [
+                ("IDX 0 EQ 1.5", "'a' holds integers of 16 bits, which 1.5 is not"),
+                ("IDX 0 EQ 65537", "'a' holds integers of 16 bits, which 65537 is not"),
+                ("IDX 0 0 SIZE 0 1 EQ_RGB 0 0 0",
+                 "expected a whole number from 1 to 16384, but found '0'")]:
+            self.expect("t.amber", f"{BUFFERS}EXPECT a {check}", "fail {}: line 2: " + message)
+        self.expect("t.shader_test", RED + "[test]\nclear\n",
+                    "fail {}: line 10: there is already a [test] section")
 
     def test_wrong_pixel(self):
         self.expect("t.shader_test", RED,
