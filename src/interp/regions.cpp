@@ -89,12 +89,29 @@ void Regions::add_variable(nir::VariableId id, std::span<const DescriptorSlot> d
          bound_.push_back(
             {add(variable.mode, id), variable.set, variable.binding, i, variable.offset});
       }
+   } else if (variable.mode == Mode::Shared && shader_.types[variable.type].is_block) {
+      add_shared_block(id);
    } else if (variable.mode != Mode::PushConstant) {
       if (variable.mode == Mode::Function && variable.function)
          locals_[variable.function].push_back(storage_.size());
       add_storage(variable.mode, shader_.types[variable.type].size,
                   initial_bytes(shader_, variable), id);
    }
+}
+
+/// All shared blocks alias, so they have one region.
+void Regions::add_shared_block(nir::VariableId id)
+{
+   if (!shared_blocks_) {
+      shared_blocks_ = storage_.size();
+      add_storage(Mode::Shared, 0, {}, id);
+   }
+   const nir::Variable& variable = shader_.variables[id];
+   Storage& storage = storage_[*shared_blocks_];
+   variables_[id] = storage.region;
+   storage.bytes = std::max(storage.bytes, shader_.types[variable.type].size);
+   if (!variable.initializer.empty())
+      storage.initial = initial_bytes(shader_, variable);
 }
 
 void Regions::add_table(uint32_t table, std::span<const DescriptorSlot> descriptors)
@@ -164,9 +181,11 @@ void Regions::reset(const Storage& storage, uint32_t first_fiber, uint32_t fiber
    const device::Memory memory =
       at(storage.region)
          .memory.slice(uint64_t{first_fiber} * storage.bytes, uint64_t{fibers} * storage.bytes);
-   std::fill_n(memory.shadow, memory.size, storage.initial.empty() ? 0xff : 0);
-   for (uint64_t at = 0; !storage.initial.empty() && at < memory.size; at += storage.bytes)
+   std::fill_n(memory.shadow, memory.size, 0xff);
+   for (uint64_t at = 0; !storage.initial.empty() && at < memory.size; at += storage.bytes) {
       std::ranges::copy(storage.initial, memory.bytes + at);
+      std::fill_n(memory.shadow + at, storage.initial.size(), 0);
+   }
 }
 
 void Regions::reset_shared()

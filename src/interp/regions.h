@@ -85,6 +85,7 @@ private:
    void add_storage(nir::Mode mode, uint32_t bytes, std::vector<uint8_t> initial = {},
                     nir::VariableId variable = {});
    void add_variable(nir::VariableId id, std::span<const DescriptorSlot> descriptors);
+   void add_shared_block(nir::VariableId id);
    void add_table(uint32_t table, std::span<const DescriptorSlot> descriptors);
    void reset(const Storage& storage, uint32_t first_fiber = 0, uint32_t fibers = 1);
 
@@ -94,6 +95,7 @@ private:
    std::array<Run, dynamic_buffer_table + 1> tables_;
    std::vector<Storage> storage_;
    IdVector<nir::FunctionId, std::vector<uint32_t>> locals_; ///< Indices into `storage_`.
+   std::optional<size_t> shared_blocks_;                     ///< Likewise.
    std::vector<Bound> bound_;
    device::Allocation allocation_;
    uint32_t reserved_fibers_ = 0;

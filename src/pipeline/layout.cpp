@@ -1,5 +1,7 @@
 #include "pipeline/layout.h"
 
+#include "compiler/spirv/kernel.h"
+#include "compiler/spirv/reader.h"
 #include "compiler/spirv/reflect.h"
 #include "util/error.h"
 
@@ -74,9 +76,7 @@ DescriptorBinding binding_of(const nir::Types& types, const nir::Variable& varia
    return binding;
 }
 
-} // namespace
-
-PipelineLayout declared_layout(std::span<const StageSource> stages)
+PipelineLayout layout_of_all_declared(std::span<const StageSource> stages)
 {
    PipelineLayout layout;
    for (const StageSource& stage : stages) {
@@ -85,6 +85,28 @@ PipelineLayout declared_layout(std::span<const StageSource> stages)
       layout.push_constant_bytes = std::max(layout.push_constant_bytes, own.push_constant_bytes);
    }
    return merged(std::move(layout));
+}
+
+/// The reader makes variables only of what an entry point names. Verbatim, it follows every branch.
+PipelineLayout layout_of_used(std::span<const StageSource> stages)
+{
+   std::vector<nir::Shader> shaders;
+   for (const StageSource& stage : stages)
+      shaders.push_back(spirv::read(stage, {}, nir::Builder::Style::Verbatim));
+   return declared_layout(shaders);
+}
+
+} // namespace
+
+PipelineLayout declared_layout(std::span<const StageSource> stages)
+try {
+   PipelineLayout layout = layout_of_all_declared(stages);
+   place_descriptors(layout);
+   return layout;
+} catch (const Error&) {
+   if (std::ranges::any_of(stages, spirv::is_kernel_module, &StageSource::spirv))
+      throw;
+   return layout_of_used(stages);
 }
 
 PipelineLayout declared_layout(std::span<const nir::Shader> shaders)

@@ -7,7 +7,8 @@
 
 namespace halfpipe::pipeline {
 
-/// The smallest layout that holds what the modules declare.
+/// The smallest layout that holds what the modules declare. If there can be none, it holds only
+/// what the entry points use.
 PipelineLayout declared_layout(std::span<const StageSource> stages);
 /// Likewise for the variables of shaders.
 PipelineLayout declared_layout(std::span<const nir::Shader> shaders);

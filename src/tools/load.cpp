@@ -77,6 +77,9 @@ std::vector<StageSource> choose_stages(std::span<const uint32_t> words, const st
       if ((wanted && entry.stage != wanted) ||
           (!options.entry_point.empty() && entry.name != options.entry_point))
          continue;
+      const bool is_graphics = !stages.empty() && stages[0].stage != Stage::Compute;
+      if (!entry.stage && !stages.empty() && !(is_graphics && entry.follows_vertex_stage()))
+         continue;
       const Stage stage = entry.required_stage();
       const auto excludes_it = [&](const StageSource& chosen) {
          return chosen.stage == stage || chosen.stage == Stage::Compute || stage == Stage::Compute;

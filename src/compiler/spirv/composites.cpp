@@ -53,6 +53,18 @@ void read_construct(Context& c)
    c.define(scalars);
 }
 
+void read_replicate(Context& c)
+{
+   const Type& type = c.result_type();
+   if (!type.is_composite())
+      fail("the result must be a composite");
+   c.charge(type);
+   ScalarList scalars;
+   for (uint32_t i = 0; i < type.length; ++i)
+      scalars.append(c.scalars(c.arg(0, type.child(i))));
+   c.define(scalars);
+}
+
 void read_extract(Context& c)
 {
    const Operand& whole = c.arg(0);
@@ -149,6 +161,9 @@ void read_composite(Context& c)
    case OpConstantComposite:
    case OpSpecConstantComposite:
    case OpCompositeConstruct: return read_construct(c);
+   case OpConstantCompositeReplicateEXT:
+   case OpSpecConstantCompositeReplicateEXT:
+   case OpCompositeConstructReplicateEXT: return read_replicate(c);
    case OpCompositeExtract: return read_extract(c);
    case OpCompositeInsert: return read_insert(c);
    case OpVectorShuffle: return read_shuffle(c);

@@ -59,6 +59,8 @@ void read_constant(Context& c)
    case OpSpecConstantFalse: return define_boolean(c, specialized(c).value_or(0) != 0);
    case OpConstant: return define_number(c, std::nullopt);
    case OpSpecConstant: return define_number(c, specialized(c));
+   case OpConstantCompositeReplicateEXT:
+   case OpSpecConstantCompositeReplicateEXT:
    case OpConstantComposite:
    case OpSpecConstantComposite: return read_composite(c);
    case OpSpecConstantOp: return read_operation(c);
@@ -69,7 +71,9 @@ void read_constant(Context& c)
       c.append_zeros(c.result_type(), zeros);
       return c.define(zeros);
    }
-   default: fail("%{} is not a value", c.in.result_id());
+   case OpFunction:
+   case OpExtInst: fail("%{} is not a value", c.in.result_id());
+   default: c.refuse_opcode();
    }
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/spirv/context.h"
 
+#include "compiler/spirv/capabilities.h"
 #include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
@@ -329,7 +330,14 @@ void Context::require_fragment_stage() const
 void Context::rethrow(const Error& error) const
 {
    const nir::SourcePosition at = code_.position;
-   module.rethrow(error, in, at.line ? shader.files[at.file] : "", at.line);
+   const std::string file = at.line ? shader.files[at.file] : "";
+   const std::string lacking = lacking_capabilities(module, shader.options);
+   if (lacking.empty())
+      module.rethrow(error, in, file, at.line);
+   module.rethrow(Unsupported(fmt::format("{}; the module has capabilities that are not "
+                                          "supported: {}",
+                                          error.what(), lacking)),
+                  in, file, at.line);
 }
 
 } // namespace halfpipe::spirv

@@ -37,6 +37,12 @@ struct Operand {
    nir::Access access;
 };
 
+/// The operands of the execution mode FPFastMathDefault.
+struct FastMathDefault {
+   unsigned bit_size = 0;
+   uint32_t mask = 0; ///< Of spv::FPFastMathModeMask.
+};
+
 class MathLibrary;
 
 class Context {
@@ -56,6 +62,10 @@ public:
    nir::FunctionId function;
    /// The freedoms of an instruction with no decoration.
    nir::Flags default_flags;
+   std::vector<FastMathDefault> fast_math_defaults;
+   bool has_explicit_workgroup_layout = false;
+   /// Helper invocations must take part in every subgroup operation of a fragment shader.
+   bool helpers_join_subgroups = false;
    /// Of a kernel.
    nir::VariableId push_constants;
    MathLibrary* math = nullptr;
@@ -75,7 +85,12 @@ public:
       const Operand& known = entry(id);
       return known.form == Operand::Form::Type ? *known.type : declare_type(id);
    }
-   const Type& result_type() { return type(in.type_id()); }
+   const Type& result_type()
+   {
+      const Type& result = type(in.type_id());
+      check_values_of(result);
+      return result;
+   }
    const Type& pointee(const Type& pointer);
 
    Operand& value(uint32_t id)
@@ -83,6 +98,7 @@ public:
       Operand& known = entry(id);
       return known.form >= Operand::Form::Plain && !in_constant() ? known : declare_value(id);
    }
+   bool has_been_read(uint32_t id) { return entry(id).form != Operand::Form::Unread; }
    /// The entry for a string or an instruction set.
    Operand& other(uint32_t id, spv::Op definition);
    /// The value of a constant integer, zero-extended.
@@ -134,9 +150,16 @@ public:
    /// Throws Unsupported: the shader needs `feature`, which the target lacks.
    [[noreturn]] void refuse(std::string_view feature) const;
    [[noreturn]] void refuse_opcode() const;
+   /// A double may lie in memory, as long as nothing makes a value of it.
+   void check_values_of(const Type& type) const
+   {
+      if (type.has_doubles) [[unlikely]]
+         refuse("64-bit floats (fp64)");
+   }
    void require_kernel() const;
    void require_fragment_stage() const;
-   /// Throws `error` again, with the current instruction and its source position.
+   /// Throws `error` again, with the current instruction and its source position. If the module
+   /// has capabilities that are lacking, those are the likely cause, and are named.
    [[noreturn]] void rethrow(const Error& error) const;
 
 private:

@@ -25,6 +25,26 @@ void add_parameter_attribute(Decorations& all, spv::FunctionParameterAttribute a
       all.access |= AccessFlag::NonWritable;
 }
 
+/// For a decoration that the reader has no use for. Those of core SPIR-V change no result, but one
+/// from an extension may.
+void pass_over(spv::Decoration decoration)
+{
+   using enum spv::Decoration;
+   switch (decoration) {
+   case NoSignedWrap:
+   case NoUnsignedWrap:
+   case NonUniform:
+   case RestrictPointer:
+   case AliasedPointer:
+   case CounterBuffer:
+   case UserSemantic:
+   case UserTypeGOOGLE: return;
+   default:
+      if (decoration > MaxByteOffsetId)
+         unsupported("the decoration {} is not supported", name_of(decoration));
+   }
+}
+
 void add(Decorations& all, Instruction one)
 {
    if (one.op() == spv::Op::OpMemberName) {
@@ -65,7 +85,7 @@ void add(Decorations& all, Instruction one)
    case FuncParamAttr:
       add_parameter_attribute(all, one.as<spv::FunctionParameterAttribute>(1));
       break;
-   default: break;
+   default: pass_over(one.as<spv::Decoration>(0));
    }
 }
 
@@ -120,7 +140,7 @@ nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags)
       case NoUnsignedWrap: flags |= Flag::NoUnsignedWrap; break;
       case FPFastMathMode: flags |= fast_math_flags(one[1]); break;
       case NoContraction: is_precise = true; break;
-      default: break;
+      default: pass_over(one.as<spv::Decoration>(0));
       }
    });
    return is_precise ? flags.without(nir::float_freedoms) : flags;

@@ -6,67 +6,6 @@
 namespace halfpipe::spirv {
 namespace {
 
-/// A capability that only permits something is accepted here, and the thing is refused where an
-/// entry point uses it. Fragment shaders declare Geometry for the sake of its built-ins.
-bool is_known(spv::Capability capability)
-{
-   using enum spv::Capability;
-   // clang-format off
-   switch (capability) {
-   case Matrix: case Shader: case Linkage: case Geometry: case Tessellation:
-   case GeometryPointSize: case TessellationPointSize: case GeometryStreams: case TransformFeedback:
-   case Float16: case Float64: case Int8: case Int16: case Int64: case Int64Atomics:
-   case StorageBuffer16BitAccess: case UniformAndStorageBuffer16BitAccess:
-   case StoragePushConstant16: case StorageInputOutput16: case StorageBuffer8BitAccess:
-   case UniformAndStorageBuffer8BitAccess: case StoragePushConstant8:
-   case DenormPreserve: case DenormFlushToZero: case SignedZeroInfNanPreserve:
-   case RoundingModeRTE: case RoundingModeRTZ:
-   case DotProduct: case DotProductInputAll: case DotProductInput4x8Bit:
-   case DotProductInput4x8BitPacked: case BitInstructions: case ExpectAssumeKHR:
-
-   case ClipDistance: case CullDistance: case SampleRateShading: case InterpolationFunction:
-   case DerivativeControl: case DrawParameters: case MultiView: case MultiViewport: case DeviceGroup:
-   case ShaderLayer: case ShaderViewportIndex: case ShaderViewportIndexLayerEXT:
-   case StencilExportEXT: case DemoteToHelperInvocation:
-
-   case ImageGatherExtended: case StorageImageMultisample: case ImageCubeArray: case ImageRect:
-   case SampledRect: case InputAttachment: case MinLod: case Sampled1D: case Image1D:
-   case SampledCubeArray: case SampledBuffer: case ImageBuffer: case ImageMSArray:
-   case StorageImageExtendedFormats: case ImageQuery: case StorageImageReadWithoutFormat:
-   case StorageImageWriteWithoutFormat:
-
-   case UniformBufferArrayDynamicIndexing: case SampledImageArrayDynamicIndexing:
-   case StorageBufferArrayDynamicIndexing: case StorageImageArrayDynamicIndexing:
-   case InputAttachmentArrayDynamicIndexing: case UniformTexelBufferArrayDynamicIndexing:
-   case StorageTexelBufferArrayDynamicIndexing: case UniformBufferArrayNonUniformIndexing:
-   case SampledImageArrayNonUniformIndexing: case StorageBufferArrayNonUniformIndexing:
-   case StorageImageArrayNonUniformIndexing: case InputAttachmentArrayNonUniformIndexing:
-   case UniformTexelBufferArrayNonUniformIndexing: case StorageTexelBufferArrayNonUniformIndexing:
-   case ShaderNonUniform: case RuntimeDescriptorArray:
-
-   case AtomicStorage: case AtomicStorageOps: case VariablePointers:
-   case VariablePointersStorageBuffer: case PhysicalStorageBufferAddresses: case VulkanMemoryModel:
-   case VulkanMemoryModelDeviceScope:
-
-   case Kernel: case Addresses: case Vector16: case Float16Buffer: case ImageBasic:
-   case ImageReadWrite: case LiteralSampler: case GenericPointer:
-
-   case GroupNonUniform: case GroupNonUniformVote: case GroupNonUniformArithmetic:
-   case GroupNonUniformBallot: case GroupNonUniformShuffle: case GroupNonUniformShuffleRelative:
-   case GroupNonUniformClustered: case GroupNonUniformQuad: case GroupNonUniformRotateKHR:
-   case SubgroupBallotKHR: case SubgroupVoteKHR:
-      return true;
-   default:
-      return false;
-   }
-   // clang-format on
-}
-
-bool is_ray_tracing(spv::Capability capability)
-{
-   return name_of(capability).starts_with("Ray");
-}
-
 void set_workgroup_size(Context& c, const std::array<uint64_t, 3>& size)
 {
    constexpr uint64_t max_extent = 1 << 16;
@@ -104,6 +43,15 @@ void check_denormals(const Context& c, uint32_t bit_size, bool flushed)
    }
 }
 
+void read_fast_math_default(Context& c)
+{
+   const Type& type = c.type(c.in[2]);
+   if (type.kind != Type::Kind::Scalar || type.scalar != Scalar::Float)
+      fail("%{} is not a type of floats", c.in[2]);
+   c.fast_math_defaults.push_back({type.bit_size, static_cast<uint32_t>(c.constant(c.in[3]))});
+   c.default_flags = {};
+}
+
 void read_execution_mode(Context& c)
 {
    using enum spv::ExecutionMode;
@@ -126,6 +74,11 @@ void read_execution_mode(Context& c)
       if (c.in[2] != 64)
          c.refuse("arithmetic that rounds toward zero (RoundingModeRTZ)");
       return;
+   case FPFastMathDefault: return read_fast_math_default(c);
+   case RequireFullQuadsKHR: c.require_fragment_stage(); [[fallthrough]];
+   // Invocations always rejoin as early as this asks. What it adds is that helpers count.
+   case MaximallyReconvergesKHR: c.helpers_join_subgroups = true; return;
+   case QuadDerivativesKHR:
    case RoundingModeRTE:
    case OriginUpperLeft:
    case DepthReplacing:
@@ -186,6 +139,12 @@ Stage EntryPoint::required_stage() const
    return *stage;
 }
 
+bool EntryPoint::follows_vertex_stage() const
+{
+   const auto model = static_cast<spv::ExecutionModel>(execution_model);
+   return model > spv::ExecutionModel::Vertex && model < spv::ExecutionModel::Fragment;
+}
+
 void refuse_stages(const Module& module)
 {
    if (module.entry_points.empty())
@@ -214,27 +173,6 @@ void name_file(Error& error, const StageSource& source)
 {
    if (error.file.empty())
       error.file = source.name;
-}
-
-void check_capabilities(Context& c)
-{
-   using enum spv::Capability;
-   if (c.module.is_kernel() && c.module.addressing != spv::AddressingModel::Physical64)
-      unsupported("a kernel needs 64-bit pointers, not the addressing model {}",
-                  name_of(c.module.addressing));
-   for (const Instruction instruction : c.module.capabilities) {
-      c.in = instruction;
-      const auto capability = instruction.as<spv::Capability>(0);
-      if (!is_known(capability)) {
-         unsupported("the capability {}{} is not supported", name_of(capability),
-                     is_ray_tracing(capability) ? " (ray tracing)" : "");
-      }
-      const bool is_narrow_storage =
-         (capability >= StorageBuffer16BitAccess && capability <= StoragePushConstant16) ||
-         (capability >= StorageBuffer8BitAccess && capability <= StoragePushConstant8);
-      if (is_narrow_storage && !c.shader.options.has_16bit_storage)
-         c.refuse(fmt::format("8 or 16-bit storage ({})", name_of(capability)));
-   }
 }
 
 void read_execution_modes(Context& c, uint32_t function)

@@ -1,4 +1,4 @@
-// What a module says before its types: capabilities, entry points and execution modes.
+// What a module says of its entry points: their stages and execution modes.
 
 #pragma once
 
@@ -18,7 +18,6 @@ Instruction find_entry_point(Context& c, std::string_view name);
 /// An error that names no source file gets the name of the module.
 void name_file(Error& error, const StageSource& source);
 
-void check_capabilities(Context& c);
 void read_execution_modes(Context& c, uint32_t function);
 
 } // namespace halfpipe::spirv

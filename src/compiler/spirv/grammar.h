@@ -2,8 +2,9 @@
 
 #pragma once
 
+#include "compiler/spirv/spv.h"
+
 #include <spirv/unified1/OpenCL.std.h>
-#include <spirv/unified1/spirv.hpp11>
 
 #include <array>
 #include <cstdint>
@@ -42,9 +43,13 @@ inline OpcodeInfo info(spv::Op op)
    return index < num_opcodes ? opcode_infos[index] : OpcodeInfo{};
 }
 
+/// Whether the grammar has it. If not, name_of gives its number.
+bool is_in_grammar(spv::Capability value);
+
 std::string name_of(spv::AddressingModel value);
 std::string name_of(spv::BuiltIn value);
 std::string name_of(spv::Capability value);
+std::string name_of(spv::Decoration value);
 std::string name_of(spv::ExecutionMode value);
 std::string name_of(spv::ExecutionModel value);
 std::string name_of(spv::Op value);

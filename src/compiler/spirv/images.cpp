@@ -138,7 +138,7 @@ public:
 
    void read()
    {
-      const ImageOperands given = image_operands(c_, 2);
+      const ImageOperands given = storage_operands(2);
       const auto [x, y, z, sample] = address(given.sample);
       set_result(given, 4);
       define(b_.image_load(tex_.shape, tex_.texture, x, y, z, sample,
@@ -150,7 +150,7 @@ public:
 
    void write()
    {
-      const ImageOperands given = image_operands(c_, 3);
+      const ImageOperands given = storage_operands(3);
       const auto [x, y, z, sample] = address(given.sample);
       const Operand& texel = c_.arg(2);
       check_texel(*texel.type);
@@ -195,6 +195,14 @@ public:
    Value integer_or_zero(uint32_t i) { return i ? integers(i, 1)[0] : b_.imm(0); }
 
 private:
+   ImageOperands storage_operands(uint32_t at) const
+   {
+      const ImageOperands given = image_operands(c_, at);
+      if (given.lod)
+         c_.refuse("reads and writes at a chosen level of a storage image");
+      return given;
+   }
+
    /// The first `count` components of an operand, in 32 bits.
    Values leading(uint32_t i, Scalar kind, unsigned count)
    {

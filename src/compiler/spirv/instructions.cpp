@@ -99,7 +99,8 @@ void read_other(Context& c)
 {
    Builder& b = c.builder();
    switch (c.in.op()) {
-   case OpExtInst: return read_extended(c);
+   case OpExtInst:
+   case OpExtInstWithForwardRefsKHR: return read_extended(c);
    case OpLine: return c.set_position(c.in[0], c.in[1]);
    case OpNoLine: b.position = {}; return;
    case OpUndef: {

@@ -2,6 +2,10 @@
 
 #include "compiler/spirv/interface.h"
 
+#include "compiler/nir/lower/derefs.h"
+
+#include <algorithm>
+
 namespace halfpipe::spirv {
 namespace {
 
@@ -61,6 +65,13 @@ void check_built_in(const BuiltInVariable& known, const Type& type, Stage stage,
       fail("the built-in {} has the wrong type", name_of(known.built_in));
 }
 
+bool covers(const nir::Shader& shader, const nir::Variable& color, uint32_t location)
+{
+   const nir::Type& type = shader.types[color.type];
+   const uint32_t count = type.kind == nir::Type::Kind::Array ? type.length : 1;
+   return color.interface.location && location - *color.interface.location < count;
+}
+
 } // namespace
 
 void check_interface(const Context& c, const Type& type, const Decorations& said, nir::Mode mode)
@@ -68,6 +79,7 @@ void check_interface(const Context& c, const Type& type, const Decorations& said
    const Stage stage = c.shader.info.stage;
    if (stage == Stage::Compute)
       fail("a compute shader has no inputs or outputs but its built-ins");
+   c.check_values_of(type);
    if (said.built_in)
       return check_built_in(find(*said.built_in), type, stage, mode);
 
@@ -86,6 +98,31 @@ nir::Interface interface_of(const Decorations& said)
    if (interface.location)
       *interface.location += said.blend_index;
    return interface;
+}
+
+void drop_displaced_blend_sources(Context& c)
+{
+   if (c.shader.info.stage != Stage::Fragment)
+      return;
+   std::array<SmallVector<nir::Variable*, 8>, 2> by_index;
+   for (const Instruction declaration : c.module.variables) {
+      const uint32_t id = declaration.result_id();
+      if (c.has_been_read(id) && declaration.as<spv::StorageClass>(0) == spv::StorageClass::Output)
+         by_index[decorations_of(c.module, id).blend_index].push_back(
+            &c.shader.variables[nir::VariableId(c.value(id).detail)]);
+   }
+   bool has_dropped = false;
+   for (nir::Variable* second : by_index[1]) {
+      const std::optional<uint32_t> location = second->interface.location;
+      const auto displaces = [&](const auto* first) { return covers(c.shader, *first, *location); };
+      if (location && std::ranges::any_of(by_index[0], displaces)) {
+         second->mode = nir::Mode::Private;
+         second->interface = {};
+         has_dropped = true;
+      }
+   }
+   if (has_dropped)
+      nir::update_deref_modes(c.shader);
 }
 
 } // namespace halfpipe::spirv

@@ -27,9 +27,10 @@ nir::Access access_operands(const Context& c, uint32_t i)
 
 void read_load(Context& c)
 {
+   const Type& type = c.result_type();
    const uint32_t alignment = alignment_operand(c, 1);
    const Operand value = load(c, c.arg(0), access_operands(c, 1), alignment);
-   if (value.type->shape != c.result_type().shape)
+   if (value.type->shape != type.shape)
       fail("%{} does not point to the result's type", c.in[0]);
    c.define(value);
 }

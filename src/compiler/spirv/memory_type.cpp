@@ -30,7 +30,7 @@ TypeId matrix_type(Context& c, const Type& type, Layout layout, const Decoration
    nir::Types& types = c.shader.types;
    if (!outer.is_row_major)
       return types.matrix(memory_type(c, *type.element, layout), type.length, outer.matrix_stride);
-   const TypeId scalar = types.scalar(nir::BaseType::Float, type.bit_size);
+   const TypeId scalar = types.scalar(type.base_type(), type.bit_size);
    const uint32_t bytes = type.bit_size / 8;
    const uint32_t row_stride = outer.matrix_stride ? outer.matrix_stride : type.length * bytes;
    return types.matrix(types.vector(scalar, type.element->length, row_stride), type.length, bytes);

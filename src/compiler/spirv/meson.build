@@ -1,21 +1,29 @@
 spirv_headers = dependency('SPIRV-Headers')
 
-spirv_grammar = custom_target(
-  input: ['tables/generate.py', 'tables/grammar.cpp.mako'],
-  output: 'grammar.cpp',
-  command: [
-    python, '-B', '@INPUT@', spirv_headers.get_variable('includedir') / 'spirv/unified1', '@OUTPUT@',
-  ],
-)
+spirv_generated = {}
+foreach output : ['spv.h', 'grammar.cpp']
+  spirv_generated += {
+    output: custom_target(
+      input: ['tables/generate.py', 'tables' / output + '.mako'],
+      output: output,
+      command: [
+        python, '-B', '@INPUT@', spirv_headers.get_variable('includedir') / 'spirv/unified1', '@OUTPUT@',
+      ],
+      depend_files: 'tables/additions.py',
+    ),
+  }
+endforeach
 
 libspirv = static_library(
   'spirv',
-  spirv_grammar,
+  spirv_generated['spv.h'],
+  spirv_generated['grammar.cpp'],
   files(
     'arithmetic.cpp',
     'atomics.cpp',
     'body.cpp',
     'built_ins.cpp',
+    'capabilities.cpp',
     'composites.cpp',
     'constants.cpp',
     'context.cpp',
@@ -53,4 +61,8 @@ libspirv = static_library(
   dependencies: [nir_dep, spirv_headers],
 )
 
-spirv_dep = declare_dependency(link_with: libspirv, dependencies: nir_dep)
+spirv_dep = declare_dependency(
+  link_with: libspirv,
+  sources: spirv_generated['spv.h'],
+  dependencies: nir_dep,
+)

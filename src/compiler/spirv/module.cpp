@@ -95,8 +95,10 @@ void Module::index_global(Instruction instruction)
       memory_model = instruction.as<spv::MemoryModel>(1);
       return;
    case OpName: claim(instruction[0]).name = offset(instruction); return;
+   case OpDecorateId:
    case OpDecorate: return decorate(instruction[0], instruction.skip(1));
    case OpMemberName:
+   case OpMemberDecorateIdEXT:
    case OpMemberDecorate: {
       const Instruction decoration = instruction.skip(2);
       return decorate_member(instruction[0], instruction[1], decoration);
@@ -134,6 +136,7 @@ void Module::index_in_block(Instruction instruction)
    case OpIgnoreIntersectionKHR:
    case OpTerminateRayKHR:
    case OpEmitMeshTasksEXT:
+   case OpAbortKHR:
       block.body.last = instruction.begin();
       block.terminator = instruction;
       place_ = Place::BetweenBlocks;
@@ -165,7 +168,8 @@ void Module::index_between_blocks(Instruction instruction)
    case OpNop:
    case OpLine:
    case OpNoLine:
-   case OpExtInst: return;
+   case OpExtInst:
+   case OpExtInstWithForwardRefsKHR: return;
    default: fail("it stands outside a block");
    }
 }

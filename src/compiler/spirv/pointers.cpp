@@ -79,6 +79,14 @@ Value constant_table(Context& c, Operand& constant)
    return c.builder().deref_var(nir::VariableId(constant.detail - 1));
 }
 
+void check_narrow_storage(const Context& c, Value deref, const Type& type)
+{
+   const nir::Modes buffers = Mode::Ubo | Mode::Ssbo | Mode::Global | Mode::PushConstant;
+   if (type.has_narrow_scalars && !c.shader.options.has_16bit_storage && !c.module.is_kernel() &&
+       buffers.has(c.shader[deref].mode()))
+      c.refuse("8 or 16-bit storage");
+}
+
 Operand plain(Context& c, const Type& type, Scalars scalars)
 {
    return {.type = &type, .scalars = c.keep(scalars), .form = Form::Plain};
@@ -101,7 +109,8 @@ Space space_of(Context& c, const Type& pointer)
    switch (pointer.storage) {
    case Function: return {Mode::Function, own_layout(c)};
    case Private: return {Mode::Private, own_layout(c)};
-   case Workgroup: return {Mode::Shared, own_layout(c)};
+   case Workgroup:
+      return {Mode::Shared, c.has_explicit_workgroup_layout ? Layout::Explicit : own_layout(c)};
    case Input: return {Mode::Input, Layout::Tight};
    case Output: return {Mode::Output, Layout::Tight};
    case PushConstant: return {Mode::PushConstant, Layout::Explicit};
@@ -234,6 +243,7 @@ void store_scalars(Context& c, Value deref, const Type& type, nir::Access access
 Operand load_stable(Context& c, Value deref, const Type& type)
 {
    c.charge(type);
+   check_narrow_storage(c, deref, type);
    if (moves_whole(type))
       return {.type = &type, .scalars = c.keep({&deref, 1}), .form = Form::InMemory};
    ScalarList scalars;
@@ -253,6 +263,7 @@ Operand load(Context& c, const Operand& pointer, nir::Access access, uint32_t al
 
    const Value deref = deref_of(c, pointer, alignment);
    const Mode mode = c.shader[deref].mode();
+   check_narrow_storage(c, deref, type);
    access |= pointer.access;
    if (moves_whole(type)) {
       if (nir::read_only_modes.has(mode))
@@ -281,6 +292,7 @@ void store(Context& c, Value deref, Operand& value, nir::Access access)
 {
    Builder& b = c.builder();
    require_writable(c, deref);
+   check_narrow_storage(c, deref, *value.type);
    c.charge(*value.type);
    if (value.form == Form::InMemory)
       b.copy_deref(deref, value.scalars[0], {.access = access});

@@ -1,37 +1,74 @@
 #include "compiler/spirv/reader.h"
 
+#include "compiler/spirv/capabilities.h"
 #include "compiler/spirv/entry_point.h"
 #include "compiler/spirv/functions.h"
+#include "compiler/spirv/interface.h"
 #include "compiler/spirv/opencl/math_library.h"
 #include "compiler/spirv/pointers.h"
+
+#include <ranges>
 
 namespace halfpipe::spirv {
 namespace {
 
-/// An output's initializer counts even if no instruction names the variable.
-void declare_initialized_outputs(Context& c, Instruction entry_point)
+/// The initializer of an output, or of a shared block that others alias, counts even if no
+/// instruction names the variable.
+void declare_initialized_interface(Context& c, Instruction entry_point)
 {
    const uint32_t name_words = entry_point.string(2).size() / sizeof(uint32_t) + 1;
    for (uint32_t i = 2 + name_words; i < entry_point.num_operands(); ++i) {
-      const Instruction variable = c.module.definition(entry_point[i], spv::Op::OpVariable);
-      if (variable.as<spv::StorageClass>(0) == spv::StorageClass::Output &&
-          variable.num_operands() > 1)
+      const Instruction variable = c.module.definition(entry_point[i]);
+      if (variable.op() != spv::Op::OpVariable || variable.num_operands() < 2)
+         continue;
+      const auto storage = variable.as<spv::StorageClass>(0);
+      if (storage == spv::StorageClass::Output ||
+          (storage == spv::StorageClass::Workgroup && c.has_explicit_workgroup_layout))
          c.value(entry_point[i]);
    }
 }
 
-/// An address is no constant in the IR, so a variable that starts as one is stored to.
-void store_initial_addresses(Context& c)
-{
-   for (const Instruction variable : c.module.variables) {
-      c.in = variable;
-      if (variable.num_operands() < 2 || c.module.definition(c.in[1]).op() != spv::Op::OpVariable)
-         continue;
-      const Operand& pointer = c.value(variable.result_id());
-      Operand& address = c.arg(1, c.pointee(*pointer.type));
-      store(c, deref_of(c, pointer), address);
+/// An address is no constant in the IR, so a variable that starts as one is stored to. Which of
+/// them the entry point uses is known only once it has been read, so it begins by calling a
+/// function that is filled in last.
+class InitialAddresses {
+public:
+   explicit InitialAddresses(Context& c) : c_(c)
+   {
+      for (const Instruction variable : c.module.variables) {
+         c.in = variable;
+         if (variable.num_operands() > 1 &&
+             c.module.definition(variable[1]).op() == spv::Op::OpVariable)
+            variables_.push_back(variable);
+      }
+      if (variables_.empty())
+         return;
+      function_ = c.shader.add_function("initial_addresses");
+      c.builder().call({}, {.callee = function_});
    }
-}
+
+   void store_those_used()
+   {
+      if (!function_)
+         return;
+      c_.builder().position = {};
+      c_.builder().move_to(c_.shader.functions[function_].first);
+      // A variable is declared after the one that it points to, and may be its only use.
+      for (const Instruction variable : std::views::reverse(variables_)) {
+         if (!c_.has_been_read(variable.result_id()))
+            continue;
+         c_.begin(variable);
+         const Operand& pointer = c_.value(variable.result_id());
+         Operand& address = c_.arg(1, c_.pointee(*pointer.type));
+         store(c_, deref_of(c_, pointer), address);
+      }
+   }
+
+private:
+   Context& c_;
+   std::vector<Instruction> variables_;
+   nir::FunctionId function_;
+};
 
 void read_shader(Context& c, std::string_view name)
 {
@@ -44,12 +81,14 @@ void read_shader(Context& c, std::string_view name)
    c.default_flags = c.module.is_kernel() ? nir::Flag::Contract : nir::safe_freedoms;
    c.in = entry_point;
    read_execution_modes(c, entry_point[1]);
-   declare_initialized_outputs(c, entry_point);
+   declare_initialized_interface(c, entry_point);
 
    c.builder().move_to(c.shader.functions[c.shader.entry_point].first);
-   store_initial_addresses(c);
+   InitialAddresses addresses(c);
    c.in = entry_point;
    Functions(c).read_entry_point(entry_point[1]);
+   addresses.store_those_used();
+   drop_displaced_blend_sources(c);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "compiler/spirv/reflect.h"
 
+#include "compiler/spirv/capabilities.h"
 #include "compiler/spirv/entry_point.h"
 #include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"
@@ -125,7 +126,11 @@ std::optional<ScalarType> spec_constant_type(std::span<const uint32_t> words, ui
 {
    const Module module(words, Module::Extent::Declarations);
    for (uint32_t id = 1; id < module.id_bound(); ++id) {
-      if (module.is_global(id) && decorations_of(module, id).spec_id == spec_id)
+      bool has_spec_id = false;
+      module.for_each_decoration(id, [&](Instruction one) {
+         has_spec_id |= one.as<spv::Decoration>(0) == spv::Decoration::SpecId && one[1] == spec_id;
+      });
+      if (has_spec_id && module.is_global(id))
          return scalar_type(module.definition(module.definition(id).type_id()));
    }
    return std::nullopt;

@@ -115,6 +115,20 @@ void read_reduction(Context& c, Scalar kind, Op op)
    });
 }
 
+/// Only the active invocations vote, which a swap within the quad would not heed.
+void read_quad_vote(Context& c, Op op)
+{
+   c.scalar_arg(0, Scalar::Bool);
+   map_across(c, 0, [&](Value value, unsigned size) {
+      return c.builder().reduce(size, value, {.reduction = op, .cluster_size = 4});
+   });
+}
+
+bool is_quad_vote(spv::Op op)
+{
+   return op == OpGroupNonUniformQuadAllKHR || op == OpGroupNonUniformQuadAnyKHR;
+}
+
 Value ballot_bit(Context& c, Value index)
 {
    Builder& b = c.builder();
@@ -195,6 +209,8 @@ void read_exchange(Context& c)
          return b.quad_broadcast(size, value, index_arg(c, 1));
       });
    case OpGroupNonUniformQuadSwap: return read_quad_swap(c);
+   case OpGroupNonUniformQuadAllKHR: return read_quad_vote(c, Op::iand);
+   case OpGroupNonUniformQuadAnyKHR: return read_quad_vote(c, Op::ior);
    case OpGroupNonUniformIAdd: return read_reduction(c, Int, Op::iadd);
    case OpGroupNonUniformFAdd: return read_reduction(c, Float, Op::fadd);
    case OpGroupNonUniformIMul: return read_reduction(c, Int, Op::imul);
@@ -221,11 +237,14 @@ void read_subgroup_operation(Context& c)
 {
    Builder& b = c.builder();
    c.keep_precision();
+   if (c.shader.info.stage == Stage::Fragment &&
+       (c.helpers_join_subgroups || is_quad_vote(c.in.op())))
+      unsupported("{} among helper invocations is not supported", name_of(c.in.op()));
    const bool has_scope =
       c.in.op() < OpSubgroupBallotKHR || c.in.op() == OpGroupNonUniformRotateKHR;
    if (has_scope) {
       if (static_cast<spv::Scope>(c.constant(c.in[0])) != spv::Scope::Subgroup)
-         unsupported("an operation across more than a subgroup is not supported");
+         unsupported("{} across more than a subgroup is not supported", name_of(c.in.op()));
       c.in = c.in.skip(1);
    }
 

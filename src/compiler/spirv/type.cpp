@@ -34,6 +34,8 @@ Type leaf(Kind kind, Scalar scalar, unsigned bit_size)
            .bit_size = static_cast<uint8_t>(bit_size),
            .num_scalars = 1,
            .has_handles = kind >= Kind::Image,
+           .has_doubles = scalar == Scalar::Float && bit_size == 64,
+           .has_narrow_scalars = bytes < 4,
            .kernel_size = bytes,
            .kernel_alignment = bytes};
 }
@@ -49,9 +51,9 @@ Type read_int(Instruction in)
 
 Type read_float(const Context& c)
 {
-   if (c.in[0] == 64)
-      c.refuse("64-bit floats (fp64)");
-   if (c.in[0] != 16 && c.in[0] != 32)
+   if (c.in.num_operands() > 1)
+      c.refuse("floats in another encoding than IEEE 754's");
+   if (c.in[0] != 16 && c.in[0] != 32 && c.in[0] != 64)
       fail("there are no {}-bit floats", c.in[0]);
    return leaf(Kind::Scalar, Scalar::Float, c.in[0]);
 }
@@ -64,6 +66,8 @@ void add_children(Type& type, const Type& child, uint32_t count)
    type.num_parts = saturated_parts(type.num_parts + uint64_t{count} * child.num_parts);
    type.depth = std::max(type.depth, child.depth + 1);
    type.has_handles |= child.has_handles;
+   type.has_doubles |= child.has_doubles;
+   type.has_narrow_scalars |= child.has_narrow_scalars;
    type.num_nodes += child.num_nodes;
    if (type.num_nodes > limits::type_nodes)
       fail("a type passes the limit of {} members, with those of its members", limits::type_nodes);
@@ -221,8 +225,12 @@ Type read_by_opcode(Context& c)
    case OpTypeSampledImage: return read_sampled_image(c);
    // A copy is complete once it has been issued, so its event carries nothing.
    case OpTypeEvent: return leaf(Kind::Scalar, Scalar::Int, 64);
-   default: fail("%{} is not a type that a value can have", c.in.result_id());
+   case OpTypeFunction: break;
+   default:
+      if (name_of(c.in.op()).starts_with("OpType"))
+         c.refuse_opcode();
    }
+   fail("%{} is not a type that a value can have", c.in.result_id());
 }
 
 } // namespace
@@ -231,7 +239,8 @@ nir::BaseType Type::base_type() const
 {
    switch (scalar) {
    case Scalar::Bool: return nir::BaseType::Bool;
-   case Scalar::Float: return nir::BaseType::Float;
+   // The IR has no doubles, so an integer keeps the place of one.
+   case Scalar::Float: return has_doubles ? nir::BaseType::Uint : nir::BaseType::Float;
    default: return is_signed ? nir::BaseType::Int : nir::BaseType::Uint;
    }
 }

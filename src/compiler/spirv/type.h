@@ -57,6 +57,8 @@ struct Type {
    /// Equal for types of one structure, apart from signs, decorations and what pointers point to.
    uint32_t shape = 0;
    bool has_handles = false;
+   bool has_doubles = false;
+   bool has_narrow_scalars = false; ///< Of 8 or 16 bits.
 
    /// For an image, its texels' scalar; for a sampled one, that image.
    const Type* element = nullptr;

@@ -10,6 +10,17 @@ constinit const std::array<OpcodeInfo, num_opcodes> opcode_infos = [] {
    return infos;
 }();
 
+bool is_in_grammar(spv::Capability value)
+{
+   switch (static_cast<unsigned>(value)) {
+% for number in sorted(names["spv::Capability"]):
+   case ${number}:
+% endfor
+      return true;
+   default: return false;
+   }
+}
+
 % for enum, members in names.items():
 std::string name_of(${enum} value)
 {

@@ -60,7 +60,10 @@ Words from_assembly(const std::string& body, const std::string& declarations,
 
 Words run(const StageSource& source, Words buffer, uint32_t groups, pipeline::Fidelity fidelity)
 {
-   const KernelInterface interface = kernel_interface(source);
+   const KernelInterface interface =
+      is_kernel_module(source.spirv)
+         ? kernel_interface(source)
+         : KernelInterface{.layout = pipeline::declared_layout({&source, 1})};
    pipeline::Unit unit = pipeline::read({{source}, interface.layout}, {.validate = true}, fidelity);
    pipeline::run_passes(unit);
 

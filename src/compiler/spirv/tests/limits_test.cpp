@@ -2,10 +2,10 @@
 
 #include "compiler/glsl/assemble.h"
 #include "compiler/spirv/size_limits.h"
+#include "compiler/spirv/spv.h"
 #include "compiler/spirv/tests/harness.h"
 
 #include <fmt/core.h>
-#include <spirv/unified1/spirv.hpp11>
 
 #include <pthread.h>
 

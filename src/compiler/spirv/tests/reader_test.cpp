@@ -107,7 +107,8 @@ TEST(Refusals, FeaturesAreNamed)
 {
    EXPECT_TRUE(mentions(refusal(from_assembly("%x = OpUndef %double", "%double = OpTypeFloat 64")),
                         "needs 64-bit floats (fp64), which the Adreno 660 does not have"));
-   EXPECT_TRUE(mentions(refusal(from_assembly("", "", "OpCapability RayQueryKHR")),
+   EXPECT_TRUE(mentions(refusal(from_assembly("%x = OpUndef %query", "%query = OpTypeRayQueryKHR",
+                                              "OpCapability RayQueryKHR")),
                         "RayQueryKHR (ray tracing)"));
    EXPECT_TRUE(mentions(refusal(from_assembly("", "", "OpExecutionMode %main DenormPreserve 32")),
                         "DenormPreserve"));
