@@ -8,13 +8,6 @@ bool is_opening(std::string_view token)
    return is_any_of(token, {"(", "[", "{"});
 }
 
-size_t past_dimensions(const Tokens& code, size_t i)
-{
-   while (code[i] == "[")
-      i = code.closing(i) + 1;
-   return i;
-}
-
 /// Its semicolon, or the last brace of a function.
 size_t statement_end(const Tokens& code, size_t begin)
 {
@@ -52,6 +45,13 @@ void add_variables(const Tokens& code, size_t begin, std::vector<GlobalVariable>
 }
 
 } // namespace
+
+size_t past_dimensions(const Tokens& code, size_t i)
+{
+   while (code[i] == "[")
+      i = code.closing(i) + 1;
+   return i;
+}
 
 std::vector<Declarator> declarators(const Tokens& code, size_t begin)
 {

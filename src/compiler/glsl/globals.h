@@ -7,6 +7,9 @@
 
 namespace halfpipe::glsl {
 
+/// The first token from `i` on that is not in square brackets.
+size_t past_dimensions(const Tokens& code, size_t i);
+
 /// In `float a[2] = x, b;`, each of `a[2] = x` and `b`. The fields index the tokens.
 struct Declarator {
    size_t name = 0;

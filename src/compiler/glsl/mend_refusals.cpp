@@ -6,8 +6,6 @@
 #include "compiler/glsl/versions.h"
 #include "util/text.h"
 
-#include <set>
-
 namespace halfpipe::glsl {
 namespace {
 
@@ -79,86 +77,8 @@ bool hide_own_functions(Unit& unit, const Error& error)
    return changed;
 }
 
-/// The built-in functions that some release of glslang does not evaluate in a constant expression.
-bool is_never_folded(std::string_view name)
-{
-   return name.starts_with("pack") || name.starts_with("unpack") ||
-          is_any_of(name, {"acosh",
-                           "asinh",
-                           "atanh",
-                           "bitCount",
-                           "bitfieldExtract",
-                           "bitfieldInsert",
-                           "bitfieldReverse",
-                           "cosh",
-                           "determinant",
-                           "findLSB",
-                           "findMSB",
-                           "floatBitsToInt",
-                           "floatBitsToUint",
-                           "fma",
-                           "intBitsToFloat",
-                           "inverse",
-                           "ldexp",
-                           "matrixCompMult",
-                           "sinh",
-                           "tanh",
-                           "transpose",
-                           "uintBitsToFloat"});
-}
-
-/// The constants declared so far, without regard to scope.
-struct Constants {
-   std::set<std::string_view> all;
-   std::set<std::string_view> unfolded;
-};
-
-/// Whether the initializer is a constant expression, but one that glslang cannot evaluate.
-bool is_unfolded(const Tokens& code, Declarator declarator, const Constants& constants)
-{
-   bool found = false;
-   for (size_t i = declarator.name + 1; i < declarator.end; ++i) {
-      if (!code.is_identifier(i) || code[i - 1] == ".")
-         continue;
-      if (code[i + 1] == "(")
-         found |= is_never_folded(code[i]) && !declares(code, code[i]);
-      else if (constants.all.contains(code[i]))
-         found |= constants.unfolded.contains(code[i]);
-      else if (declares(code, code[i]))
-         return false;
-   }
-   return found;
-}
-
-/// A constant whose initializer glslang cannot evaluate becomes a variable, as do the constants
-/// made from it. The optimizer folds them instead.
-bool turn_constants_into_variables(Unit& unit, const Error& error)
-{
-   if (!says(error, "const initializers must be constant") && !says(error, "non-constant"))
-      return false;
-   const Tokens& code = unit.expanded_code();
-   TextEdits edits(unit.expanded_text());
-   Constants constants;
-   for (size_t i = 0; i < code.size(); ++i) {
-      if (code[i] != "const")
-         continue;
-      const std::vector<Declarator> all = declarators(code, i);
-      for (const Declarator one : all)
-         constants.all.insert(code[one.name]);
-      if (std::ranges::none_of(all,
-                               [&](Declarator one) { return is_unfolded(code, one, constants); }))
-         continue;
-      edits.replace(code[i], "");
-      for (const Declarator one : all)
-         constants.unfolded.insert(code[one.name]);
-   }
-   const bool found = !edits.empty();
-   unit.rewrite(edits);
-   return found;
-}
-
-/// The initializer of a global that is no constant may then call those functions too. Drivers are
-/// lenient here, and programs rely on it.
+/// GLSL ES wants a constant as the initializer of a global. Drivers are lenient, and programs rely
+/// on it.
 bool allow_global_initializers(Unit& unit, const Error& error)
 {
    constexpr std::string_view directive =
@@ -196,8 +116,9 @@ bool allow_late_version(Unit& unit, const Error& error)
 bool mend_refusal(Unit& unit, const Error& error)
 {
    return hide_clashing_name(unit, error) || hide_own_functions(unit, error) ||
-          allow_global_initializers(unit, error) || turn_constants_into_variables(unit, error) ||
-          allow_late_version(unit, error) || (unit.is_opengl() && provide_extensions(unit)) ||
+          allow_global_initializers(unit, error) ||
+          (says(error, "constant") && fold_built_ins(unit)) || allow_late_version(unit, error) ||
+          (unit.is_opengl() && provide_extensions(unit)) ||
           allow_locations_on_varyings(unit, error);
 }
 

@@ -19,6 +19,9 @@ void clamp_literals(const Tokens& tokens, TextEdits& edits);
 /// worth parsing again. Shaders that glslang accepts pay nothing for these.
 bool mend_refusal(Unit& unit, const Error& error);
 
+/// The part of that which replaces calls in constant expressions with their values.
+bool fold_built_ins(Unit& unit);
+
 /// On the SPIR-V. `unit` is one of the module's own.
 void mend_module(Editor& module, const Unit& unit);
 

@@ -26,6 +26,7 @@ libglsl = static_library(
     'bindings.cpp',
     'dialect.cpp',
     'editor.cpp',
+    'fold_built_ins.cpp',
     'globals.cpp',
     'glsl.cpp',
     'layout.cpp',

@@ -30,6 +30,7 @@ public:
    /// Words to replace wherever they stand, in included files too.
    std::map<std::string, std::string, std::less<>> spellings;
    std::vector<Diagnostic> warnings;
+   bool is_probe = false; ///< fold_built_ins made it, and must not be called on it in turn.
 
    Version version() const { return forced_version.value_or(own_version); }
    bool is_opengl() const { return options.dialect != Dialect::Vulkan; }
