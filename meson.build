@@ -40,7 +40,7 @@ foreach name, number : release
 endforeach
 
 python = import('python').find_installation(modules: ['mako'])
-fmt = dependency('fmt')
+fmt = dependency('fmt', version: '>= 9')
 
 public_headers = include_directories('include')
 

@@ -1,6 +1,6 @@
 #include "precision/wording.h"
 
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "tools/batch.h"
 
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <algorithm>
 #include <charconv>

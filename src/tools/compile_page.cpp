@@ -7,10 +7,9 @@
 #include "compiler/nir/text/print.h"
 #include "tools/html.h"
 #include "tools/profile.h"
+#include "util/format.h"
 #include "util/stage_name.h"
 #include "util/text.h"
-
-#include <fmt/core.h>
 
 namespace halfpipe::tools {
 namespace {

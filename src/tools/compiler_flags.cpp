@@ -1,8 +1,7 @@
 #include "tools/compiler_flags.h"
 
 #include "adreno/isa/gpu.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <algorithm>
 

@@ -2,9 +2,8 @@
 
 #include "adreno/isa/gpu.h"
 #include "tools/describe.h"
+#include "util/format.h"
 #include "util/stage_name.h"
-
-#include <fmt/core.h>
 
 namespace halfpipe::tools {
 namespace {

@@ -1,6 +1,6 @@
 #include "tools/html.h"
 
-#include <fmt/core.h>
+#include "util/format.h"
 
 namespace halfpipe::tools {
 namespace {

@@ -1,6 +1,6 @@
 #include "tools/pass_times.h"
 
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <algorithm>
 #include <chrono>

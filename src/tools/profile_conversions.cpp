@@ -1,8 +1,7 @@
 #include "tools/profile_conversions.h"
 
 #include "adreno/isa/opcode_info.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <algorithm>
 #include <tuple>

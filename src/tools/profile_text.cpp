@@ -1,6 +1,5 @@
 #include "tools/profile.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <algorithm>
 

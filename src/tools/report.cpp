@@ -3,8 +3,7 @@
 #include "tools/commands.h"
 #include "tools/comparison.h"
 #include "tools/console.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,8 +1,7 @@
 #include "tools/tally.h"
 
 #include "tools/console.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 namespace halfpipe::tools {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <stdexcept>
 #include <string>

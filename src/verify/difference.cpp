@@ -1,10 +1,9 @@
 // Finds the first output in which two trials differ, and says where it is.
 
 #include "util/bits.h"
+#include "util/format.h"
 #include "util/half.h"
 #include "verify/trial.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 

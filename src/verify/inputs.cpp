@@ -1,8 +1,7 @@
 #include "verify/inputs.h"
 
+#include "util/format.h"
 #include "util/half.h"
-
-#include <fmt/core.h>
 
 namespace halfpipe::verify {
 namespace {

@@ -1,6 +1,5 @@
 #include "adreno/compiler/passes.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 namespace halfpipe::adreno {
 namespace {

@@ -5,8 +5,7 @@
 #include "adreno/isa/printer.h"
 #include "adreno/isa/statistics.h"
 #include "util/bit_set.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 namespace halfpipe::isa {
 namespace {

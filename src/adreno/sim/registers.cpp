@@ -1,6 +1,7 @@
 #include "adreno/sim/registers.h"
 
-#include <fmt/core.h>
+#include "util/format.h"
+
 #include <utility>
 
 namespace halfpipe::sim {

@@ -2,8 +2,8 @@
 
 #include "compiler/nir/limits.h"
 #include "pipeline/tests/glsl_pipeline.h"
+#include "util/format.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "verify/random_shader/expressions.h"
 
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <span>
 #include <utility>

@@ -2,9 +2,8 @@
 
 #include "verify/random_shader/generate.h"
 
+#include "util/format.h"
 #include "verify/random_shader/statements.h"
-
-#include <fmt/core.h>
 
 namespace halfpipe::verify::random_shader {
 namespace {

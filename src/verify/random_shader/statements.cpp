@@ -1,6 +1,6 @@
 #include "verify/random_shader/statements.h"
 
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <utility>
 

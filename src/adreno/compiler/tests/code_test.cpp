@@ -7,7 +7,6 @@
 #include "util/error.h"
 #include "verify/verify.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -5,8 +5,7 @@
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/text/spell.h"
 #include "util/bits.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <algorithm>
 #include <numeric>

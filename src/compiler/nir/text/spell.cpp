@@ -2,8 +2,7 @@
 
 #include "compiler/nir/evaluate.h"
 #include "util/bits.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <cmath>
 

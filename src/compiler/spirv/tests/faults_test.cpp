@@ -1,8 +1,7 @@
 // Faulty modules that would mislead the builder, a pass or the backend if they were let through.
 
 #include "compiler/spirv/tests/harness.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 namespace halfpipe::spirv::tests {
 namespace {

@@ -4,8 +4,7 @@
 #include "compiler/spirv/size_limits.h"
 #include "compiler/spirv/spv.h"
 #include "compiler/spirv/tests/harness.h"
-
-#include <fmt/core.h>
+#include "util/format.h"
 
 #include <pthread.h>
 

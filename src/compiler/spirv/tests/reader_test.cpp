@@ -5,8 +5,8 @@
 #include "compiler/spirv/reflect.h"
 #include "compiler/spirv/tests/harness.h"
 #include "halfpipe/compiler.h"
+#include "util/format.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 namespace halfpipe::spirv::tests {

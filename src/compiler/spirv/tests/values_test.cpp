@@ -2,8 +2,8 @@
 
 #include "compiler/glsl/assemble.h"
 #include "compiler/spirv/tests/harness.h"
+#include "util/format.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

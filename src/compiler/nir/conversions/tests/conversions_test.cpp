@@ -6,8 +6,8 @@
 #include "compiler/nir/text/print.h"
 #include "compiler/nir/validate.h"
 #include "util/bits.h"
+#include "util/format.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 namespace halfpipe::nir {

@@ -7,8 +7,8 @@
 #include "compiler/nir/rules/tests/prover.h"
 #include "compiler/nir/tests/samples.h"
 #include "compiler/nir/validate.h"
+#include "util/format.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

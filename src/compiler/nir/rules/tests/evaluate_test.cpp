@@ -7,8 +7,8 @@
 #include "compiler/nir/tests/exact.h"
 #include "compiler/nir/tests/samples.h"
 #include "compiler/nir/validate_instr.h"
+#include "util/format.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <deque>
