@@ -66,7 +66,8 @@ struct Variable {
    Interface interface;
    uint32_t set = 0;
    uint32_t binding = 0;
-   uint32_t offset = 0; ///< In its buffer, for one that is not a block.
+   uint32_t offset = 0;    ///< In its buffer, for one that is not a block.
+   uint32_t alignment = 0; ///< A power of two that must divide its address, or 0 for its type's.
    /// Empty, or the bits of each scalar in declaration order. Never for Mode::Function.
    std::vector<uint64_t> initializer;
    SourcePosition position;

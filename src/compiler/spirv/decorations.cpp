@@ -7,12 +7,20 @@ using nir::AccessFlag;
 using nir::Flag;
 
 constexpr uint32_t max_location = 4095;
+constexpr uint32_t max_alignment = 1 << 16;
 
 uint32_t at_most(uint32_t value, uint32_t limit, const char* what)
 {
    if (value > limit)
       fail("{} {} is above the limit of {}", what, value, limit);
    return value;
+}
+
+uint32_t checked_alignment(uint32_t bytes)
+{
+   if (bytes & (bytes - 1))
+      fail("an alignment of {} is no power of two", bytes);
+   return at_most(bytes, max_alignment, "alignment");
 }
 
 void add_parameter_attribute(Decorations& all, spv::FunctionParameterAttribute attribute)
@@ -78,6 +86,7 @@ void add(Decorations& all, Instruction one)
    case CPacked: all.is_packed = true; break;
    case RowMajor: all.is_row_major = true; break;
    case Offset: all.offset = one[1]; break;
+   case Alignment: all.alignment = checked_alignment(one[1]); break;
    case ArrayStride: all.array_stride = one[1]; break;
    case MatrixStride: all.matrix_stride = one[1]; break;
    case SaturatedConversion: all.saturates = true; break;

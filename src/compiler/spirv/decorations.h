@@ -23,6 +23,7 @@ struct Decorations {
    bool is_row_major = false;
    bool is_by_value = false;
    std::optional<uint32_t> offset;
+   uint32_t alignment = 0;
    uint32_t array_stride = 0;
    uint32_t matrix_stride = 0;
 

@@ -102,7 +102,7 @@ void Functions::read_parameters(const Module::Function& function)
                 said.access & (nir::AccessFlag::Volatile | nir::AccessFlag::Coherent));
       if (said.is_by_value && c_.module.is_kernel()) {
          const Type& type = c_.pointee(c_.result_type());
-         const Value copy = temporary(c_, type, c_.module.name(parameter.result_id()));
+         const Value copy = temporary(c_, type, c_.module.name(parameter.result_id()), said);
          copy_object(c_, copy, deref_of(c_, c_.value(parameter.result_id())), type);
          c_.define({&copy, 1}, Operand::Form::Deref);
       }
@@ -122,7 +122,7 @@ void Functions::read_call()
       if (type->shape != c_.result_type().shape)
          fail("the result does not have the function's type");
       const bool relaxed = decorations_of(c_.module, c_.in[0]).relaxed;
-      arguments.push_back(temporary(c_, *type, "result", relaxed));
+      arguments.push_back(temporary(c_, *type, "result", {.relaxed = relaxed}));
    }
    uint32_t operand = 1;
    for_each_parameter(function, [&](Instruction parameter) {

@@ -186,6 +186,8 @@ uint32_t alignment_operand(const Context& c, uint32_t i)
 nir::VariableId declare(Context& c, nir::Variable variable, const Type& type)
 {
    nir::Types& types = c.shader.types;
+   if (c.module.is_kernel())
+      variable.alignment = std::max(variable.alignment, type.kernel_alignment);
    if (lacks_padding(c, type, variable.type)) {
       const nir::TypeId byte = types.scalar(nir::BaseType::Uint, 8);
       variable.type =
@@ -201,13 +203,14 @@ nir::TypeId temporary_type(Context& c, const Type& type)
    return memory_type(c, type, own_layout(c));
 }
 
-Value temporary(Context& c, const Type& type, std::string_view name, bool relaxed)
+Value temporary(Context& c, const Type& type, std::string_view name, const Decorations& said)
 {
    c.charge(type);
    nir::Variable variable{.name = std::string(name),
                           .type = temporary_type(c, type),
                           .function = c.function,
-                          .relaxed = relaxed,
+                          .relaxed = said.relaxed,
+                          .alignment = said.alignment,
                           .position = c.builder().position};
    return deref_of_variable(c, declare(c, std::move(variable), type), type);
 }

@@ -32,11 +32,12 @@ Value handle_of(Context& c, const Operand& handle, unsigned part = 0);
 /// From the optional memory operands at `i`, or 0.
 uint32_t alignment_operand(const Context& c, uint32_t i);
 
-/// Adds a variable that holds a `type`, with all the bytes that OpenCL C gives it.
+/// Adds a variable that holds a `type`, with all the bytes and the alignment that OpenCL C gives
+/// it.
 nir::VariableId declare(Context& c, nir::Variable variable, const Type& type);
 nir::TypeId temporary_type(Context& c, const Type& type);
 /// A new variable of the current function.
-Value temporary(Context& c, const Type& type, std::string_view name, bool relaxed = false);
+Value temporary(Context& c, const Type& type, std::string_view name, const Decorations& said = {});
 
 void load_scalars(Context& c, Value deref, const Type& type, nir::Access access, ScalarList& out);
 void store_scalars(Context& c, Value deref, const Type& type, nir::Access access, Scalars scalars);

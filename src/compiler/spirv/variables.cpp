@@ -78,6 +78,7 @@ void read_global_variable(Context& c)
       .set = said.set,
       .binding = said.binding,
       .offset = is_interface ? 0 : said.offset.value_or(0),
+      .alignment = said.alignment,
       .initializer = read_initializer(c, type, mode),
    };
    c.define(Operand{.detail = declare(c, std::move(variable), type).index,
@@ -91,8 +92,8 @@ void read_local_variable(Context& c)
    const Type& type = c.pointee(pointer);
    if (pointer.storage != spv::StorageClass::Function)
       fail("a variable in a function cannot have the storage class {}", name_of(pointer.storage));
-   const bool relaxed = c.builder().flags.has(nir::Flag::Relaxed);
-   const Value deref = temporary(c, type, c.module.name(c.in.result_id()), relaxed);
+   const uint32_t id = c.in.result_id();
+   const Value deref = temporary(c, type, c.module.name(id), decorations_of(c.module, id));
    if (c.in.num_operands() > 1)
       store(c, deref, c.arg(1, type));
    c.define({&deref, 1}, Form::Deref);

@@ -105,7 +105,7 @@ private:
    uint32_t allocate(uint32_t& used, const Variable& variable, uint32_t at_least) const
    {
       const Type& type = shader_.types[variable.type];
-      const uint32_t offset = align_up(at_least, type.alignment);
+      const uint32_t offset = align_up(at_least, std::max(type.alignment, variable.alignment));
       if (uint64_t{offset} + type.size > Types::max_type_bytes)
          unsupported("variables of more than {} bytes", Types::max_type_bytes);
       used = std::max(used, offset + type.size);
@@ -151,12 +151,14 @@ private:
 
       // Inlining repeats a function's tables.
       std::vector<uint8_t>& data = shader_.constant_data;
+      const uint32_t alignment = std::max(constant_alignment, variable.alignment);
       for (const uint32_t offset : tables_) {
-         if (offset + bytes.size() <= data.size() &&
+         if (offset % alignment == 0 && offset + bytes.size() <= data.size() &&
              std::equal(bytes.begin(), bytes.end(), data.begin() + offset))
             return {.space = Space::ConstantData, .base = offset};
       }
-      data.resize(align_up(data.size(), constant_alignment));
+      shader_.spend(alignment);
+      data.resize(align_up(data.size(), alignment));
       tables_.push_back(data.size());
       data.insert(data.end(), bytes.begin(), bytes.end());
       return {.space = Space::ConstantData, .base = tables_.back()};

@@ -78,6 +78,8 @@ void Declarations::read_variable(FunctionId owner)
    variable.position = read_position(lexer_);
    if ((variable.mode == Mode::Function) != bool(owner))
       fail("variables of mode 'function', and only they, are declared in a function");
+   if (variable.alignment & (variable.alignment - 1))
+      fail("an alignment is a power of two");
    const size_t scalars = shader_.types[variable.type].num_scalars;
    if (!variable.initializer.empty() && (owner || variable.initializer.size() != scalars))
       fail("an initializer has a number for each scalar, and stands outside functions");

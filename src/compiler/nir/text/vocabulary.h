@@ -115,6 +115,7 @@ struct Attributes<Variable> {
       visit("set", &Variable::set);
       visit("binding", &Variable::binding);
       visit("offset", &Variable::offset);
+      visit("alignment", &Variable::alignment);
       visit("initializer", &Variable::initializer);
    }
 };
