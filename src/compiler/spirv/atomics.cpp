@@ -19,9 +19,10 @@ struct Semantics {
 Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_operand)
 {
    using Mask = spv::MemorySemanticsMask;
-   if (static_cast<spv::Scope>(c.constant(c.in[scope_operand])) == spv::Scope::Invocation)
+   // OpenCL C may compute the scope and the flags, and then they may be any.
+   const Value scope = c.scalar_arg(scope_operand, Scalar::Int);
+   if (c.shader.as_constant(scope) == static_cast<uint64_t>(spv::Scope::Invocation))
       return {};
-   // OpenCL C may compute the flags of a barrier, and then any may be set.
    const Value given = c.scalar_arg(semantics_operand, Scalar::Int);
    const uint64_t bits = c.shader.as_constant(given).value_or(~uint64_t{0});
    const auto has = [&](Mask bit) { return (bits & static_cast<uint32_t>(bit)) != 0; };
@@ -58,6 +59,8 @@ Update update_of(Context& c, const Type& type)
    const Value zero = b.imm(0, type.bit_size);
    switch (c.in.op()) {
    case OpAtomicLoad: return {AtomicOp::Or, zero, zero};
+   case OpAtomicFlagClear: return {AtomicOp::Exchange, zero, zero};
+   case OpAtomicFlagTestAndSet: return {AtomicOp::Exchange, b.imm_like(zero, 1), zero};
    case OpAtomicStore:
    case OpAtomicExchange: return {AtomicOp::Exchange, operand(3), zero};
    case OpAtomicCompareExchange:
@@ -101,7 +104,7 @@ Value access_memory(Context& c, const Operand& pointer, const Type& type)
    if (!(Mode::Ssbo | Mode::Shared | Mode::Global).has(b[deref].mode()))
       fail("an atomic needs a buffer, an image or shared memory");
    const Update update = update_of(c, type);
-   if (c.in.op() == OpAtomicStore)
+   if (!c.in.has_result())
       return b.store_deref(deref, {&update.data, 1}, pointer.access | direct);
    return b.deref_atomic(type.bit_size, deref, update.data, update.compare,
                          {.atomic = update.op, .access = pointer.access});
@@ -119,14 +122,19 @@ void read_atomic(Context& c)
    if (type.bit_size != 32)
       c.refuse(fmt::format("{}-bit atomics", type.bit_size));
 
-   const Semantics semantics = semantics_of(c, 1, 2);
+   Semantics semantics = semantics_of(c, 1, 2);
+   // In OpenCL an atomic orders the memory that it lies in, which the translator does not say.
+   if (c.module.is_kernel())
+      semantics.modes |= space_of(c, *pointer.type).mode;
    if (semantics.releases)
       fence(c, semantics.modes);
    const Value old = pointer.form == Operand::Form::Texel ? access_texel(c, pointer, type)
                                                           : access_memory(c, pointer, type);
    if (semantics.acquires)
       fence(c, semantics.modes);
-   if (c.in.has_result())
+   if (c.in.op() == OpAtomicFlagTestAndSet)
+      c.define(c.builder().ine(old, c.builder().imm(0)));
+   else if (c.in.has_result())
       c.define(old);
 }
 
