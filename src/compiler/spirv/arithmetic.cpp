@@ -180,8 +180,7 @@ void read_arithmetic(Context& c)
    case OpFAdd: return c.map(Float, Op::fadd);
    case OpFSub: return c.map(Float, [](Builder& b, Value x, Value y) { return b.fsub(x, y); });
    case OpFMul: return c.map(Float, Op::fmul);
-   case OpFDiv:
-      return c.module.is_kernel() ? c.map(Float, divide_accurately) : c.map(Float, Op::fdiv);
+   case OpFDiv: return c.module.is_kernel() ? read_kernel_division(c) : c.map(Float, Op::fdiv);
    case OpFRem: return c.map(Float, remainder<Op::ftrunc>);
    case OpFMod: return c.map(Float, remainder<Op::ffloor>);
    case OpVectorTimesScalar:

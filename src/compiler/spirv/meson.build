@@ -43,6 +43,7 @@ libspirv = static_library(
     'module.cpp',
     'opencl/arguments.cpp',
     'opencl/copies.cpp',
+    'opencl/division.cpp',
     'opencl/floats.cpp',
     'opencl/integers.cpp',
     'opencl/math_library.cpp',

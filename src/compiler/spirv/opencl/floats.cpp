@@ -203,11 +203,10 @@ Value next_after(Builder& b, Value x, Value y)
    return ordered.unless(is_nan(b, y), y).unless(is_nan(b, x), x);
 }
 
-/// The hardware's 16-bit roots are a few ulp off.
-template <Op op>
-Value in_full(Builder& b, Value x)
+/// The hardware's 16-bit form is a few ulp off.
+Value reciprocal_root(Builder& b, Value x)
 {
-   return narrowed(b, b.alu(op, b.f2f(x, 32)), b.size_of(x));
+   return narrowed(b, b.frsq(b.f2f(x, 32)), b.size_of(x));
 }
 
 Value multiply_add(Builder& b, Value x, Value y, Value z)
@@ -315,22 +314,6 @@ bool read_shared(Context& c, Entrypoints number)
 
 } // namespace
 
-Value divide_accurately(Builder& b, Value x, Value y)
-{
-   if (b.flags.has(nir::Flag::Reassociate))
-      return b.fdiv(x, y);
-   if (b.size_of(x) == 16) {
-      const Value dividend = b.f2f32(x);
-      return b.f2f16_rtne(b.fdiv(dividend, b.f2f32(y)));
-   }
-   // The reciprocal of a huge divisor would be flushed.
-   const Real divisor{b, y};
-   const Value is_huge = divisor.abs() > 0x1p126;
-   const Real scale = divisor.literal(1).unless(is_huge, divisor.literal(0.25));
-   const Real dividend = scale * x;
-   return dividend / (divisor * scale);
-}
-
 bool read_opencl_float(Context& c, Entrypoints number)
 {
    switch (number) {
@@ -342,8 +325,8 @@ bool read_opencl_float(Context& c, Entrypoints number)
    case Minmag: c.map(Float, by_magnitude<Op::fmin>); break;
    case Nextafter: c.map(Float, next_after); break;
    case Round: c.map(Float, round_away); break;
-   case Sqrt: c.map(Float, in_full<Op::fsqrt>); break;
-   case Rsqrt: c.map(Float, in_full<Op::frsq>); break;
+   case Sqrt: read_kernel_root(c); break;
+   case Rsqrt: c.map(Float, reciprocal_root); break;
    case Mix: c.map(Float, mix); break;
    case Step: c.map(Float, step); break;
    case Half_divide:

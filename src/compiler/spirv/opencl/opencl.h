@@ -20,7 +20,10 @@ bool read_opencl_float(Context& c, OpenCLLIB::Entrypoints number);
 bool read_opencl_integer(Context& c, OpenCLLIB::Entrypoints number);
 bool read_opencl_vector(Context& c, OpenCLLIB::Entrypoints number);
 
-/// OpFDiv, to OpenCL's 2.5 ulp for every divisor.
+/// OpFDiv and OpenCL.std's sqrt.
+void read_kernel_division(Context& c);
+void read_kernel_root(Context& c);
+/// To OpenCL's 2.5 ulp for every divisor.
 Value divide_accurately(Builder& b, Value x, Value y);
 
 /// erfc and tgamma, of a 32-bit float.
