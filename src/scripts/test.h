@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/clc/version.h"
 #include "device/image.h"
 #include "scripts/budget.h"
 #include "scripts/engine.h"
@@ -14,6 +15,8 @@ struct RunOptions {
    bool picture = false;
    bool checks = true; ///< Without them, a script only draws and dispatches.
    uint64_t memory_limit = default_memory_limit; ///< Of its buffers and images, in bytes.
+   /// For an OpenCL test whose build options name none.
+   std::optional<clc::Version> opencl_version;
 };
 
 class Test {

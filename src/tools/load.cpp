@@ -166,7 +166,8 @@ LoadedPipeline load_pipeline(std::span<const SourceFile> sources, const SourceOp
 std::vector<uint32_t> kernel_module(const SourceFile& source, const SourceOptions& options)
 {
    if (source.language == Language::OpenCl)
-      return clc::compile(source.content, source.path, {options.defines, options.include_folders});
+      return clc::compile(source.content, source.path,
+                          {options.defines, options.include_folders, options.opencl_version});
    if (!is_spirv(source) || stage_of(source.path))
       return {};
    std::vector<uint32_t> words = words_of(source);
@@ -199,6 +200,13 @@ std::vector<PipelineInput> kernels_in(const std::string& name, std::vector<uint3
 
 } // namespace
 
+std::optional<clc::Version> opencl_version(const std::string& flag)
+try {
+   return flag.empty() ? std::nullopt : std::optional(clc::version_named(flag));
+} catch (const Error& error) {
+   throw UsageError(fmt::format("--cl-std: {}", error.what()));
+}
+
 void SourceFlags::add_to(std::vector<Flag>& flags)
 {
    flags.insert(
@@ -209,12 +217,14 @@ void SourceFlags::add_to(std::vector<Flag>& flags)
          {"--stage", &stage_, "vert, frag or comp, where the file's name does not say", "STAGE"},
          {"--entry", &options_.entry_point, "The entry point; the first by default", "NAME"},
          {"--spec", &specs_, "Set a specialization constant", "ID=VALUE"},
+         {"--cl-std", &opencl_version_, "The version of OpenCL C; CL3.0 by default", "VERSION"},
       });
 }
 
 SourceOptions SourceFlags::options() const
 {
    SourceOptions options = options_;
+   options.opencl_version = opencl_version(opencl_version_);
    if (!stage_.empty()) {
       options.stage = stage_named(stage_);
       if (!options.stage)

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/clc/version.h"
 #include "compiler/glsl/glsl.h"
 #include "pipeline/pipeline.h"
 #include "tools/command.h"
@@ -28,9 +29,13 @@ struct SourceOptions {
    std::optional<Stage> stage;
    std::string entry_point;
    std::vector<SpecValue> specialization;
+   std::optional<clc::Version> opencl_version;
 };
 
-/// -D, -I, --stage, --entry and --spec.
+/// The value of --cl-std, or nothing if it is empty. Throws a UsageError.
+std::optional<clc::Version> opencl_version(const std::string& flag);
+
+/// -D, -I, --stage, --entry, --spec and --cl-std.
 class SourceFlags {
 public:
    void add_to(std::vector<Flag>& flags);
@@ -41,6 +46,7 @@ private:
    SourceOptions options_;
    std::string stage_;
    std::vector<std::string> specs_;
+   std::string opencl_version_;
 };
 
 /// It cannot be copied, since `pipeline` points into the rest.

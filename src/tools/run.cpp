@@ -7,6 +7,7 @@
 #include "tools/compiler_flags.h"
 #include "tools/console.h"
 #include "tools/find_files.h"
+#include "tools/load.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -35,6 +36,8 @@ public:
          {"--bisect", &bisect_, "Name the first pass after which a test fails"},
          {"--known-failures", &known_failures_path_,
           "Succeed only if exactly the tests listed here do not pass", "FILE"},
+         {"--cl-std", &opencl_version_,
+          "The version of OpenCL C, where a test names none; CL1.2 by default", "VERSION"},
       };
       batch_flags_.add_to(flags);
       compiler_flags_.add_to(flags);
@@ -48,6 +51,7 @@ public:
       options_.engine.compiler = compiler_flags_.options();
       options_.engine.compiler.validate = true;
       options_.picture = !png_.empty();
+      options_.opencl_version = opencl_version(opencl_version_);
       find_tests();
 
       outcomes_.resize(tests_.size());
@@ -118,6 +122,7 @@ private:
    std::string png_;
    bool bisect_ = false;
    std::string known_failures_path_;
+   std::string opencl_version_;
    BatchFlags batch_flags_;
    CompilerFlags compiler_flags_;
 

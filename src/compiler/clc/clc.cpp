@@ -1,6 +1,9 @@
 #include "compiler/clc/clc.h"
 
+#include "compiler/clc/extensions.h"
 #include "compiler/clc/process.h"
+#include "compiler/clc/rounding.h"
+#include "compiler/clc/toolchain.h"
 #include "util/error.h"
 
 #include <algorithm>
@@ -10,23 +13,8 @@
 namespace halfpipe::clc {
 namespace {
 
-// The translator must be of clang's version. Their Debian packages have these names too.
-constexpr const char* clang = "clang-15";
-constexpr const char* translator = "llvm-spirv-15";
-
-constexpr std::string_view extensions[] = {
-   "cl_khr_3d_image_writes",
-   "cl_khr_byte_addressable_store",
-   "cl_khr_fp16",
-   "cl_khr_global_int32_base_atomics",
-   "cl_khr_global_int32_extended_atomics",
-   "cl_khr_local_int32_base_atomics",
-   "cl_khr_local_int32_extended_atomics",
-   "__opencl_c_3d_image_writes",
-   "__opencl_c_images",
-   "__opencl_c_int64",
-   "__opencl_c_read_write_images",
-};
+/// An older translator needs typed pointers, and a clang of this version has none.
+constexpr unsigned first_with_opaque_pointers = 17;
 
 std::string folder_of(const std::string& file)
 {
@@ -34,24 +22,23 @@ std::string folder_of(const std::string& file)
    return slash == std::string::npos ? "." : file.substr(0, slash + 1);
 }
 
-std::vector<std::string> clang_command(const std::string& file, const Options& options)
+std::vector<std::string> clang_command(const std::string& file, Version version,
+                                       const Options& options)
 {
-   // Left alone, the target claims doubles and the generic address space.
-   std::string offered = "-cl-ext=-all";
-   for (const std::string_view extension : extensions)
-      offered += fmt::format(",+{}", extension);
-
-   // The translator cannot take all that clang's optimiser writes, and needs typed pointers. At
-   // -O0, an `inline` function has a body only by GNU's rules.
+   // The translator cannot take all that clang's optimiser writes. At -O0, an `inline` function has
+   // a body only by GNU's rules.
    // clang-format off
    std::vector<std::string> command{
-      clang, "-c", "-emit-llvm", "-target", "spir64", "-cl-std=CL3.0", "-D__OPENCL_VERSION__=300",
-      "-O0", "-fgnu89-inline", "-Xclang", "-disable-O0-optnone", "-Xclang", "-no-opaque-pointers",
-      "-Xclang", offered,
+      toolchain().clang, "-c", "-emit-llvm", "-target", "spir64",
+      fmt::format("-cl-std={}", name_of(version)), "-D__OPENCL_VERSION__=300",
+      "-O0", "-fgnu89-inline", "-Xclang", "-disable-O0-optnone",
       "-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-discard-value-names",
       "-w", "-fno-caret-diagnostics", "-fno-show-column",
       "-iquote", folder_of(file)};
    // clang-format on
+   if (toolchain().version < first_with_opaque_pointers)
+      command.insert(command.end(), {"-Xclang", "-no-opaque-pointers"});
+   std::ranges::move(feature_flags(version), std::back_inserter(command));
    for (const std::string& define : options.defines)
       command.insert(command.end(), {"-D", define});
    for (const std::string& folder : options.include_folders)
@@ -83,7 +70,7 @@ std::string first_line(std::string_view text)
    constexpr std::string_view tag = "error: ";
    const size_t at = log.find(tag);
    if (at == std::string_view::npos)
-      throw Error(fmt::format("{} failed: {}", clang, first_line(log)), file);
+      throw Error(fmt::format("{} failed: {}", toolchain().clang, first_line(log)), file);
 
    const std::string message = first_line(log.substr(at + tag.size()));
    std::string_view place = log.substr(0, at);
@@ -98,17 +85,29 @@ std::string first_line(std::string_view text)
    throw Error(message, where, line);
 }
 
-Finished run(const std::vector<std::string>& command, std::string_view input,
-             const std::string& file)
+std::string compile_to_bitcode(std::string_view text, const std::string& file,
+                               const Options& options)
 {
-   std::optional<Finished> finished = run_program(command, input);
-   if (!finished) {
-      throw Unsupported(
-         fmt::format("OpenCL C needs {}, which is not on the PATH: install {} and {}", command[0],
-                     clang, translator),
-         file);
-   }
-   return std::move(*finished);
+   const Version version = options.version.value_or(Version::CL3_0);
+   Finished clang =
+      run_program(clang_command(file, version, options),
+                  fmt::format("{}{}{}", feature_prelude(version), line_directive(file), text));
+   if (!clang.succeeded)
+      throw_first_error(clang.errors, file);
+   return std::move(clang.output);
+}
+
+std::vector<uint32_t> translate(std::string_view bitcode)
+{
+   // Without mem2reg the translator aborts on a sampler argument that follows a constant sampler.
+   const std::string& translator = toolchain().translator;
+   const Finished module = run_program({translator, "--spirv-mem2reg", "-", "-o", "-"}, bitcode);
+   if (!module.succeeded)
+      fail("{} failed: {}", translator, first_line(module.errors));
+
+   std::vector<uint32_t> words(module.output.size() / sizeof(uint32_t));
+   module.output.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(uint32_t));
+   return words;
 }
 
 } // namespace
@@ -123,6 +122,8 @@ Options parse_build_options(std::string_view text)
          if (value.empty() && !(words >> value))
             fail("the build option {} needs a value", word);
          (word[1] == 'D' ? options.defines : options.include_folders).push_back(value);
+      } else if (word.starts_with("-cl-std=")) {
+         options.version = version_named(word.substr(word.find('=') + 1));
       } else if (word.starts_with("-cl-")) {
          options.build_options.push_back(word);
       } else if (word != "-w" && word != "-Werror") {
@@ -132,27 +133,17 @@ Options parse_build_options(std::string_view text)
    return options;
 }
 
-bool has_extension(std::string_view name)
-{
-   return std::ranges::count(extensions, name) != 0;
-}
-
 std::vector<uint32_t> compile(std::string_view text, const std::string& file,
                               const Options& options)
-{
-   const Finished bitcode =
-      run(clang_command(file, options), line_directive(file).append(text), file);
-   if (!bitcode.succeeded)
-      throw_first_error(bitcode.errors, file);
-   // Without mem2reg the translator aborts on a sampler argument that follows a constant sampler.
-   const Finished module =
-      run({translator, "--spirv-mem2reg", "-", "-o", "-"}, bitcode.output, file);
-   if (!module.succeeded)
-      throw Error(fmt::format("{} failed: {}", translator, first_line(module.errors)), file);
-
-   std::vector<uint32_t> words(module.output.size() / sizeof(uint32_t));
-   module.output.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(uint32_t));
+try {
+   std::vector<uint32_t> words = translate(compile_to_bitcode(text, file, options));
+   if (std::ranges::count(options.build_options, "-cl-fp32-correctly-rounded-divide-sqrt"))
+      ask_for_correct_rounding(words);
    return words;
+} catch (Error& error) {
+   if (error.file.empty())
+      error.file = file;
+   throw;
 }
 
 } // namespace halfpipe::clc

@@ -8,6 +8,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
 #include <system_error>
 
 namespace halfpipe::clc {
@@ -52,7 +55,21 @@ private:
 
 } // namespace
 
-std::optional<Finished> run_program(std::vector<std::string> arguments, std::string_view input)
+std::set<std::string> programs_on_path()
+{
+   std::set<std::string> names;
+   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing in halfpipe sets the environment.
+   const char* path = std::getenv("PATH");
+   std::istringstream folders(path ? path : "/usr/bin");
+   for (std::string folder; std::getline(folders, folder, ':');) {
+      std::error_code ignored;
+      for (const auto& file : std::filesystem::directory_iterator(folder, ignored))
+         names.insert(file.path().filename());
+   }
+   return names;
+}
+
+Finished run_program(std::vector<std::string> arguments, std::string_view input)
 {
    const std::array<Stream, 3> streams;
    streams[STDIN_FILENO].fill(input);
@@ -69,8 +86,6 @@ std::optional<Finished> run_program(std::vector<std::string> arguments, std::str
    pid_t child = 0;
    const int code = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
    posix_spawn_file_actions_destroy(&actions);
-   if (code == ENOENT)
-      return std::nullopt;
    if (code)
       fail_with(code, "run " + arguments[0]);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +13,10 @@ struct Finished {
    std::string errors; ///< Starts with the signal that ended it, if one did.
 };
 
-/// Runs a program from the PATH, with no shell, on `input`. Nothing if there is no such program.
-std::optional<Finished> run_program(std::vector<std::string> arguments, std::string_view input);
+/// The names of the files in the folders of the PATH.
+std::set<std::string> programs_on_path();
+
+/// Runs a program from the PATH, with no shell, on `input`. Throws an Error if it cannot start.
+Finished run_program(std::vector<std::string> arguments, std::string_view input);
 
 } // namespace halfpipe::clc

@@ -1,5 +1,6 @@
 #include "scripts/opencl/program_test.h"
 
+#include "compiler/clc/extensions.h"
 #include "scripts/budget.h"
 #include "scripts/scanner.h"
 
@@ -147,8 +148,10 @@ private:
                unsupported("the test requires {}", name);
          }
       } else if (in_.accept("clc_version_min")) {
-         if (const uint32_t version = in_.natural(); version > 12 && version != 30)
+         const uint32_t version = in_.natural();
+         if (version > 12 && version != 30)
             unsupported("the test requires OpenCL C {}.{}", version / 10, version % 10);
+         test_.least_version = version == 30 ? clc::Version::CL3_0 : clc::Version::CL1_0;
       } else if (in_.accept("need_image_support")) {
          in_.word("true or false");
       } else {

@@ -53,6 +53,7 @@ struct Case {
 
 struct ProgramTest {
    clc::Options options;
+   clc::Version least_version = clc::Version::CL1_0;
    std::vector<Case> cases;
 };
 

@@ -18,7 +18,7 @@ using device::Allocation;
 using device::Memory;
 using spirv::KernelArgument;
 
-/// That of long16, the largest type. A buffer is padded to it with undefined bytes.
+/// That of long16, the largest type.
 constexpr uint32_t base_alignment = 128;
 constexpr uint32_t max_shared_bytes = 32 * 1024;
 constexpr uint64_t max_group_size = 1024;
@@ -135,9 +135,7 @@ private:
       const Argument* input = find(test_.inputs, index);
       const Argument* output = find(test_.outputs, index);
       const uint64_t bytes = std::max(input ? input->bytes() : 0, output ? output->bytes() : 0);
-      const bool is_buffer = (input ? input : output)->kind == Argument::Kind::Buffer;
-      memories_[index] = budget_.allocate(is_buffer ? align_up(bytes, base_alignment) : bytes,
-                                          Allocation::Contents::Undefined);
+      memories_[index] = budget_.allocate(bytes, Allocation::Contents::Undefined);
       if (input)
          fill(memories_[index].memory(), *input);
       return memories_[index].memory();
@@ -219,11 +217,21 @@ private:
    uint32_t shared_end_;
 };
 
+/// OpenCL's default is 1.2. A test that asks for 3.0 with clc_version_min could not run as that.
+clc::Options build_options(const ProgramTest& test, const RunOptions& run)
+{
+   clc::Options options = test.options;
+   if (!options.version)
+      options.version =
+         run.opencl_version.value_or(std::max(test.least_version, clc::Version::CL1_2));
+   return options;
+}
+
 class Runner : public Test {
 public:
    Runner(std::string_view text, const std::string& path, const RunOptions& options)
       : path_(path), options_(options), test_(parse_program_test(text, path)),
-        module_(clc::compile(text, path, test_.options))
+        module_(clc::compile(text, path, build_options(test_, options)))
    {
    }
 

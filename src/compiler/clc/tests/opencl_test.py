@@ -30,6 +30,14 @@ FUNCTIONS = [
     ("1e30f / x", lambda x: rounded(1e30, "f") / x, 1e37, 3e38, 2.5),
 ]
 
+REFUSED_FEATURES = """
+    __opencl_c_device_enqueue __opencl_c_fp64 __opencl_c_generic_address_space __opencl_c_pipes
+    __opencl_c_program_scope_global_variables __opencl_c_subgroups
+    __opencl_c_work_group_collective_functions __opencl_c_ext_fp32_global_atomic_add
+    cl_ext_float_atomics cl_khr_depth_images cl_khr_extended_bit_ops cl_khr_fp64
+    cl_khr_int64_base_atomics cl_khr_integer_dot_product cl_khr_mipmap_image cl_khr_subgroups
+    cl_khr_subgroup_ballot cl_khr_subgroup_extended_types cl_khr_subgroup_shuffle""".split()
+
 
 def rounded(value, code):
     return struct.unpack(code, struct.pack(code, value))[0]
@@ -37,6 +45,25 @@ def rounded(value, code):
 
 def numbers(values):
     return " ".join(float(value).hex() for value in values)
+
+
+def float_bits(values):
+    """Flushes denormals. To round a double again is harmless for a quotient or a root."""
+    def bits(value):
+        if math.isnan(value):
+            return 0x7fc00000
+        if abs(value) < 2.0 ** -126 or abs(value) >= 2.0 ** 128 - 2.0 ** 103:
+            value = math.copysign(0 if abs(value) < 1 else math.inf, value)
+        return struct.unpack("I", struct.pack("f", value))[0]
+    return " ".join(str(bits(value)) for value in values)
+
+
+def quotient(x, y):
+    return x / y if y else x * math.copysign(math.inf, y)
+
+
+def root(x):
+    return math.nan if x < 0 else math.sqrt(x)
 
 
 def convolve(width, height, pixels, weights, bias):
@@ -159,15 +186,107 @@ class OpenCl(unittest.TestCase):
             self.assertIn(message, result.stderr)
             self.assertEqual(result.returncode, 1)
 
-    def test_without_clang(self):
-        result = self.call("compile", EXAMPLE, env={"PATH": str(self.folder)})
-        self.assertIn("install clang-15 and llvm-spirv-15", result.stderr)
+    def with_programs(self, **scripts):
+        """The message of a compile that finds only these programs."""
+        folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for name, script in scripts.items():
+            program = folder / name.replace("_", "-")
+            program.write_text(f"#!/bin/sh\n{script}\n")
+            program.chmod(0o755)
+        return self.call("compile", EXAMPLE, env={"PATH": str(folder)}).stderr
+
+    def test_choice_of_clang(self):
+        missing = "needs clang and llvm-spirv of one version, 15 or later"
+        version_or_flags = '[ $1 = -dumpversion ] && echo {} || ! echo "$@" >&2'.format
+        self.assertIn(missing, self.with_programs())
+        self.assertIn(missing, self.with_programs(clang_16="", llvm_spirv_15=""))
+        self.assertIn(missing, self.with_programs(clang_14="", llvm_spirv_14=""))
+        self.assertIn(missing, self.with_programs(clang=version_or_flags(14), llvm_spirv=""))
+        self.assertIn("clang-19 failed", self.with_programs(
+            clang_15="", llvm_spirv_15="", clang_19="exit 1", llvm_spirv_19="", clang_22=""))
+        self.assertIn("-no-opaque-pointers",
+                      self.with_programs(clang=version_or_flags("16.0.6"), llvm_spirv=""))
+        self.assertRegex(self.with_programs(clang=version_or_flags("21.1.0"), llvm_spirv=""),
+                         "clang failed: (?!.*-no-opaque-pointers)")
 
     def test_clang_is_killed(self):
-        (self.folder / "clang-15").write_text("#!/bin/sh\nkill -9 $$\n")
-        (self.folder / "clang-15").chmod(0o755)
-        result = self.call("compile", EXAMPLE, env={"PATH": str(self.folder)})
-        self.assertIn("clang-15 failed: signal 9", result.stderr)
+        self.assertIn("clang-15 failed: signal 9",
+                      self.with_programs(clang_15="kill -9 $$", llvm_spirv_15=""))
+
+    def test_versions(self):
+        for config, flags, version in [
+            ("", [], 120),
+            ("clc_version_min: 11", [], 120),
+            ("clc_version_min: 30", [], 300),
+            ("", ["--cl-std", "CL3.0"], 300),
+            ("", ["--cl-std=1.1"], 110),
+            ("build_options: -cl-std=CL2.0", ["--cl-std", "CL3.0"], 200),
+        ]:
+            result = self.call("run", "k.cl", *flags, text=f"""/*!
+                [config]
+                {config}
+                [test]
+                kernel_name: k
+                arg_out: 0 buffer int[1] {version}
+                !*/
+                kernel void k(global int* p) {{ *p = __OPENCL_C_VERSION__; }}""")
+            self.assertIn("1 passed", result.stdout)
+        text = """#define PASTE(a, b) a##b
+            #define JOIN(a, b) PASTE(a, b)
+            kernel void k() { JOIN(v, __OPENCL_C_VERSION__); }"""
+        self.assertIn("'v300'", self.call("compile", "k.cl", text=text).stderr)
+        self.assertIn("'v120'", self.call("compile", "k.cl", "--cl-std", "CL1.2").stderr)
+        self.assertEqual(self.call("compile", "k.cl", "--cl-std", "CL4.0").returncode, 2)
+
+    def test_no_macro_for_what_is_refused(self):
+        text = "".join(f"#ifdef {macro}\n#error {macro}\n#endif\n" for macro in REFUSED_FEATURES)
+        for version in ("CL1.2", "CL2.0", "CL3.0"):
+            result = self.call("compile", "k.cl", "--cl-std", version,
+                               text=text + "kernel void k() {}")
+            self.assertEqual((result.stderr, result.returncode), ("", 0))
+
+    def test_correct_rounding(self):
+        generator = random.Random(3)
+        special = [0.0, -0.0, math.inf, -math.inf, math.nan, 1, -3, 2.0 ** -126, 2.0 ** 127,
+                   2 - 2.0 ** -23, 1 + 2.0 ** -23, rounded(3.4028234e38, "f")]
+        pairs = [(x, y) for x in special for y in special]
+        while len(pairs) < 4096:
+            x, y = (rounded(generator.uniform(-2, 2) * 2.0 ** generator.randint(-70, 70), "f")
+                    for _ in range(2))
+            # Results that are exact, and that lie next to a tie.
+            tie = 1 + generator.randrange(1, 1 << 24, 2) * 2.0 ** -24
+            pairs += [(x, y), (x, x), (rounded(tie * y, "f"), y), (rounded(tie * tie, "f"), y)]
+        self.expect_pass("k.cl", f"""/*!
+            [config]
+            build_options: -cl-fp32-correctly-rounded-divide-sqrt
+            [test]
+            kernel_name: k
+            global_size: 2048
+            local_size: 64
+            arg_in: 0 buffer float[4096] {numbers(x for x, _ in pairs)}
+            arg_in: 1 buffer float[4096] {numbers(y for _, y in pairs)}
+            arg_out: 0 buffer uint[4096] {float_bits(quotient(x, y) for x, y in pairs)}
+            arg_out: 1 buffer uint[4096] {float_bits(root(x) for x, _ in pairs)}
+            !*/
+            float2 one_nan(float2 x) {{ return isnan(x) ? as_float(0x7fc00000) : x; }}
+            kernel void k(global float2* x, global float2* y) {{
+               size_t i = get_global_id(0);
+               float2 root = sqrt(x[i]);
+               x[i] = one_nan(x[i] / y[i]);
+               y[i] = one_nan(root);
+            }}""")
+
+    def test_overruns_fail(self):
+        for statement in ("p[4] = 0", "p[0] = p[4]", "p[-1] = 0", "((global char*)p)[16] = 0",
+                          "vstore2((int2)0, 0, p + 3)", "atomic_inc(p + 4)"):
+            for engine in ("ir", "sim"):
+                result = self.call("run", "--engine", engine, "k.cl", text=f"""/*!
+                    [test]
+                    kernel_name: k
+                    arg_in: 0 buffer int[4] repeat 0
+                    !*/
+                    kernel void k(global int* p) {{ {statement}; }}""")
+                self.assertRegex(result.stdout, "^fail k.cl: .*(out of range|outside)")
 
     def test_faults_in_a_test(self):
         for line, message in [

@@ -3,18 +3,33 @@
 #include "util/file.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace halfpipe::spirv {
 namespace {
 
+/// The build may name the file. Otherwise it is looked for at run time, so that it can be installed
+/// after halfpipe.
+std::string libclc_path()
+{
+   if (!std::string_view(HALFPIPE_LIBCLC).empty())
+      return HALFPIPE_LIBCLC;
+   for (const char* folder : {"/usr/local/share", "/usr/lib", "/usr/lib64", "/usr/share"}) {
+      std::string path = fmt::format("{}/clc/spirv64-mesa3d-.spv", folder);
+      if (std::error_code ignored; std::filesystem::exists(path, ignored))
+         return path;
+   }
+   throw Error("is not installed", "spirv64-mesa3d-.spv");
+}
+
 std::vector<uint32_t> read_words()
 try {
-   const std::string bytes = read_file(HALFPIPE_LIBCLC);
+   const std::string bytes = read_file(libclc_path());
    std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
    bytes.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(uint32_t));
    return words;
 } catch (const Error& error) {
-   unsupported("OpenCL's math functions need libclc: install libclc-15 ({}: {})", HALFPIPE_LIBCLC,
+   unsupported("OpenCL's math functions need the SPIR-V of libclc ({}: {})", error.file,
                error.what());
 }
 

@@ -1,4 +1,7 @@
 /*!
+[config]
+clc_version_min: 30
+
 [test]
 name: the reciprocal of a huge divisor is not flushed
 kernel_name: divide

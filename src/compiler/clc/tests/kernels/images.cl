@@ -1,6 +1,7 @@
 /*!
 # Each kind of image is read, written and measured.
 [config]
+clc_version_min: 30
 need_image_support: true
 
 [test]
