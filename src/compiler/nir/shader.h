@@ -90,6 +90,8 @@ struct ShaderInfo {
    bool must_flush_denormals = false; ///< So x * 1 is not x.
    bool early_fragment_tests = false;
    bool per_sample = false;
+   /// Every quad starts with four invocations, and its helpers join in subgroup operations.
+   bool full_quads = false;
    bool origin_upper_left = true;
    bool pixel_center_integer = false;
    /// The highest that note_precision_class has seen. The late rules hide it.

@@ -151,6 +151,7 @@ struct Attributes<ShaderInfo> {
       visit("must_flush_denormals", &ShaderInfo::must_flush_denormals);
       visit("early_fragment_tests", &ShaderInfo::early_fragment_tests);
       visit("per_sample", &ShaderInfo::per_sample);
+      visit("full_quads", &ShaderInfo::full_quads);
       visit("origin_upper_left", &ShaderInfo::origin_upper_left);
       visit("pixel_center_integer", &ShaderInfo::pixel_center_integer);
       visit("precision_class", &ShaderInfo::precision_class);
