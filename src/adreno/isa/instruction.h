@@ -165,6 +165,7 @@ struct Instruction {
    bool array : 1 = false;      ///< cat5 .a
    bool shadow : 1 = false;     ///< cat5 .s
    bool has_offset : 1 = false; ///< cat5 .o
+   bool clamps : 1 = false;     ///< cat5 .clp: the second source ends with a minimum level.
    bool projected : 1 = false;  ///< cat5 .p
    bool vector : 1 = false;     ///< isam .v
 
@@ -186,7 +187,7 @@ struct Instruction {
    uint8_t texture = 0;                         ///< cat5 t#N
    uint8_t mask = 0;                            ///< cat5: components written, x at bit 0.
    uint8_t dimensions = 0;                      ///< cat6 .Nd
-   uint8_t shift = 0;  ///< ldg.a, stg.a: the byte offset is ((index << shift) + offset) << 2.
+   uint8_t shift = 0;  ///< ldg.a, stg.a: the element is (index << shift) + offset.
    uint16_t width = 0; ///< getlast.wN, brcst.active.wN: N.
    uint16_t count = 0; ///< cat6: components moved, as the text gives it.
    int32_t offset = 0; ///< isam, cat6: the immediate offset.

@@ -188,6 +188,9 @@ void check_texture(const Instruction& in, Stage stage)
            "samgq works only in fragment and compute programs (erratum 8)");
    require(!has_gradients(op) || texture_layout(in).sample <= 4,
            "the coordinates run into the gradients");
+   require(!in.clamps || is_one_of(op, sam, samb, saml) || has_gradients(op),
+           "a minimum level has no known meaning here");
+   require(!in.shadow || is_sample(op), "only a sample or a gather compares");
    require(op != isam || in.vector || !in.offset, "only isam.v takes an immediate offset");
    if (is_derivative(op)) {
       require(in.type == (in.src[0].half ? Type::F16 : Type::F32),

@@ -4,6 +4,8 @@
 #include "adreno/sim/descriptors.h"
 #include "adreno/sim/texels.h"
 
+#include <cmath>
+
 namespace halfpipe::sim {
 namespace {
 
@@ -160,10 +162,16 @@ private:
          point.reference = real(first_ + layout_.reference, fiber);
       if (is_gather(op))
          return device::gather(view, sampler, point, unsigned(op) - unsigned(gather4r));
+      // The device adds the sampler's bias, and the minimum holds for the sum.
+      const auto sample_at = [&](float level) {
+         if (in_.clamps)
+            level = std::fmax(level, real(second_ + layout_.min_level, fiber) - sampler.lod_bias);
+         return device::sample(view, sampler, point, level);
+      };
       if (op == saml)
-         return device::sample(view, sampler, point, real(second_ + layout_.level, fiber));
+         return sample_at(real(second_ + layout_.level, fiber));
       if (op != getlod && !level_matters(view, sampler))
-         return device::sample(view, sampler, point, 0);
+         return sample_at(0);
 
       if (has_implicit_level(op) && lacks_gradients(no_coordinates_, fiber))
          return undefined_texel;
@@ -172,7 +180,7 @@ private:
       if (op == samb)
          level += real(second_ + layout_.level, fiber);
       if (op != getlod)
-         return device::sample(view, sampler, point, level);
+         return sample_at(level);
       const device::LevelQuery query = device::query_level(view, sampler, level);
       return {{static_cast<uint32_t>(query.accessed), static_cast<uint32_t>(query.unclamped)}, 0xc};
    }

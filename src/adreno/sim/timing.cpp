@@ -229,7 +229,8 @@ TextureLayout texture_layout(const Instruction& in)
       layout.first_count = layout.gradients + 2 * layout.coordinates;
    }
    layout.level = in.has_offset ? layout.coordinates : 0;
-   layout.second_count = layout.level + is_one_of(op, isaml, samb, saml);
+   layout.min_level = layout.level + is_one_of(op, isaml, samb, saml);
+   layout.second_count = layout.min_level + in.clamps;
    return layout;
 }
 

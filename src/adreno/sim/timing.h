@@ -66,7 +66,8 @@ struct TextureLayout {
    uint8_t sample = 0;
    uint8_t gradients = 0;
    uint8_t first_count = 0;
-   uint8_t level = 0; ///< In the second source, after the offsets.
+   uint8_t level = 0;     ///< In the second source, after the offsets.
+   uint8_t min_level = 0; ///< After the level.
    uint8_t second_count = 0;
 };
 

@@ -47,8 +47,9 @@ void Selector::select_texture(nir::Value value, const nir::Instr& instr)
    nir::Tex tex = nir::Tex::unpack(instr);
    if (tex.op == Op::txs || tex.op == Op::query_levels || tex.op == Op::texture_samples)
       return select_texture_query(value, tex);
-   if (tex.min_lod)
-      unsupported("the {} cannot clamp the level of one sample", gpu_.product_name);
+   if (tex.min_lod && tex.op != Op::tex && tex.op != Op::txb && tex.op != Op::txl &&
+       tex.op != Op::txd)
+      unsupported("the {} has a minimum level only for samples", gpu_.product_name);
    if (instr.is(nir::Trait::NeedsHelpers))
       need_helpers(Program::Helpers::Coarse);
    if (select_prefetch(value, tex))
@@ -85,8 +86,8 @@ void Selector::set_texture_operands(Draft& draft, const nir::Tex& tex)
    const unsigned dimensions = is_3d(tex) ? 3 : 2;
    // All operands share one width.
    bool half = tex.op != Op::txd;
-   for (const nir::Value operand :
-        {tex.coord[0], tex.coord[1], tex.coord[2], tex.comparator, tex.layer, tex.lod, tex.sample})
+   for (const nir::Value operand : {tex.coord[0], tex.coord[1], tex.coord[2], tex.comparator,
+                                    tex.layer, tex.lod, tex.min_lod, tex.sample})
       half = half && (!operand || shader_[operand].bit_size < 32);
    const auto push = [&](Run& run, nir::Value operand, bool is_integer) {
       if (!operand)
@@ -124,11 +125,13 @@ void Selector::set_texture_operands(Draft& draft, const nir::Tex& tex)
       push_vector(draft.runs[1], tex.offset, true, 0);
    if (draft.info().sources == 2)
       push(draft.runs[1], tex.lod, integers);
+   push(draft.runs[1], tex.min_lod, false);
 
    draft.code.is_3d = is_3d(tex);
    draft.code.array = bool(tex.layer);
    draft.code.shadow = bool(tex.comparator);
    draft.code.has_offset = bool(tex.offset[0]);
+   draft.code.clamps = bool(tex.min_lod);
 }
 
 void Selector::set_texture_descriptors(Draft& draft, const nir::Tex& tex)
@@ -162,7 +165,8 @@ void Selector::set_texture_descriptors(Draft& draft, const nir::Tex& tex)
 bool Selector::select_prefetch(nir::Value value, const nir::Tex& tex)
 {
    if (prefetches_ >= gpu_.max_prefetches || !function_[e_.block()].unconditional ||
-       tex.op != Op::tex || tex.dim != ImageDim::D2 || tex.layer || tex.comparator || tex.offset[0])
+       tex.op != Op::tex || tex.dim != ImageDim::D2 || tex.layer || tex.comparator ||
+       tex.offset[0] || tex.min_lod)
       return false;
    const auto is_pixel_varying = [&](const nir::Instr& load) {
       if (load.op != Op::load_interpolated_input || load.bit_size != 32)

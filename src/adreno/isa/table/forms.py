@@ -204,11 +204,14 @@ MASK = Field(f"w.put({at('40-43')}, in.mask);", f"in.mask = w.get({at('40-43')})
              "in.mask = io.mask(in.mask);")
 SHAPE = flag("is_3d", "48", ".3d") + flag("array", "49", ".a") + flag("has_offset", "52", ".o")
 HOW = Field(spell="io.descriptor_mode(in);")
+HAS_SRC2 = "in.has_offset || in.clamps"
 texture = Layout(
-    "54-58", shape=SHAPE + flag("projected", "53", ".p") + flag("shadow", "50", ".s") + HOW,
+    "54-58",
+    shape=(SHAPE + flag("projected", "53", ".p") + flag("shadow", "50", ".s") + HOW
+           + flag("clamps", "18", ".clp")),
     dst=TYPE5 + MASK + register("dst", "32-39", TYPED), width=width("19-20"),
-    src0=when("in.has_offset", text(", ") + operand("src[1]", "sized_register", at("9-16"), "0")),
-    src1=SRC1 + when("in.has_offset", SRC2), src2=SRC1 + SRC2, lane=SRC1,
+    src0=when(HAS_SRC2, text(", ") + operand("src[1]", "sized_register", at("9-16"), "0")),
+    src1=SRC1 + when(HAS_SRC2, SRC2), src2=SRC1 + SRC2, lane=SRC1,
     descriptor=special("texture_descriptor", "in"),
     ordinary=Field("w.ordinary_registers(in);"))
 texture.form("isam", "{name}{shape} {dst}{src1}{offset}{descriptor}{ordinary}",

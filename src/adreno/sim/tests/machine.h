@@ -84,6 +84,7 @@ public:
    }
 
    device::ImageView& image() { return descriptor_.image; }
+   device::Sampler& sampler() { return descriptor_.sampler; }
 
    Program program;
    Gpu gpu = Gpu::A660;

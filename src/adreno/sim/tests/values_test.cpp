@@ -204,6 +204,22 @@ TEST(Values, ARepeatedVaryingFetchStepsItsSlotOnlyWithR)
    EXPECT_EQ(machine.value(21), bits(1));
 }
 
+TEST(Values, AMinimumLevelHoldsAfterTheSamplersBias)
+{
+   const auto sample = [](float bias, float least) {
+      Machine machine;
+      machine.sampler().lod_bias = bias;
+      machine.run(fmt::format("(rpt2)mov.u32u32 r1.x, 0; mov.u32u32 r1.w, {}; (rpt5)nop;"
+                              "saml.base0.clp (f32)(x)r4.x, r1.x, r1.z, s#3, t#2",
+                              bits(least)));
+      return machine.value(16);
+   };
+   EXPECT_EQ(sample(0, 0), bits(10));
+   EXPECT_EQ(sample(0, 1), bits(14));
+   EXPECT_EQ(sample(-4, 1), bits(14));
+   EXPECT_EQ(sample(0.375, 0.375), bits(10));
+}
+
 TEST(Values, Textures)
 {
    check({

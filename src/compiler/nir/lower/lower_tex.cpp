@@ -1,28 +1,14 @@
-// What the texture unit leaves to the shader: it truncates a layer that should be rounded, has no
-// clamp on the level, and finds a level by itself only where there are quads.
+// What the texture unit leaves to the shader: it truncates a layer that should be rounded, and
+// finds a level by itself only where there are quads.
 
 #include "compiler/nir/lower/derefs.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/tex.h"
-#include "util/error.h"
 
 #include <algorithm>
 
 namespace halfpipe::nir {
 namespace {
-
-/// The level that an implicit sample would use, before the sampler clamps it.
-Value implicit_level(Builder& b, const Tex& tex)
-{
-   const Tex query{.op = Op::lod,
-                   .dim = tex.dim,
-                   .shape = {32, 2},
-                   .texture = tex.texture,
-                   .sampler = tex.sampler,
-                   .coord = tex.coord};
-   const Value level = query.build(b)[1];
-   return tex.op == Op::txb ? b.fadd(level, b.f2f(tex.lod, 32)) : level;
-}
 
 bool lacks_quads(const Shader& shader, const Tex& tex)
 {
@@ -46,8 +32,7 @@ bool needs_lowering(const Shader& shader, const Instr& instr)
    if (!instr.is(Trait::Texture))
       return false;
    const Tex tex = Tex::unpack(instr);
-   return lacks_quads(shader, tex) || has_float_layer(tex) || tex.min_lod ||
-          has_zero_offset(shader, tex);
+   return lacks_quads(shader, tex) || has_float_layer(tex) || has_zero_offset(shader, tex);
 }
 
 Rewritten lower(Builder& b, Value, Instr& instr)
@@ -63,14 +48,6 @@ Rewritten lower(Builder& b, Value, Instr& instr)
       tex.layer = b.fround_even(tex.layer);
    if (lacks_quads(b.shader, tex)) {
       tex.lod = b.imm_float_like(tex.coord[0], 0);
-      tex.op = Op::txl;
-   }
-   if (tex.min_lod) {
-      if (tex.op == Op::txd || tex.op == Op::tg4)
-         unsupported("a minimum level on a gather or with gradients");
-      const Value level = tex.op == Op::txl ? b.f2f(tex.lod, 32) : implicit_level(b, tex);
-      tex.lod = b.f2f(b.fmax(level, b.f2f(tex.min_lod, 32)), b.size_of(tex.coord[0]));
-      tex.min_lod = {};
       tex.op = Op::txl;
    }
    b.flags = instr.flags;
