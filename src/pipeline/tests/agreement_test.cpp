@@ -2,6 +2,7 @@
 // must agree on them.
 
 #include "adreno/runtime/engine.h"
+#include "compiler/nir/text/parse.h"
 #include "pipeline/tests/glsl_pipeline.h"
 #include "verify/trial.h"
 #include "verify/verify.h"
@@ -100,6 +101,39 @@ TEST(Robustness, AStoreOutOfRangeIsNotReadBack)
    EXPECT_EQ(robust_results("uint i = zero + 8; words[i] = 5; uint outside = words[i];"
                             "words[i - 1] = 6; results = uint[](outside, words[i - 1], 1, 1);"),
              (std::vector<uint32_t>{0, 6, 1, 1}));
+}
+
+TEST(Robustness, PointerArithmeticStaysInSharedMemory)
+{
+   const auto load_at = [](uint32_t distance) {
+      Unit unit = adopt(nir::parse(R"(shader compute workgroup_size=(1, 1, 1)
+         var data ssbo u32
+         var row shared array(u32, 3)
+         function main "main" entry {
+            %data = deref_var variable=data
+            %row = deref_var variable=row
+            %middle = deref_array %row, 1
+            %last = deref_array %row, 2
+            store_deref %middle, 8
+            store_deref %last, 9
+            %distance = load_deref %data
+            %moved = deref_ptr_as_array %last, %distance type=u32 mode=shared stride=4
+            %found = load_deref %moved
+            store_deref %data, %found
+         })",
+                                   "test"),
+                        {.robust_buffer_access = true}, {.validate = true});
+      run_passes(unit);
+      device::Allocation data(4);
+      data.memory().store(0, 4, distance);
+      device::Bindings bindings;
+      bindings.at(0, 0).buffer = data.memory();
+      device::dispatch(*runtime::make_engine(generate_code(unit)), bindings, {.count = {1, 1, 1}});
+      return data.memory().load(0, 4);
+   };
+   EXPECT_EQ(load_at(-1), 8U);
+   EXPECT_EQ(load_at(100000), 9U);
+   EXPECT_EQ(load_at(-3), 9U);
 }
 
 TEST(Interface, StagesThatAreCompiledAloneAgree)
