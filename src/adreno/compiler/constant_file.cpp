@@ -68,7 +68,11 @@ ConstantFile::ConstantFile(const nir::Shader& shader) : shader_(shader)
 std::optional<ConstantFile::Range> ConstantFile::range_of(const nir::Instr& instr) const
 {
    if (!reads_uniform_memory(instr)) {
-      const std::optional<DriverValue> value = driver_value_of(instr);
+      // The local index takes the width and the height of the workgroup, which share a vec4.
+      const bool needs_size =
+         instr.op == Op::load_local_invocation_index && !shader_.info.workgroup_size[0];
+      const std::optional<DriverValue> value =
+         needs_size ? DriverValue::WorkgroupSizeX : driver_value_of(instr);
       if (!value)
          return std::nullopt;
       const uint32_t vec4 = static_cast<uint32_t>(*value) / 4;

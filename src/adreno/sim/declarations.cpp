@@ -40,6 +40,7 @@ void check_preload(const Executable& executable, const Preload& preload)
                        : kind <= ViewIndex ? Stage::Vertex
                                            : Stage::Fragment;
    declare(stage == executable.program.stage, executable, "a preload is of another stage");
+   declare(kind != LocalIndex, executable, "the linear local index is not known to be preloaded");
    declare(preload.reg.half == is_one_of(kind, Face, SampleId), executable,
            "a preload has the wrong width");
    if (kind == WorkgroupId) {

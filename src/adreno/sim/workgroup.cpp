@@ -61,7 +61,6 @@ Workgroup::Workgroup(const Executable& executable, Resources& resources, const d
       local_ids_[0].push_back(index % size[0]);
       local_ids_[1].push_back(index / size[0] % size[1]);
       local_ids_[2].push_back(index / size[0] / size[1]);
-      local_ids_[3].push_back(index);
    }
 }
 
@@ -72,10 +71,6 @@ void Workgroup::start(Wave& wave, unsigned index, const device::Uvec3& id)
    wave.start(std::min(wave_size, invocations_ - first));
    for (const Preload& preload : executable_.program.preloads) {
       const Cell cell = Cell::of(preload.reg.number, false);
-      if (preload.kind == Preload::Kind::LocalIndex) {
-         wave.registers.write(cell, &local_ids_[3][first], {});
-         continue;
-      }
       for (unsigned i = 0; i < 3; ++i) {
          if (preload.kind == Preload::Kind::LocalId)
             wave.registers.write(cell + i, &local_ids_[i][first], {});

@@ -27,8 +27,8 @@ private:
    device::Uvec3 size_;
    unsigned invocations_;
    unsigned wave_count_;
-   /// The local id's x, y and z and the local index of each invocation, padded to whole waves.
-   std::array<std::vector<uint32_t>, 4> local_ids_;
+   /// The local id's x, y and z of each invocation, padded to whole waves.
+   std::array<std::vector<uint32_t>, 3> local_ids_;
    /// Without a barrier, the waves take turns in one.
    std::vector<std::unique_ptr<Wave>> waves_;
    device::Allocation shared_memory_;

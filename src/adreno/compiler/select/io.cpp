@@ -34,7 +34,6 @@ std::optional<Kind> preload_of(Op op)
    case Op::load_sample_mask_in: return Kind::SampleMask;
    case Op::load_sample_id: return Kind::SampleId;
    case Op::load_local_invocation_id: return Kind::LocalId;
-   case Op::load_local_invocation_index: return Kind::LocalIndex;
    default: return std::nullopt;
    }
 }
@@ -105,6 +104,7 @@ Source Selector::select_system_value(const nir::Instr& instr)
       return Source::constant(e_.constants.word(*value));
 
    switch (instr.op) {
+   case Op::load_local_invocation_index: return select_local_index();
    case Op::load_front_face: return is_zero(read(Kind::Face));
    case Op::is_helper_invocation:
       need_helpers(Program::Helpers::All);
@@ -117,6 +117,27 @@ Source Selector::select_system_value(const nir::Instr& instr)
    case Op::load_subgroup_invocation: return select_cross_lane(instr);
    default: refuse(instr);
    }
+}
+
+/// The hardware may be able to preload this too, but no driver is known to ask it to.
+Source Selector::select_local_index()
+{
+   const std::array<uint32_t, 3>& size = shader_.info.workgroup_size;
+   std::optional<Source> index;
+   for (unsigned axis = 3; axis--;) {
+      if (size[axis] == 1)
+         continue;
+      const Source id = e_.fresh(preloaded(Kind::LocalId, axis)).shared_out();
+      if (!index) {
+         index = id;
+         continue;
+      }
+      const DriverValue chosen = axis ? DriverValue::WorkgroupSizeY : DriverValue::WorkgroupSizeX;
+      const Source length =
+         size[axis] ? Source::immediate(size[axis]) : Source::constant(e_.constants.word(chosen));
+      index = e_.alu(Opcode::mad_s24, length, *index, id);
+   }
+   return index.value_or(Source::immediate(0));
 }
 
 /// The hardware does not tell a demoted fiber that it is a helper, so a shader that asks keeps

@@ -117,6 +117,7 @@ private:
    // io.cpp
    Value preloaded(Preload::Kind kind, unsigned component = 0);
    Source select_system_value(const nir::Instr& instr);
+   Source select_local_index();
    Source select_attribute(const nir::Instr& load);
    Source select_varying(const nir::Instr& load);
    void select_outputs();

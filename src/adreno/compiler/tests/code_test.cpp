@@ -148,7 +148,8 @@ TEST(Select, ConversionsFoldIntoWhatMakesTheValue)
       run(compute("precise float16_t h = float16_t(a[i] * b[i]); b[i] = float(h * h);"
                   "int16_t s = int16_t(n[i] + 40000);"
                   "n[i] = int(s + s); n[i + 16] = int(uint16_t(s) >> 3);"));
-   EXPECT_EQ(code.statistics.conversions, 0U);
+   // Only a cov can round the product to the nearest half.
+   EXPECT_EQ(code.statistics.conversions, 1U);
 }
 
 TEST(Select, AMultiplyAddOf24BitsWritesAFullRegister)
@@ -459,6 +460,26 @@ TEST(Textures, GradientsAndDerivatives)
                            "layout(binding = 0) uniform sampler2D t;\n"
                            "void main() { gl_Position = textureGrad(t, p.xy, p.zw, p.wz); }"}});
    EXPECT_EQ(code.count(Opcode::samgp3), 1);
+}
+
+TEST(Textures, TheTextureUnitAppliesAMinimumLevel)
+{
+   const Compiled code = run(fragment(
+      "c = textureClampARB(t, v.xy, v.z) + textureOffsetClampARB(t, v.yx, ivec2(1, -2), 1, v.w) +"
+      "textureGradClampARB(t, v.xy, v.zw, v.wz, v.x);",
+      "#extension GL_ARB_sparse_texture_clamp : require"));
+   EXPECT_EQ(code.count(Opcode::getlod), 0);
+   EXPECT_TRUE(code.prefetches.empty());
+}
+
+TEST(Select, TheLocalIndexOfEveryShapeOfWorkgroup)
+{
+   for (const char* shape :
+        {"local_size_y = 3", "local_size_z = 5", "local_size_y = 2, local_size_z = 7"}) {
+      for (const int width : {1, 6})
+         run(compute("n[i] = int(gl_LocalInvocationID.y * 9 + gl_LocalInvocationID.z);",
+                     fmt::format("layout({}) in;", shape), width));
+   }
 }
 
 TEST(Binning, AgreesWhereThePositionIsLeftUnwritten)

@@ -229,6 +229,7 @@ TEST(Checks, OperandsAndErrata)
       {"{sel.b32|mad.f32} r48.x, r48.y, r48.y, r48.y", "only sel is scalar"},
       {"{add.f|min.f} hr2.x, r0.x, r0.x", "other width"},
       {"mad.s24 {r1.x|hr2.x}, r0.x, r0.x, r0.x", "other width"},
+      {"{sam|gather4r}.base0.clp (f32)(x)r4.x, r1.x, r2.x, s#3, t#2", "minimum level"},
       {"(rpt1){rsq|rcp} r1.x, r0.x", "cannot repeat"},
       {"{hrsq|rsq} hr2.x, hr0.x", "no known meaning on half"},
       {"{rndne.f|rndaz.f} r1.x, r0.x", "no known meaning"},
@@ -266,6 +267,10 @@ TEST(Checks, Declarations)
    expect_complaint(failure_with({ClipDistance, 7, {4}, 3}, sample), "index of 7 is too large");
    expect_complaint(failure_with(colour, {.slot = 127}), "past the varyings");
    expect_complaint(failure_with(colour, {.mask = 16}), "more than four channels");
+
+   Machine linear;
+   linear.program.preloads = {{Preload::Kind::LocalIndex, {0}}};
+   expect_complaint(linear.failure("end"), "not known to be preloaded");
 
    Machine greedy;
    greedy.program.private_bytes = UINT32_MAX;
@@ -326,7 +331,7 @@ std::string workgroup_failure(const std::string& text, uint32_t footprint,
    Machine machine;
    machine.program.branch_stack = branch_stack;
    machine.program.footprint = footprint;
-   machine.program.preloads = {{Preload::Kind::LocalIndex, {0}}};
+   machine.program.preloads = {{Preload::Kind::LocalId, {0}}};
    try {
       Workgroup(machine.load(text), machine.resources, {512, 1, 1}).run({});
    } catch (const Fault& fault) {
