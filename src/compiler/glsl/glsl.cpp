@@ -118,9 +118,6 @@ Program compile(std::span<const Source> sources, const Options& options)
          if (options.dialect != Dialect::Detect || !attempt.is_doubtful())
             return program;
          doubtful = std::move(program);
-      } catch (const Unsupported&) {
-         if (!doubtful)
-            throw;
       } catch (const Error& error) {
          best.consider(error, attempt.is_the_written_dialect(), reading.dialect);
       }

@@ -113,12 +113,16 @@ bool allow_late_version(Unit& unit, const Error& error)
 
 } // namespace
 
+bool mend_directives(Unit& unit, const Error& error)
+{
+   return allow_late_version(unit, error) || provide_extensions(unit);
+}
+
 bool mend_refusal(Unit& unit, const Error& error)
 {
    return hide_clashing_name(unit, error) || hide_own_functions(unit, error) ||
           allow_global_initializers(unit, error) ||
-          (says(error, "constant") && fold_built_ins(unit)) || allow_late_version(unit, error) ||
-          (unit.is_opengl() && provide_extensions(unit)) ||
+          (says(error, "constant") && fold_built_ins(unit)) || mend_directives(unit, error) ||
           allow_locations_on_varyings(unit, error);
 }
 

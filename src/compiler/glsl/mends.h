@@ -19,6 +19,9 @@ void clamp_literals(const Tokens& tokens, TextEdits& edits);
 /// worth parsing again. Shaders that glslang accepts pay nothing for these.
 bool mend_refusal(Unit& unit, const Error& error);
 
+/// The part of that which is about #version and #extension, and so holds for the preprocessor too.
+bool mend_directives(Unit& unit, const Error& error);
+
 /// The part of that which replaces calls in constant expressions with their values.
 bool fold_built_ins(Unit& unit);
 

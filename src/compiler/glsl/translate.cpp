@@ -11,7 +11,6 @@
 
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
-#include <glslang/build_info.h>
 
 #include <algorithm>
 #include <deque>
@@ -271,14 +270,16 @@ std::vector<Editor> translate(std::span<Unit> units)
    return modules;
 }
 
-std::string preprocess(const Unit& unit)
+std::string preprocess(Unit& unit)
 {
    // The output starts with the directives of the preamble, whose end this word marks.
    constexpr std::string_view marker = "halfpipe_end_of_preamble\n";
    start_glslang();
    std::string text;
-   if (const std::optional<Error> error = Shader(unit, marker).preprocess(text))
-      throw_error(*error);
+   while (const std::optional<Error> error = Shader(unit, marker).preprocess(text)) {
+      if (!mend_directives(unit, *error))
+         throw_error(*error);
+   }
    text.erase(0, text.find(marker) + marker.size());
 
    // glslang runs the words of a pragma together.
@@ -286,11 +287,6 @@ std::string preprocess(const Unit& unit)
    for (size_t at = 0; (at = text.find(standard_pragma, at)) != std::string::npos;)
       text.insert(at += standard_pragma.size(), " ");
    return text;
-}
-
-unsigned glslang_version()
-{
-   return 100 * GLSLANG_VERSION_MAJOR + GLSLANG_VERSION_MINOR;
 }
 
 } // namespace halfpipe::glsl

@@ -12,9 +12,6 @@ namespace halfpipe::glsl {
 std::vector<Editor> translate(std::span<Unit> units);
 
 /// The unit's text with macros expanded and files included. Throws an Error.
-std::string preprocess(const Unit& unit);
-
-/// Of the glslang in use, as 100 * major + minor.
-unsigned glslang_version();
+std::string preprocess(Unit& unit);
 
 } // namespace halfpipe::glsl

@@ -69,9 +69,12 @@ std::string Unit::respelled(std::string_view text, const Tokens& words) const
    TextEdits edits(text);
    if (forced_version)
       blank_version_line(words, edits);
+   unsigned include_line = 0; // A file's name stays as it is.
    for (size_t i = 0; !spellings.empty() && i < words.size(); ++i) {
+      if (words[i] == "include" && words[i - 1] == "#")
+         include_line = words.token(i).line;
       const auto spelling = spellings.find(words[i]);
-      if (spelling == spellings.end())
+      if (spelling == spellings.end() || words.token(i).line == include_line)
          continue;
       if (words[i - 1] != "extension")
          edits.replace(words[i], spelling->second);

@@ -102,7 +102,7 @@ BuiltInBlock built_in_block_of(const Unit& unit)
 bool raise_version(Unit& unit, unsigned number)
 {
    // GLSL ES 3.00 is no superset of 1.00.
-   if (number <= unit.version().number || unit.own_version.number == 100)
+   if (!unit.is_opengl() || number <= unit.version().number || unit.own_version.number == 100)
       return false;
    unit.forced_version = Version{number, unit.own_version.es};
    unit.spellings["__VERSION__"] = std::to_string(unit.own_version.number);

@@ -7,8 +7,8 @@
 
 namespace halfpipe::glsl {
 
-/// Parses the unit as version `number` of its language, if that is later. __VERSION__ keeps its
-/// value, and names that have since become keywords stay names. Returns whether it was later.
+/// Parses an OpenGL unit as version `number` of its language, if that is later. __VERSION__ keeps
+/// its value, and names that have since become keywords stay names. Returns whether it was later.
 bool raise_version(Unit& unit, unsigned number);
 
 /// Raises the version to one that has all the extensions that the unit asks for, and defines their

@@ -21,14 +21,9 @@ std::vector<Editor> translate(std::span<Unit> units)
    refuse_glsl(units.front());
 }
 
-std::string preprocess(const Unit& unit)
+std::string preprocess(Unit& unit)
 {
    refuse_glsl(unit);
-}
-
-unsigned glslang_version()
-{
-   return 0;
 }
 
 std::vector<uint32_t> assemble_spirv(std::string_view, const std::string& file, unsigned, unsigned)

@@ -343,6 +343,24 @@ TEST(Preprocessor, IncludesFromAnyFolderHoweverTheTextWasSaved)
    std::filesystem::remove_all(folder);
 }
 
+TEST(Preprocessor, MendsReachIncludedFilesAndKeepTheirLines)
+{
+   const std::string folder = testing::TempDir();
+   write_file(folder + "average.h", "int average(int a, int b) { return a; }\n"
+                                    "const mat2 M = inverse(\nmat2(2.0));\nLAST\n");
+   const std::string text = "#version 300 es\nprecision highp float;\n#include <average.h>\n"
+                            "void main() { average(1, 2); BODY; }";
+   const auto error_with = [&](const std::string& last, const std::string& body) {
+      return error_of([&] {
+         fragment(text, {.defines = {"LAST=" + last, "BODY=" + body}, .include_folders = {folder}});
+      });
+   };
+   EXPECT_EQ(error_with("", ""), "no error");
+   EXPECT_EQ(error_with("int i = x;", ""), folder + "average.h:4: 'x': undeclared identifier");
+   EXPECT_EQ(error_with("", "x"), "a.frag:4: 'x': undeclared identifier");
+   std::remove((folder + "average.h").c_str());
+}
+
 TEST(Errors, NameTheCause)
 {
    EXPECT_EQ(error_of([] { fragment("void f();\nvoid main() { f(); }"); }),
