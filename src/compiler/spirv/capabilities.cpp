@@ -81,6 +81,9 @@ void check_capabilities(Context& c)
       const auto capability = instruction.as<spv::Capability>(0);
       if (!is_in_grammar(capability))
          unsupported("the capability {} is not supported", name_of(capability));
+      // This is GLSL's ARB_shader_ballot, whose masks have 64 bits.
+      if (capability == spv::Capability::SubgroupBallotKHR)
+         c.shader.info.subgroup_size = 64;
       c.has_explicit_workgroup_layout |=
          capability >= spv::Capability::WorkgroupMemoryExplicitLayoutKHR &&
          capability <= spv::Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR;
