@@ -37,12 +37,6 @@ struct Operand {
    nir::Access access;
 };
 
-/// The operands of the execution mode FPFastMathDefault.
-struct FastMathDefault {
-   unsigned bit_size = 0;
-   uint32_t mask = 0; ///< Of spv::FPFastMathModeMask.
-};
-
 class MathLibrary;
 
 class Context {
@@ -62,7 +56,6 @@ public:
    nir::FunctionId function;
    /// The freedoms of an instruction with no decoration.
    nir::Flags default_flags;
-   std::vector<FastMathDefault> fast_math_defaults;
    bool has_explicit_workgroup_layout = false;
    /// Helper invocations must take part in every subgroup operation of a fragment shader.
    bool helpers_join_subgroups = false;

@@ -98,16 +98,6 @@ void add(Decorations& all, Instruction one)
    }
 }
 
-nir::Flags fast_math_flags(uint32_t mask)
-{
-   using Mask = spv::FPFastMathModeMask;
-   const auto given = [&](Mask bit, nir::Flags flags) {
-      return mask & static_cast<uint32_t>(bit) ? flags : nir::Flags{};
-   };
-   return given(Mask::Fast, nir::float_freedoms) | given(Mask::NotNaN, Flag::NoNaN) |
-          given(Mask::NotInf, Flag::NoInf) | given(Mask::NSZ, Flag::NoSignedZero);
-}
-
 } // namespace
 
 Decorations decorations_of(const Module& module, uint32_t id)
@@ -138,6 +128,21 @@ std::string_view linkage_name(const Module& module, uint32_t id)
    return name;
 }
 
+nir::Flags fast_math_flags(uint32_t mask)
+{
+   using Mask = spv::FPFastMathModeMask;
+   const auto given = [&](Mask bit, nir::Flags flags) {
+      return mask & static_cast<uint32_t>(bit) ? flags : nir::Flags{};
+   };
+   const nir::Flags named =
+      given(Mask::Fast, nir::float_freedoms) | given(Mask::NotNaN, Flag::NoNaN) |
+      given(Mask::NotInf, Flag::NoInf) | given(Mask::NSZ, Flag::NoSignedZero) |
+      given(Mask::AllowContract, Flag::Contract) | given(Mask::AllowReassoc, Flag::Reassociate);
+   if (!named.has(Flag::NoNaN | Flag::NoInf))
+      return named;
+   return named | Flag::AbsorbingZero | given(Mask::AllowReassoc, Flag::Inexact);
+}
+
 nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags)
 {
    bool is_precise = false;
@@ -147,7 +152,11 @@ nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags)
       case RelaxedPrecision: flags |= Flag::Relaxed; break;
       case NoSignedWrap: flags |= Flag::NoSignedWrap; break;
       case NoUnsignedWrap: flags |= Flag::NoUnsignedWrap; break;
-      case FPFastMathMode: flags |= fast_math_flags(one[1]); break;
+      case FPFastMathMode:
+         // It adds to a kernel's few freedoms, but replaces a shader's.
+         flags = module.is_kernel() ? flags : flags.without(nir::float_freedoms);
+         flags |= fast_math_flags(one[1]);
+         break;
       case NoContraction: is_precise = true; break;
       default: pass_over(one.as<spv::Decoration>(0));
       }

@@ -38,6 +38,9 @@ std::vector<Decorations> member_decorations(const Module& module, uint32_t struc
 /// The name under which a function is imported or exported, or nothing.
 std::string_view linkage_name(const Module& module, uint32_t id);
 
+/// The freedoms that a mask of spv::FPFastMathModeMask gives.
+nir::Flags fast_math_flags(uint32_t mask);
+
 /// `flags` as the decorations of the result `id` change them.
 nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags);
 

@@ -3,6 +3,8 @@
 #include "compiler/spirv/reflect.h"
 #include "util/stage_name.h"
 
+#include <algorithm>
+
 namespace halfpipe::spirv {
 namespace {
 
@@ -43,13 +45,33 @@ void check_denormals(const Context& c, uint32_t bit_size, bool flushed)
    }
 }
 
-void read_fast_math_default(Context& c)
+bool declares(const Module& module, spv::Capability capability)
 {
-   const Type& type = c.type(c.in[2]);
-   if (type.kind != Type::Kind::Scalar || type.scalar != Scalar::Float)
-      fail("%{} is not a type of floats", c.in[2]);
-   c.fast_math_defaults.push_back({type.bit_size, static_cast<uint32_t>(c.constant(c.in[3]))});
-   c.default_flags = {};
+   return std::ranges::any_of(module.capabilities, [&](Instruction declared) {
+      return declared.as<spv::Capability>(0) == capability;
+   });
+}
+
+/// Each width of floats has a default of its own, which is no freedom at all if only other widths
+/// are given one. All instructions get the freedoms that the widths have in common.
+void read_fast_math_defaults(Context& c, uint32_t function)
+{
+   std::optional<nir::Flags> of_halves;
+   std::optional<nir::Flags> of_floats;
+   for (const Instruction mode : c.module.execution_modes) {
+      c.in = mode;
+      if (mode[0] != function ||
+          mode.as<spv::ExecutionMode>(1) != spv::ExecutionMode::FPFastMathDefault)
+         continue;
+      const Type& type = c.type(mode[2]);
+      if (type.kind != Type::Kind::Scalar || type.scalar != Scalar::Float)
+         fail("%{} is not a type of floats", mode[2]);
+      if (type.bit_size != 64)
+         (type.bit_size == 16 ? of_halves : of_floats) = fast_math_flags(c.constant(mode[3]));
+      c.default_flags = of_floats.value_or(nir::Flags{});
+      if (declares(c.module, spv::Capability::Float16))
+         c.default_flags &= of_halves.value_or(nir::Flags{});
+   }
 }
 
 void read_execution_mode(Context& c)
@@ -74,11 +96,11 @@ void read_execution_mode(Context& c)
       if (c.in[2] != 64)
          c.refuse("arithmetic that rounds toward zero (RoundingModeRTZ)");
       return;
-   case FPFastMathDefault: return read_fast_math_default(c);
    case RequireFullQuadsKHR: c.require_fragment_stage(); [[fallthrough]];
    // Invocations always rejoin as early as this asks. What it adds is that helpers count.
    case MaximallyReconvergesKHR: c.helpers_join_subgroups = true; return;
    case QuadDerivativesKHR:
+   case FPFastMathDefault:
    case RoundingModeRTE:
    case OriginUpperLeft:
    case DepthReplacing:
@@ -178,6 +200,7 @@ void name_file(Error& error, const StageSource& source)
 void read_execution_modes(Context& c, uint32_t function)
 {
    const Instruction entry_point = c.in;
+   read_fast_math_defaults(c, function);
    for (const Instruction instruction : c.module.execution_modes) {
       c.in = instruction;
       if (instruction[0] == function)

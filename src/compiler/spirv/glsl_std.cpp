@@ -168,7 +168,7 @@ Value clamp(Builder& b, Value x, Value low, Value high)
 Value mix(Builder& b, Value x, Value y, Value weight)
 {
    const Real a{b, weight};
-   if (b.flags.has(nir::Flag::Reassociate))
+   if (b.flags.has(nir::Flag::Reassociate | nir::Flag::NoInf))
       return a * b.fsub(y, x) + x;
    // This form gives each end exactly, however far apart they are.
    const Real first = (1.0 - a) * x;

@@ -113,15 +113,22 @@ TEST(Outputs, ColoursGoToTheAttachmentsInUse)
    EXPECT_EQ(slots(lowered(pipeline).shaders[0], Op::store_output), (Numbers{8, 12}));
 }
 
-TEST(Outputs, AnInvariantOneIsComputedAsWritten)
+TEST(Outputs, APositionOrAnInvariantOneIsRoundedAsWritten)
 {
-   const std::string body = "layout(location = 0) in vec2 a;"
-                            "void main() { gl_Position = vec4(a.x * 3 * 5 * a.y); }";
-   const auto multiplies = [](const std::string& text) {
-      return all(lowered(GlslPipeline{{Stage::Vertex, text}}).shaders[0], Op::fmul).size();
+   const auto count = [](Op op, const std::string& declarations, const std::string& statement) {
+      const std::string text =
+         "layout(location = 0) in vec2 a;" + declarations + "void main() {" + statement + "}";
+      return all(lowered(GlslPipeline{{Stage::Vertex, text}}).shaders[0], op).size();
    };
-   EXPECT_EQ(multiplies(body), 2U);
-   EXPECT_EQ(multiplies("invariant gl_Position;" + body), 3U);
+   const std::string varying = "layout(location = 0) out float v;";
+   EXPECT_EQ(count(Op::fmul, varying, "v = a.x * 3 * 5 * a.y;"), 2U);
+   EXPECT_EQ(count(Op::fmul, varying + "invariant v;", "v = a.x * 3 * 5 * a.y;"), 3U);
+   EXPECT_EQ(count(Op::fmul, "", "gl_Position = vec4(a.x * 3 * 5 * a.y);"), 3U);
+   EXPECT_EQ(count(Op::f2f16, "", "mediump vec2 m = a; gl_Position = vec4(m * m * m + m, m * m);"),
+             0U);
+   // What cannot round differently is still done.
+   EXPECT_EQ(count(Op::fmul, "", "gl_Position = vec4(a.x * 0 + a.y);"), 0U);
+   EXPECT_EQ(count(Op::flog2, "", "gl_Position = vec4(pow(a.x, 2));"), 0U);
 }
 
 TEST(Buffers, AnIndexedLoadKnowsItsRangeUnlessAccessIsRobust)

@@ -16,6 +16,8 @@ test(
   timeout: 120,
 )
 
+test('floats', python, args: ['-B', files('floats_test.py'), halfpipe], timeout: 120)
+
 lowering_runs = {
   'ir': ['--engine', 'ir'],
   'sim': [],

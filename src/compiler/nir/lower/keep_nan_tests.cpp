@@ -1,6 +1,6 @@
 // A product with zero is normally dropped. But `x * 0.0 == 0.0` is how shaders without isnan() ask
 // whether x is finite, and `dot(v, vec3(0.0))` asks the same of a vector. Such a test shows itself
-// in that nothing but constants would be left of the value that is compared or clamped.
+// in that nothing but constants would be left of the value that is compared.
 
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/evaluate.h"
@@ -16,11 +16,9 @@ bool is_zero(const Instr& instr)
    return instr.is_constant() && float_value(instr.bits(), instr.bit_size) == 0;
 }
 
-bool notices_nans(const Instr& instr)
+bool compares_floats(const Instr& instr)
 {
-   const bool compares =
-      instr.bit_size == 1 && instr.is_alu() && instr.info().sources[0].base == BaseType::Float;
-   return compares || instr.op == Op::fmin || instr.op == Op::fmax || instr.op == Op::fsat;
+   return instr.bit_size == 1 && instr.is_alu() && instr.info().sources[0].base == BaseType::Float;
 }
 
 class NanTests {
@@ -32,7 +30,7 @@ public:
       bool progress = false;
       for_each_instr(shader_, [&](Value value, const Instr& instr) {
          const auto vanishes = [&](Value source) { return vanishes_[source]; };
-         if (notices_nans(instr) && std::ranges::any_of(instr.sources(), vanishes)) {
+         if (compares_floats(instr) && std::ranges::any_of(instr.sources(), vanishes)) {
             keep_products(instr.sources());
             progress = true;
          } else {

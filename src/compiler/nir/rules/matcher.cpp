@@ -9,7 +9,6 @@
 #include "compiler/nir/rules/live_uses.h"
 #include "compiler/nir/rules/ranges.h"
 #include "compiler/nir/rules/table.h"
-#include "compiler/nir/rules/uniform_values.h"
 #include "util/bits.h"
 
 namespace halfpipe::nir::rules {
@@ -157,10 +156,6 @@ private:
       case Fact::NotAbove: return float_range(shader_, x()).max <= float_k();
       case Fact::Integral: return float_range(shader_, x()).is_integral;
       case Fact::NotNaN: return !float_range(shader_, x()).may_be_nan;
-      case Fact::Uniform: return b_.rule_context.uniform->contains(x());
-      case Fact::Varying: return !b_.rule_context.uniform->contains(x());
-      case Fact::FullPrecision:
-         return b_.size_of(x()) > 16 && !shader_[x()].flags.has(Flag::Relaxed);
       case Fact::LowersMediump: return !options.preserve_mediump;
       case Fact::Flushes: return mode.flush_16 && mode.flush_32;
       case Fact::Unfused: return !mode.fused;

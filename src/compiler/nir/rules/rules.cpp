@@ -3,7 +3,6 @@
 #include "compiler/nir/rewrite.h"
 #include "compiler/nir/rules/live_uses.h"
 #include "compiler/nir/rules/table.h"
-#include "compiler/nir/rules/uniform_values.h"
 
 namespace halfpipe::nir {
 namespace {
@@ -12,10 +11,9 @@ namespace {
 class Sweep {
 public:
    Sweep(Shader& shader, rules::Phase phase)
-      : shader_(shader), blocks_(all_blocks(shader)), uses_(shader, blocks_), uniform_(shader),
-        rewriter_(shader)
+      : shader_(shader), blocks_(all_blocks(shader)), uses_(shader, blocks_), rewriter_(shader)
    {
-      rewriter_.builder.rule_context = {phase, &uses_, &uniform_};
+      rewriter_.builder.rule_context = {phase, &uses_};
    }
 
    bool run()
@@ -58,7 +56,6 @@ private:
    Shader& shader_;
    const std::vector<BlockId> blocks_;
    rules::LiveUses uses_;
-   rules::UniformValues uniform_;
    Rewriter rewriter_;
 };
 

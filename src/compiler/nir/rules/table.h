@@ -33,9 +33,6 @@ enum class Fact : uint8_t {
    NotAbove,
    Integral, ///< The float x has no fraction, or it is not finite.
    NotNaN,
-   Uniform, ///< x is the same for a whole draw.
-   Varying,
-   FullPrecision, ///< The operation x has 32 bits or more, and is not relaxed.
 
    LowersMediump, ///< preserve_mediump is off.
    Flushes,       ///< Denormals of 16 and 32 bits count as zero.

@@ -50,7 +50,7 @@ class Mediump(unittest.TestCase):
                     self.assertIn(f"\n{len(SCRIPTS)} passed, 0 failed, 0 skipped", output)
 
     def test_shared_memory_halves(self):
-        self.assertEqual(self.compile(TILE), (2048, "native-16-bit"))
+        self.assertEqual(self.compile(TILE), (2048, "min-precision"))
         self.assertEqual(self.compile(TILE, "--preserve-mediump"), (2048, "min-precision"))
         self.assertEqual(self.compile(TILE, "--no-16bit"), (4096, "32-bit"))
 
@@ -59,6 +59,15 @@ class Mediump(unittest.TestCase):
                            "s[i] = S(mat2(data[i]), data[i].x); barrier();"
                            "S t = s[255u - i]; data[i] = vec4(t.m) * t.f;")
         self.assertEqual(self.compile(source)[0], 256 * (8 + 4))
+
+    def test_the_class_does_not_depend_on_preserve_mediump(self):
+        cases = {
+            "mediump vec4 v = data[i]; data[i] = v * v * v + fract(v * v) * v;": "min-precision",
+            "mediump int n = int(data[i].x); data[i].y = float(int16_t(n + n));": "native-16-bit",
+        }
+        for body, expected in cases.items():
+            for flags in ([], ["--preserve-mediump"]):
+                self.assertEqual(self.compile(KERNEL % ("", body), *flags)[1], expected, body)
 
     def test_explicit_halves_are_native_whatever_the_flags(self):
         source = KERNEL % ("", "float16_t h = float16_t(data[i].x); data[i].y = float(h * h);")

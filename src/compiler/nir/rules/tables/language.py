@@ -115,9 +115,6 @@ not_below = fact("NotBelow")
 not_above = fact("NotAbove")
 integral = fact("Integral")
 not_nan = fact("NotNaN")
-uniform = fact("Uniform")
-varying = fact("Varying")
-full_precision = fact("FullPrecision")
 
 LOWERS_MEDIUMP = Fact("LowersMediump")
 FLUSHES = Fact("Flushes")
@@ -168,8 +165,7 @@ def declarer(phase: Phase, default_inherits: Flags = FAST | RELAXED) -> Callable
                 within: Tolerance = Tolerance()) -> None:
         facts = tuple(condition if isinstance(condition, Fact) else holds(condition)
                       for condition in (when if isinstance(when, tuple) else (when,)))
-        is_plain = not (needs or any(node.once for node in pattern.walk()) or
-                        any(each.kind in ("Uniform", "Varying") for each in facts))
+        is_plain = not (needs or any(node.once for node in pattern.walk()))
         caller = sys._getframe(1)
         RULES.append(Rule(Phase.Early if phase == Phase.Build and not is_plain else phase,
                           pattern, expr(replacement),

@@ -12,6 +12,10 @@ def is_ordinary(constant: Expr) -> Expr:
     return iand(flt(0.0, fabs(constant)), flt(fabs(constant), float("inf")))
 
 
+def is_power_of_two(constant: Expr) -> Expr:
+    return feq(fabs(frexp_sig(constant)), 0.5)
+
+
 def is_between(constant: Expr, low: float, high: float) -> Expr:
     return iand(fge(fabs(constant), low), flt(fabs(constant), high))
 
@@ -36,12 +40,15 @@ rule(fneg(once(fmul(a, b))), fmul(a, fneg(b)))
 rule(fneg(once(fadd(a, b))), fadd(fneg(a), fneg(b)), needs=NO_SIGNED_ZERO)
 rule(ffma(a, b, c), fadd(fmul(a, b), c), needs=REAL)
 
+# Scaling up by a power of two rounds nothing, so this much is open even to a position.
+rule(fmul(fmul(a, k), m), fmul(a, fmul(k, m)),
+     when=(is_power_of_two(k), fge(fabs(k), 1.0), fge(fabs(m), 1.0), is_ordinary(fmul(k, m))))
 rule(fmul(fmul(a, k), m), fmul(a, fmul(k, m)), needs=INEXACT, when=is_ordinary(fmul(k, m)),
      within=Tolerance(ulps=4))
 # A multiply and then an add is one instruction; the other order is two. A power of two rounds
 # nothing, and so small a constant cannot bring an overflowed product back, even in 16 bits.
 rule(fmul(once(fadd(a[32], k)), m), fadd(fmul(a, m), fmul(k, m)), needs=NO_SIGNED_ZERO,
-     when=(feq(fabs(frexp_sig(m)), 0.5), is_between(m, 2.0 ** -16, 2.0 ** 16),
+     when=(is_power_of_two(m), is_between(m, 2.0 ** -16, 2.0 ** 16),
            is_between(fmul(k, m), 2.0 ** -10, 16.0)))
 
 rule(frcp(fsqrt(a)), frsq(a), needs=INEXACT, within=Tolerance(ulps=2))
