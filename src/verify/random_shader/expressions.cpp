@@ -13,10 +13,25 @@ using Patterns = std::span<const char* const>;
 // A pattern that stands twice is picked more often.
 
 constexpr const char* any_number[] = {
-   "($T + $T)",      "($T + $T)",       "($T - $T)",   "($T * $T)",
-   "($T * $S)",      "($T * $T + $T)",  "($T + #C)",   "($T * #C)",
-   "(-$T)",          "min($T, $T)",     "max($T, $T)", "min(max($T, #C), #C)",
-   "($B ? $T : $T)", "mix($T, $T, $V)",
+   "($T + $T)",
+   "($T + $T)",
+   "($T - $T)",
+   "($T * $T)",
+   "($T * $S)",
+   "($T * $T + $T)",
+   "($T + #C)",
+   "($T * #C)",
+   "(-$T)",
+   "min($T, $T)",
+   "max($T, $T)",
+   "min(max($T, #C), #C)",
+   "($B ? $T : $T)",
+   "mix($T, $T, $V)",
+   "(($T - $T) * $T)",
+   "(($T + #C) * #C)",
+   "#T(SMALLER($S, $S))",
+   "#T(SMALLER($S, #S(#C)))",
+   "#T(AT_LEAST($S, #S(#C)))",
 };
 
 constexpr const char* floats[] = {
@@ -42,6 +57,17 @@ constexpr const char* floats[] = {
    "exp2(min($T, #S(4)))",
    "log2(abs($T) + #S(0.125))",
    "#T(dot($3, $3))",
+   // What authors write with care, and a compiler is tempted to rearrange.
+   "(($T - #S(uniforms.f.x)) * #S(uniforms.f.y))",
+   "(($T - #S(pushed.f.x)) + ($T - #S(pushed.f.y)))",
+   "($T * #S(uniforms.f.z) * #S(pushed.f.z))",
+   "(($T + #C) - #C)",
+   "mix(#T(uniforms.f.x), #T(pushed.f.w), $T)",
+   "mix($T, $T, step($T, $T))",
+   "max(exp2($T), #S(0))",
+   "max(min($T, #S(1)), #S(0))",
+   "min(abs($T), #S(1))",
+   "#T(isnan($T))",
 };
 
 constexpr const char* float_library[] = {
@@ -51,6 +77,8 @@ constexpr const char* float_library[] = {
    "tanh($T)",
    "exp(min($T, #S(3)))",
    "pow(abs($T) + #S(0.5), fract($T))",
+   "pow($T, #T(2))",
+   "(#S(1) / $T)",
    "mod($T, abs($T) + #S(1))",
    "smoothstep(#S(-1), #S(2), $T)",
    "#T(length($2))",
@@ -103,8 +131,9 @@ constexpr const char* integer_library[] = {
 constexpr const char* booleans[] = {"($T && $T)", "($T || $T)", "($T != $T)", "(!$T)",
                                     "($T ? $T : $T)"};
 constexpr const char* boolean_vectors[] = {"not($T)", "equal($T, $T)", "#T($S)"};
-constexpr const char* scalar_comparisons[] = {"($T < $T)",  "($T >= $T)", "($T > #C)",
-                                              "($T <= #C)", "($T == $T)", "($T != #C)"};
+constexpr const char* scalar_comparisons[] = {
+   "($T < $T)",  "($T >= $T)", "($T > #C)",          "($T <= #C)",
+   "($T == $T)", "($T != #C)", "($T - $T >= #S(0))", "($T - $T < #S(0))"};
 constexpr const char* vector_comparisons[] = {"lessThan($T, $T)", "greaterThanEqual($T, #C)",
                                               "equal($T, $T)", "notEqual($T, $T)"};
 
@@ -145,6 +174,23 @@ constexpr const char* subgroup_operations[] = {
    "subgroupExclusiveAdd($U)",
    "uint(subgroupInclusiveMax($I))",
    "gl_SubgroupInvocationID",
+};
+
+// These give a uint below 8. Most reach it only by wrapping, so a compiler that moves the constant
+// into the address must wrap alike.
+constexpr const char* indices[] = {
+   "($U & 7u)",
+   "($U & 7u)",
+   "($U & 7u)",
+   "(($U & 3u) + 4u)",
+   "(($U & 7u | 8u) - 8u)",
+   "(~($U & 7u) + 8u)",
+   "(($U & 7u ^ 0x80000000u) - 0x80000000u)",
+   "(($U & 7u ^ 0x40000000u) + 0xc0000000u)",
+   "(($U & 7u ^ 0x10000000u) - 0x10000000u)",
+   "(($U & 3u ^ 0x40000000u) * 2u - 0x7fffffffu)",
+   "(($U & 7u ^ 0x1000000u) - 0x1000000u)",
+   "uint(($I | -8) + 8)",
 };
 
 // Those that rules and immediate fields care about, and their neighbours.
@@ -206,7 +252,7 @@ Node Expressions::expand(std::string_view pattern, Type type, unsigned depth,
 {
    // These operators are branches, so a derivative among their operands would be undefined.
    const auto has = [&](std::string_view text) { return pattern.find(text) != pattern.npos; };
-   const bool branches = has("?") || has("&&") || has("||");
+   const bool branches = has("?") || has("SMALLER") || has("AT_LEAST") || has("&&") || has("||");
    const bool had_whole_quads = std::exchange(whole_quads, whole_quads && !branches);
 
    Node node = {type};
@@ -216,8 +262,9 @@ Node Expressions::expand(std::string_view pattern, Type type, unsigned depth,
          node.text += pattern[i];
       } else if (const char letter = pattern[++i]; pattern[i - 1] == '$') {
          node.text += '$';
-         node.children.push_back(letter == '$' ? std::move(*next_given++)
-                                               : make(type_of_hole(letter, type), depth));
+         node.children.push_back(letter == '$'   ? std::move(*next_given++)
+                                 : letter == 'X' ? index(depth)
+                                                 : make(type_of_hole(letter, type), depth));
       } else if (letter == 'C') {
          node.text += constant(type).text;
       } else {
@@ -244,6 +291,11 @@ Node Expressions::make(Type type, unsigned depth)
                                       : "#T($S, $S, $S, $S)",
                     type, depth);
    return operation(type, depth);
+}
+
+Node Expressions::index(unsigned depth)
+{
+   return expand(random_.pick(indices), {Base::Uint}, depth);
 }
 
 Node Expressions::leaf(Type type, unsigned depth)

@@ -46,13 +46,15 @@ public:
    /// | $F a float  | $I an int     | $U a uint                | $B a boolean                |
    /// | $2 a vec2   | $3 a vec3     | $4 a vec4                | $$ the next of `given`      |
    ///
-   /// #T and #S are the names of those types, #M is the highest shift count, and #C is a constant.
+   /// $X is an index below 8. #T and #S are the names of those types, #M is the highest shift
+   /// count, and #C is a constant.
    Node expand(std::string_view pattern, Type type, unsigned depth, std::vector<Node> given = {});
 
    /// Swizzles `value` to the width of `type`, and keeps it within that range.
    Node convert(Node value, Type type);
 
 private:
+   Node index(unsigned depth);
    Node leaf(Type type, unsigned depth);
    Node operation(Type type, unsigned depth);
    Node comparison(Type type, unsigned depth);

@@ -26,6 +26,10 @@ constexpr const char* resources[] = {
    "layout(binding = 1) readonly buffer Source { uint words[16]; vec4 vectors[16]; } source;\n",
 };
 
+// A pattern cannot name one operand twice.
+constexpr const char* macros = "#define SMALLER(a, b) ((a) < (b) ? (a) : (b))\n"
+                               "#define AT_LEAST(a, b) (!((a) >= (b)) ? (b) : (a))\n";
+
 constexpr const char* textures[] = {"sampler2D picture", "sampler2DArray layers",
                                     "samplerCube cube", "sampler2DShadow shadow"};
 
@@ -123,15 +127,16 @@ private:
    {
       for (const char* extension : extensions)
          declare(fmt::format("#extension GL_{} : require\n", extension));
+      declare(macros);
       for (const char* resource : resources)
          declare(resource);
       for (unsigned i = 0; features_.textures && i < std::size(textures); ++i)
          declare(fmt::format("layout(set = 1, binding = {}) uniform {}{};\n", i,
                              common_.texture_precision, textures[i]));
 
-      readable("uniforms.table[$U & 7u]", vec4);
-      readable("source.vectors[$U & 15u]", vec4);
-      readable("source.words[$U & 15u]", {Base::Uint});
+      readable("uniforms.table[$X]", vec4);
+      readable("source.vectors[$X]", vec4);
+      readable("source.words[$X + 8u]", {Base::Uint});
       readable("uniforms.table[5]", vec4);
       readable("uniforms.f", vec4);
       readable("uniforms.i", ivec4);
@@ -155,7 +160,7 @@ private:
          declare(fmt::format("shared uvec2 shared_words[{}];\n", size));
       }
       readable("gl_GlobalInvocationID", {Base::Uint, 3});
-      readable("rows[id].words[$U & 7u]", {Base::Uint});
+      readable("rows[id].words[$X]", {Base::Uint});
       readable("rows[id].words[3]", {Base::Uint});
       readable("(id * 0x85ebca6bu)", {Base::Uint});
       readable("int(id)", {Base::Int});

@@ -23,12 +23,12 @@ constexpr const char* loops[] = {
 // Each invocation has a row to itself. The order of atomics on shared counters does not matter,
 // since each has one operation and nothing reads it.
 constexpr const char* memory_accesses[] = {
-   "rows[id].words[$U & 7u] = $U;\n",
+   "rows[id].words[$X] = $U;\n",
    "rows[id].words[3] += $U;\n",
    "rows[id].words[4] = $U;\nrows[id].words[5] = $U;\n",
    "rows[id].words[0] ^= atomicAdd(rows[id].words[$U & 3u | 4u], $U);\n",
    "rows[id].words[1] = atomicCompSwap(rows[id].words[2], $U & 3u, $U);\n",
-   "atomicAdd(sums[$U & 3u], $U);\n",
+   "atomicAdd(sums[$X / 2u], $U);\n",
    "atomicMax(highest, $I);\n",
 };
 
@@ -209,7 +209,9 @@ Node Statements::array_declaration()
    Node node = expressions.expand(pattern, type, 1);
    node.type = {};
    expressions.scope.push_back({fmt::format("{}[{}]", name, random_.below(length)), type});
-   expressions.scope.push_back({fmt::format("{}[$I & {}]", name, length - 1), type});
+   const bool wraps = length >= 8 && random_.chance(50);
+   expressions.scope.push_back(
+      {wraps ? name + "[$X]" : fmt::format("{}[$I & {}]", name, length - 1), type});
    return node;
 }
 
@@ -281,11 +283,14 @@ Node Statements::shared_exchange()
 {
    const Type type = {random_.chance(50) ? Base::Float : Base::Uint, 2};
    const std::string name = new_name('v');
-   Node node = line(
-      fmt::format(
-         "{0}[gl_LocalInvocationIndex] = $T;\nbarrier();\n#T {1} = {0}[$U % {2}u];\nbarrier();\n",
-         type.is_float() ? "shared_floats" : "shared_words", name, shape_.invocations),
-      type);
+   const std::string index = shape_.invocations >= 8 && random_.chance(50)
+                                ? "$X"
+                                : fmt::format("$U % {}u", shape_.invocations);
+   Node node =
+      line(fmt::format(
+              "{0}[gl_LocalInvocationIndex] = $T;\nbarrier();\n#T {1} = {0}[{2}];\nbarrier();\n",
+              type.is_float() ? "shared_floats" : "shared_words", name, index),
+           type);
    expressions.scope.push_back({name, type});
    return node;
 }
