@@ -37,6 +37,8 @@ Addressing::Addressing(Wave& wave, const Step& step, unsigned which)
    const Registers& registers = wave.registers;
    const Slot high = address.high == no_slot ? address.low : address.high;
    undefined_ = (registers.undefined(address.low) | registers.undefined(high)) & wave.active;
+   if (undefined_ && wave.hook_follows(undefined_))
+      undefined_ = 0;
    if (!step.instr->is(nir::Trait::Speculatable))
       require_defined(wave, undefined_);
    valid_ = wave.active & ~undefined_;

@@ -49,6 +49,19 @@ uint64_t undefined_bits(const Instr& alu, unsigned size, const Sources& sources)
    return resizes ? moved(0) : all_bits;
 }
 
+bool divides_integers(Op op)
+{
+   return op == Op::udiv || op == Op::umod || op == Op::idiv || op == Op::irem || op == Op::imod;
+}
+
+void undefine_division_by_zero(Wave& wave, const Step& step)
+{
+   for_each_fiber(wave.active, [&](unsigned fiber) {
+      if (wave.registers.bits(step.sources[1], fiber) == 0)
+         wave.registers.set_undefined(step.result, fiber, bit_mask(step.instr->bit_size));
+   });
+}
+
 void evaluate_rows(Wave& wave, const Step& step)
 {
    const unsigned first = lowest_fiber(wave.active);
@@ -130,6 +143,8 @@ void execute_alu(Wave& wave, const Step& step)
       const uint64_t bits = undefined_bits(*step.instr, step.detail, sources);
       registers.set_undefined(step.result, fiber, bits & bit_mask(step.instr->bit_size));
    });
+   if (divides_integers(step.instr->op))
+      undefine_division_by_zero(wave, step);
 }
 
 void execute_pointer_sum(Wave& wave, const Step& step)

@@ -46,6 +46,11 @@ FiberMask Execution::undefined(unsigned component) const
    return wave_.registers.undefined(step_.result + component) & wave_.active;
 }
 
+void Execution::make_undefined(unsigned fiber, unsigned component) const
+{
+   wave_.registers.set_undefined(step_.result + component, fiber, bit_mask(step_.instr->bit_size));
+}
+
 void execute_hook(Wave& wave, const Step& step)
 {
    wave.context.options.hook->after({wave, step});

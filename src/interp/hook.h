@@ -30,6 +30,8 @@ public:
    uint64_t* result(unsigned component = 0) const;
    /// The fibers in which some bit of the result is undefined.
    device::FiberMask undefined(unsigned component = 0) const;
+   /// The fiber keeps its bits, but all that depends on them is undefined.
+   void make_undefined(unsigned fiber, unsigned component = 0) const;
 
 private:
    Wave& wave_;
@@ -45,6 +47,10 @@ public:
    virtual bool watches(const nir::Shader& shader, nir::Value value) = 0;
 
    virtual void after(const Execution& execution) = 0;
+
+   /// Whether these vertices or fragments of a batch may branch on an undefined value, or index
+   /// by one, using the bits that it happens to have. If not, that is a fault.
+   virtual bool follows_undefined_bits(Stage, device::FiberMask) { return false; }
 };
 
 } // namespace halfpipe::interp

@@ -1,5 +1,6 @@
 #include "interp/wave.h"
 
+#include "interp/hook.h"
 #include "util/stage_name.h"
 
 namespace halfpipe::interp {
@@ -100,9 +101,18 @@ FiberMask Wave::undefined_sources(const Step& step) const
    return undefined & active;
 }
 
+bool Wave::hook_follows(FiberMask undefined) const
+{
+   Hook* hook = context.options.hook;
+   const Stage stage = context.shader.info.stage;
+   return hook && stage != Stage::Compute &&
+          hook->follows_undefined_bits(stage, undefined << work.first);
+}
+
 FiberMask Wave::test(Slot condition)
 {
-   if (const FiberMask undefined = registers.undefined(condition) & active) {
+   const FiberMask undefined = registers.undefined(condition) & active;
+   if (undefined && !hook_follows(undefined)) {
       if (undefined & ~helpers) {
          fault(Cause::UndefinedBranch, "branches on a value that is undefined in fiber {}",
                work.first + lowest_fiber(undefined & ~helpers));

@@ -57,6 +57,9 @@ public:
    /// The active fibers in which a condition holds. Helpers that cannot tell are ended.
    FiberMask test(Slot condition);
 
+   /// Whether the hook lets these fibers go on with an undefined condition or address.
+   bool hook_follows(FiberMask undefined) const;
+
    void end_fibers(FiberMask fibers);
 
    Context& context;

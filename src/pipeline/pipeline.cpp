@@ -61,7 +61,7 @@ Unit make_unit(std::vector<nir::Shader> shaders, const PipelineLayout& layout,
    check_stages(shaders);
    check_key(key);
    check_workgroup(shaders[0].info, isa::gpu_info(options.gpu));
-   if (fidelity != Fidelity::Fast)
+   if (fidelity == Fidelity::Exact)
       std::ranges::for_each(shaders, forbid_inexact_rewrites);
    return {std::move(shaders), place_descriptors(layout), key, options, fidelity};
 }

@@ -19,8 +19,8 @@ namespace halfpipe::pipeline {
 enum class Fidelity : uint8_t {
    Fast,  ///< As far as the source permits.
    Exact, ///< No inexact rewrite and no narrowing: the flags that permit them are cleared.
-   /// What Exact is compared with: read verbatim, and then only given the approximations that the
-   /// target requires. Functions, variables and derefs remain.
+   /// What the others are compared with: read verbatim, and then only given the approximations that
+   /// the target requires. Functions, variables, derefs and flags remain.
    Reference,
 };
 

@@ -1,9 +1,8 @@
-// Finds the first output in which two trials differ, and says where it is.
+#include "verify/difference.h"
 
 #include "util/bits.h"
 #include "util/format.h"
 #include "util/half.h"
-#include "verify/trial.h"
 
 #include <algorithm>
 
@@ -11,10 +10,7 @@ namespace halfpipe::verify {
 namespace {
 
 using device::Word;
-using Difference = std::optional<std::string>;
-
-/// How a word is read.
-enum class Reading : uint8_t { Integer, Float, Half, Unknown };
+using Kind = Place::Kind;
 
 Reading reading_of(const Scalar& scalar)
 {
@@ -42,126 +38,6 @@ uint32_t canonical(uint32_t bits, Reading reading)
    return bits == 0xffc00000 ? 0x7fc00000 : bits;
 }
 
-std::string show(Word word, Reading reading)
-{
-   if (word.undefined)
-      return "an undefined value";
-   if (reading == Reading::Integer)
-      return fmt::format("{:#x}", word.bits);
-   return fmt::format("{:#x} ({})", word.bits,
-                      reading == Reading::Half ? half_to_float(word.bits) : word.as_float());
-}
-
-Difference compare(Word expected, Word got, Reading reading)
-{
-   if (expected.undefined ||
-       (!got.undefined && canonical(expected.bits, reading) == canonical(got.bits, reading)))
-      return {};
-   return fmt::format("expected {}, got {}", show(expected, reading), show(got, reading));
-}
-
-Reading output_reading(const Declarations& declarations, uint32_t slot, Reading otherwise)
-{
-   const auto found = std::ranges::find(declarations.outputs, slot, &Scalar::offset);
-   return found == declarations.outputs.end() ? otherwise : reading_of(*found);
-}
-
-Difference compare_vertex(const device::Vertex& expected, const device::Vertex& got)
-{
-   struct BuiltIn {
-      const char* name;
-      std::span<const Word> expected;
-      std::span<const Word> got;
-      Reading reading = Reading::Float;
-   };
-   const BuiltIn built_ins[] = {
-      {"position", expected.position, got.position},
-      {"point size", {&expected.point_size, 1}, {&got.point_size, 1}},
-      {"layer", {&expected.layer, 1}, {&got.layer, 1}, Reading::Integer},
-      {"viewport index", {&expected.viewport_index, 1}, {&got.viewport_index, 1}, Reading::Integer},
-      {"clip distance", expected.clip_distances, got.clip_distances},
-      {"cull distance", expected.cull_distances, got.cull_distances},
-   };
-   for (const BuiltIn& output : built_ins) {
-      for (size_t i = 0; i < output.expected.size(); ++i) {
-         if (const Difference found = compare(output.expected[i], output.got[i], output.reading))
-            return fmt::format("{}[{}]: {}", output.name, i, *found);
-      }
-   }
-   return {};
-}
-
-Difference compare_varyings(const Declarations& declarations, std::span<const Word> expected,
-                            std::span<const Word> got)
-{
-   const bool linked = declarations.has(Stage::Fragment);
-   for (uint32_t slot = 0; slot < expected.size(); ++slot) {
-      const Reading reading =
-         linked ? Reading::Unknown : output_reading(declarations, slot, Reading::Unknown);
-      if (const Difference found =
-             compare(expected[slot], slot < got.size() ? got[slot] : Word(), reading))
-         return fmt::format("varying slot {}: {}", slot, *found);
-   }
-   return {};
-}
-
-Difference compare_vertices(const Trial& expected, const Trial& got, Varyings varyings)
-{
-   if (!expected.declarations.has(Stage::Vertex))
-      return {};
-   for (size_t i = 0; i < expected.vertices.size(); ++i) {
-      Difference found = compare_vertex(expected.vertices[i], got.vertices[i]);
-      if (!found && varyings == Varyings::SameSlots)
-         found = compare_varyings(expected.declarations, expected.vertices[i].varyings,
-                                  got.vertices[i].varyings);
-      if (found)
-         return fmt::format("vertex {}, {}", i, *found);
-   }
-   return {};
-}
-
-Difference compare_fragment(const Trial& expected_trial, const Trial& got_trial, unsigned fiber)
-{
-   const device::QuadOutputs& expected = expected_trial.fragments;
-   const device::QuadOutputs& got = got_trial.fragments;
-   const bool killed = expected.killed >> fiber & 1;
-   if (killed != (got.killed >> fiber & 1))
-      return killed ? "which should be discarded, is kept" : "which should be kept, is discarded";
-   if (killed)
-      return {};
-
-   for (unsigned slot = 0; slot < 4 * expected.colors.size(); ++slot) {
-      const auto color = [&](const device::QuadOutputs& outputs) {
-         return outputs.colors[slot / 4][slot % 4][fiber];
-      };
-      // An undeclared colour is a copy of the first.
-      if (const Difference found =
-             compare(color(expected), color(got),
-                     output_reading(expected_trial.declarations, slot, Reading::Float)))
-         return fmt::format("colour {}.{}: {}", slot / 4, "xyzw"[slot % 4], *found);
-   }
-   if (const Difference found = compare(expected.depth[fiber], got.depth[fiber], Reading::Float))
-      return "depth: " + *found;
-   if (const Difference found =
-          compare(expected.sample_mask[fiber], got.sample_mask[fiber], Reading::Integer))
-      return "sample mask: " + *found;
-   if (const Difference found = compare(expected.stencil_reference[fiber],
-                                        got.stencil_reference[fiber], Reading::Integer))
-      return "stencil reference: " + *found;
-   return {};
-}
-
-Difference compare_fragments(const Trial& expected, const Trial& got)
-{
-   for (unsigned fiber = 0; fiber < device::max_batch_fibers; ++fiber) {
-      if (!(expected.covered >> fiber & 1))
-         continue;
-      if (const Difference found = compare_fragment(expected, got, fiber))
-         return fmt::format("fragment {}, {}", fiber, *found);
-   }
-   return {};
-}
-
 /// A piece of a block, of at most a word, that is compared as one.
 struct Piece {
    uint32_t offset;
@@ -181,9 +57,92 @@ Piece piece_at(const Contents* contents, uint32_t byte)
            reading_of(scalar)};
 }
 
-Difference compare_block(const Memories::Block& block, const device::Memory& got)
+class Comparison {
+public:
+   Comparison(const Trial& expected, const Trial& got) : expected_(expected), got_(got) {}
+
+   void compare_vertex(uint32_t vertex);
+   void compare_varyings(uint32_t vertex);
+   void compare_fragment(uint32_t fiber);
+   void compare_block(uint32_t number);
+
+   std::vector<Difference> found;
+
+private:
+   void compare(Place place, Word expected, Word got, Reading reading)
+   {
+      const bool is_same = canonical(expected.bits, reading) == canonical(got.bits, reading);
+      if (!expected.undefined && (got.undefined || !is_same))
+         found.push_back({place, expected, got, reading});
+   }
+
+   Reading output_reading(uint32_t slot, Reading otherwise) const
+   {
+      const std::vector<Scalar>& outputs = expected_.declarations.outputs;
+      const auto output = std::ranges::find(outputs, slot, &Scalar::offset);
+      return output == outputs.end() ? otherwise : reading_of(*output);
+   }
+
+   const Trial& expected_;
+   const Trial& got_;
+};
+
+void Comparison::compare_vertex(uint32_t vertex)
 {
+   const device::Vertex& expected = expected_.vertices[vertex];
+   const device::Vertex& got = got_.vertices[vertex];
+   const auto compare_floats = [&](Kind kind, auto member) {
+      for (uint32_t i = 0; i < (expected.*member).size(); ++i)
+         compare({kind, vertex, i}, (expected.*member)[i], (got.*member)[i], Reading::Float);
+   };
+   compare_floats(Kind::Position, &device::Vertex::position);
+   compare({Kind::PointSize, vertex}, expected.point_size, got.point_size, Reading::Float);
+   compare({Kind::Layer, vertex}, expected.layer, got.layer, Reading::Integer);
+   compare({Kind::ViewportIndex, vertex}, expected.viewport_index, got.viewport_index,
+           Reading::Integer);
+   compare_floats(Kind::ClipDistance, &device::Vertex::clip_distances);
+   compare_floats(Kind::CullDistance, &device::Vertex::cull_distances);
+}
+
+void Comparison::compare_varyings(uint32_t vertex)
+{
+   const std::vector<Word>& expected = expected_.vertices[vertex].varyings;
+   const std::vector<Word>& got = got_.vertices[vertex].varyings;
+   const bool linked = expected_.declarations.has(Stage::Fragment);
+   for (uint32_t slot = 0; slot < expected.size(); ++slot) {
+      compare({Kind::Varying, vertex, slot}, expected[slot], slot < got.size() ? got[slot] : Word(),
+              linked ? Reading::Unknown : output_reading(slot, Reading::Unknown));
+   }
+}
+
+void Comparison::compare_fragment(uint32_t fiber)
+{
+   const device::QuadOutputs& expected = expected_.fragments;
+   const device::QuadOutputs& got = got_.fragments;
+   const bool should_be_killed = device::has_fiber(expected.killed, fiber);
+   const bool is_killed = device::has_fiber(got.killed, fiber);
+   compare({Kind::Discard, fiber}, Word::of(should_be_killed), Word::of(is_killed),
+           Reading::Integer);
+   if (should_be_killed || is_killed)
+      return;
+
+   // An undeclared colour is a copy of the first.
+   for (uint32_t slot = 0; slot < 4 * expected.colors.size(); ++slot) {
+      compare({Kind::Colour, fiber, slot}, expected.colors[slot / 4][slot % 4][fiber],
+              got.colors[slot / 4][slot % 4][fiber], output_reading(slot, Reading::Float));
+   }
+   compare({Kind::Depth, fiber}, expected.depth[fiber], got.depth[fiber], Reading::Float);
+   compare({Kind::SampleMask, fiber}, expected.sample_mask[fiber], got.sample_mask[fiber],
+           Reading::Integer);
+   compare({Kind::StencilReference, fiber}, expected.stencil_reference[fiber],
+           got.stencil_reference[fiber], Reading::Integer);
+}
+
+void Comparison::compare_block(uint32_t number)
+{
+   const Memories::Block& block = expected_.memories.blocks()[number];
    const device::Memory& expected = block.memory;
+   const device::Memory& got = got_.memories.blocks()[number].memory;
    for (uint32_t byte = 0; byte < expected.size; ++byte) {
       if (expected.shadow[byte] || (!got.shadow[byte] && expected.bytes[byte] == got.bytes[byte]))
          continue;
@@ -192,23 +151,81 @@ Difference compare_block(const Memories::Block& block, const device::Memory& got
          return Word{static_cast<uint32_t>(memory.load(piece.offset, piece.bytes)),
                      memory.is_undefined(piece.offset, piece.bytes)};
       };
-      if (const Difference found = compare(load(expected), load(got), piece.reading))
-         return fmt::format("{}, byte {}: {}", block.name, piece.offset, *found);
+      compare({Kind::Memory, number, piece.offset}, load(expected), load(got), piece.reading);
+      byte = piece.offset + piece.bytes - 1;
    }
-   return {};
+}
+
+std::string show(Word word, Reading reading)
+{
+   if (word.undefined)
+      return "an undefined value";
+   if (reading == Reading::Integer)
+      return fmt::format("{:#x}", word.bits);
+   return fmt::format("{:#x} ({})", word.bits,
+                      reading == Reading::Half ? half_to_float(word.bits) : word.as_float());
+}
+
+std::string name_within_owner(Place place)
+{
+   const uint32_t i = place.index;
+   switch (place.kind) {
+   case Kind::Position: return fmt::format("position[{}]", i);
+   case Kind::PointSize: return "point size";
+   case Kind::Layer: return "layer";
+   case Kind::ViewportIndex: return "viewport index";
+   case Kind::ClipDistance: return fmt::format("clip distance[{}]", i);
+   case Kind::CullDistance: return fmt::format("cull distance[{}]", i);
+   case Kind::Varying: return fmt::format("varying slot {}", i);
+   case Kind::Discard: return "discard";
+   case Kind::Colour: return fmt::format("colour {}.{}", i / 4, "xyzw"[i % 4]);
+   case Kind::Depth: return "depth";
+   case Kind::SampleMask: return "sample mask";
+   case Kind::StencilReference: return "stencil reference";
+   case Kind::Memory: return fmt::format("byte {}", i);
+   }
+   return "";
 }
 
 } // namespace
 
-Difference first_difference(const Trial& expected, const Trial& got, Varyings varyings)
+std::vector<Difference> differences(const Trial& expected, const Trial& got, Varyings varyings)
 {
-   Difference found = compare_vertices(expected, got, varyings);
-   if (!found)
-      found = compare_fragments(expected, got);
-   const std::span<const Memories::Block> blocks = expected.memories.blocks();
-   for (size_t i = 0; !found && i < blocks.size(); ++i)
-      found = compare_block(blocks[i], got.memories.blocks()[i].memory);
-   return found;
+   Comparison comparison(expected, got);
+   const size_t shaded = expected.declarations.has(Stage::Vertex) ? expected.vertices.size() : 0;
+   for (uint32_t vertex = 0; vertex < shaded; ++vertex) {
+      comparison.compare_vertex(vertex);
+      if (varyings == Varyings::SameSlots)
+         comparison.compare_varyings(vertex);
+   }
+   device::for_each_fiber(expected.covered,
+                          [&](unsigned fiber) { comparison.compare_fragment(fiber); });
+   for (uint32_t block = 0; block < expected.memories.blocks().size(); ++block)
+      comparison.compare_block(block);
+   return std::move(comparison.found);
+}
+
+std::string describe(const Difference& difference, const Trial& expected)
+{
+   const Place place = difference.place;
+   const std::string owner =
+      place.kind == Kind::Memory
+         ? expected.memories.blocks()[place.owner].name
+         : fmt::format("{} {}", place.is_of_vertex() ? "vertex" : "fragment", place.owner);
+   if (place.kind == Kind::Discard) {
+      return owner + (difference.expected.bits ? ", which should be discarded, is kept"
+                                               : ", which should be kept, is discarded");
+   }
+   return fmt::format("{}, {}: expected {}, got {}", owner, name_within_owner(place),
+                      show(difference.expected, difference.reading),
+                      show(difference.got, difference.reading));
+}
+
+std::optional<std::string> first_difference(const Trial& expected, const Trial& got,
+                                            Varyings varyings)
+{
+   const std::vector<Difference> all = differences(expected, got, varyings);
+   return all.empty() ? std::nullopt : std::optional(describe(all[0], expected));
 }
 
 } // namespace halfpipe::verify

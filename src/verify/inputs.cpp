@@ -3,6 +3,8 @@
 #include "util/format.h"
 #include "util/half.h"
 
+#include <cmath>
+
 namespace halfpipe::verify {
 namespace {
 
@@ -41,13 +43,41 @@ void fill_plane(Random& random, float low, float high, float* quad)
       quad[fiber] = origin + (fiber & 1) * dx + (fiber >> 1) * dy;
 }
 
+float draw_nearly_equal(Random& random, bool is_half)
+{
+   const float ulps = static_cast<float>(random.below(16));
+   const float magnitude = is_half ? 1000 + ulps * 0x1p-1f : 21145.125f + ulps * 0x1p-9f;
+   return random.chance(15) ? -magnitude : magnitude;
+}
+
+float draw_extreme(Random& random, bool is_half)
+{
+   const float magnitudes[] = {0, 0, INFINITY, is_half ? 60000 : 3e38f, is_half ? 1e-4f : 2e-38f};
+   if (random.chance(25))
+      return NAN;
+   const float magnitude = random.pick(magnitudes);
+   return random.chance(35) ? -magnitude : magnitude;
+}
+
+float draw_float(Random& random, unsigned seed, bool is_half)
+{
+   const auto floats = static_cast<Floats>(seed / seed_count);
+   if (floats == Floats::NearlyEqual && random.chance(75))
+      return draw_nearly_equal(random, is_half);
+   // With more, nearly every output would be a NaN.
+   if (floats == Floats::Extreme && random.chance(12))
+      return draw_extreme(random, is_half);
+   const Ranges& range = ranges[seed % seed_count];
+   return random.real(range.low_float, range.high_float);
+}
+
 } // namespace
 
 uint64_t draw_scalar(Random& random, unsigned seed, const Scalar& scalar)
 {
-   const Ranges& range = ranges[seed];
+   const Ranges& range = ranges[seed % seed_count];
    if (scalar.base == BaseType::Float) {
-      const float value = random.real(range.low_float, range.high_float);
+      const float value = draw_float(random, seed, scalar.bytes == 2);
       return scalar.bytes == 2 ? to_half(value) : std::bit_cast<uint32_t>(value);
    }
    const unsigned value = random.between(range.low_integer, range.high_integer);

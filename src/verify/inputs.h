@@ -11,7 +11,20 @@ namespace halfpipe::verify {
 /// loop by what they read.
 constexpr unsigned seed_count = 8;
 
-/// Small integers and moderate floats.
+/// What the floats of a seed are like. The last two are what inexact rewrites get wrong.
+enum class Floats : uint8_t {
+   Moderate,
+   NearlyEqual, ///< Mostly large, and a few ulps apart.
+   Extreme,     ///< Some are zeros, infinities, NaN, or near the ends of the range.
+};
+
+/// A seed with the ranges of `seed`, which is below seed_count, but with such floats among them.
+constexpr unsigned seed_with(Floats floats, unsigned seed)
+{
+   return seed + seed_count * static_cast<unsigned>(floats);
+}
+
+/// Integers are small.
 uint64_t draw_scalar(Random& random, unsigned seed, const Scalar& scalar);
 
 /// The memory that one run of a pipeline reads and writes.

@@ -5,7 +5,10 @@ libverify = static_library(
   files(
     'declarations.cpp',
     'difference.cpp',
+    'error_bound.cpp',
     'inputs.cpp',
+    'noise.cpp',
+    'noisy_source.cpp',
     'random_shader/expressions.cpp',
     'random_shader/generate.cpp',
     'random_shader/reduce.cpp',

@@ -1,5 +1,6 @@
 #include "verify/trial.h"
 
+#include <algorithm>
 #include <memory>
 
 namespace halfpipe::verify {
@@ -32,7 +33,26 @@ device::Launch make_launch(const Declarations& declarations, const device::Bindi
    return launch;
 }
 
+/// Where w is the same at every vertex there is no perspective, and the compiler may count on that.
+void remove_perspective(std::span<const device::Vertex> vertices, device::QuadBatch& batch)
+{
+   const device::Word w = vertices[0].position[3];
+   if (w.undefined || std::ranges::any_of(vertices, [&](const device::Vertex& vertex) {
+          return vertex.position[3].bits != w.bits;
+       }))
+      return;
+   constexpr auto kinds = static_cast<unsigned>(device::Barycentric::LinearPixel);
+   std::copy_n(batch.barycentrics.begin(), kinds, batch.barycentrics.begin() + kinds);
+   batch.center_w.fill(w.as_float());
+   batch.rcp_w.fill(1 / w.as_float());
+}
+
 } // namespace
+
+device::FiberMask Trial::vertices_of_fragment(unsigned fiber)
+{
+   return device::first_fibers(3) << 3 * (fiber / 4 % triangle_count);
+}
 
 Trial::Trial(const Declarations& declarations, unsigned seed, device::Engine& engine)
    : declarations(declarations), memories(declarations, seed), seed_(seed)
@@ -69,6 +89,7 @@ void Trial::shade_quads(device::Engine& engine)
 
    const auto batch = std::make_unique<device::QuadBatch>();
    make_quads(triangles, seed_, *batch);
+   remove_perspective(vertices, *batch);
    for (unsigned fiber = 0; fiber < batch->fibers(); ++fiber)
       covered |= device::FiberMask{batch->coverage[fiber]} << fiber;
    engine.shade_quads(*batch, fragments);

@@ -18,6 +18,9 @@ public:
    /// Whether the fragment shader discarded every pixel, so that little is left to compare.
    bool discarded_all() const { return covered && !(covered & ~fragments.killed); }
 
+   /// A bit for each vertex of the triangle in which a fragment lies.
+   static device::FiberMask vertices_of_fragment(unsigned fiber);
+
    const Declarations& declarations;
    Memories memories;
    std::vector<device::Vertex> vertices;
@@ -30,12 +33,5 @@ private:
 
    unsigned seed_;
 };
-
-enum class Varyings : uint8_t { SameSlots, AnySlots };
-
-/// The first output that is defined in `expected` and not the same in `got`. Floats are the same
-/// if both are NaN, or if they differ only by a flushed denormal.
-std::optional<std::string> first_difference(const Trial& expected, const Trial& got,
-                                            Varyings varyings);
 
 } // namespace halfpipe::verify

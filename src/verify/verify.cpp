@@ -3,8 +3,8 @@
 #include "adreno/runtime/engine.h"
 #include "device/fault.h"
 #include "interp/engine.h"
+#include "verify/error_bound.h"
 #include "verify/suspect.h"
-#include "verify/trial.h"
 
 namespace halfpipe::verify {
 namespace {
@@ -13,7 +13,7 @@ using device::Engine;
 using device::Fault;
 using pipeline::Fidelity;
 using pipeline::Unit;
-using Difference = std::optional<std::string>;
+using Finding = std::optional<std::string>;
 
 /// How many seeds must agree, if so many can be judged.
 constexpr unsigned wanted_seeds = 2;
@@ -24,7 +24,7 @@ constexpr uint64_t source_step_limit = 2'000'000;
 constexpr uint64_t compiled_step_limit = 8 * source_step_limit;
 
 /// A fault counts as a difference.
-Difference compare_with(const Trial& expected, unsigned seed, Engine& engine, Varyings varyings)
+Finding compare_with(const Trial& expected, unsigned seed, Engine& engine, Varyings varyings)
 try {
    return first_difference(expected, Trial(expected.declarations, seed, engine), varyings);
 } catch (const Fault& fault) {
@@ -42,11 +42,11 @@ Varyings varyings_across_passes(const Declarations& declarations)
    return declarations.has(Stage::Fragment) ? Varyings::AnySlots : Varyings::SameSlots;
 }
 
-/// Runs the IR after each pass, until it first differs.
+/// Runs the IR after each pass, until it is first wrong.
 class Bisector final : public pipeline::Observer {
 public:
-   Bisector(const Trial& expected, unsigned seed, const interp::Options& options)
-      : expected_(expected), seed_(seed), options_(options)
+   Bisector(std::function<Finding(Engine&)> check, const interp::Options& options)
+      : check_(std::move(check)), options_(options)
    {
    }
 
@@ -57,18 +57,16 @@ public:
          return;
       // The approximations that the expected values have may be yet to come.
       Unit approximated = unit;
-      const std::vector<std::string_view> names = pipeline::schedule(Fidelity::Reference);
-      pipeline::run_passes(approximated, std::vector<std::string>(names.begin(), names.end()));
-      if (compare_with(expected_, seed_, *interp::make_engine(std::move(approximated), options_),
-                       varyings_across_passes(expected_.declarations)))
+      approximated.fidelity = Fidelity::Reference;
+      pipeline::run_passes(approximated);
+      if (check_(*interp::make_engine(std::move(approximated), options_)))
          culprit = fmt::format("pass {}, {},", passes_, pass);
    }
 
    std::string culprit;
 
 private:
-   const Trial& expected_;
-   unsigned seed_;
+   std::function<Finding(Engine&)> check_;
    interp::Options options_;
    unsigned passes_ = 0;
 };
@@ -77,12 +75,15 @@ class Judge {
 public:
    Judge(const Compiler& compiler, Unit source)
       : compiler_(compiler), declarations_(source),
+        varyings_(varyings_across_passes(declarations_)),
+        source_unit_(optimised(std::move(source))),
         final_unit_(optimised(compiler.read(Fidelity::Fast))),
         code_(compiler.generate_code(final_unit_)),
         options_(interp::matching(code_, {.step_limit = compiled_step_limit})),
         source_(interp::make_engine(
-           optimised(std::move(source)),
+           source_unit_,
            interp::matching(code_, {.step_limit = source_step_limit, .detect_races = true}))),
+        noisy_source_(source_unit_, options_),
         exact_(interp::make_engine(optimised(compiler.read(Fidelity::Exact)), options_)),
         final_(interp::make_engine(final_unit_, options_))
    {
@@ -97,18 +98,25 @@ public:
          return {Verdict::Differ, broken_rule(fault)};
       }
 
-      Judgement judgement = {Verdict::NotJudged};
+      std::optional<unsigned> judged_seed;
+      std::string obstacle;
       for (unsigned seed = 0; seed < seed_count && agreeing_seeds_ < wanted_seeds; ++seed) {
-         try {
-            if (Difference found = try_seed(seed))
-               return {Verdict::Differ, std::move(*found)};
-            judgement = {Verdict::Agree};
-         } catch (const Fault& fault) {
-            if (judgement.verdict == Verdict::NotJudged)
-               judgement.reason = fault.what();
-         }
+         const Judgement judgement = judge_seed(seed);
+         if (judgement.verdict == Verdict::Differ)
+            return judgement;
+         if (judgement.verdict == Verdict::Agree)
+            judged_seed = judged_seed.value_or(seed);
+         obstacle = judgement.reason;
       }
-      return judgement;
+      if (!judged_seed)
+         return {Verdict::NotJudged, obstacle};
+
+      for (const Floats floats : {Floats::NearlyEqual, Floats::Extreme}) {
+         const Judgement judgement = judge_seed(seed_with(floats, *judged_seed));
+         if (judgement.verdict == Verdict::Differ)
+            return judgement;
+      }
+      return {Verdict::Agree};
    }
 
 private:
@@ -119,25 +127,67 @@ private:
       return unit;
    }
 
-   /// Throws a Fault if the shader has no defined result for this seed. Inexact rewrites may take
-   /// the final IR where the source does not go, so a fault of that IR is no difference either.
-   Difference try_seed(unsigned seed)
-   {
+   Judgement judge_seed(unsigned seed)
+   try {
       const Trial source(declarations_, seed, *source_);
-      if (const Difference found =
-             compare_with(source, seed, *exact_, varyings_across_passes(declarations_)))
-         return fmt::format("{} changes the result: {}", blame_pass(source, seed), *found);
-
-      if (Difference found = try_machine_code(Trial(declarations_, seed, *final_), seed))
-         return found;
-
+      Finding found = try_exact_passes(source, seed);
+      if (!found)
+         found = try_final_code(source, seed);
+      if (found)
+         return {Verdict::Differ, std::move(*found)};
       agreeing_seeds_ += !source.discarded_all();
-      return {};
+      return {Verdict::Agree};
+   } catch (const Fault& fault) {
+      // The source has no defined result for this seed, or no bound on its error.
+      return {Verdict::NotJudged, fault.what()};
    }
 
-   Difference try_machine_code(const Trial& expected, unsigned seed)
+   Finding try_exact_passes(const Trial& source, unsigned seed) const
    {
-      Difference found;
+      const auto check = [&](Engine& engine) {
+         return compare_with(source, seed, engine, varyings_);
+      };
+      const Finding found = check(*exact_);
+      if (!found)
+         return {};
+      return fmt::format("{} changes the result: {}", blame_pass(Fidelity::Exact, check), *found);
+   }
+
+   /// The backend goes first, since it can be judged where the source has no bound.
+   Finding try_final_code(const Trial& source, unsigned seed)
+   {
+      if (Finding found = try_backend(seed))
+         return found;
+      ErrorBound bound(noisy_source_, source, seed, varyings_);
+      const auto check = [&](Engine& engine) { return bound.first_excess(engine); };
+      Finding found;
+      try {
+         found = check(*final_);
+      } catch (const Fault& cause) {
+         fault(cause.cause,
+               "only its exact forms could be compared, since with rounding errors: {}",
+               cause.what());
+      }
+      if (!found)
+         return {};
+      return fmt::format("{} changes the result by more than rounding may: {}",
+                         blame_pass(Fidelity::Fast, check), *found);
+   }
+
+   Finding try_backend(unsigned seed)
+   {
+      std::optional<Trial> expected;
+      try {
+         expected.emplace(declarations_, seed, *final_);
+      } catch (const Fault&) {
+         return {}; // The bound decides whether rounding explains that.
+      }
+      return try_machine_code(*expected, seed);
+   }
+
+   Finding try_machine_code(const Trial& expected, unsigned seed)
+   {
+      Finding found;
       try {
          found =
             first_difference(expected, Trial(declarations_, seed, *machine_), Varyings::SameSlots);
@@ -152,10 +202,10 @@ private:
       return fmt::format("the backend changes the result: {}{}", *found, blame_instruction(seed));
    }
 
-   std::string blame_pass(const Trial& expected, unsigned seed) const
+   std::string blame_pass(Fidelity fidelity, std::function<Finding(Engine&)> check) const
    {
-      Bisector bisector(expected, seed, options_);
-      optimised(compiler_.read(Fidelity::Exact), &bisector);
+      Bisector bisector(std::move(check), options_);
+      optimised(compiler_.read(fidelity), &bisector);
       return bisector.culprit.empty() ? "an approximation" : bisector.culprit;
    }
 
@@ -169,13 +219,16 @@ private:
 
    const Compiler& compiler_;
    const Declarations declarations_;
+   const Varyings varyings_;
+   const Unit source_unit_;
    const Unit final_unit_;
    const CompiledPipeline code_;
    const interp::Options options_;
 
    std::unique_ptr<Engine> source_; ///< The IR as read.
-   std::unique_ptr<Engine> exact_;  ///< After the passes, with no inexact rewrite or narrowing.
-   std::unique_ptr<Engine> final_;  ///< What the backend was given.
+   NoisySource noisy_source_;
+   std::unique_ptr<Engine> exact_; ///< After the passes, with no inexact rewrite or narrowing.
+   std::unique_ptr<Engine> final_; ///< What the backend was given.
    std::unique_ptr<Engine> machine_;
    unsigned agreeing_seeds_ = 0;
 };

@@ -7,8 +7,14 @@ from harness import CommandTest
 
 class RandomShaders(CommandTest):
     def agree(self, seed, count, *flags):
-        self.assertEqual(self.output("fuzz", "--seed", str(seed), "--count", str(count), *flags),
-                         f"{count} agree, 0 differ, 0 not judged\n")
+        *unjudged, total = self.output("fuzz", "--seed", str(seed), "--count", str(count),
+                                       *flags).splitlines()
+        self.assertEqual(total,
+                         f"{count - len(unjudged)} agree, 0 differ, {len(unjudged)} not judged")
+        # Both exact comparisons judge every shader. A few have no bound on their error.
+        for line in unjudged:
+            self.assertIn("only its exact forms could be compared", line)
+        self.assertLessEqual(len(unjudged), count // 10)
 
     def test_a660(self):
         self.agree(1, 1000)

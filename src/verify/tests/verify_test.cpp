@@ -3,6 +3,7 @@
 #include "adreno/isa/decode.h"
 #include "adreno/isa/encode.h"
 #include "compiler/glsl/glsl.h"
+#include "compiler/nir/rewrite.h"
 #include "verify/random_shader/generate.h"
 #include "verify/verify.h"
 
@@ -35,6 +36,33 @@ const std::vector<glsl::Source> linked = {
     "#version 450\nlayout(location = 5) in float v; layout(location = 0) out vec4 c;\n"
     "void main() { c = vec4(0, v, 0, 1); }\n"},
 };
+
+using InexactRule = nir::Value (*)(nir::Builder&, const nir::Instr&);
+
+/// (a + b) * c becomes a * c + b * c.
+nir::Value multiply_out(nir::Builder& b, const nir::Instr& product)
+{
+   if (product.op != nir::Op::fmul || b[product.source(0)].op != nir::Op::fadd)
+      return {};
+   const nir::Instr& sum = b[product.source(0)];
+   const nir::Value first = b.fmul(sum.source(0), product.source(1));
+   return b.fadd(first, b.fmul(sum.source(1), product.source(1)));
+}
+
+/// !(a < b) becomes a >= b.
+nir::Value forget_nans(nir::Builder& b, const nir::Instr& negation)
+{
+   if (negation.op != nir::Op::inot || b[negation.source(0)].op != nir::Op::flt)
+      return {};
+   const nir::Instr& less = b[negation.source(0)];
+   return b.fge(less.source(0), less.source(1));
+}
+
+/// Every quotient is computed as if it were mediump.
+nir::Value narrow_reciprocals(nir::Builder& b, const nir::Instr& instr)
+{
+   return instr.op == nir::Op::frcp ? b.f2f32(b.frcp(b.f2f16(instr.source(0)))) : nir::Value{};
+}
 
 class Verify : public testing::Test {
 protected:
@@ -74,6 +102,25 @@ protected:
       };
    }
 
+   /// A pass that only the code that users get goes through, like every inexact one.
+   void add_inexact_pass(InexactRule rule)
+   {
+      compiler.run_passes = [rule](Unit& unit, const pipeline::Controls& controls) {
+         if (unit.fidelity == Fidelity::Fast) {
+            const std::string first_passes[] = {"inline_functions", "lower_vars_to_ssa"};
+            pipeline::run_passes(unit, first_passes);
+            for (nir::Shader& shader : unit.shaders) {
+               nir::rewrite(shader, [rule](nir::Builder& b, nir::Value, nir::Instr& instr) {
+                  return rule(b, instr);
+               });
+            }
+            if (controls.observer)
+               controls.observer->after_pass("inexact", unit, true);
+         }
+         pipeline::run_passes(unit, controls);
+      };
+   }
+
    void break_the_code(void (*change)(isa::Instruction&))
    {
       compiler.generate_code = [change](const Unit& unit) {
@@ -108,6 +155,44 @@ TEST_F(Verify, NamesAFaultyPass)
    expect({linked[0]}, Verdict::Differ, {", faulty, changes", "varying slot 20"});
 }
 
+TEST_F(Verify, NamesAnUnsafeRewrite)
+{
+   const std::pair<const char*, InexactRule> cases[] = {
+      {"a[i] = (a[i] - b[i]) * b[i + 16];", multiply_out},
+      {"n[i] = int(!(a[i] < b[i]));", forget_nans},
+      {"a[i] = 1.0 / b[i];", narrow_reciprocals},
+   };
+   for (const auto& [body, rule] : cases) {
+      const std::vector<glsl::Source> sources = {{Stage::Compute, compute_shader(body)}};
+      compiler = {};
+      expect(sources, Verdict::Agree, {});
+      add_inexact_pass(rule);
+      expect(sources, Verdict::Differ, {", inexact, changes the result by more than rounding"});
+   }
+}
+
+TEST_F(Verify, RandomShadersShowAnUnsafeRewrite)
+{
+   for (const InexactRule rule : {multiply_out, forget_nans}) {
+      add_inexact_pass(rule);
+      bool found = false;
+      for (uint64_t seed = 0; seed < 300 && !found; ++seed) {
+         std::vector<glsl::Source> sources;
+         for (const random_shader::Shader& shader : random_shader::generate(seed, true))
+            sources.push_back({shader.stage, shader.text()});
+         found = run(sources).reason.find(", inexact, changes") != std::string::npos;
+      }
+      EXPECT_TRUE(found);
+   }
+}
+
+TEST_F(Verify, AllowsTheErrorsThatTheSourcePermits)
+{
+   for (const char* body : {"a[i] = fract(a[i] * 0.3 * 1e5) + pow(b[i], 5.0);",
+                            "mediump float x = a[i]; a[i] = floor(x * x * 9.0) + x * x * x - x;"})
+      expect({{Stage::Compute, compute_shader(body)}}, Verdict::Agree, {});
+}
+
 TEST_F(Verify, NamesAWrongInstruction)
 {
    break_the_code([](isa::Instruction& in) {
@@ -140,8 +225,9 @@ TEST_F(Verify, TriesOtherSeeds)
 
 TEST_F(Verify, DoesNotJudgeAShaderThatHasNoResult)
 {
-   for (const char* body : {"float u; if (u > 0) a[i] = 1;", "a[0] = b[i];",
-                            "float t[2] = {1, 2}; a[i] = t[n[i] + 2];"})
+   for (const char* body :
+        {"float u; if (u > 0) a[i] = 1;", "a[0] = b[i];",
+         "float t[2] = {1, 2}; a[i] = t[n[i] + 2];", "a[i] = b[i / (n[i] - n[i]) & 3];"})
       expect({{Stage::Compute, compute_shader(body)}}, Verdict::NotJudged, {});
 }
 
