@@ -123,7 +123,7 @@ void Planner::plan_instr(Value value)
       return plan_deref(value);
 
    program_.has_barrier |= instr.op == Op::barrier && instr.waits();
-   program_.needs_helpers |= instr.is(Trait::NeedsHelpers);
+   program_.needs_helpers |= instr.is(Trait::NeedsHelpers) || shader_.info.full_quads;
    Step& step = instr.is_alu() ? emit(execute_alu, shader_.operation_size(instr))
                                : emit(intrinsic_step(instr.op), program_.addresses.size());
    step.instr = &instr;

@@ -27,6 +27,8 @@ Program declared_program(const nir::Shader& shader)
                    .shared_bytes = info.shared_bytes,
                    .early_fragment_tests = info.early_fragment_tests,
                    .per_sample = info.per_sample};
+   if (info.full_quads)
+      program.helpers = Program::Helpers::All;
    if (info.stage == Stage::Compute)
       program.workgroup_size = info.workgroup_size;
    for (size_t kind = 0; kind < info.generated_varyings.size(); ++kind) {

@@ -237,9 +237,8 @@ void read_subgroup_operation(Context& c)
 {
    Builder& b = c.builder();
    c.keep_precision();
-   if (c.shader.info.stage == Stage::Fragment &&
-       (c.helpers_join_subgroups || is_quad_vote(c.in.op())))
-      unsupported("{} among helper invocations is not supported", name_of(c.in.op()));
+   if (c.shader.info.stage == Stage::Fragment)
+      c.shader.info.full_quads |= c.helpers_join_subgroups || is_quad_vote(c.in.op());
    const bool has_scope =
       c.in.op() < OpSubgroupBallotKHR || c.in.op() == OpGroupNonUniformRotateKHR;
    if (has_scope) {

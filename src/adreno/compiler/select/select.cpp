@@ -239,7 +239,9 @@ void Selector::select_kill(const nir::Instr& instr)
    set_predicate(draft, 0, e_.predicate(condition, 2 + static_cast<int>(kills_++ % 2)));
    draft.writes = Memory::Global | Memory::Varyings;
    // A killed fiber runs on, and might never leave a loop whose end depends on the kill.
-   if (instr.op == Op::terminate_if && last_in_loop_ && e_.block() <= last_in_loop_)
+   // It would also count in a subgroup operation that counts helpers.
+   const bool may_spin = last_in_loop_ && e_.block() <= last_in_loop_;
+   if (instr.op == Op::terminate_if && (may_spin || shader_.info.full_quads))
       draft.macro = Macro::KillAndLeave;
    e_.emit(draft);
 }
