@@ -17,7 +17,8 @@ struct Figure {
 };
 
 using Figures = std::vector<Figure>;
-using Replay = std::map<ShaderName, Figures>;
+/// Variants of a shader share its name, and keep the order of their lines.
+using Replay = std::map<ShaderName, std::vector<Figures>>;
 
 std::optional<int64_t> value_of(const Figures& figures, std::string_view name)
 {
@@ -61,7 +62,8 @@ void add_line(Replay& replay, std::string_view line)
    const ShaderName shader = {std::string(line.substr(0, dash)),
                               std::string(line.substr(dash + 3, title_end - dash - 3))};
    line = line.substr(0, line.find_last_not_of(' ') + 1);
-   replay[shader] = parse_figures(line.substr(std::min(title_end + marker.size(), line.size())));
+   replay[shader].push_back(
+      parse_figures(line.substr(std::min(title_end + marker.size(), line.size()))));
 }
 
 Replay read_replay(const std::string& path)
@@ -95,19 +97,31 @@ void add_change(Comparison& comparison, const std::string& name, const ShaderCha
       return;
    figure->affected.before += before;
    figure->affected.after += after;
-   (figure->is_worse(shader.change) ? figure->hurt : figure->helped).push_back(shader);
+   (is_worse(name, shader.change) ? figure->hurt : figure->helped).push_back(shader);
+}
+
+/// Unrolling makes the code longer and repeats its spills, but excuses nothing else.
+bool is_excused_by_unrolling(const Figure& before)
+{
+   const bool is_spill = before.name == "stp" || before.name == "ldp";
+   return before.name != "waves" && !(is_spill && before.value == 0);
 }
 
 void add_shader(Comparison& comparison, const ShaderName& shader, const Figures& before,
                 const Figures& after)
 {
-   const bool other_loops = value_of(before, "loops") != value_of(after, "loops");
+   const Change loops{value_of(before, "loops").value_or(0), value_of(after, "loops").value_or(0)};
+   const bool other_loops = loops.before != loops.after;
    ++comparison.shared;
    comparison.other_loops += other_loops;
    for (const Figure& figure : before) {
       const std::optional<int64_t> value = value_of(after, figure.name);
-      if (value && (!other_loops || figure.name == "loops"))
+      if (!value)
+         comparison.lost_figures.insert(figure.name);
+      else if (!other_loops || figure.name == "loops")
          add_change(comparison, figure.name, {shader, {figure.value, *value}});
+      else if (loops.after > loops.before || !is_excused_by_unrolling(figure))
+         comparison.outside_totals.push_back({figure.name, {shader, {figure.value, *value}}});
    }
 }
 
@@ -115,18 +129,19 @@ void add_shader(Comparison& comparison, const ShaderName& shader, const Figures&
 
 Comparison compare_replays(const std::string& before_path, const std::string& after_path)
 {
-   const Replay before = read_replay(before_path);
-   const Replay after = read_replay(after_path);
+   Replay before = read_replay(before_path);
+   Replay after = read_replay(after_path);
+   for (const auto& [shader, variants] : after)
+      before.try_emplace(shader);
+
    Comparison comparison;
-   for (const auto& [shader, figures] : before) {
-      if (const auto found = after.find(shader); found != after.end())
-         add_shader(comparison, shader, figures, found->second);
-      else
-         comparison.lost.push_back(shader);
-   }
-   for (const auto& [shader, figures] : after) {
-      if (!before.contains(shader))
-         comparison.gained.push_back(shader);
+   for (const auto& [shader, old_variants] : before) {
+      const std::vector<Figures>& new_variants = after[shader];
+      const size_t shared = std::min(old_variants.size(), new_variants.size());
+      for (size_t i = 0; i < shared; ++i)
+         add_shader(comparison, shader, old_variants[i], new_variants[i]);
+      comparison.lost.insert(comparison.lost.end(), old_variants.size() - shared, shader);
+      comparison.gained.insert(comparison.gained.end(), new_variants.size() - shared, shader);
    }
    return comparison;
 }

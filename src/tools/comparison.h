@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,19 +32,22 @@ struct FigureComparison {
    Change affected; ///< The total of the shaders in which it changed.
    std::vector<ShaderChange> helped;
    std::vector<ShaderChange> hurt;
-
-   bool is_worse(Change change) const
-   {
-      return name == "waves" ? change.after < change.before : change.after > change.before;
-   }
 };
+
+inline bool is_worse(std::string_view figure, Change change)
+{
+   return figure == "waves" ? change.after < change.before : change.after > change.before;
+}
 
 struct Comparison {
    size_t shared = 0;
    /// Shared shaders whose number of loops changed. Static counts do not compare across unrolling,
    /// so these count only in `loops`.
    size_t other_loops = 0;
+   /// By figure, their changes that unrolling does not explain.
+   std::vector<std::pair<std::string, ShaderChange>> outside_totals;
    std::vector<FigureComparison> figures;
+   std::set<std::string> lost_figures; ///< Those that some shared shader has only before.
    std::vector<ShaderName> lost;
    std::vector<ShaderName> gained;
 };

@@ -14,9 +14,14 @@ namespace {
 /// The totals that --fail-if-worse watches. The others may rise when code gets better.
 constexpr std::string_view guarded_figures[] = {"inst", "cycles", "stp", "ldp", "waves"};
 
-std::string_view title(const FigureComparison& figure)
+bool is_guarded(std::string_view figure)
 {
-   return figure.name == "inst" ? "instructions" : std::string_view(figure.name);
+   return std::ranges::count(guarded_figures, figure);
+}
+
+std::string_view title(std::string_view figure)
+{
+   return figure == "inst" ? "instructions" : figure;
 }
 
 double percent(Change change)
@@ -36,8 +41,8 @@ std::string list_shaders(const FigureComparison& figure, std::string_view verdic
    std::ranges::stable_sort(shaders, {}, [](const auto& s) { return std::abs(percent(s.change)); });
    std::string text;
    for (const auto& [shader, change] : shaders) {
-      text += fmt::format("{} {:<7} {} {}: {}\n", title(figure), verdict, shader.name, shader.stage,
-                          to_text(change));
+      text += fmt::format("{} {:<7} {} {}: {}\n", title(figure.name), verdict, shader.name,
+                          shader.stage, to_text(change));
    }
    return text.empty() ? text : text + '\n';
 }
@@ -77,7 +82,7 @@ std::string summary(const FigureComparison& figure)
 {
    return fmt::format("total {0} in shared programs: {1}\n{0} in affected programs: {2}\n"
                       "helped: {3}\nHURT: {4}\n{5}{6}\n",
-                      title(figure), to_text(figure.total), to_text(figure.affected),
+                      title(figure.name), to_text(figure.total), to_text(figure.affected),
                       figure.helped.size(), figure.hurt.size(), spreads("helped", figure.helped),
                       spreads("HURT", figure.hurt));
 }
@@ -97,8 +102,19 @@ std::vector<std::string> regressions(const Comparison& comparison)
 {
    std::vector<std::string> found;
    for (const FigureComparison& figure : comparison.figures) {
-      if (std::ranges::count(guarded_figures, figure.name) && figure.is_worse(figure.total))
-         found.push_back(fmt::format("{} got worse: {}", title(figure), to_text(figure.total)));
+      if (is_guarded(figure.name) && is_worse(figure.name, figure.total))
+         found.push_back(
+            fmt::format("{} got worse: {}", title(figure.name), to_text(figure.total)));
+   }
+   for (const auto& [figure, changed] : comparison.outside_totals) {
+      if (is_guarded(figure) && is_worse(figure, changed.change))
+         found.push_back(fmt::format("{} got worse in {} {}, whose loops changed: {}",
+                                     title(figure), changed.shader.name, changed.shader.stage,
+                                     to_text(changed.change)));
+   }
+   for (const std::string& figure : comparison.lost_figures) {
+      if (is_guarded(figure))
+         found.push_back(fmt::format("a line lacks the figure '{}'", figure));
    }
    if (!comparison.lost.empty())
       found.push_back(fmt::format("shaders were lost: {}", comparison.lost.size()));
