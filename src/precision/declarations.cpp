@@ -3,6 +3,7 @@
 #include "compiler/glsl/tokens.h"
 #include "scripts/scanner.h"
 #include "scripts/shader_test.h"
+#include "util/file.h"
 #include "util/text.h"
 
 #include <algorithm>
@@ -58,9 +59,9 @@ std::vector<Stretch> shaders_in_amber(string_view text)
 
 std::vector<Stretch> shaders_in(const Source& source)
 {
-   if (source.path.ends_with(".amber"))
+   if (has_extension(source.path, ".amber"))
       return shaders_in_amber(source.text);
-   if (!source.path.ends_with(".shader_test"))
+   if (!has_extension(source.path, ".shader_test"))
       return {{source.text}};
    std::vector<Stretch> shaders;
    for (const auto& [name, text, line] : scripts::split_sections(source.text, source.path)) {

@@ -5,6 +5,7 @@
 #include "precision/uniforms.h"
 #include "scripts/shader_test.h"
 #include "scripts/test.h"
+#include "util/file.h"
 #include "util/text.h"
 
 namespace halfpipe::precision {
@@ -65,8 +66,8 @@ std::unique_ptr<scripts::Test> load_script(const Subject& subject, const EngineM
       return std::make_unique<WithSettings>(make_engine(pipeline), pipeline, subject);
    };
    const auto& [path, text] = subject.sources[0];
-   return (path.ends_with(".amber") ? scripts::load_amber : scripts::load_shader_test)(text, path,
-                                                                                       options);
+   return (has_extension(path, ".amber") ? scripts::load_amber
+                                         : scripts::load_shader_test)(text, path, options);
 }
 
 } // namespace
@@ -74,8 +75,8 @@ std::unique_ptr<scripts::Test> load_script(const Subject& subject, const EngineM
 bool Subject::is_script() const
 {
    const auto& [path, text] = sources.at(0);
-   if (!path.ends_with(".shader_test"))
-      return path.ends_with(".amber");
+   if (!has_extension(path, ".shader_test"))
+      return has_extension(path, ".amber");
    const scripts::ShaderTest test = scripts::parse_shader_test(text, path);
    return std::ranges::any_of(split_lines(test.commands.text), [](std::string_view line) {
       return trimmed(line).starts_with("draw") || trimmed(line).starts_with("compute");

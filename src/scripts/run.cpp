@@ -44,7 +44,7 @@ std::unique_ptr<Test> load(const std::string& path, const RunOptions& options)
    const std::string text = read_text_file(path);
    std::string known;
    for (const Language& language : languages) {
-      if (path.ends_with(language.extension))
+      if (has_extension(path, language.extension))
          return language.load(text, path, options);
       known += fmt::format("{}{}", known.empty() ? "" : ", ", language.extension);
    }
@@ -66,13 +66,13 @@ std::string describe(const Error& error, const std::string& path)
 bool is_script(std::string_view path)
 {
    try {
-      if (path.ends_with(".json"))
+      if (has_extension(path, ".json"))
          return is_launch_file(read_file(std::string(path)));
    } catch (const Error&) {
       return true; // Running it says why it cannot be read.
    }
    return std::ranges::any_of(
-      languages, [&](const Language& language) { return path.ends_with(language.extension); });
+      languages, [&](const Language& language) { return has_extension(path, language.extension); });
 }
 
 Outcome run_script(const std::string& path, const RunOptions& options)

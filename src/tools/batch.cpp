@@ -1,10 +1,13 @@
 #include "tools/batch.h"
 
-#include "util/format.h"
+#include "tools/crash.h"
+#include "tools/isolate.h"
+#include "util/error.h"
 
 #include <algorithm>
 #include <charconv>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -18,77 +21,133 @@ namespace {
 /// How many items each thread may finish while an earlier one is still at work.
 constexpr size_t lead_per_thread = 32;
 
+void send(FILE* pipe, const std::string& result)
+{
+   const size_t size = result.size();
+   std::fwrite(&size, sizeof size, 1, pipe);
+   std::fwrite(result.data(), 1, size, pipe);
+   std::fflush(pipe);
+}
+
+/// Nothing once the child has ended.
+std::optional<std::string> receive(FILE* pipe)
+{
+   size_t size = 0;
+   if (std::fread(&size, sizeof size, 1, pipe) != 1)
+      return std::nullopt;
+   std::string result(size, '\0');
+   if (std::fread(result.data(), 1, size, pipe) != size)
+      return std::nullopt;
+   return result;
+}
+
+/// The child's side. It sends the results of the items from `first` up to `end`, in order.
 class Queue {
 public:
-   Queue(Batch& batch, size_t items, unsigned threads)
-      : batch_(batch), finished_(items), lead_(lead_per_thread * threads)
+   Queue(const Batch& batch, size_t first, size_t end, unsigned threads, FILE* pipe)
+      : batch_(batch), pipe_(pipe), threads_(threads), taken_(first), sent_(first), end_(end)
    {
    }
 
-   void serve(unsigned thread)
+   void run()
    {
-      try {
-         while (const std::optional<size_t> item = take()) {
-            batch_.work(*item, thread);
-            finish(*item);
-         }
-      } catch (...) {
-         const std::lock_guard lock(mutex_);
-         stop();
-      }
-   }
-
-   void end()
-   {
-      clear_progress();
-      if (failure_)
-         std::rethrow_exception(failure_);
+      std::vector<std::jthread> others;
+      for (unsigned thread = 1; thread < threads_; ++thread)
+         others.emplace_back([this, thread] { serve(thread); });
+      serve(0);
    }
 
 private:
+   void serve(unsigned thread) noexcept
+   {
+      while (const std::optional<size_t> item = take())
+         finish(*item, batch_.work(*item, thread));
+   }
+
    std::optional<size_t> take()
    {
       std::unique_lock lock(mutex_);
-      advanced_.wait(lock, [&] { return failure_ || taken_ < delivered_ + lead_; });
-      return failure_ || taken_ == finished_.size() ? std::nullopt : std::optional(taken_++);
+      advanced_.wait(lock, [&] { return taken_ < sent_ + lead_per_thread * threads_; });
+      return taken_ == end_ ? std::nullopt : std::optional(taken_++);
    }
 
-   void finish(size_t item)
+   void finish(size_t item, std::string result)
    {
       const std::lock_guard lock(mutex_);
-      finished_[item] = true;
-      if (failure_ || item != delivered_)
-         return;
-      clear_progress();
-      for (; delivered_ < finished_.size() && finished_[delivered_]; ++delivered_)
-         batch_.deliver(delivered_);
+      finished_[item] = std::move(result);
+      while (const auto next = finished_.extract(sent_)) {
+         send(pipe_, next.mapped());
+         ++sent_;
+      }
+      advanced_.notify_all();
+   }
+
+   const Batch& batch_;
+   FILE* const pipe_;
+   const unsigned threads_;
+   std::mutex mutex_;
+   std::condition_variable advanced_;
+   std::map<size_t, std::string> finished_;
+   size_t taken_;
+   size_t sent_;
+   const size_t end_;
+};
+
+/// The parent's side.
+class Supervisor {
+public:
+   Supervisor(Batch& batch, size_t items) : batch_(batch), items_(items) {}
+
+   void run(unsigned threads)
+   {
+      while (next_ < items_) {
+         std::optional<std::string> cause = run_child(items_, threads);
+         if (cause && threads > 1)
+            cause = find_culprit(*cause, std::min(items_, next_ + lead_per_thread * threads));
+         if (cause)
+            batch_.deliver_crash(next_++, crash_message(*cause));
+      }
+   }
+
+private:
+   /// Works on one thread through the items that may have been under way in a crash.
+   std::optional<std::string> find_culprit(const std::string& first_cause, size_t end)
+   {
+      std::optional<std::string> cause = run_child(end, 1);
+      if (!cause)
+         fmt::print(stderr, "halfpipe: warning: a crash ({}) did not recur on one thread\n",
+                    first_cause);
+      return cause;
+   }
+
+   /// Delivers the items up to `end`, or up to a crash, whose cause it returns.
+   std::optional<std::string> run_child(size_t end, unsigned threads)
+   {
+      Child child([&](FILE* pipe) { Queue(batch_, next_, end, threads, pipe).run(); });
+      while (const std::optional<std::string> result = receive_with_progress(child))
+         batch_.deliver(next_++, *result);
+      const std::optional<std::string> cause = child.wait();
+      if (next_ < end)
+         return cause.value_or("exit status 0");
+      if (cause)
+         fail("the compiler crashed after its work ({})", *cause);
+      return std::nullopt;
+   }
+
+   std::optional<std::string> receive_with_progress(const Child& child) const
+   {
       if (on_terminal_)
-         std::fprintf(stderr, "%zu of %zu", delivered_, finished_.size());
-      advanced_.notify_all();
-   }
-
-   void stop()
-   {
-      if (!failure_)
-         failure_ = std::current_exception();
-      advanced_.notify_all();
-   }
-
-   void clear_progress() const
-   {
+         std::fprintf(stderr, "%zu of %zu", next_, items_);
+      std::optional<std::string> result = receive(child.output());
       if (on_terminal_)
          std::fputs("\r\033[K", stderr);
+      return result;
    }
 
    Batch& batch_;
-   std::mutex mutex_;
-   std::condition_variable advanced_;
-   std::vector<bool> finished_;
-   size_t lead_;
-   size_t taken_ = 0;
-   size_t delivered_ = 0;
-   std::exception_ptr failure_;
-   bool on_terminal_ = isatty(STDERR_FILENO);
+   const size_t items_;
+   size_t next_ = 0;
+   const bool on_terminal_ = isatty(STDERR_FILENO);
 };
 
 unsigned usable_cores()
@@ -101,14 +160,7 @@ unsigned usable_cores()
 
 void run_batch(Batch& batch, size_t items, unsigned threads)
 {
-   Queue queue(batch, items, threads);
-   {
-      std::vector<std::jthread> others;
-      for (unsigned thread = 1; thread < threads; ++thread)
-         others.emplace_back([&queue, thread] { queue.serve(thread); });
-      queue.serve(0);
-   }
-   queue.end();
+   Supervisor(batch, items).run(threads);
 }
 
 void BatchFlags::add_to(std::vector<Flag>& flags)

@@ -1,4 +1,7 @@
 // Works through many inputs on all cores, with the output in the order of the inputs.
+//
+// The work is done in one child process, whose threads share glslang's tables. If it crashes, a new
+// child takes over, at first on one thread, so that the next crash shows which item is to blame.
 
 #pragma once
 
@@ -10,14 +13,17 @@ class Batch {
 public:
    virtual ~Batch() = default;
 
-   /// Called for each item on one of the threads, which are numbered from 0.
-   virtual void work(size_t item, unsigned thread) = 0;
-   /// Called for each item in order, after its work and never at once with another.
-   virtual void deliver(size_t item) = 0;
+   /// Called for each item in another process, on one of its threads, which are numbered from 0.
+   /// Returns its result, packed. An exception counts as a crash.
+   virtual std::string work(size_t item, unsigned thread) const = 0;
+
+   // One of these is called for each item, in order.
+   virtual void deliver(size_t item, std::string_view result) = 0;
+   virtual void deliver_crash(size_t item, const std::string& message) = 0;
 };
 
 /// Shows progress if standard error is a terminal. Work runs only a bounded way ahead of delivery,
-/// so results do not pile up. An exception from `batch` stops all threads, and is thrown again.
+/// so results do not pile up. An exception from a delivery stops all work.
 void run_batch(Batch& batch, size_t items, unsigned threads);
 
 /// -j and --shard.

@@ -73,9 +73,9 @@ private:
       for (const Program& program : compiled.programs)
          programs_.push_back({isa::shader_db_stage(program), program.code});
       if (!html_.empty())
-         page_.finish(name, unit, compiled);
+         page_.finish({name, compiled, unit.shaders, loaded.pipeline.stages});
       if (emit_ != "nir")
-         print(show({name, compiled, unit.shaders}));
+         print(show({name, compiled, unit.shaders, loaded.pipeline.stages}));
    }
 
    std::string show(const Description& result) const

@@ -4,6 +4,7 @@
 #include "adreno/isa/statistics.h"
 #include "compiler/nir/text/print.h"
 #include "tools/console.h"
+#include "tools/crash.h"
 #include "util/error.h"
 
 namespace halfpipe::tools {
@@ -12,13 +13,17 @@ NamedInput::NamedInput(std::span<const std::string> paths, SourceOptions options
    : name_(input_name(group_into_pipelines(paths).front().name)), options_(std::move(options)),
      sources_(read_sources(paths, options_))
 {
+   blame_crashes_on(paths);
 }
 
 void NamedInput::for_each(
    const std::function<void(const std::string& name, const LoadedPipeline&)>& visit) const
 try {
-   for (const PipelineInput& input : pipelines_in(name_, sources_, options_))
-      visit(input.name, input.load());
+   for (const PipelineInput& input : pipelines_in(name_, sources_, options_)) {
+      const LoadedPipeline loaded = input.load();
+      std::fputs(loaded.warnings().c_str(), stderr);
+      visit(input.name, loaded);
+   }
 } catch (Error& error) {
    if (error.file.empty())
       error.file = name_;

@@ -5,6 +5,7 @@
 
 #include "adreno/isa/disassemble.h"
 #include "compiler/nir/text/print.h"
+#include "tools/describe.h"
 #include "tools/html.h"
 #include "tools/profile.h"
 #include "util/format.h"
@@ -165,20 +166,20 @@ void CompilePage::after_pass(std::string_view pass, const pipeline::Unit& unit, 
    }
 }
 
-void CompilePage::finish(const std::string& name, const pipeline::Unit& unit,
-                         const CompiledPipeline& compiled)
+void CompilePage::finish(const Description& result)
 {
+   const std::string& name = result.name;
    // Of several kernels in a file, each is named after the file and a colon.
    const std::string prefix = name == title_ ? "" : name.substr(title_.size() + 1) + ": ";
    for (size_t i = 0; i < stages_.size(); ++i) {
-      const nir::Shader& shader = unit.shaders[i];
-      const std::string source = MainSource(shader).text;
+      const nir::Shader& shader = result.shaders[i];
+      const std::string source = MainSource(shader, result.stages).text;
       data_ +=
          "<div>" + hidden_text("class=source", source.empty() ? "No source is at hand." : source);
       data_ += stages_[i].passes;
-      for (const Program& program : compiled.programs) {
+      for (const Program& program : result.compiled.programs) {
          if (program.stage == shader.info.stage)
-            data_ += program_markup(prefix, program, Profile(program, compiled.gpu, shader));
+            data_ += program_markup(prefix, program, result.profile(program));
       }
       data_ += "</div>\n";
    }

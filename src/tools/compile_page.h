@@ -6,6 +6,8 @@
 
 namespace halfpipe::tools {
 
+struct Description;
+
 class CompilePage final : public pipeline::Observer {
 public:
    /// `title` is the name of the input, with which the name of each of its pipelines starts.
@@ -14,8 +16,7 @@ public:
    /// For each pipeline: call this, have the page observe the passes, and then call finish().
    void start(const pipeline::Unit& unit);
    void after_pass(std::string_view pass, const pipeline::Unit& unit, bool progress) override;
-   void finish(const std::string& name, const pipeline::Unit& unit,
-               const CompiledPipeline& compiled);
+   void finish(const Description& result);
 
    std::string html() const;
 

@@ -16,12 +16,17 @@ void print(std::string_view text)
       throw Error("cannot write: " + std::generic_category().message(errno), "<stdout>");
 }
 
-void print_diagnostic(const Diagnostic& diagnostic)
+std::string to_text(const Diagnostic& diagnostic, std::string_view severity)
 {
    std::string place = diagnostic.file.empty() ? "halfpipe" : diagnostic.file;
    if (diagnostic.line)
       place += fmt::format(":{}", diagnostic.line);
-   std::fputs(fmt::format("{}: error: {}\n", place, diagnostic.message).c_str(), stderr);
+   return fmt::format("{}: {}: {}\n", place, severity, diagnostic.message);
+}
+
+void print_diagnostic(const Diagnostic& diagnostic)
+{
+   std::fputs(to_text(diagnostic).c_str(), stderr);
 }
 
 Diagnostic to_diagnostic(const std::exception& error, const std::string& file)

@@ -13,7 +13,9 @@ namespace halfpipe::tools {
 /// To standard output. Throws an Error.
 void print(std::string_view text);
 
-/// To standard error, as "file:line: error: message".
+/// The line "file:line: error: message".
+std::string to_text(const Diagnostic& diagnostic, std::string_view severity = "error");
+/// To standard error.
 void print_diagnostic(const Diagnostic& diagnostic);
 
 /// Keeps the file and the line of an Error. `file` stands in where it has none.

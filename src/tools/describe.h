@@ -9,11 +9,12 @@
 
 namespace halfpipe::tools {
 
-/// The code of a pipeline, and the final IR that it was made from.
+/// The code of a pipeline, and the final IR and the modules that it was made from.
 struct Description {
    const std::string& name;
    const CompiledPipeline& compiled;
    std::span<const nir::Shader> shaders;
+   std::span<const StageSource> stages;
 
    const nir::Shader& shader_of(const Program& program) const
    {
@@ -28,7 +29,7 @@ struct Description {
 
    Profile profile(const Program& program) const
    {
-      return {program, compiled.gpu, shader_of(program)};
+      return {program, compiled.gpu, MainSource(shader_of(program), stages)};
    }
 
    std::string as_text() const;

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,8 +10,9 @@
 namespace halfpipe::tools {
 
 /// A folder gives the files under it that `is_input` takes, sorted by path. Any other path is kept
-/// as it is, so that reading it says what is wrong. Throws an Error if a folder cannot be listed.
+/// as it is, so that reading it says what is wrong. Says on standard error how many files of each
+/// folder it leaves out. Throws an Error if a folder cannot be listed.
 std::vector<std::string> find_files(std::span<const std::string> paths,
-                                    bool (*is_input)(std::string_view path));
+                                    const std::function<bool(std::string_view path)>& is_input);
 
 } // namespace halfpipe::tools

@@ -3,6 +3,7 @@
 #include "util/error.h"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 namespace halfpipe::tools {
@@ -31,6 +32,14 @@ constexpr StageExtension stage_extensions[] = {
    {"rcall", "ray callable"},
 };
 
+/// Other names of GLSL's stages.
+constexpr std::pair<std::string_view, std::string_view> glsl_synonyms[] = {
+   {"vs", "vert"},
+   {"vsh", "vert"},
+   {"fs", "frag"},
+   {"fsh", "frag"},
+};
+
 constexpr std::pair<std::string_view, Language> language_extensions[] = {
    {"spv", Language::SpirvBinary},
    {"spvasm", Language::SpirvText},
@@ -40,13 +49,15 @@ constexpr std::pair<std::string_view, Language> language_extensions[] = {
    {"foz", Language::Fossilize},
 };
 
-/// Removes the last extension from `path`, and returns it without its dot.
-std::string_view take_extension(std::string_view& path)
+/// Removes the last extension from `path`, and returns it in lower case without its dot.
+std::string take_extension(std::string_view& path)
 {
    const size_t dot = path.find_last_of("./");
    if (dot == std::string_view::npos || path[dot] != '.')
       return {};
-   const std::string_view extension = path.substr(dot + 1);
+   std::string extension(path.substr(dot + 1));
+   std::ranges::transform(extension, extension.begin(),
+                          [](unsigned char c) { return std::tolower(c); });
    path = path.substr(0, dot);
    return extension;
 }
@@ -60,15 +71,20 @@ struct FileName {
 FileName parse_name(std::string_view path)
 {
    FileName name = {.stem = path};
-   std::string_view extension = take_extension(name.stem);
+   std::string extension = take_extension(name.stem);
    for (const auto& [known, language] : language_extensions) {
       if (extension == known)
          name.language = language;
    }
    if (name.language || extension == "glsl")
       extension = take_extension(name.stem);
+   for (const auto& [synonym, usual] : glsl_synonyms) {
+      if (extension == synonym && !name.language)
+         extension = usual;
+   }
 
-   const auto* stage = std::ranges::find(stage_extensions, extension, &StageExtension::extension);
+   const auto* stage =
+      std::ranges::find(stage_extensions, std::string_view(extension), &StageExtension::extension);
    if (stage != std::end(stage_extensions)) {
       name.stage = stage;
       if (!name.language && stage->stage)
@@ -101,7 +117,7 @@ std::optional<Stage> stage_of(const std::string& path)
    return known ? known->stage : std::nullopt;
 }
 
-std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> paths)
+std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> paths, GlslStages glsl)
 {
    std::vector<PipelineFiles> pipelines;
    std::map<std::pair<std::string_view, Language>, size_t> graphics_by_stem;
@@ -109,7 +125,8 @@ std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> pat
       const FileName name = parse_name(path);
       const bool is_spirv =
          name.language == Language::SpirvBinary || name.language == Language::SpirvText;
-      if (!is_spirv || !name.stage) {
+      const bool is_linked_glsl = name.language == Language::Glsl && glsl == GlslStages::Linked;
+      if (!(is_spirv || is_linked_glsl) || !name.stage) {
          pipelines.push_back({path, {path}});
          continue;
       }
@@ -120,6 +137,11 @@ std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> pat
          pipelines.push_back({std::string(name.stem)});
       if (!std::ranges::count(pipelines[index].paths, path))
          pipelines[index].paths.push_back(path);
+   }
+   // GLSL that has found no partner is named as if nothing were linked.
+   for (PipelineFiles& files : pipelines) {
+      if (files.paths.size() == 1 && language_of(files.paths[0]) == Language::Glsl)
+         files.name = files.paths[0];
    }
    return pipelines;
 }

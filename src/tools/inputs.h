@@ -16,8 +16,12 @@ std::optional<Language> language_of(std::string_view path);
 /// From "vert", "frag" or "comp", or "vertex", "fragment" or "compute".
 std::optional<Stage> stage_named(std::string_view name);
 
-/// From a.vert, a.vert.glsl or a.vert.spv. Throws Unsupported for a stage that we do not have.
+/// From a.vert, a.vs, a.vert.glsl or a.vert.spv, in any case. Throws Unsupported for a stage that
+/// we do not have.
 std::optional<Stage> stage_of(const std::string& path);
+
+/// Whether stages in GLSL that share a stem make one pipeline, as those in SPIR-V do.
+enum class GlslStages : uint8_t { Apart, Linked };
 
 struct PipelineFiles {
    std::string name;
@@ -26,6 +30,7 @@ struct PipelineFiles {
 
 /// The graphics stages in SPIR-V that share a stem are one pipeline, named by the stem. Any other
 /// file is a pipeline by itself. They keep the order of their first files.
-std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> paths);
+std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> paths,
+                                                GlslStages glsl = GlslStages::Apart);
 
 } // namespace halfpipe::tools

@@ -9,6 +9,7 @@
 #include "scripts/shader_test.h"
 #include "tools/console.h"
 #include "tools/load_archive.h"
+#include "tools/other_languages.h"
 #include "tools/spec_value.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -39,9 +40,12 @@ SourceFile read_source(const std::string& path, const SourceOptions& options)
    if (!language && text.starts_with("; SPIR-V"))
       language = Language::SpirvText;
    if (!language && !options.stage && !stage_of(path)) {
-      throw Error("its name does not say what it is: end it in .vert, .frag, .comp, .spv, .spvasm, "
-                  ".shader_test, .cl or .nir, or give GLSL's --stage",
-                  input_name(path));
+      throw Error(
+         advice_on_other_language(path, text)
+            .value_or(
+               "its name does not say what it is: end it in .vert, .frag, .comp, .spv, .spvasm, "
+               ".shader_test, .cl or .nir, or give GLSL's --stage"),
+         input_name(path));
    }
    return {input_name(path), language.value_or(Language::Glsl), std::move(text)};
 }
@@ -51,9 +55,20 @@ bool is_spirv(const SourceFile& source)
    return source.language == Language::SpirvBinary || source.language == Language::SpirvText;
 }
 
+/// Called while `error` is being handled.
+[[noreturn]] void rethrow_with_advice(const Error& error, std::span<const SourceFile> sources)
+{
+   for (const SourceFile& source : sources) {
+      if (const auto advice = advice_on_other_language(source.path, source.content))
+         throw Error(fmt::format("{}; {}", error.what(), *advice), error.file, error.line);
+   }
+   throw;
+}
+
 glsl::Program compile_glsl(std::span<const SourceFile> sources, const SourceOptions& options)
 {
-   const glsl::Options glsl_options = {.defines = options.defines,
+   const glsl::Options glsl_options = {.dialect = options.dialect,
+                                       .defines = options.defines,
                                        .include_folders = options.include_folders};
    if (sources[0].language == Language::ShaderTest) {
       return scripts::compile_shader_test(
@@ -61,10 +76,14 @@ glsl::Program compile_glsl(std::span<const SourceFile> sources, const SourceOpti
    }
    std::vector<glsl::Source> units;
    for (const SourceFile& source : sources) {
-      const Stage stage = options.stage ? *options.stage : stage_of(source.path).value();
-      units.push_back({stage, source.content, source.path});
+      const std::optional<Stage> named = stage_of(source.path);
+      units.push_back({named ? *named : options.stage.value(), source.content, source.path});
    }
-   return glsl::compile(units, glsl_options);
+   try {
+      return glsl::compile(units, glsl_options);
+   } catch (const Error& error) {
+      rethrow_with_advice(error, sources);
+   }
 }
 
 /// The first entry point that the options allow, and the first of each stage that goes with it.
@@ -214,6 +233,11 @@ void SourceFlags::add_to(std::vector<Flag>& flags)
       {
          {"-D", &options_.defines, "Define a macro", "NAME[=VALUE]"},
          {"-I", &options_.include_folders, "Look here for included files", "FOLDER"},
+         {"--dialect",
+          &dialect_,
+          "The dialect of GLSL; guessed by default",
+          "NAME",
+          {"vulkan", "gl", "gles"}},
          {"--stage", &stage_, "vert, frag or comp, where the file's name does not say", "STAGE"},
          {"--entry", &options_.entry_point, "The entry point; the first by default", "NAME"},
          {"--spec", &specs_, "Set a specialization constant", "ID=VALUE"},
@@ -225,6 +249,10 @@ SourceOptions SourceFlags::options() const
 {
    SourceOptions options = options_;
    options.opencl_version = opencl_version(opencl_version_);
+   if (!dialect_.empty()) {
+      using enum glsl::Dialect;
+      options.dialect = dialect_ == "vulkan" ? Vulkan : dialect_ == "gl" ? OpenGl : OpenGlEs;
+   }
    if (!stage_.empty()) {
       options.stage = stage_named(stage_);
       if (!options.stage)
@@ -271,6 +299,14 @@ std::vector<PipelineInput> pipelines_in(const std::string& name,
          return kernels_in(name, std::move(module), options);
    }
    return {{name, [sources, &options] { return load_pipeline(sources, options); }}};
+}
+
+std::string LoadedPipeline::warnings() const
+{
+   std::string text;
+   for (const Diagnostic& warning : glsl.warnings)
+      text += to_text(warning, "warning");
+   return text;
 }
 
 pipeline::Unit LoadedPipeline::read(const Options& options, pipeline::Fidelity fidelity) const

@@ -26,6 +26,7 @@ struct SpecValue {
 struct SourceOptions {
    std::vector<std::string> defines;
    std::vector<std::string> include_folders;
+   glsl::Dialect dialect = glsl::Dialect::Detect;
    std::optional<Stage> stage;
    std::string entry_point;
    std::vector<SpecValue> specialization;
@@ -35,7 +36,7 @@ struct SourceOptions {
 /// The value of --cl-std, or nothing if it is empty. Throws a UsageError.
 std::optional<clc::Version> opencl_version(const std::string& flag);
 
-/// -D, -I, --stage, --entry, --spec and --cl-std.
+/// -D, -I, --dialect, --stage, --entry, --spec and --cl-std.
 class SourceFlags {
 public:
    void add_to(std::vector<Flag>& flags);
@@ -44,6 +45,7 @@ public:
 
 private:
    SourceOptions options_;
+   std::string dialect_;
    std::string stage_;
    std::vector<std::string> specs_;
    std::string opencl_version_;
@@ -58,6 +60,8 @@ struct LoadedPipeline {
    /// The IR before any pass. Throws an Error.
    pipeline::Unit read(const Options& options,
                        pipeline::Fidelity fidelity = pipeline::Fidelity::Fast) const;
+   /// A line for each of the front end's.
+   std::string warnings() const;
 
    Pipeline pipeline;
    std::optional<SourceFile> ir_text; ///< If set, it stands for the stages of `pipeline`.

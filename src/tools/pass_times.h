@@ -14,6 +14,7 @@ public:
    /// From source in memory to machine code. Throws an Error.
    CompiledPipeline compile(const PipelineInput& input, const Options& options);
 
+   std::vector<pipeline::PassTime>& times() { return times_; }
    void add(const PassTimes& other);
    /// The dearest step first.
    std::string table() const;

@@ -3,6 +3,7 @@
 #include "adreno/isa/gpu.h"
 #include "tools/commands.h"
 #include "tools/console.h"
+#include "tools/crash.h"
 #include "tools/load.h"
 #include "tools/precision_report.h"
 #include "util/file.h"
@@ -160,6 +161,7 @@ public:
    {
       if (!output_.empty() && (!suggest_ || paths_.size() > 1))
          throw UsageError("--output needs --suggest, and one FILE");
+      blame_crashes_on(paths_);
       const precision::Request request = {model(), suggest_, !html_.empty()};
       const precision::Subject subject = read_subject();
       const precision::Report report = examine(subject, request);
@@ -210,7 +212,7 @@ private:
    precision::Subject read_subject() const
    {
       precision::Subject subject = {.settings = settings(), .options = {*isa::gpu_named(gpu_)}};
-      if (paths_.size() == 1 && paths_[0].ends_with(".amber")) {
+      if (paths_.size() == 1 && has_extension(paths_[0], ".amber")) {
          subject.sources = {{paths_[0], read_text_file(paths_[0])}};
          return subject;
       }

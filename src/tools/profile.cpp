@@ -2,7 +2,9 @@
 
 #include "adreno/isa/statistics.h"
 #include "compiler/nir/control_flow.h"
+#include "compiler/spirv/embedded_source.h"
 #include "tools/inputs.h"
+#include "tools/other_languages.h"
 #include "tools/profile_conversions.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -80,10 +82,13 @@ std::vector<Profile::Line> cost_by_line(std::span<const ProfiledWord> code, std:
 
 /// A module may name any file, so only what looks like a shader's source is read. The report can do
 /// without it.
-std::string source_at_hand(const std::string& file)
+std::string source_at_hand(const std::string& file, const StageSource* stage)
 try {
+   if (std::string text = stage ? spirv::embedded_source(stage->spirv, file) : ""; !text.empty())
+      return text;
    std::error_code error;
-   const bool is_source = language_of(file) || file.ends_with(".glsl");
+   const bool is_source =
+      language_of(file) || has_extension(file, ".glsl") || has_other_languages_name(file);
    return is_source && std::filesystem::is_regular_file(file, error) ? read_text_file(file) : "";
 } catch (const Error&) {
    return "";
@@ -102,7 +107,7 @@ Cycles& Cycles::operator+=(const Cycles& other)
    return *this;
 }
 
-MainSource::MainSource(const nir::Shader& shader)
+MainSource::MainSource(const nir::Shader& shader, std::span<const StageSource> stages)
 {
    std::vector<size_t> counts(shader.files.size());
    for_each_instr(shader, [&](nir::Value, const nir::Instr& instr) {
@@ -112,10 +117,11 @@ MainSource::MainSource(const nir::Shader& shader)
    if (counts.empty())
       return;
    file = shader.files[std::ranges::max_element(counts) - counts.begin()];
-   text = source_at_hand(file);
+   const auto stage = std::ranges::find(stages, shader.info.stage, &StageSource::stage);
+   text = source_at_hand(file, stage == stages.end() ? nullptr : &*stage);
 }
 
-Profile::Profile(const Program& program, Gpu gpu, const nir::Shader& shader)
+Profile::Profile(const Program& program, Gpu gpu, const MainSource& source)
 {
    const std::vector<ProfiledWord> code = decode_for_profile(program, gpu);
    shortest_path = best_path(code, std::less());
@@ -130,7 +136,6 @@ Profile::Profile(const Program& program, Gpu gpu, const nir::Shader& shader)
       }
    }
 
-   const MainSource source(shader);
    file = source.file;
    lines = cost_by_line(code, source.text);
    conversions = explain_conversions(code, program);

@@ -20,9 +20,18 @@ struct Cycles {
    Cycles& operator+=(const Cycles& other);
 };
 
+/// The file that most of a shader's code comes from, and its text if the stage's module holds that
+/// or the file can be read.
+struct MainSource {
+   MainSource(const nir::Shader& shader, std::span<const StageSource> stages);
+
+   std::string file;
+   std::string text;
+};
+
 struct Profile {
    /// `shader` is the IR that the program was made from.
-   Profile(const Program& program, Gpu gpu, const nir::Shader& shader);
+   Profile(const Program& program, Gpu gpu, const MainSource& source);
 
    struct Line {
       uint32_t number = 0; ///< 0 for code that no line asked for.
@@ -53,14 +62,6 @@ struct Profile {
 
    /// The rest of the report's text, after its first rows.
    std::string as_text() const;
-};
-
-/// The file that most of a shader's code comes from, and its text if that can be read.
-struct MainSource {
-   explicit MainSource(const nir::Shader& shader);
-
-   std::string file;
-   std::string text;
 };
 
 } // namespace halfpipe::tools

@@ -6,13 +6,13 @@
 #include "tools/compiler_flags.h"
 #include "tools/console.h"
 #include "tools/find_files.h"
+#include "tools/packing.h"
 #include "tools/pass_times.h"
 #include "tools/tally.h"
 #include "util/error.h"
 #include "util/file.h"
 
 #include <ctime>
-#include <utility>
 
 namespace halfpipe::tools {
 namespace {
@@ -30,6 +30,7 @@ public:
    {
       std::vector<Flag> flags = {
          {.names = "PATH", .target = &paths_, .help = "Files and folders", .required = true},
+         {"--link", &link_, "Link stages in GLSL that share a name, such as a.vert and a.frag"},
          {"--listing", &listing_path_, "Write the disassembly of every program", "FILE"},
          {"--verify", &verify_, "Instead, run each on seeded inputs before and after each step"},
          {"--time-passes", &time_passes_, "Print what each pass costs, on standard error"},
@@ -47,13 +48,13 @@ public:
       if (verify_ && (time_passes_ || !listing_path_.empty()))
          throw UsageError("--verify goes with neither --listing nor --time-passes");
       const std::vector<std::string> files =
-         find_files(paths_, [](std::string_view path) { return language_of(path).has_value(); });
-      inputs_ = batch_flags_.shard_of(group_into_pipelines(files));
+         find_files(paths_, [&](std::string_view path) { return is_input(path); });
+      inputs_ = batch_flags_.shard_of(
+         group_into_pipelines(files, link_ ? GlslStages::Linked : GlslStages::Apart));
       if (files.empty())
          fail("found no shader to compile");
 
-      outcomes_.resize(inputs_.size());
-      efforts_.assign(batch_flags_.threads(inputs_.size()), {.times = PassTimes(time_passes_)});
+      efforts_.resize(batch_flags_.threads(inputs_.size()));
       run_batch(*this, inputs_.size(), efforts_.size());
       if (!listing_path_.empty())
          write_file(listing_path_, listing_);
@@ -68,91 +69,141 @@ public:
    }
 
 private:
-   /// Of all the pipelines in one input.
-   struct Outcome {
-      size_t successes = 0;
-      std::vector<Diagnostic> failures;
-      std::string lines;
-      std::string listing;
-      std::vector<std::pair<std::string, verify::Judgement>> judgements;
-   };
-
    struct Effort {
       double seconds = 0;
       size_t shaders = 0;
-      PassTimes times;
    };
 
-   void work(size_t item, unsigned thread) override
-   try {
-      const PipelineFiles& files = inputs_[item];
+   /// Of all the pipelines in one input.
+   struct Outcome {
+      unsigned thread = 0;
+      PassTimes times;
+      Effort effort;
+      size_t successes = 0;
+      std::string warnings;
+      std::vector<std::string> failures;
+      std::string lines;
+      std::string listing;
+      std::vector<std::tuple<std::string, verify::Verdict, std::string>> judgements;
+
+      auto members()
+      {
+         return std::tie(thread, times.times(), effort, successes, warnings, failures, lines,
+                         listing, judgements);
+      }
+   };
+
+   bool is_input(std::string_view path) const
+   {
+      return language_of(path) || (source_options_.stage && has_extension(path, ".glsl"));
+   }
+
+   std::string work(size_t item, unsigned thread) const override
+   {
+      Outcome outcome{thread, PassTimes(time_passes_)};
+      try {
+         replay(inputs_[item], outcome);
+      } catch (const std::exception& error) {
+         outcome.failures.push_back(to_text(to_diagnostic(error, inputs_[item].name)));
+      }
+      return packed(outcome.members());
+   }
+
+   void replay(const PipelineFiles& files, Outcome& outcome) const
+   {
       const std::vector<SourceFile> sources = read_sources(files.paths, source_options_);
       const double start = thread_cpu_seconds();
       const std::vector<PipelineInput> inputs = pipelines_in(files.name, sources, source_options_);
-      efforts_[thread].seconds += thread_cpu_seconds() - start;
-      for (const PipelineInput& input : inputs)
-         replay(input, outcomes_[item], efforts_[thread]);
-   } catch (const Error& error) {
-      outcomes_[item].failures.push_back(to_diagnostic(error, inputs_[item].name));
+      outcome.effort.seconds += thread_cpu_seconds() - start;
+      for (const PipelineInput& input : inputs) {
+         const auto load_and_warn = [&] {
+            LoadedPipeline loaded = input.load();
+            outcome.warnings += loaded.warnings();
+            return loaded;
+         };
+         replay(PipelineInput{input.name, load_and_warn}, outcome);
+      }
    }
 
-   void replay(const PipelineInput& input, Outcome& outcome, Effort& effort) const
+   void replay(const PipelineInput& input, Outcome& outcome) const
    try {
-      if (verify_)
-         outcome.judgements.emplace_back(input.name, judge(input.load(), options_));
-      else
-         compile(input, outcome, effort);
+      if (verify_) {
+         const verify::Judgement judgement = judge(input.load(), options_);
+         outcome.judgements.emplace_back(input.name, judgement.verdict, judgement.reason);
+      } else {
+         compile(input, outcome);
+      }
       ++outcome.successes;
    } catch (const std::exception& error) {
       // A module's own source file may be one that the user has never heard of.
-      Diagnostic& failure = outcome.failures.emplace_back(to_diagnostic(error, input.name));
+      Diagnostic failure = to_diagnostic(error, input.name);
       if (!failure.file.starts_with(input.name))
          failure.message += fmt::format(" (in {})", input.name);
-      if (verify_)
-         outcome.judgements.push_back(
-            {input.name, {verify::Verdict::NotJudged, "it does not compile"}});
+      add_failure(input.name, failure, outcome);
    }
 
-   void compile(const PipelineInput& input, Outcome& outcome, Effort& effort) const
+   void add_failure(const std::string& name, const Diagnostic& failure, Outcome& outcome) const
+   {
+      outcome.failures.push_back(to_text(failure));
+      if (verify_)
+         outcome.judgements.emplace_back(name, verify::Verdict::NotJudged, "it does not compile");
+   }
+
+   void compile(const PipelineInput& input, Outcome& outcome) const
    {
       const double start = thread_cpu_seconds();
-      const CompiledPipeline compiled = effort.times.compile(input, options_);
-      effort.seconds += thread_cpu_seconds() - start;
-      effort.shaders += compiled.programs.size();
+      const CompiledPipeline compiled = outcome.times.compile(input, options_);
+      outcome.effort.seconds += thread_cpu_seconds() - start;
+      outcome.effort.shaders += compiled.programs.size();
 
       outcome.lines += shader_db_lines(input.name, compiled);
       if (!listing_path_.empty())
          outcome.listing += listings(input.name, compiled);
    }
 
-   void print_efforts() const
+   void deliver(size_t, std::string_view result) override
    {
-      PassTimes times;
-      for (size_t thread = 0; thread < efforts_.size(); ++thread) {
-         const Effort& effort = efforts_[thread];
-         print(fmt::format("Thread {} took {:.6f} seconds and compiled {} shaders\n", thread,
-                           effort.seconds, effort.shaders));
-         times.add(effort.times);
-      }
-      if (time_passes_)
-         fmt::print(stderr, "{}", times.table());
+      Outcome outcome;
+      unpack_into(outcome.members(), result);
+      show(outcome);
    }
 
-   void deliver(size_t item) override
+   void deliver_crash(size_t item, const std::string& message) override
    {
-      const Outcome outcome = std::exchange(outcomes_[item], {});
+      Outcome outcome;
+      add_failure(inputs_[item].name, {.file = inputs_[item].name, .message = message}, outcome);
+      show(outcome);
+   }
+
+   void show(const Outcome& outcome)
+   {
+      efforts_[outcome.thread].seconds += outcome.effort.seconds;
+      efforts_[outcome.thread].shaders += outcome.effort.shaders;
+      times_.add(outcome.times);
       successes_ += outcome.successes;
       failures_ += outcome.failures.size();
-      for (const Diagnostic& diagnostic : outcome.failures)
-         print_diagnostic(diagnostic);
+      std::fputs(outcome.warnings.c_str(), stderr);
+      for (const std::string& failure : outcome.failures)
+         std::fputs(failure.c_str(), stderr);
       print(outcome.lines);
-      for (const auto& [name, judgement] : outcome.judgements)
-         tally_.add(name, judgement);
+      for (const auto& [name, verdict, reason] : outcome.judgements)
+         tally_.add(name, {verdict, reason});
       listing_ += outcome.listing;
+   }
+
+   void print_efforts() const
+   {
+      for (size_t thread = 0; thread < efforts_.size(); ++thread) {
+         print(fmt::format("Thread {} took {:.6f} seconds and compiled {} shaders\n", thread,
+                           efforts_[thread].seconds, efforts_[thread].shaders));
+      }
+      if (time_passes_)
+         fmt::print(stderr, "{}", times_.table());
    }
 
    std::vector<std::string> paths_;
    std::string listing_path_;
+   bool link_ = false;
    bool verify_ = false;
    bool time_passes_ = false;
    BatchFlags batch_flags_;
@@ -163,8 +214,8 @@ private:
    SourceOptions source_options_;
    std::string listing_;
    std::vector<PipelineFiles> inputs_;
-   std::vector<Outcome> outcomes_;
    std::vector<Effort> efforts_;
+   PassTimes times_;
    Tally tally_;
    size_t successes_ = 0;
    size_t failures_ = 0;

@@ -8,6 +8,7 @@
 #include "tools/console.h"
 #include "tools/find_files.h"
 #include "tools/load.h"
+#include "tools/packing.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -82,18 +83,40 @@ private:
          throw UsageError(fmt::format("--png takes one test, not {}", tests_.size()));
    }
 
-   void work(size_t item, unsigned) override
+   static auto members(scripts::Outcome& outcome)
    {
-      scripts::Outcome& outcome = outcomes_[item] = scripts::run_script(tests_[item], options_);
-      if (bisect_ && outcome.verdict == Verdict::Fail)
-         outcome.reason += "; " + scripts::bisect(tests_[item], options_);
-      std::ranges::replace(outcome.reason, '\n', ' ');
+      scripts::Picture& picture = outcome.picture;
+      return std::tie(outcome.verdict, outcome.reason, picture.width, picture.height, picture.rgba);
    }
 
-   void deliver(size_t item) override
+   std::string work(size_t item, unsigned) const override
    {
-      const std::string& path = tests_[item];
-      const scripts::Outcome& outcome = outcomes_[item];
+      scripts::Outcome outcome;
+      try {
+         outcome = scripts::run_script(tests_[item], options_);
+         if (bisect_ && outcome.verdict == Verdict::Fail)
+            outcome.reason += "; " + scripts::bisect(tests_[item], options_);
+      } catch (const std::exception& error) {
+         outcome = {Verdict::Fail, to_diagnostic(error).message};
+      }
+      std::ranges::replace(outcome.reason, '\n', ' ');
+      return packed(members(outcome));
+   }
+
+   void deliver(size_t item, std::string_view result) override
+   {
+      unpack_into(members(outcomes_[item]), result);
+      show(tests_[item], outcomes_[item]);
+   }
+
+   void deliver_crash(size_t item, const std::string& message) override
+   {
+      outcomes_[item] = {Verdict::Fail, message};
+      show(tests_[item], outcomes_[item]);
+   }
+
+   void show(const std::string& path, const scripts::Outcome& outcome)
+   {
       if (outcome.verdict == Verdict::Pass)
          print(fmt::format("pass {}\n", path));
       else

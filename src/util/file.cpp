@@ -9,6 +9,7 @@
 #include <memory>
 #include <system_error>
 
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -82,6 +83,13 @@ std::string read_all(FILE* file, const std::string& name)
 
 } // namespace
 
+bool has_extension(std::string_view path, std::string_view extension)
+{
+   return path.size() >= extension.size() &&
+          strncasecmp(path.data() + path.size() - extension.size(), extension.data(),
+                      extension.size()) == 0;
+}
+
 std::string read_file(const std::string& path)
 {
    const std::unique_ptr<FILE, CloseFile> file(std::fopen(path.c_str(), "rbe"));
@@ -97,6 +105,9 @@ std::string read_standard_input()
 
 std::string normalize_text(std::string text, const std::string& file)
 {
+   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+      throw Error("it is UTF-16 text: save it as UTF-8", file);
+
    size_t kept = 0;
    for (size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {
       if (text[i] != '\r' || text[i + 1] != '\n')
@@ -104,7 +115,7 @@ std::string normalize_text(std::string text, const std::string& file)
    }
    text.resize(kept);
    if (const size_t zero = text.find('\0'); zero != text.npos) {
-      throw Error("it has a zero byte, so it is not text in ASCII or UTF-8", file,
+      throw Error("it has a zero byte, so it is not text in ASCII or UTF-8; it may be UTF-16", file,
                   1 + std::ranges::count(text.substr(0, zero), '\n'));
    }
    return text;

@@ -5,6 +5,9 @@
 
 namespace halfpipe {
 
+/// Whether the path ends in `extension`, which is given in lower case, written in any case.
+bool has_extension(std::string_view path, std::string_view extension);
+
 /// All the bytes of a file. Throws an Error that names the file and the cause.
 std::string read_file(const std::string& path);
 
@@ -12,7 +15,7 @@ std::string read_file(const std::string& path);
 std::string read_standard_input();
 
 /// The same text without a byte-order mark, and with every line end as "\n". Throws an Error that
-/// names `file` if there is a zero byte, which no reader of text then has to expect.
+/// names `file` if it is UTF-16, or has a zero byte, which no reader of text then has to expect.
 std::string normalize_text(std::string text, const std::string& file);
 
 /// As read_file, normalized.

@@ -17,6 +17,7 @@ namespace {
 
 using enum spv::Op;
 
+constexpr uint32_t header_words = 5;
 constexpr uint32_t max_lines = 1 << 20;
 
 struct Text {
@@ -39,10 +40,14 @@ void add_debug_source(const Module& module, Instruction in, std::vector<Text>& t
       texts.back().content += string_of(module, in[2]);
 }
 
-std::vector<Text> embedded_texts(const Module& module)
+std::vector<Text> embedded_texts(std::span<const uint32_t> words)
 {
+   const Module module(words, Module::Extent::Declarations);
    std::vector<Text> texts;
-   for (const Instruction in : module.declarations()) {
+   for (const Instruction in :
+        Instructions{words.data() + header_words, words.data() + words.size()}) {
+      if (in.op() == OpFunction)
+         break;
       if (in.op() == OpSource && in.num_operands() > 3)
          texts.push_back({string_of(module, in[2]), std::string(in.string(3))});
       else if (in.op() == OpSourceContinued && !texts.empty())
@@ -82,9 +87,8 @@ bool follow_directive(std::string_view line, std::string_view file, Position& ne
 
 std::string embedded_source(std::span<const uint32_t> words, std::string_view file)
 {
-   const Module module(words, Module::Extent::Declarations);
    std::vector<std::string> lines;
-   for (const Text& text : embedded_texts(module)) {
+   for (const Text& text : embedded_texts(words)) {
       const std::string content = normalize_text(text.content, std::string(text.file));
       Position next{.is_in_file = text.file == file};
       for (const std::string_view line : split_lines(content)) {

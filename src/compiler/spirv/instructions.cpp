@@ -28,9 +28,11 @@ InstructionSet instruction_set(std::string_view name)
 
 void read_debug_info(Context& c, uint32_t number)
 {
+   if (number == NonSemanticShaderDebugInfo100DebugNoLine)
+      c.builder().position = {};
    if (number != NonSemanticShaderDebugInfo100DebugLine)
       return;
-   const Instruction source = c.module.definition(c.in[0], OpExtInst);
+   const Instruction source = c.module.definition(c.in[0]);
    c.set_position(source[2], c.constant(c.in[1]));
 }
 

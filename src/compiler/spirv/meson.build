@@ -29,6 +29,7 @@ libspirv = static_library(
     'context.cpp',
     'conversions.cpp',
     'decorations.cpp',
+    'embedded_source.cpp',
     'entry_point.cpp',
     'flow_graph.cpp',
     'formulas.cpp',

@@ -88,6 +88,29 @@ class Report(CommandTest):
         self.assertIn("instructions", self.error("report", "--fail-if-worse", "good", "longer"))
         self.assertIn("waves", self.error("report", "--fail-if-worse", "good", "fewer"))
 
+    def regressions(self, before, after):
+        for name, lines in ("before", before), ("after", after):
+            self.write(name, "".join(f"a - FRAG shader: {line}\n" for line in lines))
+        return self.error("report", "--fail-if-worse", "before", "after")
+
+    def test_equal_names_pair_in_order(self):
+        self.assertIn("22 -> 100", self.regressions(["17 inst", "5 inst"], ["95 inst", "5 inst"]))
+        self.assertIn("lost: 1", self.regressions(["5 inst", "5 inst"], ["5 inst"]))
+
+    def test_a_change_of_loops_excuses_only_what_unrolling_does(self):
+        line = "{} inst, {} stp, {} waves, {} loops".format
+        self.assertIn("instructions got worse in a FRAG, whose loops changed: 5 -> 109",
+                      self.regressions([line(5, 0, 8, 0)], [line(109, 0, 8, 1)]))
+        self.assertIn("waves", self.regressions([line(5, 0, 8, 1)], [line(5, 0, 4, 0)]))
+        self.assertIn("stp", self.regressions([line(5, 0, 8, 1)], [line(5, 3, 8, 0)]))
+        self.replay("rolled", a=(5, 8, 1))
+        self.replay("unrolled", a=(109, 8, 0))
+        self.output("report", "--fail-if-worse", "rolled", "unrolled")
+        self.output("report", "--fail-if-worse", "unrolled", "rolled")
+
+    def test_a_line_that_is_cut_short(self):
+        self.assertIn("lacks the figure 'waves'", self.regressions(["5 inst, 8 waves"], ["5 inst"]))
+
     def test_bad_input(self):
         self.write("empty", "")
         self.write("cut", "\na - FRAG shader: 12 inst, 3")
@@ -111,8 +134,22 @@ class BadInput(CommandTest):
             self.assertRegex(self.error("compile", "a.spv"), r"^a\.spv: error: .*(cut|end)", size)
 
     def test_unsupported_capability(self):
-        self.write("a.spvasm", spirv_text("GLCompute", "RayQueryKHR"))
+        unused = spirv_text("GLCompute", "RayQueryKHR")
+        self.write("a.spvasm", unused)
+        self.output("compile", "a.spvasm")
+        self.write("a.spvasm", unused.replace("OpReturn", "OpRayQueryTerminateKHR %main OpReturn"))
         self.assertRegex(self.error("compile", "a.spvasm"), r"^a\.spvasm: error: .*RayQuery")
+
+    def test_an_entry_point_of_another_pipeline(self):
+        def module(first, second):
+            self.write("a.spvasm", spirv_text(first).replace(
+                '"main"', f'"main"\nOpEntryPoint {second} %main "other"'))
+
+        for first, second in ("GLCompute", "Geometry"), ("Vertex", "RayGenerationKHR"):
+            module(first, second)
+            self.output("compile", "a.spvasm")
+        module("Vertex", "Geometry")
+        self.assertIn("geometry shaders", self.error("compile", "a.spvasm"))
 
     def test_unsupported_stage(self):
         self.write("a.geom", "")
@@ -183,7 +220,6 @@ class Replay(CommandTest):
         self.write("in/deep/c.comp", COMPUTE)
         self.write("in/e.shader_test", "[require]\nGLSL >= 1.10\n[fragment shader]\n"
                    "void main() { gl_FragColor = vec4(1.0); }\n")
-        self.write("in/notes.txt", "No shader.")
         self.programs = ["in/a - VERT", "in/a - BVERT", "in/a - FRAG", "in/deep/b - CL",
                          "in/deep/c.comp - CL", "in/e.shader_test - FRAG"]
 

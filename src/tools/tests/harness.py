@@ -38,7 +38,9 @@ class CommandTest(unittest.TestCase):
         return result.stdout
 
     def error(self, *arguments, status=1, **options):
-        return self.run_halfpipe(*arguments, status=status, **options).stderr
+        message = self.run_halfpipe(*arguments, status=status, **options).stderr
+        self.assertNotIn("crashed", message)
+        return message
 
 
 VERTEX = """#version 450

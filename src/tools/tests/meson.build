@@ -2,6 +2,8 @@ test('command', python, args: ['-B', files('command_test.py'), halfpipe], timeou
 test('fuzz', python, args: ['-B', files('fuzz_test.py'), halfpipe], timeout: 300)
 test('report', python, args: ['-B', files('report_test.py'), halfpipe], timeout: 120)
 test('files', python, args: ['-B', files('files_test.py'), halfpipe], timeout: 120)
+test('saved', python, args: ['-B', files('saved_test.py'), halfpipe], timeout: 120)
+test('crash', python, args: ['-B', files('crash_test.py'), halfpipe], timeout: 120)
 if is_variable('man_page')
   test('man-page', python, args: ['-B', files('man_page_test.py'), halfpipe, man_page])
 endif
