@@ -206,7 +206,8 @@ OpFunctionEnd""")
             "%line = OpExtInst %void %debug DebugLine %source %two %two %two %two"), line)
         self.assertRegex(self.report(
             'OpSource HLSL 600 %file "#line 1 \\"a.hlsl\\"\n#line 1 \\"b.h\\"\nother\nother\n"\n'
-            'OpSourceContinued "#line 2 \\"a.hlsl\\"\nreturn x * x;"', "", "OpLine %file 2 1"), line)
+            'OpSourceContinued "#line 2 \\"a.hlsl\\"\nreturn x * x;"',
+            "", "OpLine %file 2 1"), line)
         self.write("shaders/a.hlsl", "first\nreturn x * x;\n")
         self.assertRegex(self.report("", "", "OpLine %file 2 1"), line)
 
