@@ -113,6 +113,9 @@ void Functions::read_call()
 {
    const uint32_t index = c_.module.function_index(c_.in[0]);
    const Module::Function& function = c_.module.functions[index];
+   if (!function.num_blocks && c_.module.is_kernel() &&
+       read_conversion_call(c_, linkage_name(c_.module, c_.in[0])))
+      return;
    const nir::FunctionId callee = declare(index);
    entries_[current_].callees.push_back(index);
 

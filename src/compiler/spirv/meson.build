@@ -1,4 +1,4 @@
-spirv_headers = dependency('SPIRV-Headers')
+spirv_headers = dependency('SPIRV-Headers', version: '>= 1.5.5')
 
 spirv_generated = {}
 foreach output : ['spv.h', 'grammar.cpp']
@@ -43,6 +43,7 @@ libspirv = static_library(
     'memory_type.cpp',
     'module.cpp',
     'opencl/arguments.cpp',
+    'opencl/conversion_calls.cpp',
     'opencl/copies.cpp',
     'opencl/division.cpp',
     'opencl/floats.cpp',

@@ -20,6 +20,9 @@ bool read_opencl_float(Context& c, OpenCLLIB::Entrypoints number);
 bool read_opencl_integer(Context& c, OpenCLLIB::Entrypoints number);
 bool read_opencl_vector(Context& c, OpenCLLIB::Entrypoints number);
 
+/// An OpFunctionCall of an imported function. Returns false if its name is not a conversion's.
+bool read_conversion_call(Context& c, std::string_view mangled);
+
 /// OpFDiv and OpenCL.std's sqrt.
 void read_kernel_division(Context& c);
 void read_kernel_root(Context& c);

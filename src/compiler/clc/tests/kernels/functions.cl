@@ -30,6 +30,12 @@ arg_out: 0 buffer ushort[4] 2 0x8300 0x3e02 0x7777
 kernel_name: integers
 arg_out: 0 buffer long[5] 0x7fffffffffffffff -0x7fffffffffffffff -128 64 0x0000000100000002
 arg_in:  1 buffer long[3] 0x4000000000000000 -2 0
+
+[test]
+name: a rounding mode means nothing between integers
+kernel_name: rounded_integers
+arg_out: 0 buffer int[8] -1 255 0 127 -1 0x7fffffff -128 127
+arg_in:  1 buffer int[2] -1 300
 !*/
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -72,4 +78,15 @@ kernel void integers(global long* out, global long* in)
    out[2] = mad_sat((char)in[1], (char)100, (char)50);
    out[3] = ctz(in[2]);
    out[4] = upsample(1, (uint)-in[1]);
+}
+
+kernel void rounded_integers(global int* out, global int* in)
+{
+   out[0] = convert_int_rtz((char)in[0]);
+   out[1] = convert_int_rtp((uchar)in[0]);
+   out[2] = convert_ushort_sat_rte(in[0]);
+   out[3] = convert_char_sat_rtn((ulong)in[0]);
+   out[4] = convert_int_rte((uint)in[0]);
+   out[5] = convert_int_sat_rte((uint)in[0]);
+   vstore2(convert_int2(convert_char2_sat_rtz((int2)(-in[1], in[1]))), 3, out);
 }
