@@ -40,6 +40,13 @@ foreach name, number : release
 endforeach
 
 python = import('python').find_installation(modules: ['mako'])
+
+# Every least version, here and where a part finds its libraries, is the oldest that has been tried.
+least = {'clang': '16', 'gcc': '12', 'python': '3.11'}
+foreach name, version : {cpp.get_id(): cpp.version(), 'python': python.language_version()}
+  needed = least.get(name, '0')
+  assert(version.version_compare(f'>= @needed@'), f'halfpipe needs @name@ @needed@, not @version@')
+endforeach
 fmt = dependency('fmt', version: '>= 9')
 
 public_headers = include_directories('include')

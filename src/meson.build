@@ -1,4 +1,7 @@
 source_root = include_directories('.')
+if with['tools'] or with['tests'] or with['driver']
+  json_dep = dependency('nlohmann_json', version: '>= 3.11')
+endif
 
 # The layers, lowest first. src/tests/layers_test.py holds the order.
 subdir('util')
@@ -37,7 +40,7 @@ if not with['tests']
 endif
 
 add_languages('c', native: false)
-gtest = dependency('gtest', main: true)
+gtest = dependency('gtest', version: '>= 1.12', main: true)
 
 # A test that uses a part which is left out is left out with it. Those of the command all use GLSL.
 if not with['glslang']

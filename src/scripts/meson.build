@@ -1,5 +1,5 @@
 scripts_deps = [
-  dependency('nlohmann_json'),
+  json_dep,
   clc_dep,
   glsl_dep,
   runtime_dep,
@@ -41,7 +41,7 @@ libscripts = static_library(
     'scanner.cpp',
     'shader_test.cpp',
   ),
-  dependencies: [scripts_deps, dependency('libpng')],
+  dependencies: [scripts_deps, dependency('libpng', version: '>= 1.6')],
 )
 
 scripts_dep = declare_dependency(link_with: libscripts, dependencies: scripts_deps)

@@ -2,7 +2,7 @@
 libcommand_line = static_library(
   'command_line',
   'command_line.cpp',
-  dependencies: [util_dep, dependency('CLI11')],
+  dependencies: [util_dep, dependency('CLI11', version: '>= 2.1')],
 )
 
 halfpipe = executable(
@@ -50,7 +50,7 @@ halfpipe = executable(
   cpp_args: '-DHALFPIPE_VERSION="@0@"'.format(meson.project_version()),
   link_with: libcommand_line,
   dependencies: [
-    dependency('nlohmann_json'),
+    json_dep,
     dependency('threads'),
     with['driver'] ? fossilize_dep : [],
     isa_dep,

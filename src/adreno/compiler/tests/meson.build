@@ -12,6 +12,6 @@ test(
 executable(
   'executed',
   'executed.cpp',
-  dependencies: [scripts_dep, glsl_dep, pipeline_dep, dependency('nlohmann_json')],
+  dependencies: [scripts_dep, glsl_dep, pipeline_dep, json_dep],
   build_by_default: false,
 )

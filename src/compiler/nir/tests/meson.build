@@ -28,7 +28,7 @@ test(
   ),
 )
 
-mpfr = dependency('mpfr')
+mpfr = dependency('mpfr', version: '>= 4.2')
 arithmetic_test_dep = declare_dependency(
   link_with: static_library(
     'arithmetic_test',
