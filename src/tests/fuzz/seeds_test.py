@@ -1,5 +1,6 @@
 """seeds_test.py MAKE_SEEDS PROGRAM...: each fuzz target takes all its seeds."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,10 @@ MAKE_SEEDS, *PROGRAMS = sys.argv[1:]
 class Targets(unittest.TestCase):
     def test_each_takes_its_seeds(self):
         with tempfile.TemporaryDirectory() as folder:
-            subprocess.run([MAKE_SEEDS, ROOT, folder], check=True)
+            made = subprocess.run([MAKE_SEEDS, ROOT, folder], capture_output=True, text=True)
+            if re.search("needs clang and llvm-spirv|need the SPIR-V of libclc", made.stderr):
+                self.skipTest(made.stderr)
+            self.assertEqual(made.returncode, 0, made.stderr)
             for program in PROGRAMS:
                 target = Path(program).name.removeprefix("seeds_")
                 with self.subTest(target):

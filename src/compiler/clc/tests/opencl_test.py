@@ -303,5 +303,17 @@ class OpenCl(unittest.TestCase):
                              f"^fail k.cl: line 4: .*{message}")
 
 
+def skip_without_tools():
+    """77 is the status by which Meson knows a skip."""
+    with tempfile.NamedTemporaryFile("w", suffix=".cl") as kernel:
+        print("kernel void k(global float* p) { *p = sin(*p); }", file=kernel, flush=True)
+        errors = subprocess.run([HALFPIPE, "compile", kernel.name], capture_output=True,
+                                text=True).stderr
+    if "needs clang and llvm-spirv" in errors or "need the SPIR-V of libclc" in errors:
+        print(errors)
+        sys.exit(77)
+
+
 if __name__ == "__main__":
+    skip_without_tools()
     unittest.main()
