@@ -8,12 +8,13 @@ export TSAN_OPTIONS=halt_on_error=1
 sanitized_build() {
    folder=$1 sanitizers=$2 flags=$3
    shift 3
-   install_packages $build_packages clang-16 libclang-rt-16-dev llvm-16
+   llvm=$(llvm_version clang 16)
+   install_test_packages "clang-$llvm" "libclang-rt-$llvm-dev" "llvm-$llvm"
    [ -f "$folder/build.ninja" ] ||
-      CC="ccache clang-16" CXX="ccache clang++-16" quietly meson setup "$folder" "$root" \
+      CC="ccache clang-$llvm" CXX="ccache clang++-$llvm" quietly meson setup "$folder" "$root" \
          -Doptimization=1 -Db_ndebug=false -Db_lundef=false -Dwerror=true \
          -Db_sanitize="$sanitizers" -Dcpp_args="-D_GLIBCXX_ASSERTIONS -gline-tables-only $flags"
-   quietly ninja --quiet -C "$folder" "$@"
+   run_ninja -C "$folder" "$@"
 }
 
 # One build serves the tests and the fuzzers.
