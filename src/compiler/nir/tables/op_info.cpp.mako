@@ -9,7 +9,8 @@ def traits(names):
 
 def alu_traits(op):
     optional = ("commutative", "associative", "conversion", "may_narrow")
-    return ["Pure", "Speculatable"] + [camel_case(name) for name in optional if getattr(op, name)]
+    # Mako 1.3 would not pass in a name that only a comprehension's element uses.
+    return ["Pure", "Speculatable", *map(camel_case, (name for name in optional if getattr(op, name)))]
 
 def intrinsic_traits(op):
     derived = {"Variadic": op.variadic, "HasResult": op.result, "Reads": op.reads,
