@@ -1,7 +1,7 @@
 #include "compiler/nir/shader.h"
 
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/limits.h"
+#include "compiler/nir/size_limits.h"
 #include "util/bits.h"
 #include "util/error.h"
 

@@ -1,6 +1,6 @@
 // Small modules that stand for huge shaders. Each must compile, or be refused by a limit's name.
 
-#include "compiler/nir/limits.h"
+#include "compiler/nir/size_limits.h"
 #include "pipeline/tests/glsl_pipeline.h"
 #include "util/format.h"
 

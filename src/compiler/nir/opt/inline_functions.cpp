@@ -2,10 +2,10 @@
 // the calls in that copy as they are met, so the work is that of writing the result once.
 
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/limits.h"
 #include "compiler/nir/opt/cloner.h"
 #include "compiler/nir/opt/memory_access.h"
 #include "compiler/nir/opt/opt.h"
+#include "compiler/nir/size_limits.h"
 #include "util/error.h"
 
 #include <algorithm>
