@@ -1,1 +1,2 @@
 test('layers', python, args: files('layers_test.py'))
+test('setup', python, args: ['-B', files('setup_test.py')])
