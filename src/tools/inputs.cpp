@@ -1,6 +1,7 @@
 #include "tools/inputs.h"
 
 #include "util/error.h"
+#include "util/parse_whole.h"
 
 #include <algorithm>
 #include <cctype>
@@ -93,6 +94,14 @@ FileName parse_name(std::string_view path)
    return name;
 }
 
+/// Fossilize adds game.1.foz, game.2.foz and so on to game.foz. This gives "game" for each.
+std::string_view database_of(std::string_view path)
+{
+   take_extension(path);
+   std::string_view shorter = path;
+   return parse_whole<uint32_t>(take_extension(shorter)) ? shorter : path;
+}
+
 } // namespace
 
 std::optional<Language> language_of(std::string_view path)
@@ -121,8 +130,16 @@ std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> pat
 {
    std::vector<PipelineFiles> pipelines;
    std::map<std::pair<std::string_view, Language>, size_t> graphics_by_stem;
+   std::map<std::string_view, size_t> databases;
    for (const std::string& path : paths) {
       const FileName name = parse_name(path);
+      if (name.language == Language::Fossilize) {
+         const auto [entry, is_new] = databases.try_emplace(database_of(path), pipelines.size());
+         if (is_new)
+            pipelines.push_back({path});
+         pipelines[entry->second].paths.push_back(path);
+         continue;
+      }
       const bool is_spirv =
          name.language == Language::SpirvBinary || name.language == Language::SpirvText;
       const bool is_linked_glsl = name.language == Language::Glsl && glsl == GlslStages::Linked;

@@ -28,8 +28,9 @@ struct PipelineFiles {
    std::vector<std::string> paths;
 };
 
-/// The graphics stages in SPIR-V that share a stem are one pipeline, named by the stem. Any other
-/// file is a pipeline by itself. They keep the order of their first files.
+/// The graphics stages in SPIR-V that share a stem are one pipeline, named by the stem. The
+/// archives of one Fossilize database go together too. Any other file is by itself. They keep the
+/// order of their first files.
 std::vector<PipelineFiles> group_into_pipelines(std::span<const std::string> paths,
                                                 GlslStages glsl = GlslStages::Apart);
 

@@ -65,6 +65,14 @@ bool is_spirv(const SourceFile& source)
    throw;
 }
 
+bool can_join(const SourceFile& source, const SourceFile& first)
+{
+   if (is_spirv(first))
+      return is_spirv(source);
+   return source.language == first.language &&
+          (first.language == Language::Glsl || first.language == Language::Fossilize);
+}
+
 glsl::Program compile_glsl(std::span<const SourceFile> sources, const SourceOptions& options)
 {
    const glsl::Options glsl_options = {.dialect = options.dialect,
@@ -275,10 +283,7 @@ std::vector<SourceFile> read_sources(std::span<const std::string> paths,
    for (const std::string& path : paths) {
       const SourceFile& source = sources.emplace_back(read_source(path, options));
       const SourceFile& first = sources.front();
-      const bool alike = is_spirv(first)
-                            ? is_spirv(source)
-                            : first.language == Language::Glsl && source.language == Language::Glsl;
-      if (sources.size() > 1 && !alike) {
+      if (sources.size() > 1 && !can_join(source, first)) {
          throw Error(fmt::format("it cannot join {}: a pipeline of several files is all GLSL or "
                                  "all SPIR-V",
                                  first.path),
@@ -293,7 +298,7 @@ std::vector<PipelineInput> pipelines_in(const std::string& name,
                                         const SourceOptions& options)
 {
    if (sources[0].language == Language::Fossilize)
-      return archived_pipelines(sources[0]);
+      return archived_pipelines(sources);
    if (sources.size() == 1) {
       if (std::vector<uint32_t> module = kernel_module(sources[0], options); !module.empty())
          return kernels_in(name, std::move(module), options);

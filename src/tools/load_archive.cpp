@@ -3,21 +3,43 @@
 #include "util/error.h"
 #include "vulkan/fossilize/archive.h"
 
-namespace halfpipe::tools {
+#include <set>
 
-std::vector<PipelineInput> archived_pipelines(const SourceFile& source)
-{
-   const auto archive = std::make_shared<const fossilize::Archive>(source.content);
-   if (archive->is_cut_short())
+namespace halfpipe::tools {
+namespace {
+
+const fossilize::Archive& add_archive(fossilize::Database& database, const SourceFile& source)
+try {
+   const fossilize::Archive& archive = database.emplace_back(source.content);
+   if (archive.is_cut_short())
       fmt::print(stderr, "{}: warning: its last record is cut short, and left out\n", source.path);
+   return archive;
+} catch (Error& error) {
+   error.file = source.path;
+   throw;
+}
+
+} // namespace
+
+std::vector<PipelineInput> archived_pipelines(std::span<const SourceFile> sources)
+{
+   const auto database = std::make_shared<fossilize::Database>();
+   std::set<std::pair<fossilize::Tag, std::string>> seen;
    std::vector<PipelineInput> inputs;
-   for (const std::string& hash : archive->pipelines()) {
-      const auto load = [archive, hash] {
-         LoadedPipeline loaded;
-         loaded.pipeline = archive->load(hash, loaded.modules);
-         return loaded;
-      };
-      inputs.push_back({source.path + ':' + hash, load});
+   for (const SourceFile& source : sources) {
+      // A session that died at its start leaves an empty file beside the others.
+      if (source.content.empty() && sources.size() > 1)
+         continue;
+      const fossilize::Archive* archive = &add_archive(*database, source);
+      for (const fossilize::Record* record : archive->pipelines()) {
+         const auto load = [database, archive, record] {
+            LoadedPipeline loaded;
+            loaded.pipeline = fossilize::load(*record, loaded.modules, *archive, *database);
+            return loaded;
+         };
+         if (seen.emplace(record->tag, record->hash).second)
+            inputs.push_back({source.path + ':' + record->hash, load});
+      }
    }
    if (inputs.empty())
       fail("the archive holds no pipeline");

@@ -4,7 +4,8 @@
 
 namespace halfpipe::tools {
 
-/// The pipelines of a Fossilize archive, each named FILE:hash. Throws an Error.
-std::vector<PipelineInput> archived_pipelines(const SourceFile& source);
+/// The pipelines of Fossilize archives that make one database. Each is named FILE:hash, after the
+/// first file that has it. Throws an Error.
+std::vector<PipelineInput> archived_pipelines(std::span<const SourceFile> sources);
 
 } // namespace halfpipe::tools

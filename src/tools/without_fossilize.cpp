@@ -5,11 +5,11 @@
 
 namespace halfpipe::tools {
 
-std::vector<PipelineInput> archived_pipelines(const SourceFile& source)
+std::vector<PipelineInput> archived_pipelines(std::span<const SourceFile> sources)
 {
    throw Unsupported(
       "this halfpipe cannot read Fossilize archives: it was built with -Ddriver=disabled",
-      source.path);
+      sources[0].path);
 }
 
 } // namespace halfpipe::tools

@@ -2,13 +2,17 @@ vulkan_loader = dependency('vulkan')
 vulkan_headers = vulkan_loader.partial_dependency(compile_args: true, includes: true)
 
 # The command replays archives with this, and the driver captures them.
-fossilize_deps = [util_dep, vulkan_headers, dependency('zlib'), dependency('nlohmann_json')]
+fossilize_deps = [spirv_dep, vulkan_headers, dependency('zlib'), dependency('nlohmann_json')]
 libfossilize = static_library(
   'fossilize',
   files(
     'deflate.cpp',
     'fossilize/archive.cpp',
     'fossilize/capture.cpp',
+    'fossilize/graphics_state.cpp',
+    'fossilize/layout.cpp',
+    'fossilize/load.cpp',
+    'fossilize/objects.cpp',
     'fossilize/records.cpp',
     'shader_state.cpp',
   ),

@@ -19,6 +19,14 @@ void apply(const OutputState& state, PipelineKey& key)
    key.sample_shading = state.min_sample_shading * state.samples > 1;
 }
 
+bool is_multiview(uint32_t view_mask, uint32_t flags)
+{
+   if (view_mask && (flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT))
+      unsupported(
+         "multiview with VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX is not supported");
+   return view_mask != 0;
+}
+
 Stage to_stage(uint32_t bit)
 {
    switch (bit) {

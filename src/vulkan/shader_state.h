@@ -18,6 +18,9 @@ struct OutputState {
 
 void apply(const OutputState& state, PipelineKey& key);
 
+/// Throws Unsupported if the VkPipelineCreateFlags ask for views that the compiler lacks.
+bool is_multiview(uint32_t view_mask, uint32_t flags);
+
 /// From a VkShaderStageFlagBits. Throws Unsupported, naming a stage that the compiler lacks.
 Stage to_stage(uint32_t bit);
 uint32_t stage_bit(Stage stage);

@@ -26,11 +26,12 @@ bool try_input(std::string_view bytes)
 {
    const fossilize::Archive archive(bytes.starts_with(record_mark) ? archive_of(bytes)
                                                                    : std::string(bytes));
-   for (const std::string& hash : archive.pipelines()) {
+   const std::vector<const fossilize::Record*> pipelines = archive.pipelines();
+   for (const fossilize::Record* pipeline : pipelines) {
       fossilize::Modules modules;
-      archive.load(hash, modules);
+      load(*pipeline, modules, archive);
    }
-   return !archive.pipelines().empty();
+   return !pipelines.empty();
 }
 
 } // namespace halfpipe::fuzz

@@ -39,11 +39,13 @@ const char* section_of(Tag tag)
 {
    switch (tag) {
    case Tag::Application: return "applicationInfo";
+   case Tag::Sampler: return "samplers";
    case Tag::SetLayout: return "setLayouts";
    case Tag::PipelineLayout: return "pipelineLayouts";
    case Tag::ShaderModule: return "shaderModules";
    case Tag::RenderPass: return "renderPasses";
    case Tag::GraphicsPipeline: return "graphicsPipelines";
+   case Tag::RayTracingPipeline: return "raytracingPipelines";
    case Tag::ComputePipeline: break;
    }
    return "computePipelines";
@@ -68,9 +70,11 @@ Records split_records(std::string_view file)
 {
    if (!file.starts_with(magic) || file.size() == magic.size())
       fail("not a Fossilize archive");
-   if (const int version = static_cast<uint8_t>(file[magic.size()]); version != format_version)
-      unsupported("Fossilize archives of version {} are not supported, only {}", version,
-                  format_version);
+   const int version = static_cast<uint8_t>(file[magic.size()]);
+   if (version < oldest_format_version || version > format_version) {
+      unsupported("Fossilize archives of version {} are not supported, only {} and {}", version,
+                  oldest_format_version, format_version);
+   }
 
    Records result;
    std::string_view rest = file.substr(magic.size() + 1);
@@ -164,7 +168,7 @@ std::vector<uint8_t> decode_base64(std::string_view text)
    for (const char digit : text.substr(0, text.find('='))) {
       const size_t value = base64_digits.find(digit);
       if (value == base64_digits.npos)
-         fail("specialization data is not in base 64");
+         fail("a record's binary data is not in base 64");
       pending = pending << 6 | value;
       for (bits += 6; bits >= 8; bits -= 8)
          bytes.push_back(pending >> (bits - 8));

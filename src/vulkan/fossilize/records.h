@@ -1,5 +1,5 @@
-// The container of a Fossilize archive, version 6: a list of tagged and hashed records, most of
-// them JSON that mirrors a Vulkan create-info structure.
+// The container of a Fossilize archive, version 5 or 6: a list of tagged and hashed records, most
+// of them JSON that mirrors a Vulkan create-info structure.
 
 #pragma once
 
@@ -11,15 +11,19 @@
 namespace halfpipe::fossilize {
 
 constexpr int format_version = 6;
+/// The versions differ only in how they compute hashes.
+constexpr int oldest_format_version = 5;
 
 enum class Tag : uint32_t {
    Application = 0,
+   Sampler = 1,
    SetLayout = 2,
    PipelineLayout = 3,
    ShaderModule = 4,
    RenderPass = 5,
    GraphicsPipeline = 6,
    ComputePipeline = 7,
+   RayTracingPipeline = 9,
 };
 
 /// The member of a record's JSON that holds the object, under its hash.

@@ -20,7 +20,7 @@ std::string error_of(const std::string& bytes)
 try {
    const Archive archive(bytes);
    Modules modules;
-   archive.load(archive.pipelines().at(0), modules);
+   load(*archive.pipelines().at(0), modules, archive);
    return "";
 } catch (const Error& error) {
    return error.what();
@@ -48,9 +48,10 @@ TEST(Fossilize, EncodesAsTheFormatSays)
 TEST(Fossilize, ReadsBackACapture)
 {
    const Archive archive(make_archive(example, 0xabc));
-   ASSERT_EQ(archive.pipelines(), std::vector<std::string>{"0000000000000abc"});
+   ASSERT_EQ(archive.pipelines().size(), 1u);
+   EXPECT_EQ(archive.pipelines()[0]->hash, "0000000000000abc");
    Modules modules;
-   const Pipeline loaded = archive.load(archive.pipelines()[0], modules);
+   const Pipeline loaded = load(*archive.pipelines()[0], modules, archive);
    EXPECT_EQ(loaded.key, example.key);
    EXPECT_EQ(loaded.stages.at(0).entry_point, example.stages[0].entry_point);
    EXPECT_EQ(loaded.stages.at(1).specialization.at(0).bits, 0x0123456789abcdefu);
@@ -64,7 +65,7 @@ TEST(Fossilize, ReadsBackAComputePipeline)
                              .key = {.robust_buffer_access = true, .dispatch_base = true}};
    const Archive archive(make_archive(compute, 1));
    Modules modules;
-   EXPECT_EQ(archive.load(archive.pipelines().at(0), modules).key, compute.key);
+   EXPECT_EQ(load(*archive.pipelines().at(0), modules, archive).key, compute.key);
 }
 
 TEST(Fossilize, KeepsWhatComesBeforeACut)
@@ -85,7 +86,7 @@ TEST(Fossilize, NamesWhatIsWrong)
    const std::pair<std::string, const char*> cases[] = {
       {damaged, "checksum is wrong"},
       {"#version 450", "not a Fossilize archive"},
-      {file_header().substr(0, 15) + '\5', "version 5"},
+      {file_header().substr(0, 15) + '\4', "version 4"},
       {with_pipeline(R"("stages":[{"stage":8}])"), "geometry shaders are not supported"},
       {with_pipeline(R"("stages":[{"stage":1,"name":"","module":"0"}])"),
        "archive's shaderModules"},

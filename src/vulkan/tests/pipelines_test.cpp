@@ -261,7 +261,7 @@ TEST_F(Pipelines, CaptureHoldsWhatTheCompilerWasGiven)
    application.create({.constant = 77});
    const fossilize::Archive archive(read_file(files_in(folder + "/captured").at(0)));
    fossilize::Modules modules;
-   const Pipeline pipeline = archive.load(archive.pipelines().at(0), modules);
+   const Pipeline pipeline = load(*archive.pipelines().at(0), modules, archive);
    EXPECT_EQ(modules.at(0), application.code);
    EXPECT_EQ(pipeline.stages.at(0).specialization.at(0).bits, 77u);
    EXPECT_TRUE(pipeline.key.robust_buffer_access);
