@@ -141,13 +141,6 @@ device::TexelPosition texel_position(const Wave& wave, const Step& step,
    device::TexelPosition position =
       device::storage_position(view, {coordinate(1), coordinate(2), coordinate(3)});
    position.sample = coordinate(4);
-
-   // With multiview, each view has its own layer of an input attachment.
-   const nir::Shader& shader = wave.context.shader;
-   const nir::Instr& image = shader[step.instr->source(0)];
-   if (wave.context.key.multiview && image.is(nir::Trait::Deref) &&
-       shader.types[image.type()].is_input_attachment)
-      position.layer = static_cast<int32_t>(wave.context.launch.view_index);
    return position;
 }
 

@@ -136,7 +136,7 @@ private:
          return;
       if (instr.op == Op::load_point_coord)
          use(device::Barycentric::PerspPixel);
-      if (const auto kind = generated_by(instr))
+      if (const auto kind = generated_by(instr, key_))
          generated_ |= 1 << unsigned(*kind);
       result_.kills |= instr.is(Trait::Kills);
       result_.fragment_writes_memory |=
@@ -202,13 +202,13 @@ uint32_t attachments_for(uint32_t location, const PipelineKey& key)
    return location < device::max_color_attachments ? key.color_attachments & 1 << location : 0;
 }
 
-std::optional<GeneratedVarying::Kind> generated_by(const Instr& instr)
+std::optional<GeneratedVarying::Kind> generated_by(const Instr& instr, const PipelineKey& key)
 {
    using enum GeneratedVarying::Kind;
    switch (instr.op) {
    case Op::load_point_coord: return instr.component() ? PointCoordY : PointCoordX;
    case Op::load_primitive_id: return PrimitiveId;
-   case Op::load_layer: return Layer;
+   case Op::load_layer: return key.multiview ? ViewIndex : Layer;
    case Op::load_viewport_index: return ViewportIndex;
    default: return std::nullopt;
    }

@@ -25,7 +25,7 @@ nir::Sampling sampling_for(const nir::Interface& interface, const PipelineKey& k
 uint32_t attachments_for(uint32_t location, const PipelineKey& key);
 
 /// The value that a system value reads, if it is one that the rasterizer makes.
-std::optional<GeneratedVarying::Kind> generated_by(const nir::Instr& instr);
+std::optional<GeneratedVarying::Kind> generated_by(const nir::Instr& instr, const PipelineKey& key);
 
 device::ShaderInterface describe(const pipeline::Unit& unit);
 

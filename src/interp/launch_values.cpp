@@ -135,7 +135,7 @@ Word launch_value(const Wave& wave, const Instr& instr, unsigned component, unsi
    if (wave.work.quads) {
       if (instr.op == Op::load_flat_input)
          return read_flat_input(wave, instr.slot(), fiber);
-      if (const auto kind = generated_by(instr))
+      if (const auto kind = generated_by(instr, wave.context.key))
          return read_generated(wave, *kind, fiber);
       return Word::of(fragment_value(wave, instr, component, fiber));
    }

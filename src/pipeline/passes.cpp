@@ -52,7 +52,8 @@ bool prepare_backend(Shader& shader, const Unit& unit)
 // clang-format off
 constexpr Pass table[] = {
    // One function in SSA form.
-   PASS(inline_functions), PASS_WITH(lower_system_values, unit.key, freedoms(unit)),
+   PASS(inline_functions),
+   PASS_WITH(lower_system_values, unit.shaders.front(), unit.key, freedoms(unit)),
    PASS_WITH(lower_io, unit.key), PASS(lower_vars_to_ssa), PASS(opt_cast_variables),
    PASS(lower_constant_pointers), PASS(propagate_invariant), PASS(keep_nan_tests),
    PASS(opt_simplify_convert_alu_types), PASS(lower_constant_convert_alu_types),

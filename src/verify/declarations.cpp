@@ -105,12 +105,12 @@ void add_image(Resource& resource, const Shader& shader, const Type& type)
 {
    const bool multisample = type.dim == ImageDim::D2Multisample;
    const bool one_level = multisample || type.is_storage_image || type.dim == ImageDim::Buffer;
+   const bool has_layers = type.is_array_image || type.is_input_attachment;
    resource.view = view_for(type);
    resource.image = {.format = format_for(type, shader),
                      .extent = extent_for(type.dim),
                      .levels = one_level ? 1u : 3,
-                     .layers =
-                        (type.is_array_image ? 3u : 1) * (type.dim == ImageDim::Cube ? 6 : 1),
+                     .layers = (has_layers ? 3U : 1) * (type.dim == ImageDim::Cube ? 6 : 1),
                      .samples = multisample ? 4u : 1};
    resource.contents.size = resource.image.byte_size();
    for (uint32_t offset = 0; offset < resource.contents.size; offset += 4)

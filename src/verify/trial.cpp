@@ -8,6 +8,17 @@ namespace {
 
 constexpr unsigned triangle_count = 8;
 
+/// As the rasterizer does. The compiler knows that the layer is 0 unless the stage before sets it.
+void pass_on_layers(std::span<const GeneratedVarying> generated, std::span<device::Vertex> vertices)
+{
+   for (const auto [kind, slot] : generated) {
+      for (device::Vertex& vertex : vertices) {
+         if (kind == GeneratedVarying::Kind::Layer)
+            vertex.varyings[slot] = vertex.layer.undefined ? device::Word::of(0) : vertex.layer;
+      }
+   }
+}
+
 device::NumericType numeric_type(nir::BaseType base)
 {
    using enum device::NumericType;
@@ -72,15 +83,19 @@ void Trial::shade_vertices(device::Engine& engine)
 {
    vertices.assign(3 * triangle_count,
                    {.varyings = std::vector<device::Word>(engine.interface().varying_slots)});
-   if (declarations.has(Stage::Vertex))
+   if (declarations.has(Stage::Vertex)) {
       engine.shade_vertices(make_vertex_inputs(declarations, seed_, vertices.size()), vertices);
-   else
-      make_varyings(declarations, seed_, vertices);
+      return;
+   }
+   make_varyings(declarations, seed_, vertices);
+   for (size_t i = 0; i < vertices.size(); ++i)
+      vertices[i].layer = device::Word::of(i / 3 % 3);
 }
 
 void Trial::shade_quads(device::Engine& engine)
 {
    make_generated_varyings(engine.interface().generated_varyings, seed_, vertices);
+   pass_on_layers(engine.interface().generated_varyings, vertices);
    std::array<device::Primitive, triangle_count> triangles;
    for (unsigned i = 0; i < triangle_count; ++i) {
       const device::Vertex* first = &vertices[3 * i];

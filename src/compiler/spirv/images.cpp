@@ -143,7 +143,7 @@ public:
       set_result(given, 4);
       define(b_.image_load(tex_.shape, tex_.texture, x, y, z, sample,
                            {.dim = tex_.dim,
-                            .is_array = tex_.is_array,
+                            .is_array = tex_.is_array || is_attachment(),
                             .base_type = tex_.base_type,
                             .access = access_ | given.access}));
    }
@@ -172,10 +172,24 @@ public:
       std::ranges::copy(integers(1, num_axes_ + has_layer), at.begin());
       if (image_.is_multisampled)
          at[3] = integer_or_zero(sample);
-      for (uint32_t i = 0; image_.dim == spv::Dim::SubpassData && i < 2; ++i)
-         at[i] = b_.iadd(b_.f2i32(system_value(c_, spv::BuiltIn::FragCoord, i)), at[i]);
+      if (is_attachment()) {
+         at[2] = system_value(c_, spv::BuiltIn::Layer, 0);
+         for (uint32_t i = 0; i < 2; ++i)
+            at[i] = b_.iadd(own_pixel(i), at[i]);
+      }
       return at;
    }
+
+   /// Not from FragCoord, whose rows may count from the other edge than the attachment's.
+   Value own_pixel(uint32_t axis)
+   {
+      constexpr uint32_t fraction_bits = 4;
+      const Value position = b_.load_frag_coord_fixed({axis});
+      return b_.ushr(position, b_.imm(fraction_bits));
+   }
+
+   /// An input attachment is read at the fragment's own pixel and layer.
+   bool is_attachment() const { return image_.dim == spv::Dim::SubpassData; }
 
    void query_size(Value lod)
    {

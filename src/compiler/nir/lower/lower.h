@@ -14,7 +14,9 @@ bool lower_io(Shader& shader, const PipelineKey& key);
 
 /// Builds system values from those that the hardware supplies. Precedes lower_io. The steps to the
 /// fragment's position are exact, and get `freedoms` so that they may merge with what uses it.
-bool lower_system_values(Shader& shader, const PipelineKey& key, Flags freedoms);
+/// `first` is the pipeline's first stage.
+bool lower_system_values(Shader& shader, const Shader& first, const PipelineKey& key,
+                         Flags freedoms);
 
 /// Keeps the products with zero by which a shader tests for an infinity or a NaN. Needs
 /// lower_vars_to_ssa, and precedes opt_algebraic.

@@ -8,6 +8,11 @@
 namespace halfpipe::nir {
 namespace {
 
+bool is_attachment(const Shader& shader, Value image)
+{
+   return shader[image].is(Trait::Deref) && shader.types[shader[image].type()].is_input_attachment;
+}
+
 Tex fetch_for(Builder& b, const Instr& load)
 {
    Tex tex{.op = Op::txf,
@@ -21,6 +26,10 @@ Tex fetch_for(Builder& b, const Instr& load)
       tex.is_array = true;
    }
    const unsigned count = num_coordinates(tex.dim);
+   // Most pipelines draw only layer 0, which takes no register to name.
+   if (is_attachment(b.shader, tex.texture) && b[load.source(3)].is_constant() &&
+       b[load.source(3)].bits() == 0)
+      tex.is_array = false;
    for (unsigned i = 0; i < count; ++i)
       tex.coord[i] = load.source(1 + i);
    if (tex.is_array)

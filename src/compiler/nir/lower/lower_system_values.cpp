@@ -6,6 +6,7 @@
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/lower/varyings.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace halfpipe::nir {
@@ -17,10 +18,21 @@ constexpr double pixels_per_fixed_unit = 1.0 / 16;
 constexpr uint32_t vertex_wave_size = 64;
 constexpr uint32_t default_subgroup_size = 128;
 
+/// A fragment shader that is compiled alone may follow any stage.
+bool may_choose_layer(const Shader& first)
+{
+   const auto is_layer = [](const auto& each) { return each.interface.kind == OutputKind::Layer; };
+   const auto has_layer = [&](const Variable& variable) {
+      return is_layer(variable) ||
+             std::ranges::any_of(first.types[variable.type].members, is_layer);
+   };
+   return first.info.stage == Stage::Fragment || std::ranges::any_of(first.variables, has_layer);
+}
+
 class SystemValues {
 public:
-   SystemValues(Shader& shader, const PipelineKey& key, Flags freedoms)
-      : info_(shader.info), key_(key), freedoms_(freedoms)
+   SystemValues(Shader& shader, const Shader& first, const PipelineKey& key, Flags freedoms)
+      : info_(shader.info), first_(first), key_(key), freedoms_(freedoms)
    {
    }
 
@@ -30,8 +42,6 @@ public:
          return {};
       if (instr.is(Trait::Subgroup))
          subgroup_size();
-      if (instr.op == Op::image_load)
-         return read_view_layer(b, instr);
       if (instr.num_sources || !instr.has_index(Index::component))
          return {};
       b.flags = {};
@@ -67,7 +77,7 @@ private:
       case Op::load_point_coord:
          return generated(b, component ? Generated::PointCoordY : Generated::PointCoordX);
       case Op::load_primitive_id: return generated(b, Generated::PrimitiveId);
-      case Op::load_layer: return generated(b, Generated::Layer);
+      case Op::load_layer: return layer(b);
       case Op::load_viewport_index: return generated(b, Generated::ViewportIndex);
       case Op::load_sample_position:
          return b.fadd(b.load_sample_offset(b.load_sample_id())[component], b.imm_float(0.5));
@@ -109,16 +119,12 @@ private:
       return info_.stage == Stage::Fragment ? generated(b, Generated::ViewIndex) : Value{};
    }
 
-   /// With multiview, each view has its own layer of an input attachment.
-   Rewritten read_view_layer(Builder& b, const Instr& load)
+   /// With multiview, each view has its own layer.
+   Value layer(Builder& b)
    {
-      const Instr& image = b[load.source(0)];
-      if (!key_.multiview || load.is_array() || !image.is(Trait::Deref) ||
-          !b.shader.types[image.type()].is_input_attachment)
-         return {};
-      return b.image_load(load.shape(), load.source(0), load.source(1), load.source(2),
-                          view_index(b), load.source(4),
-                          {load.dim(), true, load.base_type(), load.access()});
+      if (key_.multiview)
+         return view_index(b);
+      return may_choose_layer(first_) ? generated(b, Generated::Layer) : b.imm(0);
    }
 
    bool rows_go_up() const { return key_.conventions == Conventions::OpenGl; }
@@ -162,7 +168,7 @@ private:
    /// From here on the shader can tell how wide a wave is, so the backend may not choose.
    uint32_t subgroup_size()
    {
-      const uint32_t wanted = key_.subgroup_size ? key_.subgroup_size : default_subgroup_size;
+      const uint32_t wanted = info_.subgroup_size ? info_.subgroup_size : default_subgroup_size;
       return info_.subgroup_size = info_.stage == Stage::Vertex ? vertex_wave_size : wanted;
    }
 
@@ -217,6 +223,7 @@ private:
    };
 
    ShaderInfo& info_;
+   const Shader& first_;
    const PipelineKey& key_;
    Flags freedoms_;
    std::vector<Pending> generated_;
@@ -224,14 +231,15 @@ private:
 
 } // namespace
 
-bool lower_system_values(Shader& shader, const PipelineKey& key, Flags freedoms)
+bool lower_system_values(Shader& shader, const Shader& first, const PipelineKey& key,
+                         Flags freedoms)
 {
    if (shader.info.stage == Stage::Fragment)
       shader.info.per_sample |= key.sample_shading;
    if (shader.info.stage != Stage::Vertex && key.subgroup_size)
       shader.info.subgroup_size = key.subgroup_size;
 
-   SystemValues values(shader, key, freedoms);
+   SystemValues values(shader, first, key, freedoms);
    const bool progress =
       rewrite(shader, [&](Builder& b, Value, Instr& instr) { return values.lower(b, instr); });
    if (values.has_generated()) {
