@@ -12,8 +12,9 @@ std::unique_ptr<device::Engine> make_engine(const Pipeline& pipeline, const Engi
    pipeline::Unit unit = pipeline::read(pipeline, options.compiler);
    pipeline::run_passes(unit, {.stop_after = options.passes.value_or(UINT32_MAX)});
    if (options.kind == EngineKind::Interpreter)
-      return interp::make_engine(std::move(unit));
-   return runtime::make_engine(pipeline::generate_code(unit), {.check_binning = true});
+      return interp::make_engine(std::move(unit), {.step_limit = options.step_limit});
+   return runtime::make_engine(pipeline::generate_code(unit),
+                               {.check_binning = true, .step_limit = options.step_limit});
 }
 
 std::vector<std::string> pass_names()

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/engine.h"
+#include "device/step_limit.h"
 #include "halfpipe/compiler.h"
 
 #include <functional>
@@ -15,6 +16,7 @@ enum class EngineKind : uint8_t { Simulator, Interpreter };
 struct EngineOptions {
    EngineKind kind = EngineKind::Simulator;
    Options compiler = {.validate = true};
+   uint64_t step_limit = device::default_step_limit;
    /// For the interpreter: run the IR as it is after this many passes, instead of the final IR.
    std::optional<unsigned> passes;
    /// If set, it makes every engine instead.

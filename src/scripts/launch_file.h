@@ -88,6 +88,7 @@ bool is_launch_file(std::string_view text);
 LaunchFile parse_launch_file(std::string_view text);
 
 /// Throws an Error that says what was expected, what came and where, or the simulator's Fault.
-sim::Counts run_launch_file(const LaunchFile& file, Gpu gpu = Gpu::A660);
+sim::Counts run_launch_file(const LaunchFile& file, Gpu gpu = Gpu::A660,
+                            uint64_t step_limit = sim::Resources::default_step_limit);
 
 } // namespace halfpipe::scripts

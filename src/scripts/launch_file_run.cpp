@@ -53,10 +53,11 @@ void expect(const Rule& rule, uint32_t expected, device::Word got, Where where)
 
 class Run : private sim::GlobalMemory {
 public:
-   Run(const LaunchFile& file, Gpu gpu)
+   Run(const LaunchFile& file, Gpu gpu, uint64_t step_limit)
       : file_(file), executable_(file.program, gpu), descriptors_(file.descriptors.size())
    {
       resources_.global_memory = this;
+      resources_.step_limit = step_limit;
       for (const LaunchFile::Constants& range : file.constants) {
          for (size_t i = 0; i < range.words.size(); ++i)
             resources_.constants.set(range.first_word + i, {range.words[i], false, false});
@@ -223,9 +224,9 @@ private:
 
 } // namespace
 
-sim::Counts run_launch_file(const LaunchFile& file, Gpu gpu)
+sim::Counts run_launch_file(const LaunchFile& file, Gpu gpu, uint64_t step_limit)
 {
-   return Run(file, gpu).run();
+   return Run(file, gpu, step_limit).run();
 }
 
 } // namespace halfpipe::scripts

@@ -1,5 +1,6 @@
 #include "scripts/run.h"
 
+#include "device/fault.h"
 #include "scripts/launch_file.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -11,12 +12,16 @@ namespace {
 
 class LaunchTest : public Test {
 public:
-   LaunchTest(LaunchFile file, Gpu gpu) : file_(std::move(file)), gpu_(gpu) {}
-   void run() override { run_launch_file(file_, gpu_); }
+   LaunchTest(LaunchFile file, const EngineOptions& options)
+      : file_(std::move(file)), gpu_(options.compiler.gpu), step_limit_(options.step_limit)
+   {
+   }
+   void run() override { run_launch_file(file_, gpu_, step_limit_); }
 
 private:
    LaunchFile file_;
    Gpu gpu_;
+   uint64_t step_limit_;
 };
 
 std::unique_ptr<Test> load_launch_file(std::string_view text, const std::string&,
@@ -24,7 +29,7 @@ std::unique_ptr<Test> load_launch_file(std::string_view text, const std::string&
 {
    if (options.engine.kind != EngineKind::Simulator)
       unsupported("a launch file holds machine code, which only the simulator runs");
-   return std::make_unique<LaunchTest>(parse_launch_file(text), options.engine.compiler.gpu);
+   return std::make_unique<LaunchTest>(parse_launch_file(text), options.engine);
 }
 
 struct Language {
@@ -84,6 +89,10 @@ Outcome run_script(const std::string& path, const RunOptions& options)
       test->run();
    } catch (const Unsupported& error) {
       outcome = {Verdict::Skip, describe(error, path)};
+   } catch (const device::Fault& fault) {
+      outcome = {Verdict::Fail, describe(fault, path)};
+      if (fault.cause == device::Fault::Cause::Endless)
+         outcome.reason += " (see --step-limit)";
    } catch (const Error& error) {
       outcome = {Verdict::Fail, describe(error, path)};
    }

@@ -34,6 +34,8 @@ public:
           "ENGINE",
           {"sim", "ir"}},
          {"--png", &png_, "Save the picture that the one test draws", "FILE"},
+         {"--step-limit", &step_limit_,
+          "Fail a test once a wave has executed this many instructions, or 'none'", "N"},
          {"--bisect", &bisect_, "Name the first pass after which a test fails"},
          {"--known-failures", &known_failures_path_,
           "Succeed only if exactly the tests listed here do not pass", "FILE"},
@@ -51,6 +53,7 @@ public:
          engine_ == "ir" ? scripts::EngineKind::Interpreter : scripts::EngineKind::Simulator;
       options_.engine.compiler = compiler_flags_.options();
       options_.engine.compiler.validate = true;
+      options_.engine.step_limit = step_limit();
       options_.picture = !png_.empty();
       options_.opencl_version = opencl_version(opencl_version_);
       find_tests();
@@ -69,6 +72,14 @@ public:
    }
 
 private:
+   uint64_t step_limit() const
+   {
+      if (const std::optional<uint64_t> steps = device::parse_step_limit(step_limit_))
+         return *steps;
+      throw UsageError(
+         fmt::format("--step-limit: '{}' is neither a number above 0 nor 'none'", step_limit_));
+   }
+
    void find_tests()
    {
       tests_ = find_files(paths_, scripts::is_script);
@@ -143,6 +154,7 @@ private:
    std::vector<std::string> paths_;
    std::string engine_ = "sim";
    std::string png_;
+   std::string step_limit_ = std::to_string(device::default_step_limit);
    bool bisect_ = false;
    std::string known_failures_path_;
    std::string opencl_version_;

@@ -49,7 +49,7 @@ halfpipe::Pipeline graphics_source(const VkGraphicsPipelineCreateInfo& info)
    const bool rasterizes = !info.pRasterizationState->rasterizerDiscardEnable;
    const Subpass& subpass = info.renderPass->subpasses.at(info.subpass);
    halfpipe::Pipeline source = {.layout = info.layout->layout,
-                                .key = {.multiview = subpass.view_mask != 0}};
+                                .key = {.multiview = is_multiview(subpass.view_mask, info.flags)}};
    for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
       if (rasterizes || stage.stage != VK_SHADER_STAGE_FRAGMENT_BIT)
          source.stages.push_back(stage_source(stage));
@@ -174,8 +174,11 @@ Pipeline::Pipeline(Device& device, PipelineCache* cache, const VkGraphicsPipelin
 
 device::Engine& Pipeline::engine()
 {
-   if (!engine_)
-      engine_ = runtime::make_engine(code, {.check_binning = device_.settings.check_binning});
+   const Settings& settings = device_.settings;
+   if (!engine_) {
+      engine_ = runtime::make_engine(
+         code, {.check_binning = settings.check_binning, .step_limit = settings.step_limit});
+   }
    return *engine_;
 }
 

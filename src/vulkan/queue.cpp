@@ -1,5 +1,6 @@
 #include "vulkan/queue.h"
 
+#include "device/fault.h"
 #include "vulkan/command_buffer.h"
 #include "vulkan/device.h"
 #include "vulkan/dispatch.h"
@@ -91,8 +92,12 @@ try {
       for (const Submission& submission : batch)
          execute(submission);
    }
-} catch (...) {
+} catch (const device::Fault& fault) {
    // As a fault does on hardware, one in the simulator takes the device with it.
+   const bool is_endless = fault.cause == device::Fault::Cause::Endless;
+   report(fault.what() + std::string(is_endless ? " (see HALFPIPE_STEP_LIMIT)" : ""));
+   device_.monitor.lose_device();
+} catch (...) {
    result_of_exception();
    device_.monitor.lose_device();
 }

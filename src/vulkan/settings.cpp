@@ -65,6 +65,12 @@ Settings Settings::from_environment()
 {
    Settings settings = {.cache_folder = vulkan::cache_folder(),
                         .capture_folder = variable("HALFPIPE_CAPTURE")};
+   if (const std::string limit = variable("HALFPIPE_STEP_LIMIT"); !limit.empty()) {
+      const std::optional<uint64_t> steps = device::parse_step_limit(limit);
+      if (!steps)
+         fail("HALFPIPE_STEP_LIMIT: '{}' is neither a number above 0 nor 'none'", limit);
+      settings.step_limit = *steps;
+   }
    const std::string list = variable("HALFPIPE_DEBUG");
    constexpr const char* separators = ", ";
    for (size_t start = list.find_first_not_of(separators); start != list.npos;) {

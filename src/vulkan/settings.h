@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "device/step_limit.h"
 #include "halfpipe/compiler.h"
 
 namespace halfpipe::vulkan {
@@ -12,10 +13,11 @@ struct Settings {
    bool print_assembly = false;
    bool check_binning = false;
    bool use_caches = true;
+   uint64_t step_limit = device::default_step_limit;
    std::string cache_folder;   ///< Empty for no disk cache.
    std::string capture_folder; ///< Empty to capture nothing.
 
-   /// Throws an Error that names a switch which does not exist, and those which do.
+   /// Throws an Error that names a variable with a wrong value, and what it may be.
    static Settings from_environment();
 };
 

@@ -4,6 +4,10 @@ test('report', python, args: ['-B', files('report_test.py'), halfpipe], timeout:
 test('files', python, args: ['-B', files('files_test.py'), halfpipe], timeout: 120)
 test('saved', python, args: ['-B', files('saved_test.py'), halfpipe], timeout: 120)
 test('crash', python, args: ['-B', files('crash_test.py'), halfpipe], timeout: 120)
+test('step-limit', python, args: ['-B', files('step_limit_test.py'), halfpipe], timeout: 300)
+if with['driver']
+  test('archives', python, args: ['-B', files('archives_test.py'), halfpipe])
+endif
 if is_variable('man_page')
   test('man-page', python, args: ['-B', files('man_page_test.py'), halfpipe, man_page])
 endif
