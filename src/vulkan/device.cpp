@@ -2,7 +2,7 @@
 
 #include "vulkan/dispatch.h"
 
-#include <fmt/core.h>
+#include <stdexcept>
 
 namespace halfpipe::vulkan {
 namespace {
@@ -11,10 +11,8 @@ void require_features(VkStructureType type, const void* booleans)
 {
    const auto* requested = static_cast<const VkBool32*>(booleans);
    for (const Feature& feature : features_in(type)) {
-      if (*requested++ && !feature.supported) {
-         report(fmt::format("the feature {} is not supported", feature.name));
-         throw Failure{VK_ERROR_FEATURE_NOT_PRESENT};
-      }
+      if (*requested++ && !feature.supported)
+         refuse_feature(feature.name);
    }
 }
 

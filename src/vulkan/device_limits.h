@@ -20,8 +20,8 @@ constexpr VkSampleCountFlags sample_counts =
    VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_2_BIT | VK_SAMPLE_COUNT_4_BIT;
 
 constexpr uint32_t max_descriptor_sets = 4;
-/// In one set. An instruction holds a 16-bit index, and a combined image and sampler takes two.
-constexpr uint32_t max_descriptors = 1 << 15;
+/// In one set. VK_EXT_descriptor_indexing requires 500,000.
+constexpr uint32_t max_descriptors = 1 << 19;
 constexpr uint32_t max_push_constant_bytes = 256;
 constexpr uint32_t max_vertex_buffers = 32;
 constexpr uint32_t max_viewports = 16;

@@ -4,7 +4,7 @@
 
 #include "vulkan/device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 
@@ -49,6 +49,12 @@ void require_extensions(std::span<const char* const> requested,
          throw Failure{VK_ERROR_EXTENSION_NOT_PRESENT};
       }
    }
+}
+
+void refuse_feature(std::string_view name)
+{
+   report(fmt::format("the feature {} is not supported", name));
+   throw Failure{VK_ERROR_FEATURE_NOT_PRESENT};
 }
 
 PFN_vkVoidFunction GetInstanceProcAddr(VkInstance instance, const char* name)

@@ -32,6 +32,9 @@ std::span<const Feature> features_in(VkStructureType type);
 void require_extensions(std::span<const char* const> requested,
                         std::span<const VkExtensionProperties> available);
 
+/// Reports that the driver lacks it, and throws a Failure.
+[[noreturn]] void refuse_feature(std::string_view name);
+
 /// For a catch block: reports what was thrown, and gives the result that says it best.
 VkResult result_of_exception() noexcept;
 

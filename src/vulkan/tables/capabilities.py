@@ -74,17 +74,18 @@ FEATURES = """
 NOTHING_TO_DO = {
     "vkCmdPipelineBarrier": "Commands run one after another, and images have one layout.",
     "vkCmdSetDeviceMask": "There is one device.",
+    "vkDestroySamplerYcbcrConversion": "None can be created.",
     "vkFlushMappedMemoryRanges": "All memory is coherent.",
     "vkInvalidateMappedMemoryRanges": "All memory is coherent.",
     "vkTrimCommandPool": "A pool keeps no spare memory.",
     "vkUnmapMemory": "All memory stays mapped.",
 }
 
-# Commands that no valid program calls, since their feature is not advertised.
-NEVER_CALLED = [
-    "vkCreateSamplerYcbcrConversion",
-    "vkDestroySamplerYcbcrConversion",
-    "vkGetBufferOpaqueCaptureAddress",
-    "vkGetDeviceMemoryOpaqueCaptureAddress",
-    "vkQueueBindSparse",
-]
+# Commands that no valid program calls, and the feature that they need. They must exist all the
+# same, since programs load every command of a version and take a null for a broken driver.
+NEEDS_MISSING_FEATURE = {
+    "vkCreateSamplerYcbcrConversion": "samplerYcbcrConversion",
+    "vkGetBufferOpaqueCaptureAddress": "bufferDeviceAddressCaptureReplay",
+    "vkGetDeviceMemoryOpaqueCaptureAddress": "bufferDeviceAddressCaptureReplay",
+    "vkQueueBindSparse": "sparseBinding",
+}

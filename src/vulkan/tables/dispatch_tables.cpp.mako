@@ -19,6 +19,8 @@ try {
 % if c.name in capabilities.NOTHING_TO_DO:
    // ${capabilities.NOTHING_TO_DO[c.name]}
    return ${c.result}();
+% elif c.name in capabilities.NEEDS_MISSING_FEATURE:
+   refuse_feature("${capabilities.NEEDS_MISSING_FEATURE[c.name]}");
 % elif c.is_constructor:
    *${names[2]} = new ${c.parameters[3].type[2:]}(*device, *${names[1]});
    return VK_SUCCESS;

@@ -21,7 +21,7 @@ template <> constexpr inline VkStructureType structure_type<${name}> = ${tag};
 
 // The commands that are written by hand. vkCreateX and vkDestroyX are X's constructor and destructor.
 % for c in registry.commands:
-% if not (c.is_constructor or c.is_destructor or c.name in capabilities.NOTHING_TO_DO):
+% if not c.is_generated:
 ${c.result} ${c.name[2:]}(${", ".join(p.declaration for p in c.used_parameters)});
 % endif
 % endfor

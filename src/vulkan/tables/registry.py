@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from capabilities import EXTENSIONS, FEATURES, NEVER_CALLED, VERSIONS
+from capabilities import EXTENSIONS, FEATURES, NEEDS_MISSING_FEATURE, NOTHING_TO_DO, VERSIONS
 
 
 @dataclass
@@ -43,6 +43,11 @@ class Command:
     def is_destructor(self) -> bool:
         return self.name.startswith("vkDestroy") or self.name == "vkFreeMemory"
 
+    @property
+    def is_generated(self) -> bool:
+        return (self.is_constructor or self.is_destructor or self.name in NOTHING_TO_DO
+                or self.name in NEEDS_MISSING_FEATURE)
+
 
 @dataclass
 class Extension:
@@ -59,11 +64,18 @@ def name_of(element: Element) -> str:
     return element.get("name") or element.findtext("name") or element.findtext("proto/name") or ""
 
 
+def holds(condition: str) -> bool:
+    """A condition joins versions and extensions with + for and, a comma for or, and brackets."""
+    while inner := re.search(r"\(([^()]*)\)", condition):
+        condition = condition.replace(inner[0], str(holds(inner[1])))
+    present = ["True"] + EXTENSIONS + [f"VK_VERSION_{v.replace('.', '_')}" for v in VERSIONS]
+    return any(all(name in present for name in choice.split("+"))
+               for choice in condition.split(","))
+
+
 def applies(requirement: Element) -> bool:
     """Some parts of an extension exist only together with another."""
-    condition = " ".join(requirement.get(key, "") for key in ("extension", "feature", "depends"))
-    present = EXTENSIONS + [f"VK_VERSION_{v.replace('.', '_')}" for v in VERSIONS]
-    return all(name in present for name in re.findall(r"\w+", condition))
+    return all(holds(requirement.get(key, "True")) for key in ("extension", "feature", "depends"))
 
 
 class Registry:
@@ -80,8 +92,7 @@ class Registry:
         # For each name that the loader may ask for: its command, and its extension or "".
         self.entry_points = {
             name: (self._command(name), name_of(source) if source.tag == "extension" else "")
-            for source in sources for name in self._required(source, "command")
-            if name_of(self._resolve(name)) not in NEVER_CALLED}
+            for source in sources for name in self._required(source, "command")}
         self.commands = list({c.name: c for c, _ in self.entry_points.values()}.values())
         self.handles = sorted({
             p.type for c in self.commands for p in c.parameters

@@ -85,9 +85,9 @@ Variable::~Variable()
       unsetenv(name_);
 }
 
-Client::Client()
+Client::Client(Validation validation)
 {
-   create_instance();
+   create_instance(validation);
    create_device();
 }
 
@@ -97,7 +97,7 @@ Client::~Client()
       (*action)();
 }
 
-void Client::create_instance()
+void Client::create_instance(Validation validation)
 {
    const VkDebugUtilsMessengerCreateInfoEXT messages = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -114,7 +114,8 @@ void Client::create_instance()
    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                       .pNext = &messages,
                                       .pApplicationInfo = &application,
-                                      .enabledLayerCount = num_layers,
+                                      .enabledLayerCount =
+                                         validation == Validation::On ? num_layers : 0,
                                       .ppEnabledLayerNames = &layer,
                                       .enabledExtensionCount = 1,
                                       .ppEnabledExtensionNames = &extension};
@@ -350,8 +351,9 @@ Pass Client::pass(const std::vector<Image>& attachments,
                        VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
                        VK_ACCESS_INPUT_ATTACHMENT_READ_BIT});
    }
+   const Words masks(steps.size(), view_mask);
    const VkRenderPassMultiviewCreateInfo views_drawn = {
-      VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, nullptr, 1, &view_mask};
+      VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, nullptr, count(masks), masks.data()};
    const VkRenderPass handle =
       make(vkCreateRenderPass, vkDestroyRenderPass,
            {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, view_mask ? &views_drawn : nullptr, 0,

@@ -95,7 +95,9 @@ private:
 /// Destroys what it has made when it ends. Threads may share it.
 class Client {
 public:
-   Client();
+   enum class Validation : uint8_t { On, Off };
+
+   explicit Client(Validation validation = Validation::On);
    ~Client();
 
    Buffer buffer(const Words& contents);
@@ -141,7 +143,7 @@ public:
    VkDevice device = nullptr;
 
 private:
-   void create_instance();
+   void create_instance(Validation validation);
    void create_device();
    void at_end(std::function<void()> action);
    VkDeviceMemory allocate(uint64_t bytes);

@@ -271,6 +271,127 @@ TEST_F(Commands, MultiviewDrawsOnlyTheViewsInItsMask)
    EXPECT_EQ(read(target), (Words{0, 7, 22}));
 }
 
+/// The first subpass draws 10 and 11 into two layers, and the second copies them.
+class Layers : public Commands {
+protected:
+   /// `choose` is the vertex shader's statement that sets `layer`.
+   Words copied(const std::string& choose, uint32_t view_mask)
+   {
+      constexpr VkImageUsageFlags color = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+      constexpr VkSampleCountFlagBits one = VK_SAMPLE_COUNT_1_BIT;
+      const Image first =
+         image(VK_FORMAT_R32_UINT, 1, 1, color | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT, one, 2);
+      const Image second = image(VK_FORMAT_R32_UINT, 1, 1, color, one, 2);
+      const VkSubpassDescription copying = {.inputAttachmentCount = 1,
+                                            .pInputAttachments = attachment,
+                                            .colorAttachmentCount = 1,
+                                            .pColorAttachments = attachment + 1};
+      const Pass two = pass({first, second}, {color_only, copying}, view_mask);
+      const Layout input =
+         layout({{VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, {}, {nullptr, first.view, general}}});
+      const std::string vertex = R"(
+         #extension GL_ARB_shader_viewport_layer_array : require
+         #extension GL_EXT_multiview : require
+         layout(location = 0) in vec2 position;
+         layout(location = 0) out int layer;
+         void main() { gl_Position = vec4(position, 0, 1); )" +
+                                 choose + "}";
+      const VkPipeline fill = graphics_pipeline(vertex, R"(
+         layout(location = 0) flat in int layer;
+         layout(location = 0) out uint value;
+         void main() { value = 10 + layer; })",
+                                                input, two);
+      const VkPipeline copy = graphics_pipeline(vertex, R"(
+         layout(input_attachment_index = 0, binding = 0) uniform usubpassInput before;
+         layout(location = 0) flat in int layer;
+         layout(location = 0) out uint value;
+         void main() { value = subpassLoad(before).x; })",
+                                                input, two, {.subpass = 1});
+      const Buffer vertices = rectangle();
+      run([&](VkCommandBuffer commands) {
+         begin(commands, two);
+         bind(commands, fill, input, vertices);
+         vkCmdDraw(commands, 4, 2, 0, 0);
+         vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
+         const VkRect2D area = {{}, two.extent};
+         vkCmdSetScissor(commands, 0, 1, &area);
+         bind(commands, copy, input, vertices);
+         vkCmdDraw(commands, 4, 2, 0, 0);
+         vkCmdEndRenderPass(commands);
+      });
+      return read(second);
+   }
+};
+
+TEST_F(Layers, InputAttachmentIsReadAtTheFragmentsLayer)
+{
+   EXPECT_EQ(copied("gl_Layer = layer = gl_InstanceIndex;", 0), (Words{10, 11}));
+}
+
+TEST_F(Layers, InputAttachmentIsReadAtTheView)
+{
+   EXPECT_EQ(copied("layer = gl_ViewIndex;", 0b11), (Words{10, 11}));
+}
+
+TEST_F(Commands, ShaderReachesTheLastOfHalfAMillionDescriptors)
+{
+   const Buffer out = buffer({0, 0});
+   const Image texture = image(VK_FORMAT_R32_UINT, 1, 1);
+   write(texture, {42});
+   constexpr VkDescriptorBindingFlags sparse = VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
+   const Descriptor image = {
+      VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, {}, {nullptr, texture.view, general}};
+   const Layout bound =
+      layout({{image.type, {}, image.image, 499'998, sparse},
+              image,
+              {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {out.handle, 0, VK_WHOLE_SIZE}}});
+   const VkPipeline pipeline = compute_pipeline(spirv(Stage::Compute, R"(
+      #extension GL_EXT_samplerless_texture_functions : require
+      layout(binding = 1) uniform utexture2D last;
+      layout(binding = 2) buffer Out { uvec2 words; };
+      void main() { words = uvec2(texelFetch(last, ivec2(0), 0).x, 7); })"),
+                                                bound);
+   run([&](VkCommandBuffer commands) { dispatch(commands, pipeline, bound); });
+   EXPECT_EQ(out.read(), (Words{42, 7}));
+}
+
+/// What a loop of so many trips computes, or nothing if the device is lost.
+std::optional<uint32_t> run_loop(uint32_t trips)
+{
+   Client client(Client::Validation::Off);
+   const Buffer words = client.buffer({trips, 0});
+   const Layout bound =
+      client.layout({{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {words.handle, 0, VK_WHOLE_SIZE}}});
+   const VkPipeline pipeline = client.compute_pipeline(spirv(Stage::Compute, R"(
+      layout(binding = 0) buffer B { uint trips, result; };
+      void main() {
+         uint sum = 0;
+         for (uint i = 0, n = trips; i < n; ++i)
+            sum = sum * 3 + i;
+         result = sum;
+      })"),
+                                                       bound);
+   try {
+      client.run([&](VkCommandBuffer commands) { dispatch(commands, pipeline, bound); });
+   } catch (const std::runtime_error&) {
+      return std::nullopt;
+   }
+   return words.words[1];
+}
+
+TEST(StepLimit, LongLoopRunsToItsEndUnlessTheSettingStopsIt)
+{
+   constexpr uint32_t trips = 4'000'000;
+   uint32_t sum = 0;
+   for (uint32_t i = 0; i < trips; ++i)
+      sum = sum * 3 + i;
+   EXPECT_EQ(run_loop(trips), sum);
+
+   const Variable limit("HALFPIPE_STEP_LIMIT", "1000");
+   EXPECT_EQ(run_loop(3), 5u);
+   EXPECT_EQ(run_loop(1000), std::nullopt);
+}
+
 TEST_F(Commands, IndirectDrawsChooseTheirLayerAndViewport)
 {
    const Image target =
