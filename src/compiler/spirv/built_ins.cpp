@@ -82,6 +82,7 @@ uint32_t num_components(const Context& c, BuiltIn built_in)
    case BuiltIn::DeviceIndex:
    case BuiltIn::WorkDim:
    case BuiltIn::GlobalLinearId: return 1;
+   case BuiltIn::FragSizeEXT: return 2;
    case BuiltIn::GlobalSize:
    case BuiltIn::GlobalOffset:
    case BuiltIn::EnqueuedWorkgroupSize: return 3;
@@ -216,6 +217,9 @@ Value system_value(Context& c, BuiltIn built_in, uint32_t component)
    // A device group has one device, and a mask has no bits past its last word.
    if (built_in == BuiltIn::DeviceIndex || component >= num_components(c, built_in))
       return b.imm(0);
+   // No pipeline has a density map, so every fragment is one pixel.
+   if (built_in == BuiltIn::FragSizeEXT)
+      return b.imm(1);
 
    if (const Value value = c.module.is_kernel() ? kernel_value(c, built_in, component) : Value{})
       return value;

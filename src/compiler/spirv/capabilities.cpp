@@ -25,7 +25,7 @@ bool is_read(spv::Capability capability)
    case ClipDistance: case CullDistance: case SampleRateShading: case InterpolationFunction:
    case DerivativeControl: case DrawParameters: case MultiView: case MultiViewport: case DeviceGroup:
    case ShaderLayer: case ShaderViewportIndex: case ShaderViewportIndexLayerEXT:
-   case StencilExportEXT: case DemoteToHelperInvocation:
+   case StencilExportEXT: case DemoteToHelperInvocation: case FragmentDensityEXT:
 
    case ImageGatherExtended: case StorageImageMultisample: case ImageCubeArray: case ImageRect:
    case SampledRect: case InputAttachment: case MinLod: case Sampled1D: case Image1D:
