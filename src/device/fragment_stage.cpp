@@ -36,7 +36,7 @@ bool must_test_late(const ShaderInterface& shaders, const RasterState& state)
 {
    return shaders.kills || shaders.writes_depth || shaders.writes_sample_mask ||
           shaders.writes_stencil_reference || shaders.fragment_writes_memory ||
-          state.alpha_to_coverage;
+          state.alpha_to_coverage || state.reads_depth_stencil;
 }
 
 } // namespace
@@ -95,6 +95,8 @@ void FragmentStage::enqueue(const Quad& quad, const QuadCoverage& covered,
 {
    if (quad.alive == QuadCoverage{})
       return;
+   if (state_.raster.orders_overlaps && overlaps_batch(quad))
+      flush();
    const unsigned q = batch_.quads++;
    quads_[q] = quad;
    batch_.primitives[q] = &quad.surface->primitive;
@@ -105,6 +107,15 @@ void FragmentStage::enqueue(const Quad& quad, const QuadCoverage& covered,
    }
    if (batch_.quads == max_batch_quads)
       flush();
+}
+
+bool FragmentStage::overlaps_batch(const Quad& quad) const
+{
+   return std::any_of(quads_.begin(), quads_.begin() + batch_.quads, [&](const Quad& other) {
+      return other.x == quad.x && other.y == quad.y &&
+             other.surface->layer == quad.surface->layer &&
+             (std::bit_cast<uint32_t>(other.alive) & std::bit_cast<uint32_t>(quad.alive));
+   });
 }
 
 void FragmentStage::set_up_fiber(unsigned fiber, std::optional<unsigned> sample)

@@ -48,6 +48,7 @@ private:
    };
 
    void enqueue(const Quad& quad, const QuadCoverage& covered, std::optional<unsigned> sample);
+   bool overlaps_batch(const Quad& quad) const;
    void set_up_fiber(unsigned fiber, std::optional<unsigned> sample);
    uint8_t test_samples(const Quad& quad, unsigned pixel, std::optional<float> depth,
                         std::optional<uint8_t> stencil_reference) const;
