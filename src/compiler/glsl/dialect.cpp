@@ -1,5 +1,7 @@
 #include "compiler/glsl/dialect.h"
 
+#include "compiler/glsl/phone_extensions.h"
+
 #include <charconv>
 #include <tuple>
 
@@ -27,7 +29,8 @@ bool looks_like_opengl(const Tokens& tokens)
       const std::string_view token = tokens[i];
       depth += is_any_of(token, {"(", "{"}) - is_any_of(token, {")", "}"});
       if (is_any_of(token, {"gl_VertexID", "gl_InstanceID", "gl_FragColor", "gl_FragData",
-                            "atomic_uint", "compatibility", "varying", "attribute"}))
+                            "atomic_uint", "compatibility", "varying", "attribute"}) ||
+          is_phone_word(token))
          return true;
       if (depth > 0)
          continue;

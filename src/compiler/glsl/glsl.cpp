@@ -3,6 +3,7 @@
 #include "compiler/glsl/dialect.h"
 #include "compiler/glsl/link.h"
 #include "compiler/glsl/mends.h"
+#include "compiler/glsl/phone_extensions.h"
 #include "compiler/glsl/translate.h"
 
 #include <algorithm>
@@ -34,14 +35,18 @@ public:
 
    Program compile()
    try {
+      std::ranges::for_each(units_, offer_phone_extensions);
       mend_sources(units_);
+      const PhoneFeatures phone_features = rewrite_phone_extensions(units_);
       modules_ = translate(units_);
       for (Editor& module : modules_)
          mend_module(module, first_unit(module.stage()));
 
       Program program;
-      if (units_.front().is_opengl())
+      if (units_.front().is_opengl()) {
          link_opengl(modules_, units_, program);
+         link_phone_features(phone_features, modules_, program.reflection);
+      }
       for (const Editor& module : modules_)
          program.stages.push_back(
             {module.stage(), module.words(), first_unit(module.stage()).source.file});

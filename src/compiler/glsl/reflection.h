@@ -17,6 +17,35 @@ constexpr uint32_t storage_set = 3;
 /// The buffer, in `uniform_set`, that holds the uniforms that stand outside blocks.
 constexpr uint32_t default_uniform_binding = 0;
 
+/// Attachments are numbered from 0 for the colours, and then have these two.
+constexpr uint32_t depth_attachment = 8;
+constexpr uint32_t stencil_attachment = 9;
+/// An attachment that the shader fetches is bound in `image_set`, at this plus its number.
+constexpr uint32_t first_attachment_binding = 1000;
+
+/// The values of the uniform that chooses an equation of GL_KHR_blend_equation_advanced.
+enum class BlendEquation : uint8_t {
+   None,
+   Multiply,
+   Screen,
+   Overlay,
+   Darken,
+   Lighten,
+   ColorDodge,
+   ColorBurn,
+   HardLight,
+   SoftLight,
+   Difference,
+   Exclusion,
+   HslHue,
+   HslSaturation,
+   HslColor,
+   HslLuminosity,
+};
+constexpr std::string_view blend_equation_uniform = "halfpipe_blend_equation";
+/// A bool to set for a floating-point attachment. For any other, the source is clamped to 0 to 1.
+constexpr std::string_view blend_unclamped_uniform = "halfpipe_blend_unclamped";
+
 /// A Bool takes four bytes in a buffer. A SamplerIndex stands for a sampler inside a struct: it
 /// holds the element to use of the Resource that Field::sampler_binding names.
 enum class Scalar : uint8_t { Float, Int, Uint, Bool, SamplerIndex };
@@ -48,7 +77,14 @@ struct Field {
 };
 
 struct Resource {
-   enum class Kind : uint8_t { Sampler, Image, UniformBlock, StorageBlock, AtomicCounters };
+   enum class Kind : uint8_t {
+      Sampler,
+      Image,
+      UniformBlock,
+      StorageBlock,
+      AtomicCounters,
+      Attachment
+   };
 
    Kind kind = Kind::Sampler;
    DescriptorBinding descriptor; ///< An array of arrays is flattened.
@@ -60,6 +96,10 @@ struct Resource {
    uint32_t bytes = 0;             ///< Of one block, without an array of unknown length.
    bool has_instance_name = false; ///< OpenGL then calls the members "Block.member".
    bool is_rectangle = false;      ///< Its sampler must take unnormalized coordinates.
+   bool is_raw_yuv = false;        ///< Its image must give Y, U and V without converting them.
+   uint32_t attachment = 0;        ///< Which one the shader fetches.
+   /// The fetch must see earlier primitives of the same draw, so those that overlap run in order.
+   bool is_coherent = false;
 };
 
 struct VertexInput {
@@ -74,6 +114,9 @@ struct Reflection {
    std::vector<uint8_t> default_uniforms;
    std::vector<Resource> resources;
    std::vector<VertexInput> vertex_inputs;
+   /// A bit for each BlendEquation that the fragment shader can do.
+   uint32_t blend_equations = 0;
+   bool has_yuv_output = false; ///< The attachment must take Y, U and V without converting them.
 };
 
 /// A scalar, vector or matrix inside a Field.

@@ -49,6 +49,8 @@ private:
          {"image texture", &Runner::bind_image},
          {"fb tex 2d", &Runner::bind_targets},
          {"clear color", &Runner::clear_color},
+         {"clear depth", &Runner::clear_depth},
+         {"clear stencil", &Runner::clear_stencil},
          {"clear", &Runner::clear},
          {"draw rect", &Runner::draw_rect},
          {"draw arrays", &Runner::draw_arrays},
@@ -58,6 +60,7 @@ private:
          {"probe atomic counter", &Runner::probe_counter},
          {"link success", &Runner::link},
          {"shade model", &Runner::color_state},
+         {"enable GL_DEPTH_TEST", &Runner::enable_depth_test},
          {"enable GL_VERTEX_PROGRAM_TWO_SIDE", &Runner::color_state},
       };
       if (!options_.checks && (in_.accept("probe") || in_.accept("relative probe")))
@@ -67,7 +70,8 @@ private:
       if (const std::optional<Probe> probe = read_probe(in_, target().extent()))
          return check(*probe, tolerance_, target(), test_.version);
       // The device keeps writes in order, and queries of the API say nothing about the code.
-      if (in_.accept("memory barrier") || in_.accept("active uniform"))
+      if (in_.accept("memory barrier") || in_.accept("blend barrier") ||
+          in_.accept("fbfetch barrier") || in_.accept("active uniform"))
          return;
       const std::string_view verb = in_.word("a command");
       fail("unknown command '{}{}{}'", verb, in_.peek().empty() ? "" : " ", in_.peek());
@@ -78,6 +82,9 @@ private:
    void tolerance() { tolerance_ = read_floats<4>(in_); }
    void link() { context_.engine(); }
    void clear_color() { clear_color_ = device::Texel::from_floats(read_floats<4>(in_)); }
+   void clear_depth() { clear_depth_ = read_floats<1>(in_)[0]; }
+   void clear_stencil() { clear_stencil_ = in_.natural(UINT8_MAX); }
+   void enable_depth_test() { context_.tests_depth = true; }
 
    void color_state()
    {
@@ -162,6 +169,13 @@ private:
 
    void clear()
    {
+      if (clear_depth_) {
+         device::clear(context_.depth_stencil(), device::Texel::from_floats({*clear_depth_}),
+                       1 << device::depth_channel);
+      }
+      if (clear_stencil_)
+         device::clear(context_.depth_stencil(), {{0, *clear_stencil_}},
+                       1 << device::stencil_channel);
       if (!clear_color_)
          return;
       for (const std::shared_ptr<Texture>& texture : context_.targets)
@@ -237,6 +251,8 @@ private:
    Scanner in_;
    uint32_t current_unit_ = 0;
    std::optional<device::Texel> clear_color_;
+   std::optional<float> clear_depth_;
+   std::optional<uint32_t> clear_stencil_;
    std::array<float, 4> tolerance_ = {0.01, 0.01, 0.01, 0.01};
 };
 

@@ -43,6 +43,34 @@ device::Engine& Context::engine()
    return *variants_.emplace_back(std::move(wanted)).engine;
 }
 
+device::ImageView Context::depth_stencil()
+{
+   if (!depth_stencil_) {
+      depth_stencil_ = std::make_unique<Texture>(memory, device::Format::D24_UNORM_S8_UINT,
+                                                 device::Extent{test_.width, test_.height});
+   }
+   return depth_stencil_->level(0);
+}
+
+device::ImageView Context::attachment(uint32_t number)
+{
+   if (number < glsl::depth_attachment)
+      return number < targets.size() ? targets[number]->level(0) : device::ImageView{};
+   device::ImageView view = depth_stencil();
+   view.aspect = number == glsl::depth_attachment ? device::Aspect::Depth : device::Aspect::Stencil;
+   return view;
+}
+
+device::RasterState Context::raster_state() const
+{
+   device::RasterState state = device::RasterState::open_gl();
+   for (const glsl::Resource& resource : reflection().resources) {
+      state.orders_overlaps |= resource.is_coherent;
+      state.reads_depth_stencil |= resource.attachment >= glsl::depth_attachment;
+   }
+   return state;
+}
+
 device::Descriptor Context::descriptor(size_t resource, uint32_t element)
 {
    using Kind = glsl::Resource::Kind;
@@ -65,6 +93,9 @@ device::Descriptor Context::descriptor(size_t resource, uint32_t element)
    case Kind::UniformBlock: result.buffer = uniforms.block(resource, element); break;
    case Kind::StorageBlock: result.buffer = storage_buffers[unit].memory(); break;
    case Kind::AtomicCounters: result.buffer = counter_buffers[unit].memory(); break;
+   case Kind::Attachment:
+      result.image = attachment(reflection().resources[resource].attachment);
+      break;
    }
    return result;
 }
@@ -93,11 +124,15 @@ void Context::draw(VertexTable& vertices, device::Topology topology, const devic
       .topology = topology,
       .viewports = {{.width = static_cast<float>(test_.width),
                      .height = static_cast<float>(test_.height)}},
-      .raster = device::RasterState::open_gl(),
+      .raster = raster_state(),
+      .depth_stencil = {.depth_test = tests_depth, .depth_write = true},
    };
    device::Framebuffer framebuffer{targets[0]->image.extent.width, targets[0]->image.extent.height};
    for (size_t i = 0; i < targets.size(); ++i)
       framebuffer.colors[i] = targets[i]->level(0);
+   if (tests_depth)
+      framebuffer.depth_stencil = depth_stencil();
+   uniforms.describe_blended_target(targets[0]->image.format);
    device::draw(engine(), bindings(), state, framebuffer, call);
 }
 

@@ -24,6 +24,8 @@ public:
    device::Engine& engine();
    void draw(VertexTable& vertices, device::Topology topology, const device::Draw& call);
    void dispatch(const device::Grid& grid);
+   /// The window's depth and stencil, which are made when they are first asked for.
+   device::ImageView depth_stencil();
 
 private:
    struct Variant {
@@ -33,6 +35,8 @@ private:
    };
 
    glsl::DepthMode depth_mode() const;
+   device::ImageView attachment(uint32_t number);
+   device::RasterState raster_state() const;
    device::Descriptor descriptor(size_t resource, uint32_t element);
    device::Bindings bindings();
 
@@ -40,6 +44,7 @@ private:
    const EngineOptions& options_;
    glsl::Program program_;
    std::vector<Variant> variants_;
+   std::unique_ptr<Texture> depth_stencil_;
 
 public:
    struct BoundImage {
@@ -50,6 +55,7 @@ public:
    MemoryBudget memory;
    Uniforms uniforms;
    std::vector<std::shared_ptr<Texture>> targets; ///< The window, at first.
+   bool tests_depth = false;
    // These are by unit or binding point.
    std::map<uint32_t, std::shared_ptr<Texture>> textures;
    std::map<uint32_t, BoundImage> images;

@@ -117,6 +117,12 @@ void Uniforms::set_projection(const std::array<float, 16>& matrix)
    }
 }
 
+void Uniforms::describe_blended_target(device::Format format)
+{
+   const bool holds_floats = format_info(format).channels[0].encoding == device::Encoding::Sfloat;
+   set_loose(glsl::blend_unclamped_uniform, {.scalar = Scalar::Bool, .bits = {holds_floats}});
+}
+
 void Uniforms::read_assignment(Scanner& in)
 {
    UniformValue value = read_type(in);

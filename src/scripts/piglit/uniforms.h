@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/glsl/reflection.h"
+#include "device/format.h"
 #include "scripts/budget.h"
 #include "scripts/scanner.h"
 
@@ -28,6 +29,9 @@ public:
    void select_block(uint32_t element) { block_element_ = element; }
    /// Column by column. The model-view matrix is always the identity.
    void set_projection(const std::array<float, 16>& matrix);
+
+   /// Tells a shader that does advanced blending whether its attachment holds floats.
+   void describe_blended_target(device::Format format);
 
    device::Memory default_buffer() { return default_buffer_.memory(); }
    device::Memory block(size_t resource, uint32_t element)
