@@ -132,6 +132,13 @@ struct Declaration {
    uint32_t equations = 0;
 };
 
+bool has_advanced_blending(Unit& unit)
+{
+   return unit.own_version == Version{320, true} ||
+          enables(unit, "GL_KHR_blend_equation_advanced") ||
+          enables(unit, "GL_KHR_blend_equation_advanced_coherent");
+}
+
 std::vector<Declaration> declarations_in(const Tokens& code)
 {
    std::vector<Declaration> found;
@@ -241,7 +248,8 @@ Instruction call_of_blend(const Editor& module)
 void rewrite_advanced_blending(std::span<Unit> units, PhoneFeatures& features)
 {
    for (Unit& unit : units) {
-      if (unit.source.stage != Stage::Fragment || !unit.may_mention(qualifier_prefix))
+      if (unit.source.stage != Stage::Fragment || !unit.may_mention(qualifier_prefix) ||
+          !has_advanced_blending(unit))
          continue;
       const std::vector<Declaration> declarations = declarations_in(unit.expanded_code());
       if (!unit.is_opengl() && !declarations.empty()) {

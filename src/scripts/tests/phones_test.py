@@ -238,6 +238,14 @@ class Blending(Drawn):
                   "layout(location = 0) out lowp vec4 c; void main() { c = vec4(0.5); }")
         self.assertIn("isam", self.halfpipe("a.frag", source, "compile", "--emit", "asm").stdout)
 
+    def test_vulkan_source_is_told_that_it_does_not_blend(self):
+        source = ("#version 450\n#extension GL_KHR_blend_equation_advanced : require\n"
+                  "layout(blend_support_screen) out; layout(push_constant) uniform P { vec4 p; };"
+                  "layout(location = 0) out vec4 c; void main() { c = p; }")
+        result = self.halfpipe("a.frag", source, "compile")
+        self.assertEqual(result.returncode, 0)
+        self.assertIn("blending is state of the pipeline", result.stderr)
+
 
 class Yuv(Drawn):
     # The standards' own 8-bit values for red and blue.
