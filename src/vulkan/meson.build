@@ -2,7 +2,7 @@ vulkan_loader = dependency('vulkan')
 vulkan_headers = vulkan_loader.partial_dependency(compile_args: true, includes: true)
 
 # The command replays archives with this, and the driver captures them.
-fossilize_deps = [spirv_dep, vulkan_headers, dependency('zlib'), dependency('nlohmann_json')]
+fossilize_deps = [pipeline_dep, vulkan_headers, dependency('zlib'), dependency('nlohmann_json')]
 libfossilize = static_library(
   'fossilize',
   files(

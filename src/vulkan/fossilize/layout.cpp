@@ -1,6 +1,6 @@
 #include "vulkan/fossilize/layout.h"
 
-#include "compiler/spirv/reflect.h"
+#include "halfpipe/compiler.h"
 
 #include <vulkan/vulkan_core.h>
 
@@ -95,11 +95,14 @@ private:
 
    TypesByPlace reflect() const
    {
+      const Result<PipelineLayout> declared = reflect_layout(stages_);
+      if (declared.out_of_memory)
+         throw std::bad_alloc();
+      if (!declared.value)
+         throw Error(declared.diagnostics.front().message);
       TypesByPlace types;
-      for (const StageSource& stage : stages_) {
-         for (const DescriptorBinding& each : spirv::declared_resources(stage).bindings)
-            types.emplace(std::pair(each.set, each.binding), each.type);
-      }
+      for (const DescriptorBinding& each : declared.value->bindings)
+         types.emplace(std::pair(each.set, each.binding), each.type);
       return types;
    }
 
