@@ -1,5 +1,6 @@
 #include "verify/difference.h"
 
+#include "compiler/nir/lower/varyings.h"
 #include "util/bits.h"
 #include "util/format.h"
 #include "util/half.h"
@@ -110,7 +111,10 @@ void Comparison::compare_varyings(uint32_t vertex)
    const std::vector<Word>& got = got_.vertices[vertex].varyings;
    const bool linked = expected_.declarations.has(Stage::Fragment);
    for (uint32_t slot = 0; slot < expected.size(); ++slot) {
-      compare({Kind::Varying, vertex, slot}, expected[slot], slot < got.size() ? got[slot] : Word(),
+      // A high location has moved, once a vertex shader on its own has been through link_stages.
+      const uint32_t moved = slot < got.size() ? slot : nir::fixed_slot(slot);
+      compare({Kind::Varying, vertex, slot}, expected[slot],
+              moved < got.size() ? got[moved] : Word(),
               linked ? Reading::Unknown : output_reading(slot, Reading::Unknown));
    }
 }

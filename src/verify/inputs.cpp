@@ -1,5 +1,6 @@
 #include "verify/inputs.h"
 
+#include "compiler/nir/lower/varyings.h"
 #include "util/format.h"
 #include "util/half.h"
 
@@ -191,8 +192,11 @@ void make_varyings(const Declarations& declarations, unsigned seed,
    for (device::Vertex& vertex : vertices) {
       for (const Scalar& input : declarations.inputs) {
          const Word word = Word::of(draw_scalar(random, seed, input));
-         if (input.offset < vertex.varyings.size())
-            vertex.varyings[input.offset] = word;
+         // The source reads it in the first of these, and compiled code in the second.
+         for (const uint32_t slot : {input.offset, nir::fixed_slot(input.offset)}) {
+            if (slot < vertex.varyings.size())
+               vertex.varyings[slot] = word;
+         }
       }
    }
 }

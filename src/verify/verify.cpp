@@ -22,6 +22,8 @@ constexpr unsigned wanted_seeds = 2;
 /// from it gets far more, since one instruction may become many.
 constexpr uint64_t source_step_limit = 2'000'000;
 constexpr uint64_t compiled_step_limit = 8 * source_step_limit;
+/// Loops that count in floats seldom end on extreme values, and waiting for them would take long.
+constexpr uint64_t extreme_step_limit = source_step_limit / 20;
 
 /// A fault counts as a difference.
 Finding compare_with(const Trial& expected, unsigned seed, Engine& engine, Varyings varyings)
@@ -80,9 +82,6 @@ public:
         final_unit_(optimised(compiler.read(Fidelity::Fast))),
         code_(compiler.generate_code(final_unit_)),
         options_(interp::matching(code_, {.step_limit = compiled_step_limit})),
-        source_(interp::make_engine(
-           source_unit_,
-           interp::matching(code_, {.step_limit = source_step_limit, .detect_races = true}))),
         noisy_source_(source_unit_, options_),
         exact_(interp::make_engine(optimised(compiler.read(Fidelity::Exact)), options_)),
         final_(interp::make_engine(final_unit_, options_))
@@ -98,10 +97,11 @@ public:
          return {Verdict::Differ, broken_rule(fault)};
       }
 
+      std::unique_ptr<Engine> source = source_engine(source_step_limit);
       std::optional<unsigned> judged_seed;
       std::string obstacle;
       for (unsigned seed = 0; seed < seed_count && agreeing_seeds_ < wanted_seeds; ++seed) {
-         const Judgement judgement = judge_seed(seed);
+         const Judgement judgement = judge_seed(*source, seed);
          if (judgement.verdict == Verdict::Differ)
             return judgement;
          if (judgement.verdict == Verdict::Agree)
@@ -111,8 +111,9 @@ public:
       if (!judged_seed)
          return {Verdict::NotJudged, obstacle};
 
+      source = source_engine(extreme_step_limit);
       for (const Floats floats : {Floats::NearlyEqual, Floats::Extreme}) {
-         const Judgement judgement = judge_seed(seed_with(floats, *judged_seed));
+         const Judgement judgement = judge_seed(*source, seed_with(floats, *judged_seed));
          if (judgement.verdict == Verdict::Differ)
             return judgement;
       }
@@ -127,9 +128,15 @@ private:
       return unit;
    }
 
-   Judgement judge_seed(unsigned seed)
+   std::unique_ptr<Engine> source_engine(uint64_t step_limit) const
+   {
+      return interp::make_engine(
+         source_unit_, interp::matching(code_, {.step_limit = step_limit, .detect_races = true}));
+   }
+
+   Judgement judge_seed(Engine& source_engine, unsigned seed)
    try {
-      const Trial source(declarations_, seed, *source_);
+      const Trial source(declarations_, seed, source_engine);
       Finding found = try_exact_passes(source, seed);
       if (!found)
          found = try_final_code(source, seed);
@@ -220,12 +227,11 @@ private:
    const Compiler& compiler_;
    const Declarations declarations_;
    const Varyings varyings_;
-   const Unit source_unit_;
+   const Unit source_unit_; ///< The IR as read.
    const Unit final_unit_;
    const CompiledPipeline code_;
    const interp::Options options_;
 
-   std::unique_ptr<Engine> source_; ///< The IR as read.
    NoisySource noisy_source_;
    std::unique_ptr<Engine> exact_; ///< After the passes, with no inexact rewrite or narrowing.
    std::unique_ptr<Engine> final_; ///< What the backend was given.

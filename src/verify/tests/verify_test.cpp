@@ -147,6 +147,17 @@ TEST_F(Verify, AgreesWithTheRealCompiler)
    expect({linked[1]}, Verdict::Agree, {});
 }
 
+TEST_F(Verify, FollowsHighLocationsInAStageAlone)
+{
+   expect({{Stage::Fragment, "#version 450\nlayout(location = 0) in float w[33];\n"
+                             "layout(location = 0) out vec3 c;\n"
+                             "void main() { c = vec3(w[0], w[31], w[32]); }\n"}},
+          Verdict::Agree, {});
+   expect({{Stage::Vertex, "#version 450\nlayout(location = 0) in vec2 p;\n"
+                           "layout(location = 40) out vec2 v;\nvoid main() { v = p; }\n"}},
+          Verdict::Agree, {});
+}
+
 TEST_F(Verify, NamesAFaultyPass)
 {
    break_a_pass();

@@ -28,21 +28,6 @@ struct Varying {
 };
 using Varyings = std::array<Varying, num_unlinked_slots>;
 
-/// The slot in a stage that is compiled alone. There are more varyings than slots, so those that
-/// few shaders have share the slots of the highest locations, counting down.
-uint32_t fixed_slot(uint32_t slot)
-{
-   // Clip and cull distances are at most 8 together, so these two never meet.
-   if (slot >= first_cull_distance_slot)
-      return num_hardware_slots - max_distances + (slot - first_cull_distance_slot);
-   if (slot >= first_clip_distance_slot)
-      return num_hardware_slots - 1 - (slot - first_clip_distance_slot);
-   if (slot < num_hardware_slots)
-      return slot;
-   constexpr uint32_t locations = num_hardware_slots / 4;
-   return 4 * (locations - 1 - slot / 4 % locations) + slot % 4;
-}
-
 std::string name_of(uint32_t slot)
 {
    if (slot >= first_cull_distance_slot)

@@ -38,6 +38,10 @@ inline bool is_varying_store(const Instr& instr)
 /// Throws if IR from text has a slot that lower_io never gives.
 uint32_t unlinked_slot(const Instr& load_or_store);
 
+/// The slot in a stage that is compiled alone. There are more varyings than slots, so those that
+/// few shaders have share the slots of the highest locations, counting down.
+uint32_t fixed_slot(uint32_t slot);
+
 /// The last block, where each store_output stands.
 BlockId output_block(const Shader& shader);
 
