@@ -4,7 +4,7 @@
 #include "adreno/runtime/engine.h"
 #include "compiler/nir/text/parse.h"
 #include "pipeline/tests/glsl_pipeline.h"
-#include "verify/trial.h"
+#include "verify/difference.h"
 #include "verify/verify.h"
 
 #include <gtest/gtest.h>

@@ -170,7 +170,7 @@ TEST_F(Verify, NamesAnUnsafeRewrite)
 {
    const std::pair<const char*, InexactRule> cases[] = {
       {"a[i] = (a[i] - b[i]) * b[i + 16];", multiply_out},
-      {"n[i] = int(!(a[i] < b[i]));", forget_nans},
+      {"a[i] = step(b[i], a[i]);", forget_nans},
       {"a[i] = 1.0 / b[i];", narrow_reciprocals},
    };
    for (const auto& [body, rule] : cases) {
@@ -252,7 +252,7 @@ TEST(RandomShader, IsTheSameUnderEveryHostCompiler)
             checksum = 31 * checksum + letter;
       }
    }
-   EXPECT_EQ(checksum, 0x972f864cU);
+   EXPECT_EQ(checksum, 0x7ccc4ee5U);
 }
 
 TEST(RandomShader, ReducesToWhatFails)

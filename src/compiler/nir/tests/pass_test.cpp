@@ -8,7 +8,7 @@
 #include "interp/engine.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "verify/trial.h"
+#include "verify/difference.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include "compiler/nir/text/parse.h"
 #include "compiler/nir/validate.h"
 #include "interp/engine.h"
-#include "verify/trial.h"
+#include "verify/difference.h"
 
 #include <gtest/gtest.h>
 

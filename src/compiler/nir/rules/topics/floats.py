@@ -8,8 +8,10 @@ from language import *
 
 
 def is_ordinary(constant: Expr) -> Expr:
-    """Whether a merged constant has neither overflowed nor vanished."""
-    return iand(flt(0.0, fabs(constant)), flt(fabs(constant), float("inf")))
+    """Whether a merged constant has neither overflowed nor lost digits as a denormal. At every
+    size, a quarter of a denormal has an infinite reciprocal."""
+    infinity = float("inf")
+    return iand(flt(fabs(frcp(fmul(constant, 0.25))), infinity), flt(fabs(constant), infinity))
 
 
 def is_power_of_two(constant: Expr) -> Expr:
