@@ -9,7 +9,6 @@ class Builder;
 namespace halfpipe::nir::rules {
 
 class LiveUses;
-class UniformValues;
 
 /// Which rules apply besides those of Build, which always do.
 enum class Phase : uint8_t { Build, Early, Lower, Late };
@@ -17,9 +16,8 @@ enum class Phase : uint8_t { Build, Early, Lower, Late };
 /// What a pass tells its builder, so that its rules reach what other rules build, too.
 struct Context {
    Phase phase = Phase::Build;
-   const LiveUses* uses = nullptr; ///< These two are for the early and the late rules.
-   UniformValues* uniform = nullptr;
-   unsigned depth = 0; ///< Of rules that are building their replacements.
+   const LiveUses* uses = nullptr; ///< For the early and the late rules.
+   unsigned depth = 0;             ///< Of rules that are building their replacements.
 };
 
 /// Folds an ALU instruction, or builds the replacement of the first rule that it matches.
