@@ -100,7 +100,11 @@ private:
       std::vector<uint32_t> words;
    };
 
-   bool is_parsed(uint32_t id) const { return id < parsed_.id_bound(); }
+   /// An id that is neither parsed nor new is left to the parser, which refuses it.
+   bool is_parsed(uint32_t id) const
+   {
+      return id < parsed_.id_bound() || id - parsed_.id_bound() >= new_definitions_.size();
+   }
    /// Where it stands in `words_`, or what it was inserted before.
    uint32_t offset_of(Instruction instruction) const;
    std::span<const spirv::Module::Block> blocks_of_main() const;

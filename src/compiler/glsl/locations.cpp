@@ -7,6 +7,7 @@
 #include "util/error.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace halfpipe::glsl {

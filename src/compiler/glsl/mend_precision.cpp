@@ -78,7 +78,7 @@ bool has_relaxed_result(Instruction in)
 class Inference {
 public:
    explicit Inference(Editor& module)
-      : module_(module), precisions_(module.parsed().id_bound(), Precision::Constant)
+      : module_(module), precisions_(module.parsed().num_slots(), Precision::Constant)
    {
    }
 
@@ -86,9 +86,9 @@ public:
    {
       for (const Instruction in : module_.declarations()) {
          if (in.op() == OpVariable)
-            precisions_[in.result_id()] = declared({in.result_id()});
+            precisions_[slot(in.result_id())] = declared({in.result_id()});
          else if (in.op() >= OpSpecConstantTrue && in.op() <= OpSpecConstantOp)
-            precisions_[in.result_id()] = Precision::None;
+            precisions_[slot(in.result_id())] = Precision::None;
       }
       for (const Instruction in : module_.code()) {
          if (in.op() == OpStore)
@@ -99,6 +99,7 @@ public:
    }
 
 private:
+   uint32_t slot(uint32_t id) const { return module_.parsed().slot(id); }
    bool is_marked(Target target) const { return module_.decoration(target, relaxed).has_value(); }
 
    Precision declared(Target target) const
@@ -149,7 +150,7 @@ private:
    Precision of_part(Instruction in) const
    {
       const bool is_chain = in.op() == OpAccessChain;
-      Precision precision = precisions_[in[0]];
+      Precision precision = precisions_[slot(in[0])];
       uint32_t type = is_chain ? module_.pointee(module_.type_of(in[0])) : module_.type_of(in[0]);
       for (uint32_t i = 1; i < in.num_operands(); ++i) {
          const Instruction composite = module_.definition(type);
@@ -168,7 +169,7 @@ private:
       const auto [first, end] = deciding_operands(in);
       Precision precision = in.op() == OpSelect ? Precision::None : Precision::Constant;
       for (uint32_t i = first; i < end; ++i)
-         precision = std::max(precision, precisions_[in[i]]);
+         precision = std::max(precision, precisions_[slot(in[i])]);
 
       // glslang knows of what is highp and does not show here: a constant, or a built-in's result.
       const Topic topic = spirv::info(in.op()).topic;
@@ -185,8 +186,8 @@ private:
       case OpAccessChain:
       case OpCompositeExtract: return of_part(in);
       case OpLoad:
-         return precisions_[in[0]] > Precision::None ? precisions_[in[0]]
-                                                     : declared({in.result_id()});
+         return precisions_[slot(in[0])] > Precision::None ? precisions_[slot(in[0])]
+                                                           : declared({in.result_id()});
       case OpFunctionCall: return declared({in[0]});
       case OpImageQuerySize:
       case OpImageQuerySizeLod: return Precision::High;
@@ -198,11 +199,11 @@ private:
    {
       const uint32_t id = in.result_id();
       if (has_relaxed_result(in)) {
-         precisions_[id] = Precision::Relaxed;
+         precisions_[slot(id)] = Precision::Relaxed;
          return;
       }
       const Precision precision = infer(in);
-      precisions_[id] = takes_precision(in.type_id()) ? precision : Precision::None;
+      precisions_[slot(id)] = takes_precision(in.type_id()) ? precision : Precision::None;
       if (precision == Precision::High || precision == Precision::Constant)
          take_marks_off(id);
    }
@@ -211,8 +212,9 @@ private:
    {
       if (!is_temporary(store[0]))
          return;
-      precisions_[store[0]] = std::max(precisions_[store[0]], precisions_[store[1]]);
-      if (precisions_[store[0]] == Precision::High)
+      precisions_[slot(store[0])] =
+         std::max(precisions_[slot(store[0])], precisions_[slot(store[1])]);
+      if (precisions_[slot(store[0])] == Precision::High)
          take_marks_off(store[0]);
    }
 
@@ -227,14 +229,14 @@ private:
          module_.remove_decoration({in.result_id()}, relaxed);
          const auto [first, end] = is_operation(in) ? deciding_operands(in) : OperandRange{};
          for (uint32_t i = first; i < end; ++i) {
-            if (precisions_[in[i]] == Precision::None && is_marked({in[i]}))
+            if (precisions_[slot(in[i])] == Precision::None && is_marked({in[i]}))
                pending.push_back(in[i]);
          }
       }
    }
 
    Editor& module_;
-   std::vector<Precision> precisions_; ///< By id. That of a pointer is that of what it points to.
+   std::vector<Precision> precisions_; ///< By slot. That of a pointer is that of what it points to.
 };
 
 } // namespace
