@@ -33,6 +33,37 @@ void provide_compatibility_features(Unit& unit)
       unit.preamble += "#extension GL_ARB_texture_rectangle : enable\n";
 }
 
+bool compares_depths(std::string_view function)
+{
+   return (function.starts_with("shadow1D") || function.starts_with("shadow2D")) &&
+          is_any_of(function.substr(std::size("shadow2D") - 1),
+                    {"", "Array", "ArrayLod", "Proj", "Lod", "ProjLod", "Rect", "RectProj",
+                     "GradARB", "ProjGradARB", "RectGradARB", "RectProjGradARB"});
+}
+
+/// Whether the name at `i` starts a whole call, which lies in one directive or outside all.
+bool is_plain_call(const Tokens& code, size_t i)
+{
+   if (code[i - 1] == "#" || code[i + 1] != "(" || is_declared_at(code, i))
+      return false;
+   const Token& name = code.token(i);
+   const size_t end = code.closing(i + 1);
+   return code[end] == ")" &&
+          std::all_of(code.begin() + i, code.begin() + end + 1, [&](const Token& token) {
+             return name.in_directive ? token.line == name.line : !token.in_directive;
+          });
+}
+
+/// Whether the comparisons can be found without the preprocessor.
+bool has_only_plain_comparisons(const Unit& unit)
+{
+   for (size_t i = 0; i < unit.tokens.size(); ++i) {
+      if (compares_depths(unit.tokens[i]) && !is_plain_call(unit.tokens, i))
+         return false;
+   }
+   return !unit.has_includes() && unit.preamble.find("shadow") == std::string::npos;
+}
+
 /// glslang repeats the result of shadow2D and its kin in all four components.
 void apply_depth_mode(Unit& unit)
 {
@@ -43,17 +74,20 @@ void apply_depth_mode(Unit& unit)
    if (!unit.may_mention("shadow1D") && !unit.may_mention("shadow2D"))
       return;
    const auto [before, after] = around_call[static_cast<size_t>(unit.options.depth_mode)];
-   const Tokens& code = unit.expanded_code();
-   TextEdits edits(unit.expanded_text());
+   const bool is_plain = has_only_plain_comparisons(unit); // Old games have many such shaders.
+   const Tokens& code = is_plain ? unit.tokens : unit.expanded_code();
+   TextEdits edits(is_plain ? std::string_view(unit.source.text) : unit.expanded_text());
    for (size_t i = 0; i < code.size(); ++i) {
-      const bool compares = code[i].starts_with("shadow1D") || code[i].starts_with("shadow2D");
-      if (!compares || code[i + 1] != "(" || code[code.closing(i + 1)] != ")" ||
-          declares(code, code[i]))
+      if (!compares_depths(code[i]) || code[i + 1] != "(" || code[code.closing(i + 1)] != ")" ||
+          (!is_plain && declares(code, code[i])))
          continue;
       edits.insert_before(code[i], before);
       edits.insert_after(code[code.closing(i + 1)], after);
    }
-   unit.rewrite(edits);
+   if (is_plain)
+      unit.edit_source(edits);
+   else
+      unit.rewrite(edits);
 }
 
 /// glslang takes a uniform's initializer from the unit that uses the uniform first, which may have

@@ -56,7 +56,9 @@ bool Unit::hide_name(std::string_view name)
 
 std::string Unit::text() const
 {
-   return is_rewritten_ ? respelled(expansion_->text) : respelled(source.text, tokens);
+   if (is_rewritten_)
+      return respelled(expansion_->text);
+   return edited_source_ ? respelled(*edited_source_) : respelled(source.text, tokens);
 }
 
 std::string Unit::respelled(std::string_view included) const

@@ -47,6 +47,9 @@ public:
    std::string text() const;
    std::string respelled(std::string_view included) const;
 
+   /// Takes edits of the source's own text. It may be called once, before any of the three below.
+   void edit_source(TextEdits& edits) { edited_source_ = edits.result(); }
+
    /// The text after the preprocessor, and its tokens outside directives. The first call costs
    /// about as much as parsing a small shader, so ask may_mention first.
    std::string_view expanded_text();
@@ -64,6 +67,7 @@ private:
 
    std::string respelled(std::string_view text, const Tokens& words) const;
 
+   std::optional<std::string> edited_source_;
    std::unique_ptr<const Expansion> expansion_;
    bool is_rewritten_ = false;
    bool has_includes_ = false;
