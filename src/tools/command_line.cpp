@@ -3,9 +3,7 @@
 #include "tools/command.h"
 #include "tools/console.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 namespace halfpipe::tools {
 namespace {
