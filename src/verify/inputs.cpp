@@ -20,8 +20,8 @@ struct Ranges {
 };
 
 constexpr Ranges ranges[seed_count] = {
-   {-2, 2, 0, 3}, {0, 1, 0, 1}, {0, 4, 1, 7},      {0, 1, 1, 1},
-   {1, 2, 0, 2},  {0, 1, 0, 0}, {0.5, 0.75, 2, 4}, {0, 0.0625, 0, 0},
+   {-2, 2, 0, 3}, {0, 1, 0, 1},      {0, 4, 1, 7},      {0, 1, 1, 1}, {1, 2, 0, 2},
+   {0, 1, 0, 0},  {0.5, 0.75, 2, 4}, {0, 0.0625, 0, 0}, {1, 1, 1, 1}, {0, 0, 0, 0},
 };
 
 /// One for each kind of input, so that none depends on how many of another were drawn.

@@ -8,8 +8,8 @@
 namespace halfpipe::verify {
 
 /// Each seed draws from ranges of its own. The later ones are narrower, for shaders that index or
-/// loop by what they read.
-constexpr unsigned seed_count = 8;
+/// loop by what they read. The last two have whole floats, for those that take a mode as one.
+constexpr unsigned seed_count = 10;
 
 /// What the floats of a seed are like. The last two are what inexact rewrites get wrong.
 enum class Floats : uint8_t {

@@ -232,6 +232,8 @@ TEST_F(Verify, TriesOtherSeeds)
    break_a_pass();
    expect({{Stage::Compute, compute_shader("a[i + 4096 * n[i]] = max(a[i], b[i]);")}},
           Verdict::Differ, {"faulty"});
+   expect({{Stage::Compute, compute_shader("float u; if (b[0] == 1) u = 2; if (u > 0) a[i] = u;")}},
+          Verdict::Agree, {});
 }
 
 TEST_F(Verify, DoesNotJudgeAShaderThatHasNoResult)
