@@ -28,7 +28,9 @@ GlslPipeline tower(const std::string& globals, const std::string& bottom, unsign
       const std::string call = fmt::format("f{}();", i - 1);
       text += fmt::format("void f{}() {{ {} }}", i, fmt::format(fmt::runtime(around), call));
    }
-   text += fmt::format("void main() {{ x = data[0]; n = int(x); f{}(); data[0] = x; }}", levels);
+   // Unlike a load from the buffer, this is uniform, so branches on it may nest to any depth.
+   text += fmt::format("void main() {{ x = gl_WorkGroupID.x; n = int(x); f{}(); data[0] = x; }}",
+                       levels);
    return {{Stage::Compute, text}};
 }
 

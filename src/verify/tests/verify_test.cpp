@@ -239,7 +239,7 @@ TEST_F(Verify, TriesOtherSeeds)
 TEST_F(Verify, DoesNotJudgeAShaderThatHasNoResult)
 {
    for (const char* body :
-        {"float u; if (u > 0) a[i] = 1;", "a[0] = b[i];",
+        {"float u; if (u > 0) a[i] = 1;", "a[0] = b[i] + i;",
          "float t[2] = {1, 2}; a[i] = t[n[i] + 2];", "a[i] = b[i / (n[i] - n[i]) & 3];"})
       expect({{Stage::Compute, compute_shader(body)}}, Verdict::NotJudged, {});
 }

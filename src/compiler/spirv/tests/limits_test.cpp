@@ -198,11 +198,12 @@ TEST(Limits, LoopsWithSeveralEntries)
    expect_limit(kernel(256), kernel(257), "several entries pass the limit of 256");
 }
 
-/// Level `i` is entered from block %in{i}, and left to block %out{i}.
+/// Level `i` is entered from block %in{i}, and left to block %out{i}. %bits0 is uniform, which no
+/// load from the buffer is, so conditions made from it need no room on the branch stack.
 Words nested(uint32_t depth, std::string_view level)
 {
    return from_assembly(
-      load + "OpBranch %in0\n" + repeated(depth, level) +
+      load + "%bits0 = OpArrayLength %uint %buffer 0\nOpBranch %in0\n" + repeated(depth, level) +
       fmt::format("%in{0} = OpLabel\nOpStore %at %c1\nOpBranch %out{0}\n", depth) +
       "%out0 = OpLabel");
 }
@@ -211,8 +212,8 @@ TEST(Limits, ControlFlow)
 {
    const std::string header = R"(
       %in{0} = OpLabel
-      %bits{0} = OpLoad %uint %at Volatile
-      %taken{0} = OpULessThan %bool %bits{0} %x
+      %bits{1} = OpIMul %uint %bits{0} %bits0
+      %taken{0} = OpULessThan %bool %bits{1} %bits0
    )";
    const std::string branch = header + R"(
       OpSelectionMerge %merge{0} None

@@ -59,7 +59,7 @@ TEST(Marks, PrecisionFreedomsAndLines)
          color = vec4(root, product, low.x < low.y, low.x >= high.y);
       })");
    const nir::Shader shader = read({Stage::Fragment, module});
-   EXPECT_TRUE(only(shader, Op::fsqrt).flags.has(Flag::Relaxed | Flag::Inexact));
+   EXPECT_TRUE(only(shader, Op::fsqrt).flags.has(Flag::Relaxed | Flag::NoSignedZero));
    EXPECT_FALSE(only(shader, Op::fsqrt).flags.has_any(Flag::Reassociate | Flag::NoNaN));
    EXPECT_EQ(only(shader, Op::fsqrt).bit_size, 32);
    EXPECT_TRUE(only(shader, Op::fmul).flags.empty());

@@ -220,7 +220,8 @@ TEST(Constants, ConversionsRoundAsTheModuleSays)
                                          mode);
       return run({Stage::Compute, module}, {0})[0];
    };
-   EXPECT_EQ(narrowed(""), 2050);
+   EXPECT_EQ(narrowed(""), 2052);
+   EXPECT_EQ(narrowed("OpDecorate %narrow FPRoundingMode RTZ"), 2050);
    EXPECT_EQ(narrowed("OpExecutionMode %main RoundingModeRTE 16"), 2052);
 }
 
