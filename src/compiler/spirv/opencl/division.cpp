@@ -80,7 +80,8 @@ Value nearest_root(Builder& b, Value significand, Value shift)
    const auto remainder_of = [&](Value root) { return b.isub(shifted, b.imul(root, root)); };
    const Real root = Real{b, b.ldexp(b.u2f32(significand), shift)}.sqrt();
    const Value estimate = b.f2u32(root);
-   const Value near = b.iadd(estimate, correction(b, remainder_of(estimate), root.rcp() * 0.5));
+   const Real slope = root.rcp() * 0.5;
+   const Value near = b.iadd(estimate, correction(b, remainder_of(estimate), slope));
    // (near + 1/2)^2 is near^2 + near + 1/4, and (near - 1/2)^2 is near^2 - near + 1/4.
    const Value remainder = remainder_of(near);
    const Value raised = b.iadd(near, b.b2i32(b.ilt(near, remainder)));
