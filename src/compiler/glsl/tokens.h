@@ -38,7 +38,8 @@ public:
    /// The text from token `begin` up to token `end`, which both exist.
    std::string_view text(size_t begin, size_t end) const
    {
-      return {tokens_[begin].text.data(), tokens_[end].text.data()};
+      const char* first = tokens_[begin].text.data();
+      return {first, static_cast<size_t>(tokens_[end].text.data() - first)};
    }
 
    bool is_identifier(size_t i) const;
