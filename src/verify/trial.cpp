@@ -1,6 +1,7 @@
 #include "verify/trial.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 namespace halfpipe::verify {
@@ -44,18 +45,32 @@ device::Launch make_launch(const Declarations& declarations, const device::Bindi
    return launch;
 }
 
+/// The w of all vertices, if they have one. A compiler that drops a product with zero changes the
+/// sign of some zeros and removes some NaNs, so neither counts as a difference.
+std::optional<float> common_w(std::span<const device::Vertex> vertices)
+{
+   float common = NAN;
+   for (const device::Vertex& vertex : vertices) {
+      const device::Word word = vertex.position[3];
+      const float w = word.as_float();
+      if (word.undefined || std::islessgreater(w, common))
+         return std::nullopt;
+      if (std::isnan(common) || word.bits == 0)
+         common = w;
+   }
+   return common;
+}
+
 /// Where w is the same at every vertex there is no perspective, and the compiler may count on that.
 void remove_perspective(std::span<const device::Vertex> vertices, device::QuadBatch& batch)
 {
-   const device::Word w = vertices[0].position[3];
-   if (w.undefined || std::ranges::any_of(vertices, [&](const device::Vertex& vertex) {
-          return vertex.position[3].bits != w.bits;
-       }))
+   const std::optional<float> w = common_w(vertices);
+   if (!w)
       return;
    constexpr auto kinds = static_cast<unsigned>(device::Barycentric::LinearPixel);
    std::copy_n(batch.barycentrics.begin(), kinds, batch.barycentrics.begin() + kinds);
-   batch.center_w.fill(w.as_float());
-   batch.rcp_w.fill(1 / w.as_float());
+   batch.center_w.fill(*w);
+   batch.rcp_w.fill(1 / *w);
 }
 
 } // namespace

@@ -158,6 +158,18 @@ TEST_F(Verify, FollowsHighLocationsInAStageAlone)
           Verdict::Agree, {});
 }
 
+TEST_F(Verify, AgreesWhereWBecomesAConstant)
+{
+   for (const std::string w : {"p.x * 0.0", "p.x * 0.0 + 2.0"}) {
+      expect({{Stage::Vertex, "#version 450\nlayout(location = 0) in vec4 p;\n"
+                              "void main() { gl_Position = vec4(p.yzw, " +
+                                 w + "); }\n"},
+              {Stage::Fragment, "#version 450\nlayout(location = 0) out vec4 c;\n"
+                                "void main() { c = gl_FragCoord; }\n"}},
+             Verdict::Agree, {});
+   }
+}
+
 TEST_F(Verify, NamesAFaultyPass)
 {
    break_a_pass();
