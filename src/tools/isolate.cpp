@@ -22,6 +22,7 @@ namespace {
 {
    prctl(PR_SET_PDEATHSIG, SIGKILL);
    work(fdopen(pipe, "w"));
+   // NOLINTNEXTLINE(concurrency-mt-unsafe): the work has joined its threads.
    std::exit(0);
 }
 
