@@ -144,6 +144,20 @@ TEST(Buffers, AnIndexedLoadKnowsItsRangeUnlessAccessIsRobust)
    EXPECT_EQ(all(lowered(pipeline).shaders[0], Op::load_ubo).at(0)->range_end(), 0U);
 }
 
+TEST(Buffers, RobustAccessClampsOnlyAnIndexThatCouldWrap)
+{
+   const auto clamps = [](const std::string& index) {
+      GlslPipeline pipeline{{Stage::Compute, "layout(binding = 0) buffer B { uint n, a[]; };"
+                                             "void main() { a[" +
+                                                index + "] = 1; }"}};
+      pipeline.key.robust_buffer_access = true;
+      return all(lowered(pipeline).shaders[0], Op::umin).size();
+   };
+   EXPECT_EQ(clamps("n"), 1U);
+   EXPECT_EQ(clamps("gl_WorkGroupID.x - 1"), 1U);
+   EXPECT_EQ(clamps("2 * gl_WorkGroupID.x + 1"), 0U);
+}
+
 TEST(Locals, SizeAndUseDecideWhereAnArrayLives)
 {
    const auto with_array = [](const std::string& fill) {

@@ -1,5 +1,6 @@
 #include "compiler/nir/lower/address.h"
 
+#include "compiler/nir/rules/ranges.h"
 #include "util/bits.h"
 #include "util/error.h"
 
@@ -89,6 +90,9 @@ Value robust_index(Builder& b, Value index, Space space, const Type& array)
       const uint32_t stride = std::max(array.stride, 1U);
       last = array.length ? std::max(array.length, far_bytes / stride) : max_index(stride);
    }
+   // Without the clamp, neighbouring accesses can share their offset.
+   if (b.size_of(index) == 32 && integer_range(b.shader, index).unsigned_max() <= last)
+      return index;
    return b.umin(index, b.imm_like(index, last));
 }
 
