@@ -41,6 +41,19 @@ struct Place {
    friend bool operator==(const Place&, const Place&) = default;
 };
 
+/// A sample with gradients has registers between its coordinates and those, which hold anything.
+bool is_padding(const Instruction& in, Cell cell)
+{
+   if (!has_gradients(in.opcode))
+      return false;
+   const TextureLayout layout = texture_layout(in);
+   for (unsigned i = layout.sample; i < layout.gradients; ++i) {
+      if ((cell_of(in.src[0]) + i).unit == cell.unit)
+         return true;
+   }
+   return false;
+}
+
 void check_branch(const Wave& wave, const Instruction& in)
 {
    const uint32_t following = wave.next + 1;
@@ -88,7 +101,7 @@ void follow_torn_values(Wave& wave, const Step& step)
    UnitSet& torn = wave.hazards.torn;
    bool reads_torn = false;
    for (const Access& read : step.timing.reads)
-      reads_torn |= torn.overlaps(read.cell);
+      reads_torn |= torn.overlaps(read.cell) && !is_padding(in, read.cell);
 
    // One fiber has nobody to differ from.
    const auto has_company = [&] { return count_fibers(wave.active()) > 1; };
