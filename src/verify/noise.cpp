@@ -67,6 +67,12 @@ bool may_skip_interpolation(const Shader& shader, const Instr& instr)
           result_type(shader, instr) == BaseType::Float;
 }
 
+/// gl_FragCoord.w is infinite where w is zero, and the sign of that zero may have changed.
+bool may_flip_infinity(const Instr& instr)
+{
+   return instr.op == Op::load_frag_coord;
+}
+
 /// The IR calls an integer unsigned wherever its sign does not matter.
 std::optional<BaseType> relaxed_type(Op op, BaseType declared)
 {
@@ -141,8 +147,9 @@ bool may_have_noise(const Shader& shader, const Instr& instr)
 {
    if (instr.num_components == 0)
       return false;
-   return is_relaxed(shader, instr) || (instr.is_alu() ? instr.flags.has_any(float_freedoms)
-                                                       : may_skip_interpolation(shader, instr));
+   return is_relaxed(shader, instr) || may_flip_infinity(instr) ||
+          (instr.is_alu() ? instr.flags.has_any(float_freedoms)
+                          : may_skip_interpolation(shader, instr));
 }
 
 Noise::Noise(unsigned run)
@@ -297,7 +304,9 @@ void Noise::add_to_load(const Execution& execution)
       uint64_t* results = execution.result(component);
       device::for_each_fiber(execution.active(), [&](unsigned fiber) {
          const Result noisy = narrows ? as_relaxed(results[fiber], type) : results[fiber];
-         if (!noisy || (is_varying && std::isnan(float_value(*noisy, load.bit_size))))
+         const auto value = [&] { return float_value(*noisy, load.bit_size); };
+         if (!noisy || (is_varying && std::isnan(value())) ||
+             (may_flip_infinity(load) && std::isinf(value())))
             execution.make_undefined(fiber, component);
          else
             results[fiber] = is_varying ? with_any_zero_sign(*noisy, load.bit_size) : *noisy;

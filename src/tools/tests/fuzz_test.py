@@ -19,6 +19,11 @@ class RandomShaders(CommandTest):
     def test_a660(self):
         self.agree(1, 1000)
 
+    def test_past_false_alarms(self):
+        # The sign of a w of zero; a torn value left in the padding of a sample's source.
+        for seed in (807885, 811898):
+            self.agree(seed, 1)
+
     def test_a630(self):
         self.agree(2000, 200, "--gpu", "a630")
 
