@@ -47,7 +47,10 @@ class Setup(unittest.TestCase):
 
     def on_terminal(self, answer):
         """All that bin/halfpipe shows."""
-        child, terminal = pty.fork()
+        try:
+            child, terminal = pty.fork()
+        except OSError:
+            self.skipTest("there are no terminals, as in a chroot without /dev/pts")
         if not child:
             os.chdir(self.root)
             os.execve("bin/halfpipe", ["bin/halfpipe"], {"PATH": str(self.root / "path")})
