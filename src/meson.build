@@ -16,17 +16,17 @@ subdir('adreno/compiler')
 subdir('pipeline')
 subdir('pipeline/library')
 if with['tools'] or with['tests'] or with['driver']
-  subdir('device')
-  subdir('adreno/sim')
-  subdir('adreno/runtime')
+  subdir('execution/device')
+  subdir('execution/simulator')
+  subdir('execution/simulator/runtime')
 endif
 if with['tools'] or with['tests']
-  subdir('interp')
-  subdir('verify')
+  subdir('execution/interpreter')
+  subdir('execution/verify')
 endif
 if with['tools']
-  subdir('scripts')
-  subdir('precision')
+  subdir('execution/scripts')
+  subdir('analysis/precision')
 endif
 if with['driver']
   subdir('vulkan')
@@ -68,12 +68,12 @@ subdir('adreno/isa/tests')
 subdir('adreno/compiler/tests')
 subdir('pipeline/tests')
 subdir('pipeline/library/tests')
-subdir('device/tests')
-subdir('adreno/sim/tests')
-subdir('interp/tests')
-subdir('verify/tests')
-subdir('scripts/tests')
-subdir('precision/tests')
+subdir('execution/device/tests')
+subdir('execution/simulator/tests')
+subdir('execution/interpreter/tests')
+subdir('execution/verify/tests')
+subdir('execution/scripts/tests')
+subdir('analysis/precision/tests')
 if with['driver']
   subdir('vulkan/tests')
 endif

@@ -18,13 +18,13 @@ LAYERS = [
     "adreno/isa/",
     "adreno/compiler/",
     "pipeline/",
-    "device/",
-    "adreno/sim/",
-    "adreno/runtime/",
-    "interp/",
-    "verify/",
-    "scripts/",
-    "precision/",
+    "execution/device/",
+    "execution/simulator/",
+    "execution/simulator/runtime/",
+    "execution/interpreter/",
+    "execution/verify/",
+    "execution/scripts/",
+    "analysis/precision/",
     "vulkan/",
     "tools/",
 ]
@@ -41,12 +41,12 @@ CONFINED = {
     "adreno/compiler/": ("compiler/nir/", "adreno/isa/"),
     "pipeline/": ("compiler/nir/", "compiler/spirv/", "adreno/isa/", "adreno/compiler/"),
     # It knows neither NIR nor registers.
-    "device/": (),
+    "execution/device/": (),
     # Two sides that share a mistake prove nothing.
-    "adreno/sim/": ("device/", *DECODER),
-    "adreno/runtime/": ("device/", "adreno/sim/", *DECODER),
+    "execution/simulator/": ("execution/device/", *DECODER),
+    "execution/simulator/runtime/": ("execution/device/", "execution/simulator/", *DECODER),
     # It reaches the compiler through the public API, as any other driver would.
-    "vulkan/": ("device/", "adreno/sim/", "adreno/runtime/", "adreno/isa/"),
+    "vulkan/": ("execution/device/", "execution/simulator/", "adreno/isa/"),
 }
 
 
@@ -63,7 +63,7 @@ def read_tree():
 
 
 def layer_of(name):
-    return next((layer for layer in LAYERS if name.startswith(layer)), None)
+    return max((layer for layer in LAYERS if name.startswith(layer)), key=len, default=None)
 
 
 def includes_of(name, tree):
@@ -93,9 +93,9 @@ def faults(tree):
         if not layer:
             yield f"{name} is in no layer"
             continue
-        below = tuple(LAYERS[:LAYERS.index(layer) + 1])
+        below = LAYERS[:LAYERS.index(layer) + 1]
         for header in includes[name]:
-            if header not in tree or not header.startswith(below):
+            if header not in tree or layer_of(header) not in below:
                 yield f"{name} includes {header}, which is not below it"
         if layer in CONFINED:
             for header in sorted(reached_from(name, includes)):
@@ -117,9 +117,9 @@ class Layers(unittest.TestCase):
             ("compiler/nir/planted.cpp", '"../spirv/reader.h"'),
             ("pipeline/planted.cpp", '"compiler/glsl/glsl.h"'),
             ("pipeline/planted.cpp", '"pipeline/tests/glsl_pipeline.h"'),
-            ("device/planted.cpp", '"compiler/nir/shader.h"'),
-            ("adreno/sim/planted.cpp", '"adreno/isa/gpu.h"'),
-            ("adreno/sim/planted.cpp", '"adreno/compiler/backend.h"'),
+            ("execution/device/planted.cpp", '"compiler/nir/shader.h"'),
+            ("execution/simulator/planted.cpp", '"adreno/isa/gpu.h"'),
+            ("execution/simulator/planted.cpp", '"adreno/compiler/backend.h"'),
             ("adreno/isa/decode.h", '"adreno/isa/gpu.h"'),
             ("vulkan/planted.cpp", '"pipeline/pipeline.h"'),
             ("elsewhere/planted.cpp", "<vector>"),

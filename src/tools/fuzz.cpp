@@ -1,6 +1,7 @@
 // `halfpipe fuzz`: verifies the compiler on random shaders, and reduces those that it gets wrong.
 
 #include "adreno/isa/gpu.h"
+#include "execution/verify/random_shader/generate.h"
 #include "tools/commands.h"
 #include "tools/compiler_flags.h"
 #include "tools/console.h"
@@ -9,7 +10,6 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/stage_name.h"
-#include "verify/random_shader/generate.h"
 
 #include <chrono>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "precision/wording.h"
+#include "analysis/precision/wording.h"
 #include "tools/html.h"
 #include "tools/precision_report.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 // docs/precision-debugger.md describes the format.
 
-#include "precision/wording.h"
+#include "analysis/precision/wording.h"
 #include "tools/json.h"
 #include "tools/precision_report.h"
 #include "util/stage_name.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "precision/precision.h"
+#include "analysis/precision/precision.h"
 
 namespace halfpipe::tools {
 

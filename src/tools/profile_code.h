@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "adreno/sim/timing.h"
+#include "execution/simulator/timing.h"
 #include "halfpipe/program.h"
 
 namespace halfpipe::tools {

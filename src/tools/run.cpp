@@ -1,7 +1,7 @@
 // `halfpipe run`: executes test scripts, and says which pass.
 
-#include "scripts/run.h"
-#include "scripts/known_failures.h"
+#include "execution/scripts/run.h"
+#include "execution/scripts/known_failures.h"
 #include "tools/batch.h"
 #include "tools/commands.h"
 #include "tools/compiler_flags.h"

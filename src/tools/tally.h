@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "execution/verify/verify.h"
 #include "tools/load.h"
-#include "verify/verify.h"
 
 #include <array>
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "device/draw.h"
+#include "execution/device/draw.h"
 #include "vulkan/device_limits.h"
 
 #include <functional>

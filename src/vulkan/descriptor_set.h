@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/bindings.h"
+#include "execution/device/bindings.h"
 #include "halfpipe/pipeline.h"
 #include "vulkan/api.h"
 

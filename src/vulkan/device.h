@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/memory.h"
+#include "execution/device/memory.h"
 #include "vulkan/disk_cache.h"
 #include "vulkan/queue.h"
 #include "vulkan/settings.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "device/state.h"
+#include "execution/device/state.h"
 #include "vulkan/api.h"
 
 namespace halfpipe::vulkan {

@@ -1,6 +1,6 @@
 // What each format can be used for, which follows from its description in the device's table.
 
-#include "device/format.h"
+#include "execution/device/format.h"
 #include "vulkan/device_limits.h"
 
 namespace halfpipe::vulkan {

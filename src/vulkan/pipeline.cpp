@@ -4,7 +4,7 @@
 
 #include "adreno/isa/disassemble.h"
 #include "adreno/isa/statistics.h"
-#include "adreno/runtime/engine.h"
+#include "execution/simulator/runtime/engine.h"
 #include "util/error.h"
 #include "vulkan/descriptor_set.h"
 #include "vulkan/device.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/engine.h"
+#include "execution/device/engine.h"
 #include "halfpipe/compiler.h"
 #include "vulkan/fixed_functions.h"
 #include "vulkan/pipeline_cache.h"

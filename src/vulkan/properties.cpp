@@ -1,6 +1,6 @@
 // The physical device's name and limits: an Adreno 660's where they bind the compiler.
 
-#include "device/stage_io.h"
+#include "execution/device/stage_io.h"
 #include "halfpipe/version.h"
 #include "vulkan/cache_entry.h"
 #include "vulkan/device_limits.h"

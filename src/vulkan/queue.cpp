@@ -1,6 +1,6 @@
 #include "vulkan/queue.h"
 
-#include "device/fault.h"
+#include "execution/device/fault.h"
 #include "vulkan/command_buffer.h"
 #include "vulkan/device.h"
 #include "vulkan/dispatch.h"

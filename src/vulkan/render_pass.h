@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/image.h"
+#include "execution/device/image.h"
 #include "vulkan/api.h"
 
 namespace halfpipe::vulkan {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "device/sampler.h"
+#include "execution/device/sampler.h"
 #include "vulkan/api.h"
 
 namespace halfpipe::vulkan {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "device/step_limit.h"
+#include "execution/device/step_limit.h"
 #include "halfpipe/compiler.h"
 
 namespace halfpipe::vulkan {

@@ -1,11 +1,11 @@
 // Keys and resources that no script can set up. The IR as read, the lowered IR and the machine code
 // must agree on them.
 
-#include "adreno/runtime/engine.h"
 #include "compiler/nir/text/parse.h"
+#include "execution/simulator/runtime/engine.h"
+#include "execution/verify/difference.h"
+#include "execution/verify/verify.h"
 #include "pipeline/tests/glsl_pipeline.h"
-#include "verify/difference.h"
-#include "verify/verify.h"
 
 #include <gtest/gtest.h>
 

@@ -1,10 +1,10 @@
 // Every integer opcode in the sizes that the hardware lacks, on boundary values, against the
 // evaluator.
 
-#include "adreno/runtime/engine.h"
 #include "compiler/nir/evaluate.h"
 #include "compiler/nir/text/parse.h"
-#include "interp/engine.h"
+#include "execution/interpreter/engine.h"
+#include "execution/simulator/runtime/engine.h"
 #include "util/bits.h"
 #include "util/error.h"
 

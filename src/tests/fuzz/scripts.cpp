@@ -1,10 +1,10 @@
 // The readers of test scripts. A shader_test's commands are read as they run, so it runs up to the
 // first that needs its shaders.
 
-#include "scripts/amber/script.h"
-#include "scripts/launch_file.h"
-#include "scripts/opencl/program_test.h"
-#include "scripts/test.h"
+#include "execution/scripts/amber/script.h"
+#include "execution/scripts/launch_file.h"
+#include "execution/scripts/opencl/program_test.h"
+#include "execution/scripts/test.h"
 #include "tests/fuzz/target.h"
 #include "util/file.h"
 

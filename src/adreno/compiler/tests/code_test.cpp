@@ -4,8 +4,8 @@
 #include "adreno/isa/decode.h"
 #include "adreno/isa/disassemble.h"
 #include "compiler/glsl/glsl.h"
+#include "execution/verify/verify.h"
 #include "util/error.h"
-#include "verify/verify.h"
 
 #include <gtest/gtest.h>
 

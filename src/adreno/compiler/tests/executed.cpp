@@ -5,8 +5,8 @@
 
 #include "adreno/isa/statistics.h"
 #include "compiler/glsl/glsl.h"
+#include "execution/scripts/launch_file.h"
 #include "halfpipe/compiler.h"
-#include "scripts/launch_file.h"
 #include "util/error.h"
 #include "util/file.h"
 

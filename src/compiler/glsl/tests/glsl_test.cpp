@@ -1,5 +1,5 @@
-// What the front end promises of its modules. The scripts in mends/ and src/scripts/tests execute
-// them.
+// What the front end promises of its modules. The scripts in mends/ and src/execution/scripts/tests
+// execute them.
 
 #include "compiler/glsl/assemble.h"
 #include "compiler/glsl/dialect.h"

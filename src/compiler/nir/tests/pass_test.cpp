@@ -4,11 +4,11 @@
 #include "compiler/nir/tests/pass_cases.h"
 #include "compiler/nir/text/parse.h"
 #include "compiler/nir/text/print.h"
-#include "device/fault.h"
-#include "interp/engine.h"
+#include "execution/device/fault.h"
+#include "execution/interpreter/engine.h"
+#include "execution/verify/difference.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "verify/difference.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compiler/nir/tests/circuit.h"
-#include "verify/random.h"
+#include "execution/verify/random.h"
 
 namespace halfpipe::nir {
 

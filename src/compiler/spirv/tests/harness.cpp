@@ -4,7 +4,7 @@
 #include "compiler/glsl/glsl.h"
 #include "compiler/spirv/kernel.h"
 #include "compiler/spirv/reflect.h"
-#include "interp/engine.h"
+#include "execution/interpreter/engine.h"
 #include "pipeline/layout.h"
 #include "util/error.h"
 

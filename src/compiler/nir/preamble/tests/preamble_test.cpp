@@ -3,8 +3,8 @@
 #include "compiler/nir/preamble/opt_preamble.h"
 #include "compiler/nir/text/parse.h"
 #include "compiler/nir/validate.h"
-#include "interp/engine.h"
-#include "verify/difference.h"
+#include "execution/interpreter/engine.h"
+#include "execution/verify/difference.h"
 
 #include <gtest/gtest.h>
 

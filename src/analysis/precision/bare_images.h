@@ -1,0 +1,25 @@
+// Textures and images for a pipeline that comes with none.
+
+#pragma once
+
+#include "compiler/nir/types.h"
+#include "execution/device/sampler.h"
+#include "execution/scripts/picture.h"
+
+namespace halfpipe::precision {
+
+/// Four channels of 32 bits.
+device::Format word_format(nir::BaseType base);
+
+/// Filters floats, and repeats.
+device::Sampler default_sampler(const nir::Type& type);
+
+/// Shows the picture on every face, layer and slice. Its top row is the first.
+device::ImageView make_image(const nir::Type& type, const scripts::Picture& picture,
+                             device::Allocation& memory);
+
+/// Waves of colour that tile. A storage image or an attachment has the size of the `target`.
+device::ImageView make_pattern(const nir::Type& type, std::array<uint32_t, 2> target,
+                               device::Allocation& memory);
+
+} // namespace halfpipe::precision

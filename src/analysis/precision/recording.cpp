@@ -1,0 +1,146 @@
+#include "analysis/precision/recording.h"
+
+#include "execution/interpreter/engine.h"
+
+namespace halfpipe::precision {
+
+using namespace device;
+
+namespace {
+
+bool is_writable(DescriptorType type)
+{
+   using enum DescriptorType;
+   return type == StorageBuffer || type == DynamicStorageBuffer || type == StorageImage ||
+          type == StorageTexelBuffer;
+}
+
+/// Each vertex carries its number in an extra varying, by which primitives are traced back to it.
+class Recorder final : public ForwardingEngine {
+public:
+   explicit Recorder(Recording& recording)
+      : ForwardingEngine(interp::make_engine(recording.specimen.unit)), recording_(recording),
+        interface_(ForwardingEngine::interface())
+   {
+      ++interface_.varying_slots;
+   }
+
+   const ShaderInterface& interface() const override { return interface_; }
+
+   void begin(const Launch& launch) override
+   {
+      recording_.launches.emplace_back(launch, recording_.specimen.unit.descriptors);
+      ForwardingEngine::begin(launch);
+   }
+
+   void shade_vertices(std::span<const VertexInput> inputs, std::span<Vertex> outputs) override
+   {
+      ForwardingEngine::shade_vertices(inputs, outputs);
+      std::vector<VertexInput>& vertices = recording_.launches.back().vertices;
+      for (size_t i = 0; i < inputs.size(); ++i) {
+         outputs[i].varyings.back() = Word::of(vertices.size());
+         vertices.push_back(inputs[i]);
+      }
+   }
+
+   void shade_quads(const QuadBatch& batch, QuadOutputs& outputs) override
+   {
+      ForwardingEngine::shade_quads(batch, outputs);
+      RecordedLaunch& launch = recording_.launches.back();
+      for (unsigned quad = 0; quad < batch.quads; ++quad) {
+         if (quad == 0 || batch.primitives[quad] != batch.primitives[quad - 1])
+            launch.primitives.push_back(copy_of(*batch.primitives[quad]));
+         launch.primitive_of_quad.push_back(launch.primitives.size() - 1);
+         if (launch.batches.empty() || launch.batches.back().quads == max_batch_quads)
+            launch.batches.emplace_back();
+         append_quad(launch.batches.back(), batch, quad);
+      }
+   }
+
+   void run_workgroup(const Uvec3& id) override
+   {
+      ForwardingEngine::run_workgroup(id);
+      recording_.launches.back().workgroups.push_back(id);
+   }
+
+private:
+   static RecordedPrimitive copy_of(const Primitive& primitive)
+   {
+      RecordedPrimitive copy = {.front_facing = primitive.front_facing};
+      for (unsigned i = 0; i < 4; ++i) {
+         copy.vertices[i] = i < 3 ? *primitive.vertices[i] : *primitive.provoking;
+         copy.origins[i] = copy.vertices[i].varyings.back().bits;
+      }
+      return copy;
+   }
+
+   Recording& recording_;
+   ShaderInterface interface_;
+};
+
+} // namespace
+
+RecordedLaunch::RecordedLaunch(const Launch& original, std::span<const DescriptorSlot> layout)
+   : launch(original), bindings(*original.bindings)
+{
+   launch.bindings = &bindings;
+   for (const DescriptorSlot& slot : layout) {
+      const auto [set, binding, type, count] = slot.binding;
+      for (uint32_t i = 0; i < bindings.array(set, binding).size(); ++i) {
+         Descriptor& descriptor = bindings.at(set, binding, i);
+         for (Memory* memory : {&descriptor.buffer, &descriptor.image.image.memory})
+            *memory = copy_of(*memory, is_writable(type));
+      }
+   }
+}
+
+/// Two bindings of the same bytes share one copy.
+Memory RecordedLaunch::copy_of(Memory memory, bool writable)
+{
+   if (!memory.size)
+      return {};
+   auto found = std::ranges::find_if(copies_, [&](Copy& other) {
+      return other.origin == memory.bytes && other.memory.memory().size == memory.size;
+   });
+   if (found == copies_.end()) {
+      found = copies_.insert(found, {memory.bytes, Allocation(memory.size)});
+      copy(found->memory.memory(), memory);
+   }
+   if (writable)
+      found->initial = found->memory;
+   return found->memory.memory();
+}
+
+void RecordedLaunch::restore_memory()
+{
+   for (Copy& kept : copies_) {
+      if (kept.initial)
+         copy(kept.memory.memory(), kept.initial->memory());
+   }
+}
+
+std::unique_ptr<Engine> make_recorder(Recording& recording)
+{
+   return std::make_unique<Recorder>(recording);
+}
+
+void append_quad(QuadBatch& to, const QuadBatch& from, unsigned quad)
+{
+   const unsigned place = to.quads++;
+   const auto copy_fibers = [&](auto& into, const auto& source) {
+      std::memcpy(&into[4 * place], &source[4 * quad], 4 * sizeof(source[0]));
+   };
+   to.sample_ids[place] = from.sample_ids[quad];
+   copy_fibers(to.coverage, from.coverage);
+   copy_fibers(to.x, from.x);
+   copy_fibers(to.y, from.y);
+   copy_fibers(to.z, from.z);
+   copy_fibers(to.rcp_w, from.rcp_w);
+   copy_fibers(to.center_w, from.center_w);
+   for (unsigned kind = 0; kind < barycentric_count; ++kind) {
+      copy_fibers(to.barycentrics[kind].i, from.barycentrics[kind].i);
+      copy_fibers(to.barycentrics[kind].j, from.barycentrics[kind].j);
+   }
+}
+
+} // namespace halfpipe::precision

@@ -1,0 +1,122 @@
+#include "analysis/precision/scene.h"
+
+#include "analysis/precision/bare_scene.h"
+#include "analysis/precision/recording.h"
+#include "analysis/precision/uniforms.h"
+#include "execution/scripts/shader_test.h"
+#include "execution/scripts/test.h"
+#include "util/file.h"
+#include "util/text.h"
+
+namespace halfpipe::precision {
+namespace {
+
+/// Overrides the uniforms that a script has set.
+class WithSettings final : public ForwardingEngine {
+public:
+   WithSettings(std::unique_ptr<Engine> inner, const Pipeline& pipeline, const Subject& subject)
+      : ForwardingEngine(std::move(inner)), settings_(subject.settings),
+        unit_(read_verbatim(pipeline, subject.options)), uniforms_(list_uniforms(unit_))
+   {
+      std::erase_if(uniforms_, std::mem_fn(&Uniform::is_in_storage));
+   }
+
+   void begin(const device::Launch& original) override
+   {
+      bindings_ = *original.bindings;
+      for (const Settings::Value& value : settings_.values)
+         set_uniforms(uniforms_, value, bindings_);
+      device::Launch launch = original;
+      launch.bindings = &bindings_;
+      ForwardingEngine::begin(launch);
+   }
+
+private:
+   const Settings& settings_;
+   pipeline::Unit unit_;
+   std::vector<Uniform> uniforms_;
+   device::Bindings bindings_;
+};
+
+/// Its triangles have no area, and its workgroups do nothing.
+class IdleEngine final : public device::Engine {
+public:
+   const device::ShaderInterface& interface() const override { return interface_; }
+   void begin(const device::Launch&) override {}
+   void shade_vertices(std::span<const device::VertexInput>,
+                       std::span<device::Vertex> outputs) override
+   {
+      for (device::Vertex& vertex : outputs)
+         vertex.position.fill(device::Word::of_float(1));
+   }
+   void shade_quads(const device::QuadBatch&, device::QuadOutputs&) override {}
+   void run_workgroup(const device::Uvec3&) override {}
+
+private:
+   device::ShaderInterface interface_;
+};
+
+std::unique_ptr<scripts::Test> load_script(const Subject& subject, const EngineMaker& make_engine,
+                                           scripts::RunOptions options)
+{
+   options.engine.compiler = subject.options;
+   options.engine.factory = [&](const Pipeline& pipeline) -> std::unique_ptr<device::Engine> {
+      if (subject.settings.values.empty())
+         return make_engine(pipeline);
+      return std::make_unique<WithSettings>(make_engine(pipeline), pipeline, subject);
+   };
+   const auto& [path, text] = subject.sources[0];
+   return (has_extension(path, ".amber") ? scripts::load_amber
+                                         : scripts::load_shader_test)(text, path, options);
+}
+
+} // namespace
+
+bool Subject::is_script() const
+{
+   const auto& [path, text] = sources.at(0);
+   if (!has_extension(path, ".shader_test"))
+      return has_extension(path, ".amber");
+   const scripts::ShaderTest test = scripts::parse_shader_test(text, path);
+   return std::ranges::any_of(split_lines(test.commands.text), [](std::string_view line) {
+      return trimmed(line).starts_with("draw") || trimmed(line).starts_with("compute");
+   });
+}
+
+Performance play(const Subject& subject, const EngineMaker& make_engine)
+{
+   Performance performance;
+   if (!subject.is_script()) {
+      subject.load(subject.sources, [&](const Pipeline& pipeline) {
+         performance = play_bare(pipeline, subject, make_engine(pipeline));
+      });
+      return performance;
+   }
+   if (subject.settings.size || !subject.settings.textures.empty())
+      throw BadSetting("the script sets its own size and textures");
+   const auto test = load_script(subject, make_engine, {.picture = true, .checks = false});
+   test->run();
+   performance.picture = scripts::take_picture(test->picture(), test->first_row_is_bottom());
+   return performance;
+}
+
+std::optional<std::string> failed_check(const Subject& subject, const EngineMaker& make_engine)
+try {
+   load_script(subject, make_engine, {})->run();
+   return std::nullopt;
+} catch (const Error& error) {
+   return error.what();
+}
+
+void for_each_pipeline(const Subject& subject, const Subject::Visit& visit)
+{
+   if (!subject.is_script())
+      return subject.load(subject.sources, visit);
+   const EngineMaker visit_only = [&](const Pipeline& pipeline) {
+      visit(pipeline);
+      return std::make_unique<IdleEngine>();
+   };
+   load_script(subject, visit_only, {.checks = false})->run();
+}
+
+} // namespace halfpipe::precision

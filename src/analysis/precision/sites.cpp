@@ -1,0 +1,274 @@
+#include "analysis/precision/sites.h"
+
+#include "analysis/precision/widen.h"
+#include "compiler/nir/lower/lower.h"
+#include "compiler/nir/opt/opt.h"
+#include "compiler/nir/rewrite.h"
+#include "compiler/nir/tex.h"
+#include "compiler/nir/validate.h"
+#include "compiler/spirv/reader.h"
+#include "pipeline/layout.h"
+#include "util/error.h"
+
+#include <algorithm>
+
+namespace halfpipe::precision {
+
+using namespace nir;
+using Role = Site::Role;
+
+namespace {
+
+/// Operations on the bits of a 32-bit word, which no GPU narrows whatever the decoration says.
+bool needs_every_bit(Op op)
+{
+   using enum Op;
+   constexpr Op ops[] = {bcsel,           bit_count,    bitfield_reverse,  find_lsb,
+                         ufind_msb,       ifind_msb,    ubitfield_extract, ibitfield_extract,
+                         bitfield_insert, imul_high,    umul_high,         frexp_sig,
+                         frexp_exp,       pack_32_2x16, unpack_64_2x32_x,  unpack_64_2x32_y,
+                         unpack_half,     fquantize2f16};
+   return std::ranges::find(ops, op) != std::end(ops);
+}
+
+bool can_make_nan(Op op)
+{
+   using enum Op;
+   constexpr Op ops[] = {fadd, fmul, ffma, fdiv, fsqrt, frsq, flog2, fpow, fsin, fcos, ffract};
+   return std::ranges::find(ops, op) != std::end(ops);
+}
+
+class SiteFinder {
+public:
+   SiteFinder(Shader& shader, Modes seen_modes, std::vector<Site>& sites)
+      : shader_(shader), seen_modes_(seen_modes), sites_(sites), widened_(widen(shader))
+   {
+      for (const auto& [value, type] : widened_.conversions)
+         facts_.at_or_grow(value) = {type, true};
+   }
+
+   void run()
+   {
+      const auto visit = [&](Builder& b, Value value, Instr& instr) {
+         if (instr.is_alu())
+            visit_alu(value, instr);
+         else if (instr.op == Op::extract)
+            facts_.at_or_grow(value) = {type_of(instr.source(0))};
+         else if (instr.is(Trait::Texture) || instr.op == Op::image_load)
+            visit_texel(b, value, instr);
+         else if (instr.is(Trait::Writes))
+            visit_write(b, value, instr);
+         else if (instr.num_components && instr.num_sources && !instr.is(Trait::Deref) &&
+                  b[instr.source(0)].is(Trait::Deref))
+            visit_load(value, instr);
+         return Rewritten();
+      };
+      rewrite(shader_, visit, Builder::Style::Verbatim);
+   }
+
+private:
+   struct Facts {
+      std::optional<BaseType> type;
+      bool is_conversion = false;
+   };
+
+   struct Target {
+      std::string name;
+      bool relaxed = false;
+   };
+
+   std::optional<BaseType> type_of(Value value) { return facts_.at_or_grow(value).type; }
+
+   Site& add(Role role, Value value, BaseType type, std::string variable = {})
+   {
+      return sites_.emplace_back(Site{role, shader_.info.stage, value, type, std::move(variable)});
+   }
+
+   Target target_of(Value deref) const
+   {
+      const Instr& link = shader_[deref];
+      if (link.op == Op::deref_cast)
+         return {};
+      if (link.op == Op::deref_var)
+         return {shader_.variables[link.variable()].name,
+                 shader_.variables[link.variable()].relaxed};
+      Target target = target_of(link.source(0));
+      if (link.op == Op::deref_struct) {
+         const Member& member =
+            shader_.types[shader_[link.source(0)].type()].members[link.member()];
+         target.name += (target.name.empty() ? "" : ".") + member.name;
+         target.relaxed |= member.relaxed;
+      }
+      return target;
+   }
+
+   /// A sum has the sign of its operands.
+   BaseType result_type(const Instr& alu)
+   {
+      if (!ignores_sign(alu) || alu.bit_size == 1)
+         return alu.op == Op::iabs ? BaseType::Int : alu.info().result.base;
+      for (const Value source : alu.sources()) {
+         if (type_of(source) == BaseType::Int || type_of(source) == BaseType::Uint)
+            return *type_of(source);
+      }
+      return BaseType::Int;
+   }
+
+   void visit_alu(Value value, const Instr& alu)
+   {
+      if (facts_.at_or_grow(value).is_conversion) {
+         add(Role::Conversion, value, *type_of(value));
+         return;
+      }
+      const BaseType type = result_type(alu);
+      facts_.at_or_grow(value) = {type};
+      const bool is_word =
+         alu.bit_size == 32 || (alu.bit_size == 1 && shader_.operation_size(alu) == 32);
+      if (is_word && alu.flags.has(Flag::Relaxed) && !needs_every_bit(alu.op))
+         add(Role::Operation, value, type);
+      else if (is_word && can_make_nan(alu.op))
+         add(Role::WideOperation, value, type);
+   }
+
+   void visit_load(Value value, const Instr& load)
+   {
+      const Instr& deref = shader_[load.source(0)];
+      const Type& type = shader_.types[deref.type()];
+      if (!type.is_scalar_or_vector())
+         return;
+      facts_.at_or_grow(value) = {type.base};
+      Target target = target_of(load.source(0));
+      // What the shader's own variables hold was narrowed when it was stored.
+      const bool is_own = (Mode::Function | Mode::Private | Mode::Output).has(deref.mode());
+      if (load.bit_size == 32 && target.relaxed && !is_own)
+         add(Role::Load, value, type.base, std::move(target.name));
+   }
+
+   void visit_texel(Builder& b, Value value, const Instr& instr)
+   {
+      using enum Op;
+      if (instr.op == txs || instr.op == query_levels || instr.op == texture_samples)
+         return;
+      facts_.at_or_grow(value) = {instr.base_type()};
+      const Target image =
+         b[instr.source(0)].is(Trait::Deref) ? target_of(instr.source(0)) : Target{};
+      if (instr.op != image_load && instr.op != txf && instr.op != txf_ms && instr.op != lod &&
+          instr.dim() != ImageDim::Cube)
+         watch_coordinates(b, Tex::unpack(instr), image.name);
+      if (instr.bit_size == 32 && instr.flags.has(Flag::Relaxed))
+         add(Role::Texel, value, instr.base_type(), image.name);
+   }
+
+   void watch_coordinates(Builder& b, const Tex& sample, const std::string& name)
+   {
+      const unsigned count = num_coordinates(sample.dim);
+      const Values size = Tex{.op = Op::txs,
+                              .dim = sample.dim,
+                              .is_array = sample.is_array,
+                              .base_type = BaseType::Int,
+                              .shape = {32, count + sample.is_array},
+                              .texture = sample.texture}
+                             .build(b);
+      Values operands;
+      for (unsigned i = 0; i < count; ++i)
+         operands.append(std::array{copy_of(b, b.f2f(sample.coord[i], 32)), size[i]});
+      add(Role::Coordinates, operands.end()[-2], BaseType::Float, name).operands = operands;
+   }
+
+   void visit_write(Builder& b, Value value, Instr& write)
+   {
+      const Instr& deref = b[write.source(0)];
+      if (!deref.is(Trait::Deref))
+         return;
+      const BaseType type = shader_.types[deref.type()].base;
+      const Target target = target_of(write.source(0));
+      const bool is_atomic = write.has_index(Index::atomic);
+      const unsigned first = is_atomic ? write.num_sources - 2 : write.info().num_sources;
+      const std::span<Value> values = write.sources().subspan(first);
+
+      for (Value& stored : values) {
+         if (write.op == Op::store_deref && target.relaxed && b.size_of(stored) == 32) {
+            stored = copy_of(b, stored);
+            add(Role::Store, stored, type, target.name);
+         }
+      }
+      if (!seen_modes_.has(deref.mode()))
+         return;
+      Site& site = add(Role::Write, value, type, target.name);
+      site.address = Values(write.sources().first(first));
+      for (const Value stored : values.first(is_atomic ? 1 : values.size())) {
+         const Value twin = widened_.twins.at_or_grow(stored).value;
+         site.operands.push_back(twin ? copy_of(b, twin) : stored);
+      }
+   }
+
+   Shader& shader_;
+   Modes seen_modes_;
+   std::vector<Site>& sites_;
+   Widened widened_;
+   IdVector<Value, Facts> facts_;
+};
+
+} // namespace
+
+bool ignores_sign(const Instr& alu)
+{
+   using enum Op;
+   constexpr Op ops[] = {ineg, iadd, isub, imul, inot, iand, ior, ixor, ishl, ieq, ine};
+   return std::ranges::find(ops, alu.op) != std::end(ops);
+}
+
+pipeline::Unit read_verbatim(const Pipeline& pipeline, const halfpipe::Options& options)
+{
+   pipeline::Unit unit = {.descriptors = pipeline::place_descriptors(pipeline.layout),
+                          .key = pipeline.key,
+                          .options = options};
+   // An index that 16 bits have spoilt should give a wrong value, which can be traced.
+   unit.key.robust_buffer_access = true;
+   for (const StageSource& source : pipeline.stages) {
+      Shader& shader = unit.shaders.emplace_back(
+         spirv::read(source, pipeline::nir_options(options), Builder::Style::Verbatim));
+      validate(shader);
+      if (shader.files.empty())
+         shader.files.push_back(source.name);
+   }
+   std::ranges::sort(unit.shaders, {}, [](const Shader& shader) { return shader.info.stage; });
+   return unit;
+}
+
+Specimen::Specimen(const Pipeline& pipeline, const halfpipe::Options& options)
+   : unit(read_verbatim(pipeline, options))
+{
+   // With no fragment shader to show what becomes of them, varyings are results themselves.
+   const Modes seen =
+      Mode::Ssbo | Mode::Global | Mode::Image | (shader(Stage::Fragment) ? Modes{} : Mode::Output);
+   for (Shader& shader : unit.shaders) {
+      // Each call of a function gets sites of its own, so that they are in the order of execution.
+      inline_functions(shader);
+      lower_var_copies(shader);
+      SiteFinder(shader, seen, sites).run();
+   }
+}
+
+const Shader* Specimen::shader(Stage stage) const
+{
+   for (const Shader& shader : unit.shaders) {
+      if (shader.info.stage == stage)
+         return &shader;
+   }
+   return nullptr;
+}
+
+Location Specimen::location(const Site& site) const
+{
+   const SourcePosition at = instr(site).position;
+   const std::vector<std::string>& files = shader(site.stage)->files;
+   return {at.file < files.size() ? files[at.file] : "", at.line};
+}
+
+size_t Specimen::count_narrowing() const
+{
+   return std::ranges::count_if(sites, &Site::narrows);
+}
+
+} // namespace halfpipe::precision

@@ -1,0 +1,62 @@
+// What the debugger is asked to look at: sources, and inputs for them.
+
+#pragma once
+
+#include "execution/scripts/picture.h"
+#include "halfpipe/compiler.h"
+#include "util/error.h"
+
+#include <functional>
+
+namespace halfpipe::precision {
+
+struct Source {
+   std::string path;
+   std::string text;
+};
+
+/// Each is keyed by the name of a uniform, an input, a buffer's member or a sampler.
+struct Settings {
+   struct Value {
+      std::string name;
+      std::vector<double> numbers;
+   };
+   struct Range {
+      std::string name;
+      double low = 0;
+      double high = 1;
+   };
+   struct Texture {
+      std::string name;
+      std::string path;
+      scripts::Picture picture;
+   };
+
+   std::vector<Value> values; ///< Later ones override earlier ones.
+   std::vector<Range> ranges;
+   std::vector<Texture> textures;
+   /// Of the picture, or of the grid of invocations.
+   std::optional<std::array<uint32_t, 2>> size;
+};
+
+/// A setting that does not fit the shader.
+class BadSetting : public Error {
+public:
+   using Error::Error;
+};
+
+struct Subject {
+   using Visit = std::function<void(const Pipeline& pipeline)>;
+
+   /// One script that draws or dispatches, or the files of one bare pipeline.
+   std::vector<Source> sources;
+   /// For a bare pipeline: compiles these sources, which may have been edited, and shows the
+   /// result.
+   std::function<void(std::span<const Source> sources, const Visit& visit)> load;
+   Settings settings;
+   Options options;
+
+   bool is_script() const;
+};
+
+} // namespace halfpipe::precision

@@ -1,0 +1,242 @@
+#include "analysis/precision/widen.h"
+
+#include "compiler/nir/evaluate.h"
+#include "compiler/nir/rewrite.h"
+#include "compiler/nir/variable_layout.h"
+#include "util/bits.h"
+
+#include <algorithm>
+
+namespace halfpipe::precision {
+
+using namespace nir;
+
+namespace {
+
+constexpr Modes own_modes =
+   Mode::Function | Mode::Private | Mode::Shared | Mode::Input | Mode::Output;
+
+/// Integer operations that mean the same at any width, as long as nothing wraps.
+bool is_integer_arithmetic(Op op)
+{
+   using enum Op;
+   constexpr Op ops[] = {ineg, iabs, iadd, isub, imul, udiv, umod, idiv, irem, imod,
+                         imin, imax, umin, umax, ilt,  ige,  ult,  uge,  ieq,  ine};
+   return std::ranges::find(ops, op) != std::end(ops);
+}
+
+class Widener {
+public:
+   explicit Widener(Shader& shader)
+      : shader_(shader), rewriter_(shader, Builder::Style::Verbatim), b(rewriter_.builder)
+   {
+   }
+
+   Widened run()
+   {
+      for (Variable& variable : shader_.variables) {
+         if (!variable.removed && own_modes.has(variable.mode))
+            widen_variable(variable);
+      }
+      add_phi_twins();
+      for (const BlockId block : all_blocks(shader_))
+         rewriter_.rewrite_block(block,
+                                 [&](Builder&, Value, Instr& instr) { return visit(instr); });
+      rewriter_.finish();
+      connect_phi_twins();
+      return std::move(result_);
+   }
+
+private:
+   bool is_half(TypeId type) const { return shader_.types[type].bit_size == 16; }
+
+   TypeId wide_type(TypeId id)
+   {
+      if (const TypeId known = wide_types_.at_or_grow(id))
+         return known;
+      Types& types = shader_.types;
+      Type type = types[id];
+      TypeId wide = id;
+      if (type.is_struct()) {
+         bool changed = false;
+         for (Member& member : type.members) {
+            const TypeId before = member.type;
+            member.relaxed |= is_half(before);
+            member.type = wide_type(before);
+            changed |= member.type != before;
+         }
+         wide = changed ? types.tight_structure(std::move(type.members)) : id;
+      } else if (type.kind == Type::Kind::Scalar) {
+         wide = is_half(id) ? types.scalar(type.base, 32) : id;
+      } else if (!type.is_opaque() && wide_type(type.element) != type.element) {
+         const TypeId element = wide_type(type.element);
+         wide = type.kind == Type::Kind::Vector   ? types.vector(element, type.length)
+                : type.kind == Type::Kind::Matrix ? types.matrix(element, type.length)
+                                                  : types.array(element, type.length);
+      }
+      return wide_types_.at_or_grow(id) = wide;
+   }
+
+   void widen_variable(Variable& variable)
+   {
+      if (!variable.initializer.empty()) {
+         uint64_t* bits = variable.initializer.data();
+         for (const ScalarField& field : scalar_fields(shader_, variable)) {
+            const BaseType base = shader_.types[field.type].base;
+            if (is_half(field.type) && base == BaseType::Float)
+               *bits = float_bits(float_value(*bits, 16), 32);
+            else if (is_half(field.type) && base == BaseType::Int)
+               *bits = static_cast<uint32_t>(sign_extend(*bits, 16));
+            ++bits;
+         }
+      }
+      variable.relaxed |= is_half(variable.type);
+      variable.type = wide_type(variable.type);
+   }
+
+   /// A phi has no type, so it is taken for a float if it feeds or is fed by float arithmetic.
+   void add_phi_twins()
+   {
+      IdVector<Value, uint8_t> is_float(shader_.num_values());
+      for_each_instr(shader_, [&](Value value, const Instr& instr) {
+         for (unsigned i = 0; instr.is_alu() && i < instr.num_sources; ++i) {
+            if (!shader_[instr.source(i)].is_constant())
+               is_float[instr.source(i)] |= instr.info().sources[i].base == BaseType::Float;
+         }
+         is_float[value] |= instr.is_alu() && instr.info().result.base == BaseType::Float;
+      });
+      for (const BlockId block : all_blocks(shader_)) {
+         for (const Value phi : std::vector(shader_[block].phis)) {
+            for (const Value source : shader_[phi].sources())
+               is_float[phi] |= is_float[source];
+            if (shader_[phi].bit_size == 16 && is_float[phi]) {
+               twin(phi) = {add_phi(shader_, block, 32)};
+               phis_.push_back(phi);
+            }
+         }
+      }
+   }
+
+   void connect_phi_twins()
+   {
+      for (const Value phi : phis_) {
+         const auto predecessors = shader_[shader_[phi].block].predecessors;
+         for (uint32_t i = 0; i < predecessors.size(); ++i) {
+            b.move_to(predecessors[i]);
+            const Value source = wide(shader_[phi].source(i), BaseType::Float);
+            shader_[twin(phi).value].source(i) = source;
+         }
+      }
+   }
+
+   Widened::Twin& twin(Value value) { return result_.twins.at_or_grow(value); }
+
+   Value wide(Value value, BaseType type)
+   {
+      if (b.size_of(value) != 16)
+         return value;
+      if (twin(value).value && twin(value).type == type)
+         return twin(value).value;
+      b.flags = {};
+      return b.convert(value, type, {type, 32});
+   }
+
+   Value narrow(Value value, BaseType type)
+   {
+      b.flags = {};
+      const Value half = b.convert(value, type, {type, 16});
+      twin(half) = {value, type};
+      return half;
+   }
+
+   /// For an opcode that takes any type, that of a source which has one.
+   std::optional<BaseType> type_of_twins(const Instr& alu)
+   {
+      for (const Value source : alu.sources()) {
+         if (twin(source).value)
+            return twin(source).type;
+      }
+      return std::nullopt;
+   }
+
+   Rewritten visit(Instr& instr)
+   {
+      if (instr.is(Trait::Conversion))
+         return widen_conversion(instr);
+      if (instr.is_alu())
+         return shader_.operation_size(instr) == 16 ? widen_alu(instr) : Value{};
+      if (instr.is(Trait::Deref) && own_modes.has(instr.mode()))
+         instr.set_type(wide_type(instr.type()));
+
+      const bool is_store = instr.op == Op::store_deref;
+      if (!instr.num_sources || !b[instr.source(0)].is(Trait::Deref) || instr.is(Trait::Deref) ||
+          !own_modes.has(b[instr.source(0)].mode()))
+         return {};
+      const BaseType type = shader_.types[b[instr.source(0)].type()].base;
+      for (unsigned i = 1; is_store && i < instr.num_sources; ++i)
+         instr.source(i) = wide(instr.source(i), type);
+      if (instr.bit_size != 16 || is_store)
+         return {};
+
+      Instr load = instr;
+      load.bit_size = 32;
+      Values values = b.components(b.add(load));
+      for (Value& value : values)
+         value = narrow(value, type);
+      return values;
+   }
+
+   Value widen_conversion(const Instr& alu)
+   {
+      const BaseType from = alu.info().sources[0].base;
+      const BaseType to = alu.info().result.base;
+      if (alu.bit_size != 16 && b.size_of(alu.source(0)) != 16)
+         return {};
+      const Value source = wide(alu.source(0), from);
+      b.flags = {};
+      if (alu.bit_size != 16)
+         return b.convert(source, from, {to, alu.bit_size});
+      const Value copy = copy_of(b, b.convert(source, from, {to, 32}));
+      result_.conversions.push_back({copy, to});
+      return narrow(copy, to);
+   }
+
+   Value widen_alu(const Instr& alu)
+   {
+      const OpInfo& info = alu.info();
+      BaseType type = info.sources[0].base;
+      if (alu.op == Op::bcsel) {
+         if (!type_of_twins(alu))
+            return {};
+         type = *type_of_twins(alu);
+      } else if (type != BaseType::Float) {
+         if (!is_integer_arithmetic(alu.op) || type_of_twins(alu) == BaseType::Float)
+            return {};
+         if (info.name[0] == 'i' && type == BaseType::Uint)
+            type = type_of_twins(alu).value_or(BaseType::Int);
+      }
+
+      std::array<Value, 3> sources;
+      for (unsigned i = 0; i < alu.num_sources; ++i)
+         sources[i] = wide(alu.source(i), type);
+      b.flags = Flag::Relaxed;
+      const Value result = b.alu(alu.op, sources[0], sources[1], sources[2]);
+      return alu.bit_size == 16 ? narrow(result, type) : result;
+   }
+
+   Shader& shader_;
+   Rewriter rewriter_;
+   Builder& b;
+   IdVector<TypeId, TypeId> wide_types_;
+   std::vector<Value> phis_;
+   Widened result_;
+};
+
+} // namespace
+
+Widened widen(Shader& shader)
+{
+   return Widener(shader).run();
+}
+
+} // namespace halfpipe::precision

@@ -1,0 +1,25 @@
+// Clipping. Varyings are opaque, so a new corner carries only its place in the original primitive,
+// and fragments are interpolated from the original vertices.
+
+#pragma once
+
+#include "execution/device/engine.h"
+#include "execution/device/state.h"
+#include "util/small_vector.h"
+
+namespace halfpipe::device {
+
+struct ClipCorner {
+   std::array<double, 4> position;
+   double i; ///< The weight of vertex 1.
+   double j; ///< The weight of vertex 2.
+};
+
+using ClipPolygon = SmallVector<ClipCorner, 8>;
+
+/// What is left of a point, a line or a triangle; nothing if it is culled. Sideways it is cut only
+/// to a guard band around the viewport, which keeps the rasterizer's numbers in range.
+ClipPolygon clip(std::span<const Vertex* const> vertices, const ShaderInterface& shaders,
+                 const RasterState& state);
+
+} // namespace halfpipe::device

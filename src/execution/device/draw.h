@@ -1,0 +1,53 @@
+// A draw call, from vertex fetch to blending.
+
+#pragma once
+
+#include "execution/device/engine.h"
+#include "execution/device/state.h"
+
+namespace halfpipe::device {
+
+/// Attachments are at least as large as it is, and have its number of samples. Null views are
+/// unused.
+struct Framebuffer {
+   uint32_t width = 0;
+   uint32_t height = 0;
+   uint32_t layers = 1;
+   uint32_t samples = 1; ///< 1, 2 or 4.
+   std::array<ImageView, max_color_attachments> colors;
+   ImageView depth_stencil;
+};
+
+struct IndexBuffer {
+   Memory data;              ///< Indices past its end are 0.
+   uint32_t index_bytes = 4; ///< 1, 2 or 4.
+   int32_t vertex_offset = 0;
+};
+
+struct Draw {
+   uint32_t count = 0; ///< Vertices, or indices.
+   uint32_t first = 0; ///< The first vertex, or the first index.
+   uint32_t instances = 1;
+   uint32_t first_instance = 0;
+   std::optional<IndexBuffer> indices;
+   uint32_t draw_id = 0;
+   /// For multiview: the view to draw, which is also the layer that is written.
+   std::optional<uint32_t> view;
+   /// The only pixels that the caller will look at. Quads that touch none of them are skipped,
+   /// unless the fragment shader writes memory.
+   std::optional<std::span<const Rect>> regions;
+};
+
+/// What queries count.
+struct DrawCounts {
+   uint64_t vertices = 0;
+   uint64_t primitives = 0;
+   uint64_t fragments = 0; ///< Invocations that were not helpers.
+   uint64_t samples_passed = 0;
+};
+
+/// Throws an Error if the framebuffer is inconsistent, and a Fault if a shader goes wrong.
+DrawCounts draw(Engine& engine, const Bindings& bindings, const GraphicsState& state,
+                const Framebuffer& framebuffer, const Draw& call);
+
+} // namespace halfpipe::device

@@ -1,0 +1,88 @@
+// The shader core as the rest of the GPU sees it. The simulator's runtime and the IR interpreter
+// both implement it.
+
+#pragma once
+
+#include "execution/device/bindings.h"
+#include "execution/device/stage_io.h"
+#include "halfpipe/program.h"
+
+namespace halfpipe::device {
+
+using Uvec3 = std::array<uint32_t, 3>;
+
+/// What the fixed functions must know about a pipeline's shaders.
+struct ShaderInterface {
+   uint32_t attributes = 0;    ///< A bit for each location that the vertex shader reads.
+   uint32_t varying_slots = 0; ///< More than any slot that either stage, or the rasterizer, uses.
+   uint8_t clip_distances = 0; ///< A bit for each one that the vertex shader writes.
+   uint8_t cull_distances = 0;
+
+   bool has_fragment_shader = false;
+   uint8_t barycentrics = 0; ///< A bit for each Barycentric that is read.
+   std::vector<GeneratedVarying> generated_varyings;
+   uint8_t color_outputs = 0; ///< A bit for each attachment written. Others keep their contents.
+   bool writes_depth = false;
+   bool writes_sample_mask = false;
+   bool writes_stencil_reference = false;
+   bool early_fragment_tests = false;
+   bool per_sample = false;
+   bool kills = false;
+   bool fragment_writes_memory = false;
+
+   Uvec3 workgroup_size{};    ///< Zeros if the dispatch chooses it.
+   uint32_t shared_bytes = 0; ///< That the compute shader's lowered variables take.
+};
+
+struct Grid {
+   Uvec3 count = {1, 1, 1}; ///< Workgroups.
+   Uvec3 base{};            ///< The id of the first.
+   Uvec3 workgroup_size{};  ///< For a kernel that does not fix its own; else ignored.
+   /// Shared memory after the shader's own, for a kernel's local arguments.
+   uint32_t extra_shared_bytes = 0;
+};
+
+/// What holds for a whole draw or dispatch.
+struct Launch {
+   const Bindings* bindings = nullptr; ///< Stays alive and unchanged until the next launch.
+
+   Grid grid;
+
+   uint32_t draw_id = 0;
+   uint32_t base_vertex = 0; ///< The first vertex, or the vertex offset of an indexed draw.
+   uint32_t base_instance = 0;
+   uint32_t view_index = 0;
+   uint32_t framebuffer_width = 0;
+   uint32_t framebuffer_height = 0;
+   uint32_t samples = 1;
+   /// How a 16-bit colour output is widened, for each attachment.
+   std::array<NumericType, max_color_attachments> color_types{};
+   /// A bit for each attachment whose format holds only 0 to 1.
+   uint8_t unorm_colors = 0;
+};
+
+/// Runs the shaders of one pipeline. Any function may throw a Fault.
+class Engine {
+public:
+   virtual ~Engine() = default;
+
+   virtual const ShaderInterface& interface() const = 0;
+
+   /// Starts a draw or a dispatch. Constants are loaded and preambles run anew after it.
+   virtual void begin(const Launch& launch) = 0;
+
+   /// At most max_batch_fibers vertices, in waves of consecutive ones.
+   virtual void shade_vertices(std::span<const VertexInput> inputs, std::span<Vertex> outputs) = 0;
+
+   /// Sets `killed`, and for each output that the shader has, its bits and `undefined`. It may
+   /// leave the other outputs alone, so a caller that reuses `outputs` keeps them for one engine.
+   virtual void shade_quads(const QuadBatch& batch, QuadOutputs& outputs) = 0;
+
+   /// `id` counts from 0, without the grid's base.
+   virtual void run_workgroup(const Uvec3& id) = 0;
+};
+
+/// Runs the workgroups one after another, x fastest.
+void dispatch(Engine& engine, const Bindings& bindings, const Grid& grid);
+
+} // namespace halfpipe::device

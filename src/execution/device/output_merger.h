@@ -1,0 +1,29 @@
+// What happens to one sample of a fragment: the depth and stencil tests, and blending.
+
+#pragma once
+
+#include "execution/device/state.h"
+
+namespace halfpipe::device {
+
+struct DepthStencilInput {
+   float depth = 0;
+   bool front_facing = true;
+   std::optional<uint8_t> stencil_reference; ///< The shader's, in place of the state's.
+};
+
+/// Tests and updates the texel at the start of `memory`. Returns whether the sample survives.
+bool test_depth_stencil(const DepthStencilState& state, const FormatInfo& format, Memory memory,
+                        const DepthStencilInput& input);
+
+struct BlendInputs {
+   Texel source;
+   Texel second_source;
+   Texel destination;
+   Texel constant;
+};
+
+/// A channel of the result is undefined if one that it depends on is.
+Texel blend(const BlendState& state, const FormatInfo& format, BlendInputs inputs);
+
+} // namespace halfpipe::device

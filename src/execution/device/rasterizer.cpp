@@ -1,0 +1,178 @@
+#include "execution/device/rasterizer.h"
+
+#include <cmath>
+
+namespace halfpipe::device {
+namespace {
+
+uint32_t or_zero(Word word)
+{
+   return word.undefined ? 0 : word.bits;
+}
+
+/// The pixels whose centres are in the viewport and its scissor.
+Rect pixels_of(const Viewport& viewport)
+{
+   const auto edge = [](float at) { return static_cast<int32_t>(std::ceil(at - 0.5f)); };
+   const int32_t left = edge(viewport.x);
+   const int32_t top = edge(std::min(viewport.y, viewport.y + viewport.height));
+   const uint32_t width = edge(viewport.x + viewport.width) - left;
+   const uint32_t height = edge(std::max(viewport.y, viewport.y + viewport.height)) - top;
+   return Rect{left, top, width, height}.intersection(viewport.scissor);
+}
+
+} // namespace
+
+Rasterizer::Rasterizer(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer,
+                       const Draw& call, DrawCounts& counts)
+   : shaders_(engine.interface()), state_(state), framebuffer_(framebuffer), call_(call),
+     filter_({0, 0, framebuffer.width, framebuffer.height},
+             shaders_.fragment_writes_memory ? std::nullopt : call.regions),
+     fragments_(engine, state, framebuffer, counts)
+{
+}
+
+void Rasterizer::add(std::span<const Vertex* const> vertices, const Vertex& provoking, uint32_t id)
+{
+   const RasterState& raster = state_.raster;
+   const ClipPolygon polygon = clip(vertices, shaders_, raster);
+   const uint32_t layer = call_.view.value_or(or_zero(provoking.layer));
+   if (polygon.empty() || (!call_.view && layer >= framebuffer_.layers))
+      return;
+
+   Viewport viewport{0, 0, 1.0f * framebuffer_.width, 1.0f * framebuffer_.height};
+   if (const uint32_t index = or_zero(provoking.viewport_index); !state_.viewports.empty())
+      viewport = state_.viewports[index < state_.viewports.size() ? index : 0];
+   const Rect scissor = pixels_of(viewport)
+                           .intersection(Rect{0, 0, framebuffer_.width, framebuffer_.height})
+                           .intersection(filter_.bounds());
+   Corners corners;
+   for (const ClipCorner& corner : polygon)
+      corners.push_back(project(corner, viewport, raster.clip_depth));
+
+   const Primitive primitive{
+      {vertices[0], vertices[1 % vertices.size()], vertices[2 % vertices.size()]}, &provoking};
+   Surface surface;
+   surface.primitive = with_generated_varyings(primitive, id);
+   surface.layer = layer;
+   if (raster.depth_clamp) {
+      surface.min_depth = std::min(viewport.min_depth, viewport.max_depth);
+      surface.max_depth = std::max(viewport.min_depth, viewport.max_depth);
+   }
+
+   if (vertices.size() == 3)
+      return add_polygon(surface, corners, scissor);
+   if (vertices.size() == 1) {
+      const Word size = provoking.point_size;
+      surface.shape = point_shape(corners[0], size.undefined ? 1 : size.as_float(), raster.origin);
+      return scan(surface, scissor);
+   }
+   if (corners[0].point.x != corners[1].point.x || corners[0].point.y != corners[1].point.y) {
+      surface.shape = line_shape(corners[0], corners[1], raster.line_width);
+      scan(surface, scissor);
+   }
+}
+
+void Rasterizer::flush()
+{
+   fragments_.flush();
+   surfaces_.clear();
+   vertex_copies_.clear();
+}
+
+Primitive Rasterizer::with_generated_varyings(Primitive primitive, uint32_t id)
+{
+   if (shaders_.generated_varyings.empty())
+      return primitive;
+
+   const Vertex& provoking = *primitive.provoking;
+   const auto value = [&](GeneratedVarying::Kind kind, unsigned corner) {
+      switch (kind) {
+      case GeneratedVarying::Kind::PointCoordX: return Word::of_float(corner == 1);
+      case GeneratedVarying::Kind::PointCoordY: return Word::of_float(corner == 2);
+      case GeneratedVarying::Kind::PrimitiveId: return Word::of(id);
+      case GeneratedVarying::Kind::Layer: return Word::of(or_zero(provoking.layer));
+      case GeneratedVarying::Kind::ViewportIndex:
+         return Word::of(or_zero(provoking.viewport_index));
+      case GeneratedVarying::Kind::ViewIndex: break;
+      }
+      return Word::of(call_.view.value_or(0));
+   };
+   for (unsigned corner = 0; corner < 3; ++corner) {
+      Vertex& copy = vertex_copies_.emplace_back(*primitive.vertices[corner]);
+      for (const GeneratedVarying& generated : shaders_.generated_varyings)
+         copy.varyings.at(generated.slot) = value(generated.kind, corner);
+      if (primitive.vertices[corner] == primitive.provoking)
+         primitive.provoking = &copy;
+      primitive.vertices[corner] = &copy;
+   }
+   return primitive;
+}
+
+void Rasterizer::add_polygon(Surface surface, const Corners& corners, const Rect& scissor)
+{
+   const RasterState& raster = state_.raster;
+   const auto piece_area = [&](unsigned n) {
+      return doubled_area(corners[0].point, corners[n - 1].point, corners[n].point);
+   };
+   int64_t area = 0;
+   for (unsigned n = 2; n < corners.size(); ++n)
+      area += piece_area(n);
+
+   const bool is_clockwise = (area > 0) == (raster.origin == Origin::UpperLeft);
+   const bool is_front = is_clockwise == (raster.front_face == FrontFace::Clockwise);
+   if (raster.cull_mode == CullMode::FrontAndBack ||
+       raster.cull_mode == (is_front ? CullMode::Front : CullMode::Back))
+      return;
+   surface.primitive.front_facing = is_front;
+
+   for (unsigned n = 2; n < corners.size(); ++n) {
+      // Snapping can flatten a sliver of the fan, or turn it over onto its neighbour.
+      if (piece_area(n) == 0 || (piece_area(n) > 0) != (area > 0))
+         continue;
+      surface.shape = triangle_shape(corners[0], corners[n - 1], corners[n]);
+      surface.shape.depth.at_origin += depth_bias(surface.shape, corners);
+      scan(surface, scissor);
+   }
+}
+
+double Rasterizer::depth_bias(const Shape& shape, const Corners& corners) const
+{
+   const DepthBias& bias = state_.raster.depth_bias;
+   const FormatInfo& format = format_info(framebuffer_.depth_stencil.format);
+   if (!format.has_depth || (bias.constant == 0 && bias.slope == 0))
+      return 0;
+
+   // The smallest step that the attachment resolves.
+   const Channel channel = format.channels[depth_channel];
+   double step = std::ldexp(1.0, -channel.bits);
+   if (channel.encoding == Encoding::Sfloat) {
+      const float deepest = std::ranges::max(corners, {}, &ScreenCorner::depth).depth;
+      step = std::nextafter(deepest, INFINITY) - deepest;
+   }
+   const double slope = std::max(std::abs(shape.depth.per_x), std::abs(shape.depth.per_y));
+   const double offset = slope * bias.slope + step * bias.constant;
+   if (bias.clamp == 0)
+      return offset;
+   return bias.clamp > 0 ? std::min<double>(offset, bias.clamp)
+                         : std::max<double>(offset, bias.clamp);
+}
+
+void Rasterizer::scan(const Surface& surface, const Rect& scissor)
+{
+   const Scanner scanner(surface.shape, scissor, framebuffer_.samples);
+   const Rect& bounds = scanner.bounds();
+   if (bounds.empty())
+      return;
+   const Surface& kept = surfaces_.emplace_back(surface);
+   for (int32_t y = bounds.y & ~1; y < bounds.bottom(); y += 2) {
+      for (int32_t x = bounds.x & ~1; x < bounds.right(); x += 2) {
+         if (!filter_.wants(x, y))
+            continue;
+         if (const QuadCoverage coverage = scanner.coverage(x, y); coverage != QuadCoverage{})
+            fragments_.add_quad(kept, x, y, coverage);
+      }
+   }
+}
+
+} // namespace halfpipe::device

@@ -1,0 +1,39 @@
+// Turns shaded primitives into covered quads for the fragment stage.
+
+#pragma once
+
+#include "execution/device/fragment_stage.h"
+
+#include <deque>
+
+namespace halfpipe::device {
+
+class Rasterizer {
+public:
+   Rasterizer(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer,
+              const Draw& call, DrawCounts& counts);
+
+   /// A point, a line or a triangle. The vertices must stay in place until the next flush.
+   void add(std::span<const Vertex* const> vertices, const Vertex& provoking, uint32_t id);
+   void flush();
+
+private:
+   using Corners = SmallVector<ScreenCorner, 8>;
+
+   Primitive with_generated_varyings(Primitive primitive, uint32_t id);
+   void add_polygon(Surface surface, const Corners& corners, const Rect& scissor);
+   double depth_bias(const Shape& shape, const Corners& corners) const;
+   void scan(const Surface& surface, const Rect& scissor);
+
+   const ShaderInterface& shaders_;
+   const GraphicsState& state_;
+   const Framebuffer& framebuffer_;
+   const Draw& call_;
+   QuadFilter filter_;
+   FragmentStage fragments_;
+   // Quads that wait in the fragment stage point into these.
+   std::deque<Surface> surfaces_;
+   std::deque<Vertex> vertex_copies_;
+};
+
+} // namespace halfpipe::device

@@ -1,0 +1,135 @@
+// What goes into and comes out of the vertex and fragment stages. It is plain data, so a caller may
+// make it up instead of drawing.
+
+#pragma once
+
+#include "execution/device/fibers.h"
+#include "execution/device/format.h"
+
+namespace halfpipe::device {
+
+constexpr unsigned max_attributes = 32;
+constexpr unsigned max_color_attachments = 8;
+constexpr unsigned max_distances = 8;
+
+/// A 32-bit output. It is undefined until it is written.
+struct Word {
+   uint32_t bits = 0;
+   bool undefined = true;
+
+   static Word of(uint32_t bits) { return {bits, false}; }
+   static Word of_float(float value) { return {std::bit_cast<uint32_t>(value), false}; }
+   float as_float() const { return std::bit_cast<float>(bits); }
+};
+
+struct VertexInput {
+   uint32_t vertex_index = 0; ///< With the first vertex or the vertex offset.
+   uint32_t instance = 0;     ///< Without the first instance.
+   std::array<Texel, max_attributes> attributes;
+};
+
+/// A shaded vertex. The engine writes what the shader does, and leaves the rest alone.
+struct Vertex {
+   std::array<Word, 4> position;
+   Word point_size; ///< Taken as 1 if undefined.
+   Word layer;      ///< Taken as 0 if undefined, as is the next.
+   Word viewport_index;
+   std::array<Word, max_distances> clip_distances;
+   std::array<Word, max_distances> cull_distances;
+   /// ShaderInterface::varying_slots of them, sized by the caller. Only engines know their meaning.
+   std::vector<Word> varyings;
+};
+
+/// The vertices have every slot that the fragment shader reads, generated ones too. Lines and
+/// points have three like any other primitive, and clipping never replaces them.
+struct Primitive {
+   std::array<const Vertex*, 3> vertices{};
+   const Vertex* provoking = nullptr; ///< Flat slots are read from this one.
+   bool front_facing = true;
+};
+
+/// The one interpolation: `i` weights `v1` and `j` weights `v2`, and the sum is rounded once.
+inline double interpolate_unrounded(float v0, float v1, float v2, float i, float j)
+{
+   return v0 + i * (double{v1} - v0) + j * (double{v2} - v0);
+}
+
+/// The value at the barycentrics `i` and `j`. Denormal results are flushed, and there is one NaN.
+inline Word interpolate(const std::array<Word, 3>& corners, float i, float j)
+{
+   const auto [v0, v1, v2] = corners;
+   const float value = interpolate_unrounded(v0.as_float(), v1.as_float(), v2.as_float(), i, j);
+   uint32_t bits = std::bit_cast<uint32_t>(value);
+   if (value != value)
+      bits = 0x7fc00000;
+   else if (!(bits & 0x7f800000))
+      bits &= 0x80000000;
+   return {bits, v0.undefined || v1.undefined || v2.undefined};
+}
+
+inline Word interpolate(const Primitive& primitive, unsigned slot, float i, float j)
+{
+   const auto [a, b, c] = primitive.vertices;
+   return interpolate({a->varyings[slot], b->varyings[slot], c->varyings[slot]}, i, j);
+}
+
+/// In the order of Preload::Kind.
+enum class Barycentric : uint8_t {
+   PerspPixel,
+   PerspCentroid,
+   PerspSample,
+   LinearPixel,
+   LinearCentroid,
+   LinearSample,
+};
+constexpr unsigned barycentric_count = 6;
+
+/// Where a sample lies in its pixel, from 0 to 1. Vulkan's standard positions, for 1, 2 or 4.
+std::array<float, 2> sample_position(unsigned samples, unsigned index);
+
+/// Whole quads, from any number of primitives. Fibers 4q to 4q + 3 are the pixels (x, y),
+/// (x + 1, y), (x, y + 1) and (x + 1, y + 1) of quad q.
+struct QuadBatch {
+   struct Weights {
+      PerFiber<float> i;
+      PerFiber<float> j;
+   };
+
+   unsigned quads = 0;
+   std::array<const Primitive*, max_batch_quads> primitives;
+   std::array<uint8_t, max_batch_quads> sample_ids; ///< 0 unless shading is per sample.
+
+   PerFiber<uint32_t> coverage; ///< A bit for each sample that is shaded; 0 in a helper.
+   /// In sixteenths of a pixel: of its centre, or of the sample if shading is per sample.
+   PerFiber<uint32_t> x;
+   PerFiber<uint32_t> y;
+   PerFiber<float> z;        ///< Depth, at the same place.
+   PerFiber<float> rcp_w;    ///< 1 / clip w, at the same place.
+   PerFiber<float> center_w; ///< Clip w at the pixel centre.
+   /// By Barycentric. Only those in ShaderInterface::barycentrics are filled.
+   std::array<Weights, barycentric_count> barycentrics;
+
+   unsigned fibers() const { return 4 * quads; }
+};
+
+/// What the fragment shader wrote. Helpers' values are ignored.
+struct QuadOutputs {
+   struct Values {
+      PerFiber<uint32_t> bits{};
+      FiberMask undefined = ~FiberMask{0};
+
+      Word operator[](unsigned fiber) const
+      {
+         return {bits[fiber], static_cast<bool>(undefined >> fiber & 1)};
+      }
+   };
+
+   /// By attachment and channel, widened to 32 bits. A second blend source is colour 1.
+   std::array<std::array<Values, 4>, max_color_attachments> colors;
+   Values depth;
+   Values sample_mask;
+   Values stencil_reference;
+   FiberMask killed = 0; ///< Discarded or demoted.
+};
+
+} // namespace halfpipe::device

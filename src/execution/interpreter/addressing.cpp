@@ -1,0 +1,156 @@
+#include "execution/interpreter/addressing.h"
+
+namespace halfpipe::interp {
+
+using nir::Mode;
+
+namespace {
+
+void require_defined(const Wave& wave, FiberMask undefined)
+{
+   if (undefined & ~wave.helpers) {
+      fault(Cause::UndefinedAddress, "the address or the index is undefined in fiber {}",
+            wave.work.first + lowest_fiber(undefined & ~wave.helpers));
+   }
+}
+
+std::string name_of(const Context& context, uint64_t pointer)
+{
+   if (pointer < device::AddressSpace::limit)
+      return fmt::format("address {:#x}", pointer);
+   const Region& region = context.regions[pointer >> 32];
+   const std::string name = region.variable ? context.shader.variables[region.variable].name : "";
+   return fmt::format("byte {} of {}", static_cast<int32_t>(pointer),
+                      !name.empty()                 ? fmt::format("'{}'", name)
+                      : region.mode == Mode::Shared ? "shared memory"
+                      : region.descriptor           ? "a buffer"
+                                                    : "private memory");
+}
+
+} // namespace
+
+Addressing::Addressing(Wave& wave, const Step& step, unsigned which)
+   : address(wave.context.program.addresses[step.detail + which]), wave_(wave),
+     may_race_(wave.context.options.detect_races &&
+               (Mode::Ssbo | Mode::Global | Mode::Shared | Mode::Image).has(address.mode))
+{
+   const Registers& registers = wave.registers;
+   const Slot high = address.high == no_slot ? address.low : address.high;
+   undefined_ = (registers.undefined(address.low) | registers.undefined(high)) & wave.active;
+   if (undefined_ && wave.hook_follows(undefined_))
+      undefined_ = 0;
+   if (!step.instr->is(nir::Trait::Speculatable))
+      require_defined(wave, undefined_);
+   valid_ = wave.active & ~undefined_;
+   check_indices();
+
+   if (valid_ == wave.active && registers.is_uniform(address.low) && registers.is_uniform(high)) {
+      const uint64_t first = pointer(0);
+      region_ = &wave.context.regions[first >> 32];
+      offset_ = first;
+      first_rest_ = locate(lowest_fiber(valid_));
+      uniform_ = true;
+   }
+}
+
+void Addressing::check_indices()
+{
+   const Registers& registers = wave_.registers;
+   for (const Address::Index& index : address.indices) {
+      if (registers.is_uniform(index.slot) && registers.bits(index.slot, 0) < index.length)
+         continue;
+      for_each_fiber(valid_, [&](unsigned fiber) {
+         const uint64_t value = registers.bits(index.slot, fiber);
+         if (value < index.length)
+            return;
+         valid_ &= ~fiber_bit(fiber);
+         if (address.protection != Address::Protection::AnyIndex &&
+             !has_fiber(wave_.helpers, fiber)) {
+            fault(Cause::OutOfRange, "index {} is out of range in fiber {}",
+                  static_cast<int32_t>(value), wave_.work.first + fiber);
+         }
+      });
+   }
+}
+
+uint64_t Addressing::pointer(unsigned fiber) const
+{
+   const uint64_t low = wave_.registers.bits(address.low, fiber);
+   if (address.form == Address::Form::Pointer) {
+      // A kernel's local argument is a plain offset into shared memory.
+      const bool is_offset = address.mode == Mode::Shared && low <= UINT32_MAX;
+      return is_offset ? uint64_t{Regions::shared} << 32 | low : low;
+   }
+   const uint64_t high = wave_.registers.bits(address.high, fiber) << 32;
+   if (address.form == Address::Form::Global)
+      return (high | low) + sign_extend(address.base, 32);
+   const uint64_t offset = uint64_t{static_cast<uint32_t>(low + address.base)} * address.scale;
+   return high | std::min<uint64_t>(offset, UINT32_MAX);
+}
+
+device::Memory Addressing::locate(unsigned fiber) const
+{
+   if (!has_fiber(valid_, fiber))
+      return {};
+   const Context& context = wave_.context;
+   const uint64_t at = pointer(fiber);
+   if (at < device::AddressSpace::limit)
+      return context.launch.bindings->at_address(at);
+   return context.regions[at >> 32].of_fiber(wave_.first_private + fiber).slice(at & UINT32_MAX);
+}
+
+const device::Descriptor* Addressing::descriptor(unsigned fiber) const
+{
+   if (!has_fiber(valid_, fiber))
+      return nullptr;
+   const Region& region = uniform_ ? *region_ : wave_.context.regions[pointer(fiber) >> 32];
+   if (!region.descriptor && !has_fiber(wave_.helpers, fiber)) {
+      fault(Cause::OutOfRange, "fiber {} uses a descriptor that the layout does not have",
+            wave_.work.first + fiber);
+   }
+   return region.descriptor;
+}
+
+void Addressing::report_overrun(unsigned fiber) const
+{
+   if (address.protection == Address::Protection::None && !has_fiber(wave_.helpers, fiber)) {
+      fault(Cause::OutOfRange, "fiber {} accesses {}, which is out of range",
+            wave_.work.first + fiber, name_of(wave_.context, pointer(fiber)));
+   }
+}
+
+void Addressing::note(const device::Memory& bytes, RaceDetector::Kind kind, unsigned fiber) const
+{
+   if (!may_race_ || has_fiber(wave_.helpers, fiber))
+      return;
+   const uint32_t invocation = wave_.work.first + fiber;
+   if (wave_.context.races.races(bytes, kind, invocation, address.mode == Mode::Shared)) {
+      fault(Cause::DataRace, "fiber {} races with another invocation for {}", invocation,
+            address.mode == Mode::Image ? "a texel" : name_of(wave_.context, pointer(fiber)));
+   }
+}
+
+device::TexelPosition texel_position(const Wave& wave, const Step& step,
+                                     const device::ImageView& view, unsigned fiber)
+{
+   const auto coordinate = [&](unsigned source) {
+      const unsigned size = wave.context.shader[step.instr->source(source)].bit_size;
+      return static_cast<int32_t>(
+         sign_extend(wave.registers.bits(step.sources[source], fiber), size));
+   };
+   device::TexelPosition position =
+      device::storage_position(view, {coordinate(1), coordinate(2), coordinate(3)});
+   position.sample = coordinate(4);
+   return position;
+}
+
+FiberMask check_texel_position(const Wave& wave, const Step& step)
+{
+   FiberMask undefined = 0;
+   for (unsigned source = 1; source <= 4; ++source)
+      undefined |= wave.registers.undefined(step.sources[source]) & wave.active;
+   require_defined(wave, undefined);
+   return wave.active & ~undefined;
+}
+
+} // namespace halfpipe::interp

@@ -1,0 +1,203 @@
+// Loads, stores, copies and atomics, through derefs or lowered. Fibers take their turns lowest
+// first, and undefined bits are carried through memory.
+
+#include "execution/interpreter/addressing.h"
+#include "execution/interpreter/steps.h"
+
+namespace halfpipe::interp {
+
+using namespace nir;
+using device::Memory;
+using Visit = RaceDetector::Kind;
+
+namespace {
+
+/// The bytes that a lowered load has promised to stay within. The backend may hold only those.
+std::pair<uint64_t, uint64_t> promised_range(const Instr& load)
+{
+   if (load.has_index(Index::range_end) && load.range_end())
+      return {load.range_begin(), load.range_end()};
+   return {0, UINT64_MAX};
+}
+
+Visit kind_of_store(const Memory& to, const Scalar& value)
+{
+   const bool same = to.load(0, to.size) == value.bits && !to.is_undefined(0, to.size);
+   return same ? Visit::Rewrite : Visit::Write;
+}
+
+/// A helper's stores have no effect, but it still needs its own variables.
+FiberMask storing_fibers(const Wave& wave, const Addressing& addressing)
+{
+   const bool own = (Mode::Function | Mode::Private | Mode::Output).has(addressing.address.mode);
+   return addressing.valid() & (own ? wave.active : ~wave.helpers);
+}
+
+uint64_t combine(AtomicOp op, unsigned size, uint64_t old, uint64_t data, uint64_t compared)
+{
+   const bool signed_less = sign_extend(data, size) < sign_extend(old, size);
+   switch (op) {
+   case AtomicOp::Add: return old + data;
+   case AtomicOp::IMin: return signed_less ? data : old;
+   case AtomicOp::IMax: return signed_less ? old : data;
+   case AtomicOp::UMin: return std::min(old, data);
+   case AtomicOp::UMax: return std::max(old, data);
+   case AtomicOp::And: return old & data;
+   case AtomicOp::Or: return old | data;
+   case AtomicOp::Xor: return old ^ data;
+   case AtomicOp::CompareExchange: return old == compared ? data : old;
+   case AtomicOp::Exchange: break;
+   }
+   return data;
+}
+
+} // namespace
+
+void execute_descriptor(Wave& wave, const Step& step)
+{
+   const Regions::Run table = wave.context.regions.table(step.instr->table());
+   wave.write_each(step, wave.has_uniform_sources(step), [&](unsigned fiber, Scalar* result) {
+      const Scalar entry = wave.registers.read(step.sources[0], fiber);
+      *result = Scalar::of(entry.bits < table.count ? table.first + entry.bits : Regions::nowhere,
+                           entry.undefined);
+   });
+}
+
+void execute_load(Wave& wave, const Step& step)
+{
+   const Addressing addressing(wave, step);
+   const Instr& load = *step.instr;
+   const unsigned bytes = addressing.address.bytes;
+   const unsigned stride = addressing.address.stride;
+   const auto [begin, end] = promised_range(load);
+   const bool uniform = addressing.is_uniform() && !addressing.may_race();
+
+   wave.write_each(step, uniform, [&, begin = begin, end = end](unsigned fiber, Scalar* results) {
+      const Memory memory = addressing.rest(fiber);
+      for (unsigned i = 0, at = 0; i < load.num_components; ++i, at += stride) {
+         if (!memory.contains(at, bytes)) {
+            addressing.report_overrun(fiber);
+            results[i] =
+               Scalar::of(0, has_fiber(addressing.undefined(), fiber) ||
+                                addressing.address.protection == Address::Protection::None);
+            continue;
+         }
+         results[i] = {memory.load(at, bytes), memory.undefined_bits(at, bytes)};
+         if (load.bit_size == 1)
+            results[i] = Scalar::of(results[i].bits != 0, results[i].undefined != 0);
+         if (end != UINT64_MAX) {
+            const uint64_t offset = (addressing.pointer(fiber) & UINT32_MAX) + at;
+            if (offset < begin || offset >= end)
+               results[i].undefined = all_bits;
+         }
+         if (addressing.may_race())
+            addressing.note(memory.slice(at, bytes), Visit::Read, fiber);
+      }
+   });
+}
+
+void execute_store(Wave& wave, const Step& step)
+{
+   const Addressing addressing(wave, step);
+   const unsigned bytes = addressing.address.bytes;
+   const unsigned stride = addressing.address.stride;
+   const unsigned first = step.instr->op == Op::store_array ? 1 : step.instr->info().num_sources;
+   for_each_fiber(storing_fibers(wave, addressing), [&](unsigned fiber) {
+      const Memory memory = addressing.rest(fiber);
+      for (unsigned i = first, at = 0; i < step.sources.size(); ++i, at += stride) {
+         if (!memory.contains(at, bytes))
+            return addressing.report_overrun(fiber);
+         const Scalar value = wave.registers.read(step.sources[i], fiber);
+         if (addressing.may_race()) {
+            const Memory element = memory.slice(at, bytes);
+            addressing.note(element, kind_of_store(element, value), fiber);
+         }
+         memory.store_partial(at, bytes, value.bits, value.undefined);
+      }
+   });
+}
+
+void execute_copy(Wave& wave, const Step& step)
+{
+   const Addressing destination(wave, step, 0);
+   const Addressing source(wave, step, 1);
+   for_each_fiber(storing_fibers(wave, destination), [&](unsigned fiber) {
+      for (const Address::Piece& piece : destination.address.pieces) {
+         const Memory to = destination.rest(fiber).slice(piece.to, piece.bytes);
+         const Memory from = source.rest(fiber).slice(piece.from, piece.bytes);
+         if (to.size < piece.bytes)
+            destination.report_overrun(fiber);
+         if (from.size < piece.bytes)
+            source.report_overrun(fiber);
+         source.note(from, Visit::Read, fiber);
+         destination.note(to, Visit::Write, fiber);
+         device::copy(to, from);
+         for (uint64_t at = from.size; at < to.size; ++at)
+            to.store(at, 1, 0);
+      }
+   });
+}
+
+void execute_atomic(Wave& wave, const Step& step)
+{
+   const Addressing addressing(wave, step);
+   const Instr& atomic = *step.instr;
+   const bool on_image = atomic.op == Op::image_atomic;
+   if (on_image)
+      check_texel_position(wave, step);
+   const unsigned bytes = atomic.bit_size / 8;
+   const auto memory_of = [&](unsigned fiber) {
+      if (!on_image)
+         return addressing.rest(fiber).slice(0, bytes);
+      const device::ImageView& view = addressing.descriptor(fiber)->image;
+      return device::texel_memory(view, texel_position(wave, step, view, fiber)).slice(0, bytes);
+   };
+
+   wave.write_each(step, false, [&](unsigned fiber, Scalar* result) {
+      *result = Scalar::of(0, has_fiber(wave.helpers, fiber));
+      if (result->undefined)
+         return;
+      const Memory memory = memory_of(fiber);
+      if (memory.size < bytes)
+         return on_image ? void() : addressing.report_overrun(fiber);
+
+      addressing.note(memory, Visit::Atomic, fiber);
+      const Scalar data = wave.registers.read(step.sources.end()[-2], fiber);
+      const Scalar compared = wave.registers.read(step.sources.back(), fiber);
+      *result = Scalar::of(memory.load(0, bytes), memory.is_undefined(0, bytes));
+      memory.store(
+         0, bytes,
+         combine(atomic.atomic(), atomic.bit_size, result->bits, data.bits, compared.bits),
+         data.undefined || compared.undefined ||
+            (result->undefined && atomic.atomic() != AtomicOp::Exchange));
+   });
+}
+
+void execute_buffer_size(Wave& wave, const Step& step)
+{
+   const Addressing addressing(wave, step);
+   const uint32_t unit = std::max(addressing.address.stride, 1u);
+   wave.write_each(step, addressing.is_uniform(), [&](unsigned fiber, Scalar* result) {
+      *result =
+         Scalar::of(addressing.rest(fiber).size / unit, has_fiber(addressing.undefined(), fiber));
+   });
+}
+
+void execute_load_preamble(Wave& wave, const Step& step)
+{
+   const std::vector<Scalar>& slots = wave.context.preamble_slots;
+   const uint32_t slot = step.instr->slot();
+   wave.write_each(step, true, [&](unsigned, Scalar* result) {
+      *result = slot < slots.size() ? slots[slot] : undefined_scalar;
+   });
+}
+
+void execute_store_preamble(Wave& wave, const Step& step)
+{
+   std::vector<Scalar>& slots = wave.context.preamble_slots;
+   const uint32_t slot = step.instr->slot();
+   slots.resize(std::max<size_t>(slots.size(), slot + size_t{1}), undefined_scalar);
+   slots[slot] = wave.registers.read(step.sources[0], 0);
+}
+
+} // namespace halfpipe::interp

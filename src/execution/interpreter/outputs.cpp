@@ -1,0 +1,101 @@
+// What a wave hands on to its vertices or quads, from variables or by store_output.
+
+#include "execution/interpreter/stage_io.h"
+#include "execution/interpreter/steps.h"
+#include "execution/interpreter/widths.h"
+
+namespace halfpipe::interp {
+
+using namespace nir;
+using device::Word;
+
+namespace {
+
+device::QuadOutputs::Values* values_of(device::QuadOutputs& outputs, OutputKind kind, uint32_t slot)
+{
+   switch (kind) {
+   case OutputKind::Depth: return &outputs.depth;
+   case OutputKind::SampleMask: return slot ? nullptr : &outputs.sample_mask;
+   case OutputKind::StencilReference: return &outputs.stencil_reference;
+   default: return slot / 4 < outputs.colors.size() ? &outputs.colors[slot / 4][slot % 4] : nullptr;
+   }
+}
+
+/// Writes `read(fiber)`, a scalar of this type, for each of `fibers`.
+template <typename Read>
+void write_output(const Wave& wave, OutputKind kind, uint32_t slot, AluType type, FiberMask fibers,
+                  Read read)
+{
+   const Work& work = wave.work;
+   if (work.vertices) {
+      return for_each_fiber(fibers, [&](unsigned fiber) {
+         const Scalar value = read(fiber);
+         if (Word* word = word_of(work.vertices[work.first + fiber], kind, slot)) {
+            *word = {widened(value.bits, type.base, type.bit_size, wave.context.float_mode),
+                     value.undefined != 0};
+         }
+      });
+   }
+   device::QuadOutputs::Values* values =
+      work.quad_outputs ? values_of(*work.quad_outputs, kind, slot) : nullptr;
+   if (!values)
+      return;
+   values->undefined &= ~(fibers << work.first);
+   for_each_fiber(fibers, [&](unsigned fiber) {
+      // No ALU widens a colour, so a denormal is kept.
+      const Scalar value = read(fiber);
+      values->bits[work.first + fiber] =
+         widened(value.bits, type.base, type.bit_size, FloatMode::ieee());
+      if (value.undefined)
+         values->undefined |= fiber_bit(work.first + fiber);
+   });
+}
+
+void store_field(const Wave& wave, const InterfaceField& field)
+{
+   const Context& context = wave.context;
+   const Type& type = context.shader.types[field.type];
+   const Region& region = context.regions[context.regions.of(field.variable)];
+   const OutputKind kind = field.interface.kind;
+   const bool is_generic = kind == OutputKind::Generic;
+   const bool clamps = is_generic && wave.work.vertices && type.base == BaseType::Float &&
+                       field.slot / 4 < 32 && context.key.clamped_outputs >> field.slot / 4 & 1;
+
+   const auto store = [&](uint32_t slot, uint32_t offset) {
+      const unsigned bytes = std::min(type.size, 4u);
+      write_output(wave, kind, slot, {type.base, uint8_t(8 * bytes)}, wave.running,
+                   [&](unsigned fiber) {
+                      const device::Memory memory = region.of_fiber(wave.first_private + fiber);
+                      const uint64_t bits[OpInfo::max_alu_sources] = {memory.load(offset, bytes)};
+                      return Scalar{clamps ? evaluate(Op::fsat, 8 * bytes, bits, context.float_mode)
+                                           : bits[0],
+                                    memory.undefined_bits(offset, bytes)};
+                   });
+   };
+   if (is_generic && wave.work.quads) {
+      return for_each_bit(attachments_for(field.slot / 4, context.key), [&](unsigned attachment) {
+         store(4 * attachment + field.slot % 4, field.offset);
+      });
+   }
+   store(field.slot, field.offset);
+   if (type.bit_size == 64)
+      store(field.slot + 1, field.offset + 4);
+}
+
+} // namespace
+
+void store_output_variables(Wave& wave)
+{
+   for (const InterfaceField& field : wave.context.outputs)
+      store_field(wave, field);
+}
+
+void execute_store_output(Wave& wave, const Step& step)
+{
+   const Instr& store = *step.instr;
+   const AluType type = {store.base_type(), wave.context.shader[store.source(0)].bit_size};
+   write_output(wave, store.output(), store.slot(), type, wave.active,
+                [&](unsigned fiber) { return wave.registers.read(step.sources[0], fiber); });
+}
+
+} // namespace halfpipe::interp

@@ -1,0 +1,32 @@
+// The one place where a test's shaders become something that the device can run.
+
+#pragma once
+
+#include "execution/device/engine.h"
+#include "execution/device/step_limit.h"
+#include "halfpipe/compiler.h"
+
+#include <functional>
+#include <memory>
+
+namespace halfpipe::scripts {
+
+enum class EngineKind : uint8_t { Simulator, Interpreter };
+
+struct EngineOptions {
+   EngineKind kind = EngineKind::Simulator;
+   Options compiler = {.validate = true};
+   uint64_t step_limit = device::default_step_limit;
+   /// For the interpreter: run the IR as it is after this many passes, instead of the final IR.
+   std::optional<unsigned> passes;
+   /// If set, it makes every engine instead.
+   std::function<std::unique_ptr<device::Engine>(const Pipeline&)> factory;
+};
+
+/// Throws an Error, or Unsupported, if the pipeline does not compile.
+std::unique_ptr<device::Engine> make_engine(const Pipeline& pipeline, const EngineOptions& options);
+
+/// The names of the passes that EngineOptions::passes counts.
+std::vector<std::string> pass_names();
+
+} // namespace halfpipe::scripts

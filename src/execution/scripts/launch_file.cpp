@@ -1,0 +1,378 @@
+// Reads a launch file.
+
+#include "execution/scripts/launch_file.h"
+
+#include "execution/scripts/budget.h"
+#include "util/bits.h"
+#include "util/checked_json.h"
+
+#include <charconv>
+
+namespace halfpipe::scripts {
+namespace {
+
+using Json = nlohmann::json;
+using Kind = sim::Descriptor::Kind;
+using Words = LaunchFile::Words;
+
+constexpr uint32_t max_table_entries = 1 << 16;
+
+template <typename T>
+T choose(const Json& value, const char* what,
+         std::initializer_list<std::pair<std::string_view, T>> choices)
+{
+   const auto name = value.get<std::string>();
+   for (const auto& [choice, result] : choices) {
+      if (choice == name)
+         return result;
+   }
+   fail("unknown {} '{}'", what, name);
+}
+
+uint32_t power_of_two(const Json& object, const char* key, uint32_t least, uint32_t greatest)
+{
+   const uint32_t value = whole_field(object, key, least, greatest);
+   if (!std::has_single_bit(value))
+      fail("{} is {}, but must be a power of two", key, value);
+   return value;
+}
+
+device::Uvec3 triple(const Json& object, const char* key, uint32_t greatest)
+{
+   const auto at = [&](size_t i) { return whole_number(object.at(key).at(i), key, 1, greatest); };
+   return {at(0), at(1), at(2)};
+}
+
+template <typename T>
+T hex(std::string_view text)
+{
+   T value = 0;
+   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
+   if (error != std::errc{} || end != text.data() + text.size())
+      fail("'{}' is not a {}-bit hexadecimal number", text, 8 * sizeof(T));
+   return value;
+}
+
+Words words(const Json& value)
+{
+   Words result;
+   const std::string_view text = value.get_ref<const std::string&>();
+   for (size_t first = 0; (first = text.find_first_not_of(" \t", first)) < text.size();) {
+      const size_t end = std::min(text.find_first_of(" \t", first), text.size());
+      result.push_back(hex<uint32_t>(text.substr(first, end - first)));
+      first = end;
+   }
+   return result;
+}
+
+unsigned component(char letter, std::string_view text)
+{
+   const size_t index = std::string_view("xyzw").find(letter);
+   if (index == std::string_view::npos)
+      fail("'{}' has a component other than x, y, z and w", text);
+   return index;
+}
+
+Register register_named(const Json& value)
+{
+   const auto name = value.get<std::string>();
+   const bool half = name.starts_with("hr");
+   const char* end = name.data() + name.size();
+   unsigned index = 0;
+   if (half || name.starts_with('r')) {
+      const auto [dot, error] = std::from_chars(name.data() + 1 + half, end, index);
+      if (error == std::errc{} && index < 56 && end - dot == 2 && *dot == '.')
+         return {static_cast<uint8_t>(4 * index + component(dot[1], name)), half};
+   }
+   fail("'{}' is not a register", name);
+}
+
+LaunchFile::Rule read_rule(const Json& rule)
+{
+   using enum LaunchFile::Rule::Type;
+   return {choose<LaunchFile::Rule::Type>(rule.at("type"), "rule",
+                                          {{"bits", Bits}, {"f32", F32}, {"f16", F16}}),
+           rule.value("abs", 0.0), rule.value("rel", 0.0), rule.value("zero_sign", false)};
+}
+
+void read_image(const Json& json, LaunchFile::Descriptor& descriptor)
+{
+   using enum device::ViewType;
+   using enum device::Format;
+   descriptor.view = choose<device::ViewType>(json.at("view"), "view",
+                                              {{"1d", Dim1D},
+                                               {"2d", Dim2D},
+                                               {"3d", Dim3D},
+                                               {"cube", Cube},
+                                               {"1d_array", Array1D},
+                                               {"2d_array", Array2D},
+                                               {"cube_array", CubeArray},
+                                               {"buffer", Buffer}});
+   const device::Uvec3 size = triple(json, "size", max_image_size);
+   descriptor.image = {
+      .format = choose<device::Format>(json.at("format"), "format",
+                                       {{"rgba8", R8G8B8A8_UNORM},
+                                        {"rgba16f", R16G16B16A16_SFLOAT},
+                                        {"rgba32f", R32G32B32A32_SFLOAT},
+                                        {"rgba32i", R32G32B32A32_SINT},
+                                        {"rgba32ui", R32G32B32A32_UINT},
+                                        {"r32f", R32_SFLOAT},
+                                        {"r32i", R32_SINT},
+                                        {"r32ui", R32_UINT},
+                                        {"d32f", D32_SFLOAT}}),
+      .extent = {size[0], size[1], size[2]},
+      .levels = whole_field(json, "levels", 1, 15),
+      .layers = whole_field(json, "layers", 1, 2048),
+      .samples = power_of_two(json, "samples", 1, 4),
+   };
+}
+
+device::Sampler read_sampler(const Json& json)
+{
+   using enum device::AddressMode;
+   using enum device::CompareOp;
+   device::Sampler sampler;
+   sampler.mag_filter = sampler.min_filter = choose<device::Filter>(
+      json.at("filter"), "filter",
+      {{"nearest", device::Filter::Nearest}, {"linear", device::Filter::Linear}});
+   sampler.address.fill(choose<device::AddressMode>(
+      json.at("wrap"), "wrap",
+      {{"repeat", Repeat}, {"mirror", MirroredRepeat}, {"clamp", ClampToEdge}}));
+   if (!json.at("compare").is_null()) {
+      sampler.compare_op = choose<device::CompareOp>(json.at("compare"), "comparison",
+                                                     {{"lt", Less},
+                                                      {"le", LessOrEqual},
+                                                      {"gt", Greater},
+                                                      {"ge", GreaterOrEqual},
+                                                      {"eq", Equal},
+                                                      {"ne", NotEqual}});
+   }
+   return sampler;
+}
+
+class Reader {
+public:
+   explicit Reader(const Json& root) : root_(root), launch_(root.at("launch")) {}
+
+   LaunchFile read()
+   {
+      read_program(root_.at("program"));
+      read_resources();
+      if (program_.stage == Stage::Compute)
+         read_dispatch();
+      else
+         read_wave();
+      if (program_.stage == Stage::Fragment)
+         read_fragment_state();
+      read_expectations(root_.at("expect"));
+      return std::move(file_);
+   }
+
+private:
+   void read_program(const Json& json)
+   {
+      program_.stage = choose<Stage>(
+         root_.at("stage"), "stage",
+         {{"vertex", Stage::Vertex}, {"fragment", Stage::Fragment}, {"compute", Stage::Compute}});
+      for (const Json& word : root_.at("code"))
+         program_.code.push_back(hex<uint64_t>(word.get<std::string>()));
+      program_.wave_size = power_of_two(json, "wave_size", 64, 128);
+      program_.footprint = whole_field(json, "registers", 0, 48);
+      program_.const_length = whole_field(json, "const_vec4s", 0, 512);
+      program_.branch_stack = whole_field(json, "branch_stack", 0, 64);
+      program_.private_bytes = whole_field(json, "private_bytes", 0, 1 << 17);
+      program_.shared_bytes = whole_field(json, "shared_bytes", 0, 1 << 15);
+      using enum Program::Helpers;
+      if (program_.stage == Stage::Fragment) {
+         program_.helpers = choose<Program::Helpers>(
+            json.at("helpers"), "helpers", {{"none", None}, {"coarse", Coarse}, {"all", All}});
+      }
+   }
+
+   size_t block_named(const Json& name) const
+   {
+      const auto block =
+         std::ranges::find(file_.blocks, name.get<std::string>(), &LaunchFile::Block::name);
+      if (block == file_.blocks.end())
+         fail("there is no memory named {}", name.dump());
+      return block - file_.blocks.begin();
+   }
+
+   void read_resources()
+   {
+      for (const Json& range : optional_list(root_, "consts")) {
+         const uint32_t first = whole_field(range, "at", 0, sim::ConstantFile::words);
+         file_.constants.push_back({first, words(range.at("words"))});
+         if (first + file_.constants.back().words.size() > sim::ConstantFile::words)
+            fail("the constants at word {} run past the end of the constant file", first);
+      }
+      for (const Json& json : optional_list(root_, "memory")) {
+         LaunchFile::Block block = {
+            json.at("name").get<std::string>(), {}, words(json.at("words"))};
+         if (json.contains("address"))
+            block.address = hex<uint64_t>(json.at("address").get<std::string>());
+         file_.blocks.push_back(std::move(block));
+      }
+      for (const Json& json : optional_list(root_, "descriptors"))
+         file_.descriptors.push_back(read_descriptor(json));
+   }
+
+   LaunchFile::Descriptor read_descriptor(const Json& json) const
+   {
+      LaunchFile::Descriptor descriptor;
+      if (!json.at("set").is_null())
+         descriptor.set = whole_field(json, "set", 0, dynamic_buffer_table);
+      descriptor.index = whole_field(json, "index", 0, max_table_entries - 1);
+      descriptor.kind = choose<Kind>(json.at("kind"), "kind of descriptor",
+                                     {{"sampler", Kind::Sampler},
+                                      {"image", Kind::Image},
+                                      {"uniform_buffer", Kind::UniformBuffer},
+                                      {"storage_buffer", Kind::StorageBuffer}});
+      if (descriptor.kind == Kind::Sampler)
+         descriptor.sampler = read_sampler(json);
+      else
+         descriptor.block = block_named(json.at("memory"));
+      if (descriptor.kind == Kind::Image)
+         read_image(json, descriptor);
+      return descriptor;
+   }
+
+   void read_dispatch()
+   {
+      program_.workgroup_size = triple(launch_, "local_size", 1024);
+      file_.groups = triple(launch_, "groups", max_workgroups);
+      for (const Json& preload : optional_list(root_, "preloads")) {
+         const auto kind = choose<Preload::Kind>(
+            preload.at("value"), "compute preload",
+            {{"local_id", Preload::Kind::LocalId}, {"workgroup_id", Preload::Kind::WorkgroupId}});
+         program_.preloads.push_back({kind, register_named(preload.at("reg"))});
+      }
+   }
+
+   LaunchFile::Registers read_registers(const Json& json) const
+   {
+      LaunchFile::Registers result = {json.at("value").get<std::string>(),
+                                      register_named(json.at("reg"))};
+      const size_t limit = size_t{program_.footprint} * (result.first.half ? 8 : 4);
+      for (const Json& fiber : json.at("fibers")) {
+         result.fibers.push_back(fiber.is_null() ? Words{} : words(fiber));
+         const size_t count = result.fibers.back().size();
+         if (count > 4 || result.first.number + count > std::min<size_t>(limit, 192))
+            fail("{} is not up to 4 of the program's registers", result.name);
+      }
+      if (result.fibers.size() != file_.fibers)
+         fail("{} has {} fibers, but the launch has {}", result.name, result.fibers.size(),
+              file_.fibers);
+      return result;
+   }
+
+   void read_wave()
+   {
+      file_.fibers = whole_field(launch_, "fibers", 1, program_.wave_size);
+      for (const Json& preload : optional_list(root_, "preloads")) {
+         const auto& registers = file_.preloads.emplace_back(read_registers(preload));
+         // The file gives each value itself. Only prefetches need to know which one this is.
+         if (registers.name == "ij_persp_pixel")
+            program_.preloads.push_back({Preload::Kind::PerspPixel, registers.first});
+      }
+   }
+
+   std::vector<bool> flags(const Json& object, const char* key) const
+   {
+      auto result = object.at(key).get<std::vector<bool>>();
+      if (result.size() != file_.fibers)
+         fail("{} has {} fibers, but the launch has {}", key, result.size(), file_.fibers);
+      return result;
+   }
+
+   void read_fragment_state()
+   {
+      if (file_.fibers % 4)
+         fail("{} fibers are not whole quads", file_.fibers);
+      file_.covered = flags(launch_, "covered");
+      for (const Json& json : optional_list(launch_, "varyings")) {
+         const uint32_t slot = whole_field(json, "slot", 0, program_.flat_slots.size() - 1);
+         const Words vertices = words(json.at("vertices"));
+         if (vertices.size() != 3)
+            fail("varying slot {} does not have 3 vertices", slot);
+         file_.varyings.push_back({slot, {vertices[0], vertices[1], vertices[2]}});
+         program_.flat_slots[slot] = json.value("flat", false);
+      }
+      for (const Json& json : optional_list(launch_, "prefetches"))
+         program_.prefetches.push_back(read_prefetch(json));
+   }
+
+   static Prefetch read_prefetch(const Json& json)
+   {
+      Prefetch prefetch = {.reg = register_named(json.at("reg"))};
+      prefetch.slot = whole_field(json, "slot", 0, 126);
+      prefetch.texture_table =
+         whole_number(json.at("texture").at(0), "a set", 0, dynamic_buffer_table);
+      prefetch.sampler_table =
+         whole_number(json.at("sampler").at(0), "a set", 0, dynamic_buffer_table);
+      prefetch.texture =
+         whole_number(json.at("texture").at(1), "an index", 0, max_table_entries - 1);
+      prefetch.sampler =
+         whole_number(json.at("sampler").at(1), "an index", 0, max_table_entries - 1);
+      const auto mask = json.at("mask").get<std::string>();
+      for (const char letter : mask)
+         prefetch.mask |= 1 << component(letter, mask);
+      return prefetch;
+   }
+
+   void read_expectations(const Json& expect)
+   {
+      for (const Json& json : optional_list(expect, "memory")) {
+         LaunchFile::ExpectedBlock block = {
+            block_named(json.at("name")), {}, words(json.at("words"))};
+         for (const Json& rule : json.at("rules"))
+            block.rules.push_back(read_rule(rule));
+         if (block.rules.empty() || block.words.size() > file_.blocks[block.block].words.size())
+            fail("the expected {} has no rules, or more words than it holds",
+                 json.at("name").dump());
+         file_.expected_blocks.push_back(std::move(block));
+      }
+      if (program_.stage == Stage::Compute && !optional_list(expect, "outputs").empty())
+         fail("a compute program has no outputs");
+      for (const Json& json : optional_list(expect, "outputs")) {
+         LaunchFile::Registers registers = read_registers(json);
+         // All that `end` needs to know of an output is its registers.
+         Output output = {.kind = Output::Kind::Color, .reg = registers.first};
+         for (const Words& fiber : registers.fibers)
+            output.mask |= bit_mask(fiber.size());
+         program_.outputs.push_back(output);
+         file_.expected_outputs.push_back({std::move(registers), read_rule(json.at("rule"))});
+      }
+      if (expect.contains("written"))
+         file_.expected_written = flags(expect, "written");
+      if (file_.expected_blocks.empty() && file_.expected_outputs.empty() &&
+          file_.expected_written.empty())
+         fail("the launch file expects nothing");
+   }
+
+   const Json& root_;
+   const Json& launch_;
+   LaunchFile file_;
+   Program& program_ = file_.program;
+};
+
+} // namespace
+
+bool is_launch_file(std::string_view text)
+{
+   // A file that is cut short or mistyped must still be picked, so that its error is seen.
+   const auto has = [text](std::string_view key) { return text.find(key) != text.npos; };
+   return has("\"stage\"") && has("\"code\"");
+}
+
+LaunchFile parse_launch_file(std::string_view text)
+{
+   try {
+      return Reader(parse_json(text)).read();
+   } catch (const Json::exception& error) {
+      const std::string_view message = error.what(); // "[json.exception.NAME] TEXT"
+      fail("malformed launch file: {}", message.substr(message.find(' ') + 1));
+   }
+}
+
+} // namespace halfpipe::scripts

@@ -1,0 +1,66 @@
+// As much of an OpenGL context as piglit's commands reach, on top of the device.
+
+#pragma once
+
+#include "execution/device/draw.h"
+#include "execution/scripts/piglit/textures.h"
+#include "execution/scripts/piglit/uniforms.h"
+#include "execution/scripts/piglit/vertices.h"
+#include "execution/scripts/test.h"
+
+#include <map>
+
+namespace halfpipe::scripts::piglit {
+
+class Context {
+public:
+   /// Compiles the GLSL, and keeps references to both arguments.
+   Context(const ShaderTest& test, const RunOptions& options);
+
+   const glsl::Reflection& reflection() const { return program_.reflection; }
+   bool has_color_varyings() const { return program_.key.clamped_outputs != 0; }
+
+   /// Compiles the program for the present state, unless that has been done.
+   device::Engine& engine();
+   void draw(VertexTable& vertices, device::Topology topology, const device::Draw& call);
+   void dispatch(const device::Grid& grid);
+   /// The window's depth and stencil, which are made when they are first asked for.
+   device::ImageView depth_stencil();
+
+private:
+   struct Variant {
+      glsl::DepthMode depth_mode{};
+      uint8_t color_attachments = 0;
+      std::unique_ptr<device::Engine> engine;
+   };
+
+   glsl::DepthMode depth_mode() const;
+   device::ImageView attachment(uint32_t number);
+   device::RasterState raster_state() const;
+   device::Descriptor descriptor(size_t resource, uint32_t element);
+   device::Bindings bindings();
+
+   const ShaderTest& test_;
+   const EngineOptions& options_;
+   glsl::Program program_;
+   std::vector<Variant> variants_;
+   std::unique_ptr<Texture> depth_stencil_;
+
+public:
+   struct BoundImage {
+      std::shared_ptr<Texture> texture;
+      device::Format format{};
+   };
+
+   MemoryBudget memory;
+   Uniforms uniforms;
+   std::vector<std::shared_ptr<Texture>> targets; ///< The window, at first.
+   bool tests_depth = false;
+   // These are by unit or binding point.
+   std::map<uint32_t, std::shared_ptr<Texture>> textures;
+   std::map<uint32_t, BoundImage> images;
+   std::map<uint32_t, device::Allocation> storage_buffers;
+   std::map<uint32_t, device::Allocation> counter_buffers;
+};
+
+} // namespace halfpipe::scripts::piglit

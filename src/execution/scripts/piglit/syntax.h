@@ -1,0 +1,48 @@
+// How piglit's commands write their arguments.
+
+#pragma once
+
+#include "compiler/glsl/reflection.h"
+#include "execution/scripts/scanner.h"
+#include "execution/scripts/shader_test.h"
+
+#include <array>
+#include <bit>
+
+namespace halfpipe::scripts::piglit {
+
+inline Scanner scan(const Section& section)
+{
+   return {section.text, section.first_line, {.separators = "(),;", .number_suffixes = "uUfF"}};
+}
+
+/// One in hexadecimal is the float's bits.
+inline float read_float(Scanner& in)
+{
+   const Number number = in.number();
+   return number.hex ? std::bit_cast<float>(static_cast<uint32_t>(number.integer))
+                     : static_cast<float>(number.real);
+}
+
+template <size_t N>
+std::array<float, N> read_floats(Scanner& in)
+{
+   std::array<float, N> values;
+   for (float& value : values)
+      value = read_float(in);
+   return values;
+}
+
+inline uint32_t read_bits(Scanner& in, glsl::Scalar type)
+{
+   return type == glsl::Scalar::Float ? std::bit_cast<uint32_t>(read_float(in))
+                                      : in.number().integer;
+}
+
+constexpr Keyword<glsl::Scalar> scalar_types[] = {
+   {"float", glsl::Scalar::Float},
+   {"int", glsl::Scalar::Int},
+   {"uint", glsl::Scalar::Uint},
+};
+
+} // namespace halfpipe::scripts::piglit

@@ -1,0 +1,49 @@
+// Where a category 6 instruction points, for each fiber (semantics.md section 8).
+
+#pragma once
+
+#include "execution/simulator/descriptors.h"
+
+namespace halfpipe::sim {
+
+class Addressing {
+public:
+   /// Fails if an address or an index is undefined.
+   Addressing(Wave& wave, const Instruction& in);
+
+   /// The active fibers that have an address. Only helpers can lack one.
+   Mask fibers() const { return fibers_; }
+   unsigned element_bytes() const { return element_bytes_; }
+
+   /// The bytes of `count` elements. Fewer, past the end of a descriptor's range; other memory has
+   /// no such protection, and fails. Nothing if a helper's address is wild.
+   std::optional<device::Memory> bytes(unsigned fiber, unsigned count) const;
+
+   /// If all of `fibers` point at the same bytes, the last that is no helper. It can act for all.
+   std::optional<unsigned> representative(Mask fibers) const;
+
+   struct Texel {
+      const device::ImageView* view; ///< Null if a helper's index is wild.
+      device::TexelPosition position;
+   };
+
+   /// For a typed access.
+   Texel texel(unsigned fiber) const;
+
+private:
+   uint32_t read(unsigned source, unsigned component, unsigned fiber) const;
+   std::optional<device::Memory> in_buffer(unsigned fiber, unsigned size) const;
+   std::optional<device::Memory> in_global(unsigned fiber, unsigned size) const;
+   std::optional<device::Memory> unprotected(const char* space, uint64_t address,
+                                             device::Memory rest, unsigned fiber,
+                                             unsigned size) const;
+
+   Wave& wave_;
+   const Instruction& in_;
+   DescriptorRef descriptor_;
+   Mask fibers_;
+   unsigned element_bytes_;
+   bool by_descriptor_;
+};
+
+} // namespace halfpipe::sim

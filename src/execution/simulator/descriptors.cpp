@@ -1,0 +1,96 @@
+#include "execution/simulator/descriptors.h"
+
+namespace halfpipe::sim {
+namespace {
+
+using Kind = Descriptor::Kind;
+
+const char* name_of(Kind kind)
+{
+   static constexpr std::array names = {"nothing", "a sampler", "an image", "a uniform buffer",
+                                        "a storage buffer"};
+   return names[static_cast<size_t>(kind)];
+}
+
+} // namespace
+
+const DescriptorTable& bindless_table(const Wave& wave, unsigned number)
+{
+   if (number >= wave.resources.bindless.size())
+      fault(Cause::OutOfRange, "there is no descriptor table {}", number);
+   return wave.resources.bindless[number];
+}
+
+uint32_t read_a1(const Wave& wave)
+{
+   wave.require_defined(a1_cell, 1, Cause::UndefinedAddress);
+   return wave.registers.read(a1_cell, 0);
+}
+
+DescriptorRef::DescriptorRef(const Wave& wave, const DescriptorTable& table, uint32_t entry)
+   : wave_(&wave), table_(&table), entry_(entry)
+{
+}
+
+DescriptorRef::DescriptorRef(const Wave& wave, const DescriptorTable& table, Cell index,
+                             isa::IndexMode mode)
+   : wave_(&wave), table_(&table), index_(index),
+     defined_(wave.require_defined(index, 1, Cause::UndefinedAddress))
+{
+   const Mask fibers = wave.active_covered();
+   if (mode != isa::IndexMode::Uniform || !fibers)
+      return;
+   const unsigned first = lowest_fiber(fibers);
+   for_each_fiber(fibers, [&](unsigned fiber) {
+      if (wave.registers.read(index, fiber) != wave.registers.read(index, first))
+         illegal("the .uniform index {} differs in fibers {} and {}", index.name(), first, fiber);
+   });
+}
+
+DescriptorRef DescriptorRef::of_memory_access(const Wave& wave, const Instruction& in)
+{
+   const Resources& resources = wave.resources;
+   const bool uniform_buffer = is_one_of(in.opcode, Opcode::ldc, Opcode::ldc_k);
+   const DescriptorTable& table = in.bindless      ? bindless_table(wave, in.table)
+                                  : uniform_buffer ? resources.bound_uniform_buffers
+                                                   : resources.bound_storage;
+   if (in.index_mode == isa::IndexMode::Immediate)
+      return {wave, table, static_cast<uint32_t>(in.src[2].value)};
+   return {wave, table, cell_of(in.src[2]), in.index_mode};
+}
+
+// Of a pair of indices, the texture's is the first if bindless, and the second if not.
+DescriptorRef DescriptorRef::of_texture(const Wave& wave, const Instruction& in)
+{
+   const DescriptorTable& table =
+      in.bindless ? bindless_table(wave, in.table) : wave.resources.bound_textures;
+   if (in.index_mode == isa::IndexMode::Immediate)
+      return {wave, table, in.a1 ? read_a1(wave) >> 3 : in.texture};
+   return {wave, table, cell_of(in.src[2]) + (in.bindless ? 0 : 1), in.index_mode};
+}
+
+DescriptorRef DescriptorRef::of_sampler(const Wave& wave, const Instruction& in)
+{
+   const DescriptorTable& table = in.bindless
+                                     ? bindless_table(wave, in.a1 ? read_a1(wave) & 7 : in.table)
+                                     : wave.resources.bound_samplers;
+   if (in.index_mode == isa::IndexMode::Immediate)
+      return {wave, table, in.sampler};
+   return {wave, table, cell_of(in.src[2]) + (in.bindless ? 1 : 0), in.index_mode};
+}
+
+const Descriptor* DescriptorRef::find(unsigned fiber, Kind kind, Kind other) const
+{
+   if (index_ && !has_fiber(defined_, fiber))
+      return nullptr;
+   const uint32_t entry = index_ ? wave_->registers.read(*index_, fiber) : entry_;
+   const Kind found = entry < table_->size() ? (*table_)[entry].kind : Kind::None;
+   if (found == kind || found == other) [[likely]]
+      return &(*table_)[entry];
+   if (index_ && has_fiber(wave_->helpers, fiber))
+      return nullptr;
+   fault(Cause::OutOfRange, "descriptor {} holds {}, but fiber {} needs {}", entry, name_of(found),
+         fiber, name_of(kind));
+}
+
+} // namespace halfpipe::sim

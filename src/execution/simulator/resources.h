@@ -1,0 +1,138 @@
+// What the waves of one stage share during a draw or a dispatch: the constant file, the descriptor
+// tables and global memory. A driver fills them in.
+
+#pragma once
+
+#include "execution/device/bindings.h"
+
+namespace halfpipe::sim {
+
+class ConstantFile {
+public:
+   static constexpr unsigned words = 2048;
+   /// c504 to c511 are shared by the stages, and lie outside any program's const length.
+   static constexpr unsigned first_shared_word = 2016;
+
+   struct Entry {
+      uint32_t bits = 0;
+      bool low_undefined = true;
+      bool high_undefined = true;
+      bool pending = false; ///< Written by a preamble that has not reached shpe.
+   };
+
+   const Entry& operator[](unsigned word) const { return entries_[word]; }
+
+   void set(unsigned word, const Entry& entry)
+   {
+      entries_[word] = entry;
+      unsigned& end = word < first_shared_word ? used_ : shared_used_;
+      end = std::max(end, word + 1);
+   }
+
+   /// Takes word `word` from byte `offset` of `memory`, which reads as zeros past its end.
+   void load(unsigned word, const device::Memory& memory, uint64_t offset, bool pending = false);
+
+   /// Makes what the preamble wrote readable.
+   void publish();
+   /// Makes every word undefined.
+   void clear();
+
+private:
+   template <typename Visit>
+   void for_each_used(Visit visit);
+
+   std::array<Entry, words> entries_;
+   // Most programs use few words, and a draw should not pay for the rest.
+   unsigned used_ = 0;
+   unsigned shared_used_ = first_shared_word;
+};
+
+/// An entry of a descriptor table. Using it as another kind fails the run.
+struct Descriptor {
+   enum class Kind : uint8_t { None, Sampler, Image, UniformBuffer, StorageBuffer };
+
+   Kind kind = Kind::None;
+   const device::Descriptor* resource = nullptr;
+};
+
+using DescriptorTable = std::vector<Descriptor>;
+
+/// Remembers which bytes a launch has stored to, because the texture cache does not see them.
+class StoreLog {
+public:
+   void add(const uint8_t* bytes, unsigned count);
+   bool contains(const uint8_t* bytes, unsigned count) const;
+   void clear() { pages_.clear(); }
+
+private:
+   static constexpr unsigned page_bytes = 4096;
+
+   struct Page {
+      uintptr_t number;
+      std::vector<bool> stored;
+   };
+
+   std::vector<Page> pages_; ///< By rising number.
+};
+
+struct Counts {
+   uint64_t instructions = 0;       ///< Issued by waves. A repetition counts; a nop does not.
+   uint64_t fiber_instructions = 0; ///< The same, times the fibers that were active.
+
+   Counts& operator+=(const Counts& other)
+   {
+      instructions += other.instructions;
+      fiber_instructions += other.fiber_instructions;
+      return *this;
+   }
+};
+
+/// Finds the bytes from a global address to the end of its block; empty if it lies in none.
+class GlobalMemory {
+public:
+   virtual ~GlobalMemory() = default;
+   virtual device::Memory at(uint64_t address) const = 0;
+};
+
+class Wave;
+
+class Watcher {
+public:
+   virtual ~Watcher() = default;
+   /// `wave` has just executed the instruction at `address`.
+   virtual void after(const Wave& wave, uint32_t address) = 0;
+};
+
+struct Resources {
+   static constexpr uint64_t default_step_limit = 20'000'000;
+
+   ConstantFile constants;
+
+   std::array<DescriptorTable, 5> bindless;
+   DescriptorTable bound_textures;
+   DescriptorTable bound_samplers;
+   DescriptorTable bound_uniform_buffers;
+   DescriptorTable bound_storage; ///< Storage buffers and images.
+
+   const GlobalMemory* global_memory = nullptr;
+   uint32_t samples = 1; ///< Of the framebuffer.
+
+   /// A wave that executes more words than this is taken to be endless.
+   uint64_t step_limit = default_step_limit;
+   Watcher* watcher = nullptr;
+
+   // The rest belongs to the simulator.
+   bool preamble_done = false;
+   StoreLog stores;
+   Counts counts; ///< Of all launches so far.
+
+   /// Starts a draw or a dispatch, with an undefined constant file.
+   void begin()
+   {
+      constants.clear();
+      stores.clear();
+      preamble_done = false;
+   }
+};
+
+} // namespace halfpipe::sim

@@ -1,0 +1,72 @@
+#include "execution/simulator/runtime/interface.h"
+
+namespace halfpipe::runtime {
+namespace {
+
+using device::ShaderInterface;
+
+void use_slots(ShaderInterface& interface, uint32_t first, uint32_t count)
+{
+   interface.varying_slots = std::max(interface.varying_slots, first + count);
+}
+
+void describe_output(const Output& output, ShaderInterface& interface)
+{
+   switch (output.kind) {
+   case Output::Kind::ClipDistance: interface.clip_distances |= output.mask << output.index; break;
+   case Output::Kind::CullDistance: interface.cull_distances |= output.mask << output.index; break;
+   case Output::Kind::Varying:
+      use_slots(interface, output.index, std::bit_width(output.mask));
+      break;
+   case Output::Kind::Color: interface.color_outputs |= 1 << output.index; break;
+   case Output::Kind::Depth: interface.writes_depth = true; break;
+   case Output::Kind::SampleMask: interface.writes_sample_mask = true; break;
+   case Output::Kind::StencilReference: interface.writes_stencil_reference = true; break;
+   default: break;
+   }
+}
+
+void describe_fragment_inputs(const sim::Executable& executable, ShaderInterface& interface)
+{
+   const Program& program = executable.program;
+   for (const Preload& preload : program.preloads) {
+      const unsigned index = unsigned(preload.kind) - unsigned(Preload::Kind::PerspPixel);
+      if (index < device::barycentric_count)
+         interface.barycentrics |= 1 << index;
+   }
+   interface.generated_varyings = program.generated_varyings;
+   for (const GeneratedVarying& varying : program.generated_varyings)
+      use_slots(interface, varying.slot, 1);
+   for (const Prefetch& prefetch : program.prefetches)
+      use_slots(interface, prefetch.slot, 2);
+   for (const sim::Step& step : executable.steps) {
+      if (sim::is_varying_fetch(step.in.opcode))
+         use_slots(interface, step.in.src[0].value, sim::slots_fetched(step.in));
+   }
+}
+
+} // namespace
+
+void describe(const sim::Executable& executable, ShaderInterface& interface)
+{
+   const Program& program = executable.program;
+   for (const Attribute& attribute : program.attributes)
+      interface.attributes |= 1u << attribute.location;
+   for (const Output& output : program.outputs)
+      describe_output(output, interface);
+   if (program.stage == Stage::Compute) {
+      interface.workgroup_size = program.workgroup_size;
+      interface.shared_bytes = program.shared_bytes;
+   }
+   if (program.stage != Stage::Fragment)
+      return;
+
+   describe_fragment_inputs(executable, interface);
+   interface.has_fragment_shader = true;
+   interface.early_fragment_tests = program.early_fragment_tests;
+   interface.per_sample = program.per_sample;
+   interface.kills = program.kills;
+   interface.fragment_writes_memory = program.writes_memory;
+}
+
+} // namespace halfpipe::runtime

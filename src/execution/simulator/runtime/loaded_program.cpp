@@ -1,0 +1,145 @@
+#include "execution/simulator/runtime/loaded_program.h"
+
+namespace halfpipe::runtime {
+namespace {
+
+using Kind = sim::Descriptor::Kind;
+
+/// What a binding holds if nothing was bound to it. It reads as zeros.
+constexpr device::Descriptor null_descriptor;
+
+/// For loading constants, which never writes through the view.
+template <typename Range>
+device::Memory view_of(const Range& items)
+{
+   const std::span<const std::byte> bytes = std::as_bytes(std::span(items));
+   return {reinterpret_cast<uint8_t*>(const_cast<std::byte*>(bytes.data())), bytes.size()};
+}
+
+Kind kind_of(DescriptorType type)
+{
+   switch (type) {
+   case DescriptorType::Sampler: return Kind::Sampler;
+   case DescriptorType::UniformBuffer:
+   case DescriptorType::DynamicUniformBuffer: return Kind::UniformBuffer;
+   case DescriptorType::StorageBuffer:
+   case DescriptorType::DynamicStorageBuffer: return Kind::StorageBuffer;
+   default: return Kind::Image;
+   }
+}
+
+uint32_t driver_value(uint32_t number, const Program& program, const device::Launch& launch)
+{
+   using enum DriverValue;
+   const auto axis = [number](DriverValue x) { return number - static_cast<uint32_t>(x); };
+   if (number > UINT8_MAX)
+      return 0;
+   switch (static_cast<DriverValue>(number)) {
+   case GroupCountX:
+   case GroupCountY:
+   case GroupCountZ: return launch.grid.count[axis(GroupCountX)];
+   case BaseGroupX:
+   case BaseGroupY:
+   case BaseGroupZ: return launch.grid.base[axis(BaseGroupX)];
+   case WorkgroupSizeX:
+   case WorkgroupSizeY:
+   case WorkgroupSizeZ: return workgroup_size(program, launch.grid)[axis(WorkgroupSizeX)];
+   case DrawId: return launch.draw_id;
+   case BaseVertex: return launch.base_vertex;
+   case BaseInstance: return launch.base_instance;
+   case FramebufferHeight:
+      return std::bit_cast<uint32_t>(static_cast<float>(launch.framebuffer_height));
+   }
+   return 0; // A load is whole vec4s, so it may run past the last value.
+}
+
+} // namespace
+
+device::Uvec3 workgroup_size(const Program& program, const device::Grid& grid)
+{
+   return program.workgroup_size[0] ? program.workgroup_size : grid.workgroup_size;
+}
+
+LoadedProgram::LoadedProgram(const CompiledPipeline& pipeline, const Program& program,
+                             const Options& options)
+   : program(program), executable(program, pipeline.gpu), slots_(pipeline.descriptors),
+     constant_data_{.buffer = view_of(program.constant_data)}
+{
+   resources.global_memory = this;
+   resources.step_limit = options.step_limit;
+   resources.watcher = options.watcher;
+   resources.bound_uniform_buffers = {{Kind::UniformBuffer, &constant_data_}};
+
+   for (const ConstantLoad& load : program.constant_loads) {
+      if (load.first_word % 4 || load.words % 4 ||
+          uint64_t{load.first_word} + load.words > sim::ConstantFile::words) {
+         sim::illegal("{}: a load of {} words at word {} is not whole vec4s of the constant file",
+                      executable.name(), load.words, load.first_word);
+      }
+   }
+   for (const DescriptorSlot& slot : slots_) {
+      if (slot.table >= resources.bindless.size())
+         sim::illegal("there is no descriptor table {}", slot.table);
+   }
+}
+
+void LoadedProgram::begin(const device::Launch& launch)
+{
+   bindings_ = launch.bindings;
+   resources.begin();
+   resources.samples = launch.samples;
+   bind_descriptors();
+   for (const ConstantLoad& load : program.constant_loads)
+      load_constants(load, launch);
+}
+
+void LoadedProgram::bind_descriptors()
+{
+   for (const DescriptorSlot& slot : slots_) {
+      const DescriptorBinding& binding = slot.binding;
+      const bool combined = binding.type == DescriptorType::CombinedImageSampler;
+      const std::span<const device::Descriptor> bound =
+         bindings_->array(binding.set, binding.binding);
+      sim::DescriptorTable& table = resources.bindless[slot.table];
+      for (uint32_t i = 0; i < binding.count; ++i) {
+         const size_t entry = slot.first + size_t{i} * slot.stride;
+         const device::Descriptor* resource = i < bound.size() ? &bound[i] : &null_descriptor;
+         table.resize(std::max(table.size(), entry + 1 + combined));
+         table[entry] = {kind_of(binding.type), resource};
+         if (combined)
+            table[entry + 1] = {Kind::Sampler, resource};
+      }
+   }
+}
+
+device::Memory LoadedProgram::uniform_buffer(uint32_t table, uint32_t entry) const
+{
+   const auto& tables = resources.bindless;
+   if (table >= tables.size() || entry >= tables[table].size() ||
+       tables[table][entry].kind != Kind::UniformBuffer) {
+      sim::illegal("{}: constants are loaded from entry {} of table {}, which is no uniform buffer",
+                   executable.name(), entry, table);
+   }
+   return tables[table][entry].resource->buffer;
+}
+
+void LoadedProgram::load_constants(const ConstantLoad& load, const device::Launch& launch)
+{
+   device::Memory source;
+   switch (load.source) {
+   case ConstantLoad::Source::PushConstants: source = view_of(bindings_->push_constants); break;
+   case ConstantLoad::Source::UniformBuffer: source = uniform_buffer(load.table, load.entry); break;
+   case ConstantLoad::Source::ConstantData: source = constant_data_.buffer; break;
+   case ConstantLoad::Source::Immediates: source = view_of(program.immediates); break;
+   case ConstantLoad::Source::DriverValues:
+      for (uint32_t i = 0; i < load.words; ++i) {
+         const uint32_t value = driver_value(load.offset / 4 + i, program, launch);
+         resources.constants.set(load.first_word + i, {value, false, false});
+      }
+      return;
+   }
+   for (uint32_t i = 0; i < load.words; ++i)
+      resources.constants.load(load.first_word + i, source, load.offset + uint64_t{4} * i);
+}
+
+} // namespace halfpipe::runtime

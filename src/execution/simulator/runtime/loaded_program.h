@@ -1,0 +1,38 @@
+// A program with the constant file and the descriptor tables that a driver sets up for it.
+
+#pragma once
+
+#include "execution/simulator/executable.h"
+#include "execution/simulator/runtime/engine.h"
+
+namespace halfpipe::runtime {
+
+class LoadedProgram : private sim::GlobalMemory {
+public:
+   /// `pipeline` must outlive this, and hold `program`.
+   LoadedProgram(const CompiledPipeline& pipeline, const Program& program, const Options& options);
+   LoadedProgram(const LoadedProgram&) = delete;
+   LoadedProgram& operator=(const LoadedProgram&) = delete;
+
+   /// Binds the descriptors and loads the constants for a draw or a dispatch.
+   void begin(const device::Launch& launch);
+
+   const Program& program;
+   const sim::Executable executable;
+   sim::Resources resources;
+
+private:
+   device::Memory at(uint64_t address) const override { return bindings_->at_address(address); }
+   void bind_descriptors();
+   void load_constants(const ConstantLoad& load, const device::Launch& launch);
+   device::Memory uniform_buffer(uint32_t table, uint32_t entry) const;
+
+   std::span<const DescriptorSlot> slots_;
+   const device::Bindings* bindings_ = nullptr;
+   device::Descriptor constant_data_;
+};
+
+/// The size that the program fixes, or else the one that the dispatch chooses.
+device::Uvec3 workgroup_size(const Program& program, const device::Grid& grid);
+
+} // namespace halfpipe::runtime

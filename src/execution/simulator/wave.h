@@ -1,0 +1,97 @@
+// One wave of the shader core. Its owner calls start(), preloads registers, calls run() until it
+// ends, and reads the outputs from the registers. The rest is for the instructions' handlers.
+
+#pragma once
+
+#include "execution/simulator/executable.h"
+#include "execution/simulator/hazards.h"
+#include "execution/simulator/resources.h"
+
+namespace halfpipe::sim {
+
+/// The memory of each fiber, which is undefined when a wave starts.
+class PrivateMemory {
+public:
+   PrivateMemory(uint32_t bytes, unsigned fibers);
+
+   device::Memory of(unsigned fiber) { return all_.slice(uint64_t{fiber} * bytes_, bytes_); }
+   void note_store(uint64_t end) { stored_ = std::max(stored_, end); }
+   void reset();
+
+private:
+   uint32_t bytes_;
+   uint64_t stored_ = 0; ///< No fiber has stored at or past this address.
+   device::Allocation allocation_;
+   device::Memory all_;
+};
+
+class Wave {
+public:
+   enum class State : uint8_t { Running, AtBarrier, Ended };
+
+   /// A wave is large: allocate it once, and start it many times.
+   Wave(const Executable& executable, Resources& resources);
+
+   /// Fibers 0 to `fibers` - 1, with every register undefined.
+   void start(unsigned fibers);
+   /// Whole quads. Uncovered fibers run as helpers, as far as the program asks for them.
+   void start_quads(std::span<const device::Primitive* const> primitives, Mask covered);
+
+   /// Runs to the end or to the next barrier. Throws a Fault that names the instruction.
+   State run();
+
+   const Executable& executable;
+   Resources& resources;
+   RegisterFile registers;
+   Mask killed = 0;
+   device::Memory shared_memory;
+
+   Mask active() const { return registers.active(); }
+   void set_active(Mask fibers);
+   /// The active fibers whose work counts. A helper computes with whatever it is given, so its
+   /// undefined or wild addresses and branches fail nothing.
+   Mask active_covered() const { return active() & ~helpers; }
+
+   /// Fails if any of `count` registers from `first` is undefined in an active, covered fiber.
+   /// Returns the active fibers in which all are defined.
+   Mask require_defined(Cell first, unsigned count, Cause cause) const;
+
+   /// The fibers that wait at one address.
+   struct Parked {
+      uint32_t address;
+      Mask fibers;
+      Hazards hazards;
+   };
+
+   /// A predicated region that the wave is in.
+   struct Region {
+      Mask others; ///< The fibers of the arm that is not running.
+      Hazards their_hazards;
+   };
+
+   State state = State::Ended;
+   uint32_t next = 0; ///< The address after the instruction that is running.
+   uint64_t steps_taken = 0;
+   Mask running = 0; ///< Active, parked or predicated off.
+   Mask helpers = 0;
+   Hazards hazards;
+   std::vector<Parked> parked; ///< By falling address.
+   std::optional<Region> region;
+
+   std::span<const device::Primitive* const> primitives; ///< For each quad.
+   bool varyings_freed = false;
+   bool has_killed = false;
+   bool helpers_stopped = false; ///< By an (eq), in whichever arm.
+   PrivateMemory private_memory;
+
+private:
+   void reset(Mask fibers);
+   void prefetch();
+   void execute(const Step& step);
+   void rejoin();
+   void issue_indexed(const Step& step);
+
+   unsigned active_count_ = 0;
+};
+
+} // namespace halfpipe::sim

@@ -1,0 +1,232 @@
+// Chooses what a shader is like, and declares what its statements use.
+
+#include "execution/verify/random_shader/generate.h"
+
+#include "execution/verify/random_shader/statements.h"
+#include "util/format.h"
+
+namespace halfpipe::verify::random_shader {
+namespace {
+
+constexpr Type vec4 = {Base::Float, 4};
+constexpr Type uvec4 = {Base::Uint, 4};
+constexpr Type ivec4 = {Base::Int, 4};
+
+constexpr const char* extensions[] = {
+   "EXT_shader_explicit_arithmetic_types",
+   "EXT_demote_to_helper_invocation",
+   "KHR_shader_subgroup_vote",
+   "KHR_shader_subgroup_ballot",
+   "KHR_shader_subgroup_arithmetic",
+};
+
+constexpr const char* resources[] = {
+   "layout(binding = 0) uniform Uniforms { vec4 f; ivec4 i; vec4 table[8]; } uniforms;\n",
+   "layout(push_constant) uniform Pushed { vec4 f; uvec4 u; } pushed;\n",
+   "layout(binding = 1) readonly buffer Source { uint words[16]; vec4 vectors[16]; } source;\n",
+};
+
+// A pattern cannot name one operand twice.
+constexpr const char* macros = "#define SMALLER(a, b) ((a) < (b) ? (a) : (b))\n"
+                               "#define AT_LEAST(a, b) (!((a) >= (b)) ? (b) : (a))\n";
+
+constexpr const char* textures[] = {"sampler2D picture", "sampler2DArray layers",
+                                    "samplerCube cube", "sampler2DShadow shadow"};
+
+Features choose_features(Random& random)
+{
+   using enum Base;
+   Features features = {.bases = {Float, Float, Int, Uint}};
+   const auto maybe_add = [&](unsigned percent, std::initializer_list<Base> bases) {
+      if (random.chance(percent))
+         features.bases.insert(features.bases.end(), bases);
+   };
+   maybe_add(30, {Float, Float, Float, Float});
+   maybe_add(35, {Half, Half, Half});
+   maybe_add(30, {Int16, Uint16});
+   maybe_add(10, {Int64, Uint64});
+   maybe_add(10, {Int8, Uint8});
+   features.mediump_percent = random.chance(50) ? 0 : random.between(30, 100);
+   features.max_width = random.between(1, 4);
+   features.textures = random.chance(35);
+   features.libraries = random.chance(40);
+   return features;
+}
+
+Shape choose_shape(Random& random, Stage stage)
+{
+   constexpr unsigned workgroup_sizes[] = {1, 7, 32, 64, 80, 128, 144};
+   return {.stage = stage,
+           .invocations = random.pick(workgroup_sizes),
+           .statements = random.between(1, 3 << random.below(5)),
+           .long_lived = random.chance(10) ? random.between(30, 120) : random.between(1, 8),
+           .expression_depth = random.between(1, 3),
+           .max_nesting = random.below(5),
+           .arrays = random.chance(40),
+           .barriers = stage == Stage::Compute && random.chance(25)};
+}
+
+/// An input or an output that has a location.
+struct Port {
+   std::string name;
+   Type type;
+   std::string qualifiers; ///< Those of a varying.
+};
+
+std::vector<Port> choose_ports(Random& random)
+{
+   constexpr const char* interpolations[] = {"",         "", "", "", "flat ", "noperspective ",
+                                             "centroid "};
+   std::vector<Port> ports;
+   for (unsigned i = 0, floats = random.between(2, 4); i < floats; ++i)
+      ports.push_back({fmt::format("f{}", i), vec4, random.pick(interpolations)});
+   for (unsigned i = 0, words = random.between(1, 2); i < words; ++i)
+      ports.push_back({fmt::format("u{}", i), uvec4, "flat "});
+   return ports;
+}
+
+/// What the stages of a pipeline must agree on.
+struct Common {
+   bool subgroups = false;
+   const char* texture_precision = "";
+};
+
+class Generator {
+public:
+   Generator(Random& random, Stage stage, const Common& common)
+      : random_(random), common_(common), features_(choose_features(random)),
+        shape_(choose_shape(random, stage))
+   {
+      features_.subgroups = common.subgroups && stage == Stage::Compute && random.chance(20);
+   }
+
+   Shader make(const std::vector<Port>& inputs, const std::vector<Port>& outputs)
+   {
+      declare_common();
+      if (shape_.stage == Stage::Compute)
+         declare_compute();
+      else
+         declare_ports(inputs, outputs);
+      for (unsigned count = random_.chance(40) ? random_.between(1, 3) : 0; count; --count)
+         parts_.push_back(statements_.function());
+
+      const Node root = {{},
+                         "#version 450\n$void main() {\n$}\n",
+                         {sequence(std::move(parts_)), statements_.main_body()}};
+      return {shape_.stage, root};
+   }
+
+private:
+   void declare(std::string text) { parts_.push_back({{}, std::move(text)}); }
+   void readable(std::string text, Type type)
+   {
+      statements_.expressions.scope.push_back({std::move(text), type, false});
+   }
+
+   void declare_common()
+   {
+      for (const char* extension : extensions)
+         declare(fmt::format("#extension GL_{} : require\n", extension));
+      declare(macros);
+      for (const char* resource : resources)
+         declare(resource);
+      for (unsigned i = 0; features_.textures && i < std::size(textures); ++i)
+         declare(fmt::format("layout(set = 1, binding = {}) uniform {}{};\n", i,
+                             common_.texture_precision, textures[i]));
+
+      readable("uniforms.table[$X]", vec4);
+      readable("source.vectors[$X]", vec4);
+      readable("source.words[$X + 8u]", {Base::Uint});
+      readable("uniforms.table[5]", vec4);
+      readable("uniforms.f", vec4);
+      readable("uniforms.i", ivec4);
+      readable("pushed.f", vec4);
+      readable("(pushed.u * 0x9e3779b9u)", uvec4);
+   }
+
+   void declare_compute()
+   {
+      const unsigned size = shape_.invocations;
+      declare(size % 8
+                 ? fmt::format("layout(local_size_x = {}) in;\n", size)
+                 : fmt::format("layout(local_size_x = 8, local_size_y = {}) in;\n", size / 8));
+      declare("struct Row { vec4 given; vec4 f[4]; uvec4 u[2]; uint words[8]; };\n");
+      declare(fmt::format("layout(binding = 2) buffer Rows {{ Row rows[{}]; }};\n", 2 * size));
+      declare("layout(binding = 3) buffer Counters { uint sums[4]; int highest; };\n");
+      declare(fmt::format("uint id = gl_WorkGroupID.x * {}u + gl_LocalInvocationIndex;\n", size));
+      if (shape_.barriers) {
+         declare(
+            fmt::format("shared {}vec2 shared_floats[{}];\n", statements_.precision(vec4), size));
+         declare(fmt::format("shared uvec2 shared_words[{}];\n", size));
+      }
+      readable("gl_GlobalInvocationID", {Base::Uint, 3});
+      readable("rows[id].words[$X]", {Base::Uint});
+      readable("rows[id].words[3]", {Base::Uint});
+      readable("(id * 0x85ebca6bu)", {Base::Uint});
+      readable("int(id)", {Base::Int});
+      readable("rows[id].given", vec4);
+      for (unsigned i = 0; i < 4; ++i)
+         statements_.outputs.push_back({fmt::format("rows[id].f[{}]", i), vec4});
+      for (unsigned i = 0; i < 2; ++i)
+         statements_.outputs.push_back({fmt::format("rows[id].u[{}]", i), uvec4});
+   }
+
+   void declare_ports(const std::vector<Port>& inputs, const std::vector<Port>& outputs)
+   {
+      const bool is_vertex = shape_.stage == Stage::Vertex;
+      if (is_vertex) {
+         readable("(gl_VertexIndex * 40503 + gl_InstanceIndex)", {Base::Int});
+         statements_.outputs.push_back({"gl_Position", vec4});
+      } else {
+         readable("gl_FrontFacing", {Base::Bool});
+         readable("(uvec2(gl_FragCoord.xy) * 0x85ebca6bu)", {Base::Uint, 2});
+         readable("gl_FragCoord", vec4);
+      }
+      for (size_t i = 0; i < inputs.size(); ++i)
+         readable(declare_port(inputs[i], i, "in", !is_vertex), inputs[i].type);
+      for (size_t i = 0; i < outputs.size(); ++i)
+         statements_.outputs.push_back(
+            {declare_port(outputs[i], i, "out", is_vertex), outputs[i].type});
+   }
+
+   /// Returns its name.
+   std::string declare_port(const Port& port, size_t location, const char* direction,
+                            bool is_varying)
+   {
+      std::string name = fmt::format("{}_{}", direction, port.name);
+      declare(fmt::format("layout(location = {}) {}{} {}{} {};\n", location,
+                          is_varying ? port.qualifiers : "", direction,
+                          statements_.precision(port.type), port.type.name(), name));
+      return name;
+   }
+
+   Random& random_;
+   const Common common_;
+   Features features_;
+   const Shape shape_;
+   Statements statements_{random_, features_, shape_};
+   std::vector<Node> parts_; ///< All that stands before main.
+};
+
+} // namespace
+
+Shaders generate(uint64_t seed, bool subgroups)
+{
+   Random random(seed);
+   const Common common = {subgroups, random.chance(40) ? "mediump " : ""};
+   const unsigned roll = random.below(100);
+   if (roll < 50)
+      return {Generator(random, Stage::Compute, common).make({}, {})};
+
+   const std::vector<Port> attributes = choose_ports(random);
+   const std::vector<Port> varyings = choose_ports(random);
+   const std::vector<Port> colors = choose_ports(random);
+   Shaders shaders;
+   if (roll < 80)
+      shaders.push_back(Generator(random, Stage::Vertex, common).make(attributes, varyings));
+   if (roll >= 58)
+      shaders.push_back(Generator(random, Stage::Fragment, common).make(varyings, colors));
+   return shaders;
+}
+
+} // namespace halfpipe::verify::random_shader

@@ -1,0 +1,249 @@
+#include "execution/verify/verify.h"
+
+#include "execution/device/fault.h"
+#include "execution/interpreter/engine.h"
+#include "execution/simulator/runtime/engine.h"
+#include "execution/verify/error_bound.h"
+#include "execution/verify/suspect.h"
+
+namespace halfpipe::verify {
+namespace {
+
+using device::Engine;
+using device::Fault;
+using pipeline::Fidelity;
+using pipeline::Unit;
+using Finding = std::optional<std::string>;
+
+/// How many seeds must agree, if so many can be judged.
+constexpr unsigned wanted_seeds = 2;
+
+/// The IR as read is taken to be endless after this many instructions in a wave. What is compiled
+/// from it gets far more, since one instruction may become many.
+constexpr uint64_t source_step_limit = 2'000'000;
+constexpr uint64_t compiled_step_limit = 8 * source_step_limit;
+/// Loops that count in floats seldom end on extreme values, and waiting for them would take long.
+constexpr uint64_t extreme_step_limit = source_step_limit / 20;
+
+/// A fault counts as a difference.
+Finding compare_with(const Trial& expected, unsigned seed, Engine& engine, Varyings varyings)
+try {
+   return first_difference(expected, Trial(expected.declarations, seed, engine), varyings);
+} catch (const Fault& fault) {
+   return fault.what();
+}
+
+std::string broken_rule(const Fault& fault)
+{
+   return fmt::format("the backend breaks a rule: {}", fault.what());
+}
+
+/// Passes may move varyings only where they see both stages.
+Varyings varyings_across_passes(const Declarations& declarations)
+{
+   return declarations.has(Stage::Fragment) ? Varyings::AnySlots : Varyings::SameSlots;
+}
+
+/// Runs the IR after each pass, until it is first wrong.
+class Bisector final : public pipeline::Observer {
+public:
+   Bisector(std::function<Finding(Engine&)> check, const interp::Options& options)
+      : check_(std::move(check)), options_(options)
+   {
+   }
+
+   void after_pass(std::string_view pass, const Unit& unit, bool progress) override
+   {
+      ++passes_;
+      if (!progress || !culprit.empty())
+         return;
+      // The approximations that the expected values have may be yet to come.
+      Unit approximated = unit;
+      approximated.fidelity = Fidelity::Reference;
+      pipeline::run_passes(approximated);
+      if (check_(*interp::make_engine(std::move(approximated), options_)))
+         culprit = fmt::format("pass {}, {},", passes_, pass);
+   }
+
+   std::string culprit;
+
+private:
+   std::function<Finding(Engine&)> check_;
+   interp::Options options_;
+   unsigned passes_ = 0;
+};
+
+class Judge {
+public:
+   Judge(const Compiler& compiler, Unit source)
+      : compiler_(compiler), declarations_(source),
+        varyings_(varyings_across_passes(declarations_)),
+        source_unit_(optimised(std::move(source))),
+        final_unit_(optimised(compiler.read(Fidelity::Fast))),
+        code_(compiler.generate_code(final_unit_)),
+        options_(interp::matching(code_, {.step_limit = compiled_step_limit})),
+        noisy_source_(source_unit_, options_),
+        exact_(interp::make_engine(optimised(compiler.read(Fidelity::Exact)), options_)),
+        final_(interp::make_engine(final_unit_, options_))
+   {
+   }
+
+   Judgement run()
+   {
+      try {
+         machine_ =
+            runtime::make_engine(code_, {.check_binning = true, .step_limit = compiled_step_limit});
+      } catch (const Fault& fault) {
+         return {Verdict::Differ, broken_rule(fault)};
+      }
+
+      std::unique_ptr<Engine> source = source_engine(source_step_limit);
+      std::optional<unsigned> judged_seed;
+      std::string obstacle;
+      for (unsigned seed = 0; seed < seed_count && agreeing_seeds_ < wanted_seeds; ++seed) {
+         const Judgement judgement = judge_seed(*source, seed);
+         if (judgement.verdict == Verdict::Differ)
+            return judgement;
+         if (judgement.verdict == Verdict::Agree)
+            judged_seed = judged_seed.value_or(seed);
+         obstacle = judgement.reason;
+      }
+      if (!judged_seed)
+         return {Verdict::NotJudged, obstacle};
+
+      source = source_engine(extreme_step_limit);
+      for (const Floats floats : {Floats::NearlyEqual, Floats::Extreme}) {
+         const Judgement judgement = judge_seed(*source, seed_with(floats, *judged_seed));
+         if (judgement.verdict == Verdict::Differ)
+            return judgement;
+      }
+      return {Verdict::Agree};
+   }
+
+private:
+   Unit optimised(Unit unit, pipeline::Observer* observer = nullptr) const
+   {
+      unit.options.validate = true;
+      compiler_.run_passes(unit, {.observer = observer});
+      return unit;
+   }
+
+   std::unique_ptr<Engine> source_engine(uint64_t step_limit) const
+   {
+      return interp::make_engine(
+         source_unit_, interp::matching(code_, {.step_limit = step_limit, .detect_races = true}));
+   }
+
+   Judgement judge_seed(Engine& source_engine, unsigned seed)
+   try {
+      const Trial source(declarations_, seed, source_engine);
+      Finding found = try_exact_passes(source, seed);
+      if (!found)
+         found = try_final_code(source, seed);
+      if (found)
+         return {Verdict::Differ, std::move(*found)};
+      agreeing_seeds_ += !source.discarded_all();
+      return {Verdict::Agree};
+   } catch (const Fault& fault) {
+      // The source has no defined result for this seed, or no bound on its error.
+      return {Verdict::NotJudged, fault.what()};
+   }
+
+   Finding try_exact_passes(const Trial& source, unsigned seed) const
+   {
+      const auto check = [&](Engine& engine) {
+         return compare_with(source, seed, engine, varyings_);
+      };
+      const Finding found = check(*exact_);
+      if (!found)
+         return {};
+      return fmt::format("{} changes the result: {}", blame_pass(Fidelity::Exact, check), *found);
+   }
+
+   /// The backend goes first, since it can be judged where the source has no bound.
+   Finding try_final_code(const Trial& source, unsigned seed)
+   {
+      if (Finding found = try_backend(seed))
+         return found;
+      ErrorBound bound(noisy_source_, source, seed, varyings_);
+      const auto check = [&](Engine& engine) { return bound.first_excess(engine); };
+      Finding found;
+      try {
+         found = check(*final_);
+      } catch (const Fault& cause) {
+         fault(cause.cause,
+               "only its exact forms could be compared, since with rounding errors: {}",
+               cause.what());
+      }
+      if (!found)
+         return {};
+      return fmt::format("{} changes the result by more than rounding may: {}",
+                         blame_pass(Fidelity::Fast, check), *found);
+   }
+
+   Finding try_backend(unsigned seed)
+   {
+      std::optional<Trial> expected;
+      try {
+         expected.emplace(declarations_, seed, *final_);
+      } catch (const Fault&) {
+         return {}; // The bound decides whether rounding explains that.
+      }
+      return try_machine_code(*expected, seed);
+   }
+
+   Finding try_machine_code(const Trial& expected, unsigned seed)
+   {
+      Finding found;
+      try {
+         found =
+            first_difference(expected, Trial(declarations_, seed, *machine_), Varyings::SameSlots);
+      } catch (const Fault& fault) {
+         // That names the instruction at fault, and a suspect could only mislead.
+         if (fault.cause == Fault::Cause::IllegalCode)
+            return broken_rule(fault);
+         found = fault.what();
+      }
+      if (!found)
+         return {};
+      return fmt::format("the backend changes the result: {}{}", *found, blame_instruction(seed));
+   }
+
+   std::string blame_pass(Fidelity fidelity, std::function<Finding(Engine&)> check) const
+   {
+      Bisector bisector(std::move(check), options_);
+      optimised(compiler_.read(fidelity), &bisector);
+      return bisector.culprit.empty() ? "an approximation" : bisector.culprit;
+   }
+
+   std::string blame_instruction(unsigned seed) const
+   {
+      const std::optional<std::string> suspect =
+         find_suspect(final_unit_, compiler_.generate_code, options_,
+                      [&](Engine& engine) { const Trial trial(declarations_, seed, engine); });
+      return suspect ? "; the first suspect is " + *suspect : "";
+   }
+
+   const Compiler& compiler_;
+   const Declarations declarations_;
+   const Varyings varyings_;
+   const Unit source_unit_; ///< The IR as read.
+   const Unit final_unit_;
+   const CompiledPipeline code_;
+   const interp::Options options_;
+
+   NoisySource noisy_source_;
+   std::unique_ptr<Engine> exact_; ///< After the passes, with no inexact rewrite or narrowing.
+   std::unique_ptr<Engine> final_; ///< What the backend was given.
+   std::unique_ptr<Engine> machine_;
+   unsigned agreeing_seeds_ = 0;
+};
+
+} // namespace
+
+Judgement judge(const Compiler& compiler)
+{
+   return Judge(compiler, compiler.read(Fidelity::Reference)).run();
+}
+
+} // namespace halfpipe::verify
