@@ -9,7 +9,7 @@
 #include "tools/html.h"
 #include "tools/profile.h"
 #include "util/format.h"
-#include "util/stage_name.h"
+#include "util/stage.h"
 #include "util/text.h"
 
 namespace halfpipe::tools {

@@ -3,7 +3,7 @@
 #include "adreno/isa/gpu.h"
 #include "tools/describe.h"
 #include "util/format.h"
-#include "util/stage_name.h"
+#include "util/stage.h"
 
 namespace halfpipe::tools {
 namespace {

@@ -9,7 +9,7 @@
 #include "tools/tally.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/stage_name.h"
+#include "util/stage.h"
 
 #include <chrono>
 #include <filesystem>

@@ -13,7 +13,7 @@
 #include "tools/spec_value.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/stage_name.h"
+#include "util/stage.h"
 
 #include <algorithm>
 #include <charconv>

@@ -3,7 +3,7 @@
 #include "analysis/precision/wording.h"
 #include "tools/json.h"
 #include "tools/precision_report.h"
-#include "util/stage_name.h"
+#include "util/stage.h"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #include "compiler/spirv/entry_point.h"
 
 #include "compiler/spirv/reflect.h"
-#include "util/stage_name.h"
+#include "util/stage.h"
 
 #include <algorithm>
 

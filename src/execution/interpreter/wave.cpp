@@ -1,7 +1,7 @@
 #include "execution/interpreter/wave.h"
 
 #include "execution/interpreter/hook.h"
-#include "util/stage_name.h"
+#include "util/stage.h"
 
 namespace halfpipe::interp {
 namespace {
