@@ -35,7 +35,17 @@ extern "C" {
 
 // What goes in. An enumerator is stored in a byte, since C leaves the size of an enum open.
 
-enum halfpipe_gpu { HALFPIPE_GPU_A618, HALFPIPE_GPU_A630, HALFPIPE_GPU_A660 };
+enum halfpipe_gpu {
+   HALFPIPE_GPU_A618,
+   HALFPIPE_GPU_A630,
+   HALFPIPE_GPU_A660,
+   HALFPIPE_GPU_A650,
+   HALFPIPE_GPU_A690,
+   HALFPIPE_GPU_A730,
+   HALFPIPE_GPU_A740,
+   HALFPIPE_GPU_A750,
+   HALFPIPE_GPU_X1_85
+};
 
 enum halfpipe_stage { HALFPIPE_STAGE_VERTEX, HALFPIPE_STAGE_FRAGMENT, HALFPIPE_STAGE_COMPUTE };
 
@@ -369,6 +379,15 @@ typedef struct halfpipe_program {
    size_t num_source_lines;
    const halfpipe_statistics* statistics;
    const char* ir; ///< Empty unless halfpipe_options::keep_ir asks, and for a binning program.
+
+   /// A second scalar unit runs the preamble ahead of the waves. Only on the a650 and the 7xx.
+   bool early_preamble;
+   /// The invocations of a workgroup fill its waves in tiles of 4 x 4, not in rows. Only on the
+   /// 7xx.
+   bool tiled_workgroup;
+   /// The colour components that `alias.rt` gives, at bit 4 * attachment + component. They are in
+   /// the mask of their output, but their registers are not read. Only on the a750.
+   uint32_t aliased_colors;
 } halfpipe_program;
 
 typedef struct halfpipe_diagnostic {

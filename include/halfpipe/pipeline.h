@@ -9,7 +9,7 @@
 
 namespace halfpipe {
 
-enum class Gpu : uint8_t { A618, A630, A660 };
+enum class Gpu : uint8_t { A618, A630, A660, A650, A690, A730, A740, A750, X1_85 };
 enum class Stage : uint8_t { Vertex, Fragment, Compute };
 
 struct SpecConstant {

@@ -211,6 +211,15 @@ struct Program {
    std::vector<uint32_t> source_lines; ///< For each word of `code`; 0 where unknown.
    Statistics statistics;
    std::string ir; ///< As text, if Options::keep_ir asks. A binning program has none.
+
+   /// A second scalar unit runs the preamble ahead of the waves. Only on the a650 and the 7xx.
+   bool early_preamble = false;
+   /// The invocations of a workgroup fill its waves in tiles of 4 x 4, not in rows. Only on the
+   /// 7xx.
+   bool tiled_workgroup = false;
+   /// The colour components that `alias.rt` gives, at bit 4 * attachment + component. They are in
+   /// the mask of their Output, but their registers are not read. Only on the a750.
+   uint32_t aliased_colors = 0;
 };
 
 struct CompiledPipeline {

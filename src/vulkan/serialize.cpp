@@ -43,13 +43,14 @@ MEMBERS(ConstantLoad, source, table, entry, offset, first_word, words)
 MEMBERS(Program, stage, binning, is_kernel, code, footprint, wave_size, const_length, branch_stack,
         private_bytes, shared_bytes, preloads, attributes, outputs, workgroup_size, helpers,
         early_fragment_tests, per_sample, kills, writes_memory, flat_slots, generated_varyings,
-        prefetches, constant_loads, immediates, constant_data, arrays, source_lines, statistics, ir)
+        prefetches, constant_loads, immediates, constant_data, arrays, source_lines, statistics, ir,
+        early_preamble, tiled_workgroup, aliased_colors)
 #undef MEMBERS
 
 /// The greatest value of each type that is read back, and that not every byte is a value of.
 constexpr std::tuple greatest_values = {
    true,
-   Gpu::A660,
+   Gpu::X1_85,
    Stage::Compute,
    DescriptorType::InputAttachment,
    Preload::Kind::SampleMask,

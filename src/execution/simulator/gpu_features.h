@@ -43,6 +43,7 @@ inline GpuFeatures features_of(Gpu gpu)
               .dot_products = true,
               .buffer_offsets = true,
               .buffers_16_bit = true};
+   default: break;
    }
    fail("the simulator has no GPU with the number {}", static_cast<unsigned>(gpu));
 }

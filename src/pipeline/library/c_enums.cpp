@@ -8,6 +8,12 @@ namespace halfpipe {
 static_assert(HALFPIPE_GPU_A618 == int(Gpu::A618));
 static_assert(HALFPIPE_GPU_A630 == int(Gpu::A630));
 static_assert(HALFPIPE_GPU_A660 == int(Gpu::A660));
+static_assert(HALFPIPE_GPU_A650 == int(Gpu::A650));
+static_assert(HALFPIPE_GPU_A690 == int(Gpu::A690));
+static_assert(HALFPIPE_GPU_A730 == int(Gpu::A730));
+static_assert(HALFPIPE_GPU_A740 == int(Gpu::A740));
+static_assert(HALFPIPE_GPU_A750 == int(Gpu::A750));
+static_assert(HALFPIPE_GPU_X1_85 == int(Gpu::X1_85));
 
 static_assert(HALFPIPE_STAGE_VERTEX == int(Stage::Vertex));
 static_assert(HALFPIPE_STAGE_FRAGMENT == int(Stage::Fragment));

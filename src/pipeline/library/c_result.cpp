@@ -60,6 +60,9 @@ halfpipe_program mirror(const Program& program, Gpu gpu, Arena& arena)
       .num_source_lines = program.source_lines.size(),
       .statistics = mirror<halfpipe_statistics>(std::span(&program.statistics, 1), arena),
       .ir = program.ir.c_str(),
+      .early_preamble = program.early_preamble,
+      .tiled_workgroup = program.tiled_workgroup,
+      .aliased_colors = program.aliased_colors,
    };
    for (size_t slot = 0; slot < program.flat_slots.size(); ++slot)
       copy.flat_slots[slot / 32] |= uint32_t{program.flat_slots[slot]} << slot % 32;

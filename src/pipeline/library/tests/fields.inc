@@ -15,6 +15,9 @@ FIELD(p->early_fragment_tests);
 FIELD(p->per_sample);
 FIELD(p->kills);
 FIELD(p->writes_memory);
+FIELD(p->early_preamble);
+FIELD(p->tiled_workgroup);
+FIELD(p->aliased_colors);
 for (size_t i = 0; i < 3; ++i)
    FIELD(p->workgroup_size[i]);
 for (size_t i = 0; i < 128; ++i)
