@@ -1,4 +1,4 @@
-// Where a category 6 instruction points, for each fiber (semantics.md section 8).
+// Where a category 6 instruction points, for each fiber (docs/adreno/semantics.md section 8).
 
 #pragma once
 

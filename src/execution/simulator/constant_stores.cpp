@@ -1,4 +1,5 @@
-// How a preamble hands its results to the body: stc and ldc.k (semantics.md sections 7 and 8).
+// How a preamble hands its results to the body: stc and ldc.k
+// (docs/adreno/semantics.md sections 7 and 8).
 
 #include "execution/simulator/addressing.h"
 

@@ -1,6 +1,6 @@
-// cov (semantics.md section 4): widen the source to 32 bits, change between integer and float, and
-// narrow. Two roundings in a row give the same as one here: both go toward zero, or the first is
-// exact for all that fits a half.
+// cov (docs/adreno/semantics.md section 4): widen the source to 32 bits, change between integer and
+// float, and narrow. Two roundings in a row give the same as one here: both go toward zero, or the
+// first is exact for all that fits a half.
 
 #include "execution/simulator/faults.h"
 #include "execution/simulator/floats.h"

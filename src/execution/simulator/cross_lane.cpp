@@ -1,4 +1,4 @@
-// Instructions by which fibers see each other (semantics.md section 10).
+// Instructions by which fibers see each other (docs/adreno/semantics.md section 10).
 
 #include "execution/simulator/floats.h"
 #include "execution/simulator/wave.h"

@@ -1,4 +1,4 @@
-// Checks what the hardware is told about a program (interface.md).
+// Checks what the hardware is told about a program (docs/adreno/interface.md).
 
 #include "execution/simulator/executable.h"
 #include "execution/simulator/hazards.h"

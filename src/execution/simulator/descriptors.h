@@ -1,4 +1,5 @@
-// Finds the descriptor that an instruction means, for each fiber (semantics.md sections 8 and 9).
+// Finds the descriptor that an instruction means, for each fiber
+// (docs/adreno/semantics.md sections 8 and 9).
 
 #pragma once
 

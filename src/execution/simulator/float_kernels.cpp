@@ -1,4 +1,4 @@
-// Float arithmetic and the special functions (semantics.md sections 3 and 5).
+// Float arithmetic and the special functions (docs/adreno/semantics.md sections 3 and 5).
 
 #include "execution/simulator/floats.h"
 #include "execution/simulator/kernels.h"

@@ -1,5 +1,6 @@
-// Control flow (semantics.md sections 6 and 7). When fibers part, those bound for the later address
-// are parked there, and the wave always runs the lowest address at which any fiber waits.
+// Control flow (docs/adreno/semantics.md sections 6 and 7). When fibers part, those bound for the
+// later address are parked there, and the wave always runs the lowest address at which any fiber
+// waits.
 
 #include "execution/simulator/wave.h"
 

@@ -1,5 +1,5 @@
-// The limits of the GPUs, and what differs between them (scheduling.md section 7). The compiler has
-// a table of its own; this one is separate so that a mistake in that one shows.
+// The limits of the GPUs, and what differs between them (docs/adreno/scheduling.md section 7). The
+// compiler has a table of its own; this one is separate so that a mistake in that one shows.
 
 #pragma once
 

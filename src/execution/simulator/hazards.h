@@ -1,5 +1,5 @@
 // The hardware has no interlocks, so the simulator tracks what is still in flight and fails an
-// instruction that comes too early (scheduling.md sections 2 to 4).
+// instruction that comes too early (docs/adreno/scheduling.md sections 2 to 4).
 //
 // The rules hold along each fiber's own path. Fibers that run together share one record: it is
 // copied where they part, and the copies are merged where they rejoin.

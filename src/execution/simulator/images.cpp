@@ -1,4 +1,5 @@
-// Typed loads and stores, and the size of an image or a storage buffer (semantics.md section 8).
+// Typed loads and stores, and the size of an image or a storage buffer (docs/adreno/semantics.md
+// section 8).
 
 #include "execution/simulator/addressing.h"
 #include "execution/simulator/texels.h"

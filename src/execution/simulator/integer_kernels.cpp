@@ -1,4 +1,4 @@
-// Integer and bit arithmetic (semantics.md section 5).
+// Integer and bit arithmetic (docs/adreno/semantics.md section 5).
 
 #include "execution/simulator/kernels.h"
 

@@ -1,5 +1,5 @@
 // Refuses an instruction that can be encoded, but that the hardware is not known to run: operands
-// outside scheduling.md section 5, the errata, and what the chosen GPU lacks.
+// outside docs/adreno/scheduling.md section 5, the errata, and what the chosen GPU lacks.
 
 #include "execution/simulator/executable.h"
 

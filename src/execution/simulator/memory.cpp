@@ -1,5 +1,5 @@
-// Loads, stores and atomics on untyped memory (semantics.md section 8). Undefined halves are
-// carried through memory, and fibers take their turns lowest first.
+// Loads, stores and atomics on untyped memory (docs/adreno/semantics.md section 8). Undefined
+// halves are carried through memory, and fibers take their turns lowest first.
 
 #include "execution/simulator/addressing.h"
 

@@ -1,4 +1,5 @@
-// Turns an ALU instruction into sources to fetch and kernels to run (semantics.md section 2).
+// Turns an ALU instruction into sources to fetch and kernels to run (docs/adreno/semantics.md
+// section 2).
 
 #include "execution/simulator/faults.h"
 #include "execution/simulator/step.h"

@@ -1,5 +1,5 @@
 // Checks the shape of a program's code: one exit, well-formed predicated regions and a well-formed
-// preamble (scheduling.md section 4).
+// preamble (docs/adreno/scheduling.md section 4).
 
 #include "execution/simulator/executable.h"
 

@@ -1,7 +1,7 @@
 // The fibers of a wave do not load at one instant. If another wave writes the address meanwhile,
-// fibers that load the same address get different values (semantics.md section 6). Waves take turns
-// here, so that never happens. Instead the simulator follows the values that it could have happened
-// to, and fails an instruction that takes one of them to be uniform.
+// fibers that load the same address get different values (docs/adreno/semantics.md section 6).
+// Waves take turns here, so that never happens. Instead the simulator follows the values that it
+// could have happened to, and fails an instruction that takes one of them to be uniform.
 
 #include "execution/simulator/wave.h"
 

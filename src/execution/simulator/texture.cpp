@@ -1,5 +1,5 @@
-// Category 5 (semantics.md section 9). This takes the operands apart; the device does the sampling.
-// An undefined coordinate cannot fault, so it only makes the result undefined.
+// Category 5 (docs/adreno/semantics.md section 9). This takes the operands apart; the device does
+// the sampling. An undefined coordinate cannot fault, so it only makes the result undefined.
 
 #include "execution/simulator/descriptors.h"
 #include "execution/simulator/texels.h"

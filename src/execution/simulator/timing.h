@@ -1,5 +1,5 @@
 // What an instruction reads and writes, and when: all that the hazard rules need to know about it
-// (scheduling.md sections 1 to 3).
+// (docs/adreno/scheduling.md sections 1 to 3).
 
 #pragma once
 
@@ -58,7 +58,8 @@ inline Cell cell_of(const isa::Operand& operand)
    return Cell::of(operand.value, operand.half);
 }
 
-/// Where the parts of a sample's two sources are, counted in registers (semantics.md section 9).
+/// Where the parts of a sample's two sources are, counted in registers (docs/adreno/semantics.md
+/// section 9).
 struct TextureLayout {
    uint8_t coordinates = 0; ///< How many; also the number of offsets and of each gradient's parts.
    uint8_t reference = 0;

@@ -1,4 +1,5 @@
-// The varying storage, as bary.f and texture prefetches read it (interface.md section 3).
+// The varying storage, as bary.f and texture prefetches read it
+// (docs/adreno/interface.md section 3).
 
 #pragma once
 

@@ -1,5 +1,6 @@
 // The device has no binning pass, so nothing else would run the binning program. On a real GPU, one
-// that disagrees with the full program drops triangles from tiles (interface.md section 8).
+// that disagrees with the full program drops triangles from tiles
+// (docs/adreno/interface.md section 8).
 
 #pragma once
 
