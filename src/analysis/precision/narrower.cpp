@@ -8,7 +8,7 @@
 namespace halfpipe::precision {
 
 using namespace nir;
-using device::for_each_fiber;
+using device::for_each_invocation;
 using interp::Execution;
 using Role = Site::Role;
 
@@ -112,7 +112,7 @@ void Narrower::narrow_operation(const Execution& execution, uint32_t index)
    }
    uint64_t* results = execution.result();
 
-   for_each_fiber(execution.active(), [&](unsigned fiber) {
+   for_each_invocation(execution.active(), [&](unsigned fiber) {
       uint64_t words[OpInfo::max_alu_sources] = {};
       bool changed = false;
       for (unsigned i = 0; i < count; ++i) {
@@ -151,7 +151,7 @@ void Narrower::narrow_results(const Execution& execution, uint32_t index)
    const Site& site = specimen_.sites[index];
    for (unsigned i = 0; i < execution.shader()[site.value].num_components; ++i) {
       uint64_t* results = execution.result(i);
-      for_each_fiber(execution.active(), [&](unsigned fiber) {
+      for_each_invocation(execution.active(), [&](unsigned fiber) {
          const uint64_t wide = results[fiber];
          results[fiber] = round(wide, site.type, model_.conversions, policy[index]);
          if (!trace)
@@ -171,7 +171,7 @@ void Narrower::narrow_results(const Execution& execution, uint32_t index)
 void Narrower::trace_coordinates(const Execution& execution, uint32_t index)
 {
    const Values& operands = specimen_.sites[index].operands;
-   for_each_fiber(execution.active(), [&](unsigned fiber) {
+   for_each_invocation(execution.active(), [&](unsigned fiber) {
       if (!witnesses_at(execution, index, fiber))
          return;
       Sample& sample = trace->samples[index].emplace_back();
@@ -189,7 +189,7 @@ void Narrower::log_write(const Execution& execution, uint32_t index)
    const Instr& write = shader[site.value];
    const bool is_image = write.has_index(Index::dim);
    const unsigned stride = is_image ? 1 : shader.types[shader[write.source(0)].type()].stride;
-   for_each_fiber(execution.active() & ~execution.helpers(), [&](unsigned fiber) {
+   for_each_invocation(execution.active() & ~execution.helpers(), [&](unsigned fiber) {
       uint64_t address = execution.row(site.address[0])[fiber];
       for (const Value coordinate : std::span(site.address).subspan(1))
          address = mix(address, execution.row(coordinate)[fiber]);

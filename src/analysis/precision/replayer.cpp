@@ -161,8 +161,8 @@ Replayer::End Replayer::shade_vertices(uint32_t launch)
    vertices_.assign(inputs.size(),
                     {.varyings = std::vector<Word>(engine_->interface().varying_slots)});
    vertex_writes_.clear();
-   for (uint32_t first = 0; first < inputs.size(); first += max_batch_fibers) {
-      const size_t count = std::min<size_t>(inputs.size() - first, max_batch_fibers);
+   for (uint32_t first = 0; first < inputs.size(); first += max_batch_size) {
+      const size_t count = std::min<size_t>(inputs.size() - first, max_batch_size);
       for (uint32_t i = 0; i < count; ++i)
          narrower_.witnesses[i] = is_witness({{launch, Task::Kind::Vertex, first + i}});
       const End end = guarded([&] {
@@ -250,10 +250,10 @@ void Replayer::run_quads(std::span<const Task> quads)
          return;
       }
    }
-   for (unsigned fiber = 0; fiber < batch.fibers(); ++fiber) {
+   for (unsigned fiber = 0; fiber < batch.size(); ++fiber) {
       if (!batch.coverage[fiber])
          continue;
-      const bool is_discarded = end == End::Normal && has_fiber(outputs_.killed, fiber);
+      const bool is_discarded = end == End::Normal && has_invocation(outputs_.killed, fiber);
       add_entry({quads[fiber / 4], fiber % 4}, is_discarded ? End::Discarded : end);
       if (end == End::Normal && !is_discarded)
          add_fragment(fiber);

@@ -39,7 +39,7 @@ public:
       narrower.executions = 0;
       ForwardingEngine::shade_quads(batch, outputs);
    } catch (const device::Fault&) {
-      outputs.killed = ~device::FiberMask{0};
+      outputs.killed = ~device::InvocationMask{0};
    }
 
    void run_workgroup(const device::Uvec3& id) override

@@ -71,7 +71,7 @@ public:
    /// Starts a draw or a dispatch. Constants are loaded and preambles run anew after it.
    virtual void begin(const Launch& launch) = 0;
 
-   /// At most max_batch_fibers vertices, in waves of consecutive ones.
+   /// At most max_batch_size vertices, in waves of consecutive ones.
    virtual void shade_vertices(std::span<const VertexInput> inputs, std::span<Vertex> outputs) = 0;
 
    /// Sets `killed`, and for each output that the shader has, its bits and `undefined`. It may

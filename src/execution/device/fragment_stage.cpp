@@ -216,7 +216,7 @@ void FragmentStage::write_colors(unsigned attachment)
    const FormatInfo& format = *target.format;
    const BlendState& state = state_.blend[attachment];
    const bool is_float = format.type == NumericType::Float;
-   for (unsigned fiber = 0; fiber < batch_.fibers(); ++fiber) {
+   for (unsigned fiber = 0; fiber < batch_.size(); ++fiber) {
       const Quad& quad = quads_[fiber / 4];
       Texel source = color(attachment, fiber);
       if (state_.raster.alpha_to_one && is_float) {
@@ -242,7 +242,7 @@ void FragmentStage::flush()
       engine_.shade_quads(batch_, outputs_);
 
    const bool can_change = outputs_.killed || must_test_late(shaders_, state_.raster);
-   for (unsigned fiber = 0; fiber < batch_.fibers(); ++fiber) {
+   for (unsigned fiber = 0; fiber < batch_.size(); ++fiber) {
       uint8_t& alive = quads_[fiber / 4].alive[fiber % 4];
       if (!alive)
          continue;

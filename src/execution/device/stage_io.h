@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "execution/device/fibers.h"
 #include "execution/device/format.h"
+#include "execution/device/invocations.h"
 
 namespace halfpipe::device {
 
@@ -87,40 +87,40 @@ constexpr unsigned barycentric_count = 6;
 /// Where a sample lies in its pixel, from 0 to 1. Vulkan's standard positions, for 1, 2 or 4.
 std::array<float, 2> sample_position(unsigned samples, unsigned index);
 
-/// Whole quads, from any number of primitives. Fibers 4q to 4q + 3 are the pixels (x, y),
+/// Whole quads, from any number of primitives. Invocations 4q to 4q + 3 are the pixels (x, y),
 /// (x + 1, y), (x, y + 1) and (x + 1, y + 1) of quad q.
 struct QuadBatch {
    struct Weights {
-      PerFiber<float> i;
-      PerFiber<float> j;
+      PerInvocation<float> i;
+      PerInvocation<float> j;
    };
 
    unsigned quads = 0;
    std::array<const Primitive*, max_batch_quads> primitives;
    std::array<uint8_t, max_batch_quads> sample_ids; ///< 0 unless shading is per sample.
 
-   PerFiber<uint32_t> coverage; ///< A bit for each sample that is shaded; 0 in a helper.
+   PerInvocation<uint32_t> coverage; ///< A bit for each sample that is shaded; 0 in a helper.
    /// In sixteenths of a pixel: of its centre, or of the sample if shading is per sample.
-   PerFiber<uint32_t> x;
-   PerFiber<uint32_t> y;
-   PerFiber<float> z;        ///< Depth, at the same place.
-   PerFiber<float> rcp_w;    ///< 1 / clip w, at the same place.
-   PerFiber<float> center_w; ///< Clip w at the pixel centre.
+   PerInvocation<uint32_t> x;
+   PerInvocation<uint32_t> y;
+   PerInvocation<float> z;        ///< Depth, at the same place.
+   PerInvocation<float> rcp_w;    ///< 1 / clip w, at the same place.
+   PerInvocation<float> center_w; ///< Clip w at the pixel centre.
    /// By Barycentric. Only those in ShaderInterface::barycentrics are filled.
    std::array<Weights, barycentric_count> barycentrics;
 
-   unsigned fibers() const { return 4 * quads; }
+   unsigned size() const { return 4 * quads; }
 };
 
 /// What the fragment shader wrote. Helpers' values are ignored.
 struct QuadOutputs {
    struct Values {
-      PerFiber<uint32_t> bits{};
-      FiberMask undefined = ~FiberMask{0};
+      PerInvocation<uint32_t> bits{};
+      InvocationMask undefined = ~InvocationMask{0};
 
-      Word operator[](unsigned fiber) const
+      Word operator[](unsigned invocation) const
       {
-         return {bits[fiber], static_cast<bool>(undefined >> fiber & 1)};
+         return {bits[invocation], has_invocation(undefined, invocation)};
       }
    };
 
@@ -129,7 +129,7 @@ struct QuadOutputs {
    Values depth;
    Values sample_mask;
    Values stencil_reference;
-   FiberMask killed = 0; ///< Discarded or demoted.
+   InvocationMask killed = 0; ///< Discarded or demoted.
 };
 
 } // namespace halfpipe::device

@@ -69,8 +69,8 @@ ShadedVertices shade_instance(Engine& engine, const GraphicsState& state, const 
    VertexInput unfetched{.instance = instance};
    unfetched.attributes.fill(Texel::from_floats({0, 0, 0, 1}));
    std::vector<VertexInput> inputs;
-   for (size_t first = 0; first < list.indices.size(); first += max_batch_fibers) {
-      inputs.assign(std::min<size_t>(list.indices.size() - first, max_batch_fibers), unfetched);
+   for (size_t first = 0; first < list.indices.size(); first += max_batch_size) {
+      inputs.assign(std::min<size_t>(list.indices.size() - first, max_batch_size), unfetched);
       for (size_t i = 0; i < inputs.size(); ++i) {
          inputs[i].vertex_index = list.indices[first + i];
          for (const VertexAttribute& attribute : state.attributes)

@@ -6,11 +6,11 @@ using nir::Mode;
 
 namespace {
 
-void require_defined(const Wave& wave, FiberMask undefined)
+void require_defined(const Wave& wave, InvocationMask undefined)
 {
    if (undefined & ~wave.helpers) {
       fault(Cause::UndefinedAddress, "the address or the index is undefined in fiber {}",
-            wave.work.first + lowest_fiber(undefined & ~wave.helpers));
+            wave.work.first + lowest_invocation(undefined & ~wave.helpers));
    }
 }
 
@@ -48,7 +48,7 @@ Addressing::Addressing(Wave& wave, const Step& step, unsigned which)
       const uint64_t first = pointer(0);
       region_ = &wave.context.regions[first >> 32];
       offset_ = first;
-      first_rest_ = locate(lowest_fiber(valid_));
+      first_rest_ = locate(lowest_invocation(valid_));
       uniform_ = true;
    }
 }
@@ -59,13 +59,13 @@ void Addressing::check_indices()
    for (const Address::Index& index : address.indices) {
       if (registers.is_uniform(index.slot) && registers.bits(index.slot, 0) < index.length)
          continue;
-      for_each_fiber(valid_, [&](unsigned fiber) {
+      for_each_invocation(valid_, [&](unsigned fiber) {
          const uint64_t value = registers.bits(index.slot, fiber);
          if (value < index.length)
             return;
-         valid_ &= ~fiber_bit(fiber);
+         valid_ &= ~invocation_bit(fiber);
          if (address.protection != Address::Protection::AnyIndex &&
-             !has_fiber(wave_.helpers, fiber)) {
+             !has_invocation(wave_.helpers, fiber)) {
             fault(Cause::OutOfRange, "index {} is out of range in fiber {}",
                   static_cast<int32_t>(value), wave_.work.first + fiber);
          }
@@ -90,7 +90,7 @@ uint64_t Addressing::pointer(unsigned fiber) const
 
 device::Memory Addressing::locate(unsigned fiber) const
 {
-   if (!has_fiber(valid_, fiber))
+   if (!has_invocation(valid_, fiber))
       return {};
    const Context& context = wave_.context;
    const uint64_t at = pointer(fiber);
@@ -101,10 +101,10 @@ device::Memory Addressing::locate(unsigned fiber) const
 
 const device::Descriptor* Addressing::descriptor(unsigned fiber) const
 {
-   if (!has_fiber(valid_, fiber))
+   if (!has_invocation(valid_, fiber))
       return nullptr;
    const Region& region = uniform_ ? *region_ : wave_.context.regions[pointer(fiber) >> 32];
-   if (!region.descriptor && !has_fiber(wave_.helpers, fiber)) {
+   if (!region.descriptor && !has_invocation(wave_.helpers, fiber)) {
       fault(Cause::OutOfRange, "fiber {} uses a descriptor that the layout does not have",
             wave_.work.first + fiber);
    }
@@ -113,7 +113,7 @@ const device::Descriptor* Addressing::descriptor(unsigned fiber) const
 
 void Addressing::report_overrun(unsigned fiber) const
 {
-   if (address.protection == Address::Protection::None && !has_fiber(wave_.helpers, fiber)) {
+   if (address.protection == Address::Protection::None && !has_invocation(wave_.helpers, fiber)) {
       fault(Cause::OutOfRange, "fiber {} accesses {}, which is out of range",
             wave_.work.first + fiber, name_of(wave_.context, pointer(fiber)));
    }
@@ -121,7 +121,7 @@ void Addressing::report_overrun(unsigned fiber) const
 
 void Addressing::note(const device::Memory& bytes, RaceDetector::Kind kind, unsigned fiber) const
 {
-   if (!may_race_ || has_fiber(wave_.helpers, fiber))
+   if (!may_race_ || has_invocation(wave_.helpers, fiber))
       return;
    const uint32_t invocation = wave_.work.first + fiber;
    if (wave_.context.races.races(bytes, kind, invocation, address.mode == Mode::Shared)) {
@@ -144,9 +144,9 @@ device::TexelPosition texel_position(const Wave& wave, const Step& step,
    return position;
 }
 
-FiberMask check_texel_position(const Wave& wave, const Step& step)
+InvocationMask check_texel_position(const Wave& wave, const Step& step)
 {
-   FiberMask undefined = 0;
+   InvocationMask undefined = 0;
    for (unsigned source = 1; source <= 4; ++source)
       undefined |= wave.registers.undefined(step.sources[source]) & wave.active;
    require_defined(wave, undefined);

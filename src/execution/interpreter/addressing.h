@@ -15,9 +15,9 @@ public:
    const Address& address;
 
    /// The active fibers, less those whose address is undefined or has an index out of range.
-   FiberMask valid() const { return valid_; }
+   InvocationMask valid() const { return valid_; }
    /// The fibers whose address is undefined.
-   FiberMask undefined() const { return undefined_; }
+   InvocationMask undefined() const { return undefined_; }
    /// Whether all fibers reach the same bytes.
    bool is_uniform() const { return uniform_ && !region_->fiber_bytes; }
 
@@ -48,8 +48,8 @@ private:
    device::Memory locate(unsigned fiber) const;
 
    Wave& wave_;
-   FiberMask valid_;
-   FiberMask undefined_;
+   InvocationMask valid_;
+   InvocationMask undefined_;
    bool may_race_;
    bool uniform_ = false; ///< The pointer is, and the next three are set.
    const Region* region_ = nullptr;
@@ -61,6 +61,6 @@ private:
 device::TexelPosition texel_position(const Wave& wave, const Step& step,
                                      const device::ImageView& view, unsigned fiber);
 /// The active fibers in which that position is defined. Any other must be a helper.
-FiberMask check_texel_position(const Wave& wave, const Step& step);
+InvocationMask check_texel_position(const Wave& wave, const Step& step);
 
 } // namespace halfpipe::interp

@@ -56,7 +56,7 @@ bool divides_integers(Op op)
 
 void undefine_division_by_zero(Wave& wave, const Step& step)
 {
-   for_each_fiber(wave.active, [&](unsigned fiber) {
+   for_each_invocation(wave.active, [&](unsigned fiber) {
       if (wave.registers.bits(step.sources[1], fiber) == 0)
          wave.registers.set_undefined(step.result, fiber, bit_mask(step.instr->bit_size));
    });
@@ -64,18 +64,18 @@ void undefine_division_by_zero(Wave& wave, const Step& step)
 
 void evaluate_rows(Wave& wave, const Step& step)
 {
-   const unsigned first = lowest_fiber(wave.active);
-   const unsigned count = device::highest_fiber(wave.active) + 1 - first;
+   const unsigned first = lowest_invocation(wave.active);
+   const unsigned count = device::highest_invocation(wave.active) + 1 - first;
    const uint64_t* sources[OpInfo::max_alu_sources] = {};
    for (unsigned i = 0; i < step.sources.size(); ++i)
       sources[i] = wave.registers.row(step.sources[i]) + first;
 
-   const FiberMask kept = wave.kept(step.result);
+   const InvocationMask kept = wave.kept(step.result);
    uint64_t* row = wave.registers.open(step.result, kept);
-   device::PerFiber<uint64_t> spare;
+   device::PerInvocation<uint64_t> spare;
    evaluate_lanes(step.instr->op, step.detail, sources, (kept ? spare.data() : row) + first, count,
                   wave.context.float_mode);
-   for_each_fiber(kept ? wave.active : 0, [&](unsigned fiber) { row[fiber] = spare[fiber]; });
+   for_each_invocation(kept ? wave.active : 0, [&](unsigned fiber) { row[fiber] = spare[fiber]; });
 }
 
 double round_to_integer(double value, ConversionRounding rounding)
@@ -136,7 +136,7 @@ void execute_alu(Wave& wave, const Step& step)
       evaluate_rows(wave, step);
    }
 
-   for_each_fiber(wave.undefined_sources(step), [&](unsigned fiber) {
+   for_each_invocation(wave.undefined_sources(step), [&](unsigned fiber) {
       Sources sources;
       for (unsigned i = 0; i < step.sources.size(); ++i)
          sources[i] = registers.read(step.sources[i], fiber);
@@ -159,9 +159,10 @@ void execute_pointer_sum(Wave& wave, const Step& step)
       return wave.write(step.result, {sum(0)});
 
    uint64_t* row = registers.open(step.result, wave.kept(step.result));
-   for_each_fiber(wave.active, [&](unsigned fiber) { row[fiber] = sum(fiber); });
-   for_each_fiber(wave.undefined_sources(step),
-                  [&](unsigned fiber) { registers.set_undefined(step.result, fiber, all_bits); });
+   for_each_invocation(wave.active, [&](unsigned fiber) { row[fiber] = sum(fiber); });
+   for_each_invocation(wave.undefined_sources(step), [&](unsigned fiber) {
+      registers.set_undefined(step.result, fiber, all_bits);
+   });
 }
 
 void execute_conversion(Wave& wave, const Step& step)

@@ -12,21 +12,21 @@ namespace {
 
 Scalar read_from(const Wave& wave, Slot slot, uint64_t fiber)
 {
-   const bool is_active = fiber < device::max_batch_fibers && has_fiber(wave.active, fiber);
+   const bool is_active = fiber < device::max_batch_size && has_invocation(wave.active, fiber);
    return is_active ? wave.registers.read(slot, fiber) : undefined_scalar;
 }
 
 /// Past the last fiber if there is none, or no telling which.
 unsigned first_where(const Wave& wave, Slot condition)
 {
-   for (FiberMask left = wave.active; left; left &= left - 1) {
-      const Scalar holds = wave.registers.read(condition, lowest_fiber(left));
+   for (InvocationMask left = wave.active; left; left &= left - 1) {
+      const Scalar holds = wave.registers.read(condition, lowest_invocation(left));
       if (holds.undefined)
          break;
       if (holds.bits)
-         return lowest_fiber(left);
+         return lowest_invocation(left);
    }
-   return device::max_batch_fibers;
+   return device::max_batch_size;
 }
 
 Scalar apply(const Wave& wave, Op op, unsigned size, Scalar a, Scalar b)
@@ -41,7 +41,7 @@ std::optional<unsigned> last_active_below(const Wave& wave, unsigned fiber, unsi
 {
    const unsigned first = fiber & ~(cluster - 1);
    for (unsigned other = first + cluster / 2; fiber & cluster / 2 && other-- > first;) {
-      if (has_fiber(wave.active, other))
+      if (has_invocation(wave.active, other))
          return other;
    }
    return std::nullopt;
@@ -84,17 +84,17 @@ void execute_vote(Wave& wave, const Step& step)
 {
    const Op op = step.instr->op;
    if (op == Op::elect) {
-      const unsigned first = lowest_fiber(wave.active);
+      const unsigned first = lowest_invocation(wave.active);
       return wave.write_each(step, false,
                              [&](unsigned fiber, Scalar* result) { *result = {fiber == first}; });
    }
 
-   const FiberMask unknown = wave.undefined_sources(step);
-   FiberMask ayes = 0;
-   for_each_fiber(wave.active & ~unknown, [&](unsigned fiber) {
-      ayes |= FiberMask{wave.registers.bits(step.sources[0], fiber)} << fiber;
+   const InvocationMask unknown = wave.undefined_sources(step);
+   InvocationMask ayes = 0;
+   for_each_invocation(wave.active & ~unknown, [&](unsigned fiber) {
+      ayes |= InvocationMask{wave.registers.bits(step.sources[0], fiber)} << fiber;
    });
-   const FiberMask noes = wave.active & ~unknown & ~ayes;
+   const InvocationMask noes = wave.active & ~unknown & ~ayes;
    wave.write_each(step, true, [&](unsigned, Scalar* results) {
       if (op == Op::vote_any)
          *results = Scalar::of(ayes != 0, unknown && !ayes);
@@ -119,7 +119,7 @@ void execute_shuffle(Wave& wave, const Step& step)
       }
       const Scalar index = wave.registers.read(step.sources[1], fiber);
       if (index.undefined || (op == Op::quad_broadcast && index.bits > 3))
-         return device::max_batch_fibers;
+         return device::max_batch_size;
       return op == Op::shuffle ? index.bits : (fiber & ~3u) + index.bits;
    };
    wave.write_each(step, step.instr->is(Trait::Uniform), [&](unsigned fiber, Scalar* result) {
@@ -140,20 +140,20 @@ void execute_broadcast_active(Wave& wave, const Step& step)
 void execute_scan(Wave& wave, const Step& step)
 {
    const Instr& scan = *step.instr;
-   const unsigned cluster = scan.cluster_size() ? scan.cluster_size() : device::max_batch_fibers;
+   const unsigned cluster = scan.cluster_size() ? scan.cluster_size() : device::max_batch_size;
    const unsigned group = std::min(cluster, 8U);
    const auto after = [&](std::optional<Scalar> earlier, Scalar own) {
       return earlier ? apply(wave, scan.reduction(), scan.bit_size, *earlier, own) : own;
    };
 
-   device::PerFiber<Scalar> inclusive;
-   device::PerFiber<Scalar> exclusive;
-   for_each_fiber(wave.active, [&](unsigned fiber) {
+   device::PerInvocation<Scalar> inclusive;
+   device::PerInvocation<Scalar> exclusive;
+   for_each_invocation(wave.active, [&](unsigned fiber) {
       inclusive[fiber] = wave.registers.read(step.sources[0], fiber);
       exclusive[fiber] = {identity_of(scan.reduction(), scan.bit_size)};
    });
    for (unsigned width = 2; width <= group; width *= 2) {
-      for_each_fiber(wave.active, [&](unsigned fiber) {
+      for_each_invocation(wave.active, [&](unsigned fiber) {
          if (const std::optional<unsigned> from = last_active_below(wave, fiber, width)) {
             inclusive[fiber] = after(inclusive[*from], inclusive[fiber]);
             exclusive[fiber] = after(inclusive[*from], exclusive[fiber]);
@@ -161,13 +161,14 @@ void execute_scan(Wave& wave, const Step& step)
       });
    }
 
-   device::PerFiber<std::optional<Scalar>> totals;
-   for (unsigned first = 0; first < device::max_batch_fibers; first += group) {
+   device::PerInvocation<std::optional<Scalar>> totals;
+   for (unsigned first = 0; first < device::max_batch_size; first += group) {
       const std::optional<Scalar> earlier = totals[first / cluster];
-      for_each_fiber(wave.active & FiberMask{bit_mask(group)} << first, [&](unsigned fiber) {
-         totals[first / cluster] = inclusive[fiber] = after(earlier, inclusive[fiber]);
-         exclusive[fiber] = after(earlier, exclusive[fiber]);
-      });
+      for_each_invocation(
+         wave.active & InvocationMask{bit_mask(group)} << first, [&](unsigned fiber) {
+            totals[first / cluster] = inclusive[fiber] = after(earlier, inclusive[fiber]);
+            exclusive[fiber] = after(earlier, exclusive[fiber]);
+         });
    }
    wave.write_each(step, false, [&](unsigned fiber, Scalar* result) {
       *result = scan.op == Op::reduce           ? *totals[fiber / cluster]

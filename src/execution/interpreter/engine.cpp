@@ -17,7 +17,7 @@ uint32_t subgroup_size_of(const nir::ShaderInfo& info, const PipelineKey& key)
 {
    if (info.stage == Stage::Vertex)
       return vertex_wave_size;
-   return or_else(info.subgroup_size, or_else(key.subgroup_size, device::max_batch_fibers));
+   return or_else(info.subgroup_size, or_else(key.subgroup_size, device::max_batch_size));
 }
 
 /// Runs the waves of one shader.
@@ -43,10 +43,10 @@ public:
    }
 
    /// Runs a batch of vertices or quads, and returns the fibers that were killed.
-   FiberMask run_batch(Work work, unsigned fibers)
+   InvocationMask run_batch(Work work, unsigned fibers)
    {
       run_preamble();
-      FiberMask killed = 0;
+      InvocationMask killed = 0;
       Wave& wave = *waves_.front();
       for (; work.first < fibers; work.first += context_.wave_size) {
          work.count = std::min(context_.wave_size, fibers - work.first);
@@ -153,7 +153,7 @@ public:
    void shade_quads(const device::QuadBatch& batch, device::QuadOutputs& outputs) override
    {
       outputs.killed = runner(Stage::Fragment, "fragment")
-                          .run_batch({.quads = &batch, .quad_outputs = &outputs}, batch.fibers());
+                          .run_batch({.quads = &batch, .quad_outputs = &outputs}, batch.size());
    }
 
    void run_workgroup(const device::Uvec3& id) override
@@ -188,7 +188,7 @@ Context::Context(const pipeline::Unit& unit, const nir::Shader& shader,
      inputs(interface_fields(shader, nir::Mode::Input)),
      outputs(interface_fields(shader, nir::Mode::Output))
 {
-   assert(wave_size % 4 == 0 && wave_size <= device::max_batch_fibers);
+   assert(wave_size % 4 == 0 && wave_size <= device::max_batch_size);
 }
 
 Options matching(const CompiledPipeline& code, Options options)

@@ -6,7 +6,7 @@
 namespace halfpipe::interp {
 namespace {
 
-void move(Wave& wave, Slot to, Slot from, FiberMask kept)
+void move(Wave& wave, Slot to, Slot from, InvocationMask kept)
 {
    Registers& registers = wave.registers;
    const bool uniform = registers.is_uniform(from);
@@ -19,9 +19,9 @@ void move(Wave& wave, Slot to, Slot from, FiberMask kept)
    } else {
       const uint64_t* source = registers.row(from);
       uint64_t* row = registers.open(to, kept);
-      for_each_fiber(wave.active, [&](unsigned fiber) { row[fiber] = source[fiber]; });
+      for_each_invocation(wave.active, [&](unsigned fiber) { row[fiber] = source[fiber]; });
    }
-   for_each_fiber(registers.undefined(from) & wave.active, [&](unsigned fiber) {
+   for_each_invocation(registers.undefined(from) & wave.active, [&](unsigned fiber) {
       registers.set_undefined(to, fiber, registers.read(from, fiber).undefined);
    });
 }
@@ -50,7 +50,7 @@ void execute_move_and_join(Wave& wave, const Step& step)
 
 void execute_if(Wave& wave, const Step& step)
 {
-   const FiberMask taken = wave.test(step.sources[0]);
+   const InvocationMask taken = wave.test(step.sources[0]);
    wave.constructs[step.detail].in_else = wave.active & ~taken;
    wave.active = taken;
 }
@@ -102,7 +102,7 @@ void execute_return(Wave& wave, const Step&)
 
 void execute_kill(Wave& wave, const Step& step)
 {
-   const FiberMask fibers = wave.test(step.sources[0]);
+   const InvocationMask fibers = wave.test(step.sources[0]);
    wave.killed |= fibers;
    wave.helpers |= fibers;
    const bool stays = step.instr->op == nir::Op::demote_if && wave.context.program.needs_helpers;
@@ -115,7 +115,7 @@ void execute_barrier(Wave& wave, const Step& step)
       return;
    if (wave.active != wave.running) {
       fault(Cause::DivergentBarrier, "waits for invocation {}, which does not come",
-            wave.work.first + lowest_fiber(wave.running & ~wave.active));
+            wave.work.first + lowest_invocation(wave.running & ~wave.active));
    }
    if (wave.context.shader.info.stage == Stage::Compute)
       wave.state = Wave::State::AtBarrier;

@@ -15,12 +15,12 @@ nir::Value Execution::value() const
    return step_.value;
 }
 
-FiberMask Execution::active() const
+InvocationMask Execution::active() const
 {
    return wave_.active;
 }
 
-FiberMask Execution::helpers() const
+InvocationMask Execution::helpers() const
 {
    return wave_.helpers;
 }
@@ -38,10 +38,10 @@ const uint64_t* Execution::row(nir::Value scalar) const
 uint64_t* Execution::result(unsigned component) const
 {
    assert(component < step_.instr->num_components);
-   return wave_.registers.open(step_.result + component, ~FiberMask{0});
+   return wave_.registers.open(step_.result + component, ~InvocationMask{0});
 }
 
-FiberMask Execution::undefined(unsigned component) const
+InvocationMask Execution::undefined(unsigned component) const
 {
    return wave_.registers.undefined(step_.result + component) & wave_.active;
 }

@@ -19,8 +19,8 @@ public:
    const nir::Shader& shader() const;
    nir::Value value() const;
 
-   device::FiberMask active() const;
-   device::FiberMask helpers() const;
+   device::InvocationMask active() const;
+   device::InvocationMask helpers() const;
    /// The place of fiber 0 in its batch of vertices or quads, or in its workgroup.
    unsigned first_fiber() const;
 
@@ -29,7 +29,7 @@ public:
    /// What is written to the active fibers becomes the result.
    uint64_t* result(unsigned component = 0) const;
    /// The fibers in which some bit of the result is undefined.
-   device::FiberMask undefined(unsigned component = 0) const;
+   device::InvocationMask undefined(unsigned component = 0) const;
    /// The fiber keeps its bits, but all that depends on them is undefined.
    void make_undefined(unsigned fiber, unsigned component = 0) const;
 
@@ -50,7 +50,7 @@ public:
 
    /// Whether these vertices or fragments of a batch may branch on an undefined value, or index
    /// by one, using the bits that it happens to have. If not, that is a fault.
-   virtual bool follows_undefined_bits(Stage, device::FiberMask) { return false; }
+   virtual bool follows_undefined_bits(Stage, device::InvocationMask) { return false; }
 };
 
 } // namespace halfpipe::interp

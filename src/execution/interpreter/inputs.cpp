@@ -95,7 +95,7 @@ std::optional<Weights> requested_weights(const Wave& wave, const Step& step,
 {
    if (step.instr->op == Op::interp_deref_at_centroid)
       return weights_of(wave, barycentric_for(interface, Sampling::Centroid), fiber);
-   if (has_fiber(wave.undefined_sources(step), fiber))
+   if (has_invocation(wave.undefined_sources(step), fiber))
       return std::nullopt;
    const auto real = [&](unsigned source) {
       return static_cast<float>(
@@ -152,7 +152,7 @@ void load_input_variables(Wave& wave)
       const unsigned bytes = context.shader.types[field.type].size;
       const device::Barycentric kind =
          barycentric_for(field.interface, sampling_for(field.interface, context.key));
-      for_each_fiber(wave.running, [&](unsigned fiber) {
+      for_each_invocation(wave.running, [&](unsigned fiber) {
          const Scalar value = read_field(
             wave, field, fiber, wave.work.quads ? weights_of(wave, kind, fiber) : Weights{});
          region.of_fiber(wave.first_private + fiber)
@@ -164,7 +164,7 @@ void load_input_variables(Wave& wave)
 void execute_interpolated_input(Wave& wave, const Step& step)
 {
    const uint32_t slot = vertex_slot(wave.context, step.instr->slot());
-   const FiberMask unplaced = wave.undefined_sources(step);
+   const InvocationMask unplaced = wave.undefined_sources(step);
    const uint64_t* i = wave.registers.row(step.sources[0]);
    const uint64_t* j = wave.registers.row(step.sources[1]);
    wave.write_each(step, false, [&](unsigned fiber, Scalar* result) {
@@ -173,7 +173,7 @@ void execute_interpolated_input(Wave& wave, const Step& step)
                       {Word::of(i[fiber]).as_float(), Word::of(j[fiber]).as_float()});
       *result = Scalar::of(
          narrowed(word.bits, BaseType::Float, step.instr->bit_size, wave.context.float_mode),
-         word.undefined || has_fiber(unplaced, fiber));
+         word.undefined || has_invocation(unplaced, fiber));
    });
 }
 

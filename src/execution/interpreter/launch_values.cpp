@@ -36,14 +36,14 @@ float frag_coord(const Wave& wave, unsigned at, unsigned axis)
    return context.shader.info.pixel_center_integer ? position - 0.5f : position;
 }
 
-FiberMask subgroup_mask(Op op, unsigned fiber)
+InvocationMask subgroup_mask(Op op, unsigned fiber)
 {
    switch (op) {
-   case Op::load_subgroup_eq_mask: return fiber_bit(fiber);
-   case Op::load_subgroup_ge_mask: return ~device::first_fibers(fiber);
-   case Op::load_subgroup_gt_mask: return ~device::first_fibers(fiber + 1);
-   case Op::load_subgroup_le_mask: return device::first_fibers(fiber + 1);
-   default: return device::first_fibers(fiber);
+   case Op::load_subgroup_eq_mask: return invocation_bit(fiber);
+   case Op::load_subgroup_ge_mask: return ~device::first_invocations(fiber);
+   case Op::load_subgroup_gt_mask: return ~device::first_invocations(fiber + 1);
+   case Op::load_subgroup_le_mask: return device::first_invocations(fiber + 1);
+   default: return device::first_invocations(fiber);
    }
 }
 
@@ -114,7 +114,7 @@ std::optional<uint32_t> common_value(const Wave& wave, Op op, unsigned component
    case Op::load_base_vertex: return launch.base_vertex;
    case Op::load_base_instance: return launch.base_instance;
    case Op::load_framebuffer_height: return bits_of(static_cast<float>(launch.framebuffer_height));
-   case Op::is_helper_invocation: return has_fiber(wave.helpers, fiber);
+   case Op::is_helper_invocation: return has_invocation(wave.helpers, fiber);
    case Op::load_subgroup_size: return wave.context.subgroup_size;
    case Op::load_subgroup_invocation: return fiber;
    case Op::load_subgroup_eq_mask:
@@ -122,7 +122,7 @@ std::optional<uint32_t> common_value(const Wave& wave, Op op, unsigned component
    case Op::load_subgroup_gt_mask:
    case Op::load_subgroup_le_mask:
    case Op::load_subgroup_lt_mask:
-      return (subgroup_mask(op, fiber) & device::first_fibers(wave.context.subgroup_size)) >>
+      return (subgroup_mask(op, fiber) & device::first_invocations(wave.context.subgroup_size)) >>
              32 * component;
    default: return std::nullopt;
    }

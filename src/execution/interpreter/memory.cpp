@@ -27,7 +27,7 @@ Visit kind_of_store(const Memory& to, const Scalar& value)
 }
 
 /// A helper's stores have no effect, but it still needs its own variables.
-FiberMask storing_fibers(const Wave& wave, const Addressing& addressing)
+InvocationMask storing_fibers(const Wave& wave, const Addressing& addressing)
 {
    const bool own = (Mode::Function | Mode::Private | Mode::Output).has(addressing.address.mode);
    return addressing.valid() & (own ? wave.active : ~wave.helpers);
@@ -78,7 +78,7 @@ void execute_load(Wave& wave, const Step& step)
          if (!memory.contains(at, bytes)) {
             addressing.report_overrun(fiber);
             results[i] =
-               Scalar::of(0, has_fiber(addressing.undefined(), fiber) ||
+               Scalar::of(0, has_invocation(addressing.undefined(), fiber) ||
                                 addressing.address.protection == Address::Protection::None);
             continue;
          }
@@ -102,7 +102,7 @@ void execute_store(Wave& wave, const Step& step)
    const unsigned bytes = addressing.address.bytes;
    const unsigned stride = addressing.address.stride;
    const unsigned first = step.instr->op == Op::store_array ? 1 : step.instr->info().num_sources;
-   for_each_fiber(storing_fibers(wave, addressing), [&](unsigned fiber) {
+   for_each_invocation(storing_fibers(wave, addressing), [&](unsigned fiber) {
       const Memory memory = addressing.rest(fiber);
       for (unsigned i = first, at = 0; i < step.sources.size(); ++i, at += stride) {
          if (!memory.contains(at, bytes))
@@ -121,7 +121,7 @@ void execute_copy(Wave& wave, const Step& step)
 {
    const Addressing destination(wave, step, 0);
    const Addressing source(wave, step, 1);
-   for_each_fiber(storing_fibers(wave, destination), [&](unsigned fiber) {
+   for_each_invocation(storing_fibers(wave, destination), [&](unsigned fiber) {
       for (const Address::Piece& piece : destination.address.pieces) {
          const Memory to = destination.rest(fiber).slice(piece.to, piece.bytes);
          const Memory from = source.rest(fiber).slice(piece.from, piece.bytes);
@@ -154,7 +154,7 @@ void execute_atomic(Wave& wave, const Step& step)
    };
 
    wave.write_each(step, false, [&](unsigned fiber, Scalar* result) {
-      *result = Scalar::of(0, has_fiber(wave.helpers, fiber));
+      *result = Scalar::of(0, has_invocation(wave.helpers, fiber));
       if (result->undefined)
          return;
       const Memory memory = memory_of(fiber);
@@ -178,8 +178,8 @@ void execute_buffer_size(Wave& wave, const Step& step)
    const Addressing addressing(wave, step);
    const uint32_t unit = std::max(addressing.address.stride, 1u);
    wave.write_each(step, addressing.is_uniform(), [&](unsigned fiber, Scalar* result) {
-      *result =
-         Scalar::of(addressing.rest(fiber).size / unit, has_fiber(addressing.undefined(), fiber));
+      *result = Scalar::of(addressing.rest(fiber).size / unit,
+                           has_invocation(addressing.undefined(), fiber));
    });
 }
 

@@ -23,12 +23,12 @@ device::QuadOutputs::Values* values_of(device::QuadOutputs& outputs, OutputKind 
 
 /// Writes `read(fiber)`, a scalar of this type, for each of `fibers`.
 template <typename Read>
-void write_output(const Wave& wave, OutputKind kind, uint32_t slot, AluType type, FiberMask fibers,
-                  Read read)
+void write_output(const Wave& wave, OutputKind kind, uint32_t slot, AluType type,
+                  InvocationMask fibers, Read read)
 {
    const Work& work = wave.work;
    if (work.vertices) {
-      return for_each_fiber(fibers, [&](unsigned fiber) {
+      return for_each_invocation(fibers, [&](unsigned fiber) {
          const Scalar value = read(fiber);
          if (Word* word = word_of(work.vertices[work.first + fiber], kind, slot)) {
             *word = {widened(value.bits, type.base, type.bit_size, wave.context.float_mode),
@@ -41,13 +41,13 @@ void write_output(const Wave& wave, OutputKind kind, uint32_t slot, AluType type
    if (!values)
       return;
    values->undefined &= ~(fibers << work.first);
-   for_each_fiber(fibers, [&](unsigned fiber) {
+   for_each_invocation(fibers, [&](unsigned fiber) {
       // No ALU widens a colour, so a denormal is kept.
       const Scalar value = read(fiber);
       values->bits[work.first + fiber] =
          widened(value.bits, type.base, type.bit_size, FloatMode::ieee());
       if (value.undefined)
-         values->undefined |= fiber_bit(work.first + fiber);
+         values->undefined |= invocation_bit(work.first + fiber);
    });
 }
 

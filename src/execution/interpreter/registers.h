@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "execution/device/fibers.h"
+#include "execution/device/invocations.h"
 
 #include <cstdlib>
 #include <memory>
@@ -11,7 +11,7 @@
 
 namespace halfpipe::interp {
 
-using device::FiberMask;
+using device::InvocationMask;
 
 /// Where a scalar lives. The results of one instruction have consecutive slots.
 using Slot = uint32_t;
@@ -33,7 +33,7 @@ public:
    Registers(uint32_t slots, unsigned fibers);
 
    bool is_uniform(Slot slot) const { return states_[slot].uniform; }
-   FiberMask undefined(Slot slot) const { return states_[slot].undefined; }
+   InvocationMask undefined(Slot slot) const { return states_[slot].undefined; }
 
    uint64_t bits(Slot slot, unsigned fiber) const
    {
@@ -42,7 +42,7 @@ public:
 
    Scalar read(Slot slot, unsigned fiber) const
    {
-      const bool partial = device::has_fiber(states_[slot].undefined, fiber);
+      const bool partial = device::has_invocation(states_[slot].undefined, fiber);
       return {bits(slot, fiber), partial ? shadow_of(slot)[fiber] : 0};
    }
 
@@ -58,7 +58,7 @@ public:
    void fill(Slot slot, uint64_t bits) { states_[slot] = {0, bits, true, false}; }
 
    /// The row, for writing. The fibers in `kept` hold their values, and the others become defined.
-   uint64_t* open(Slot slot, FiberMask kept)
+   uint64_t* open(Slot slot, InvocationMask kept)
    {
       if (kept)
          row(slot);
@@ -70,14 +70,14 @@ public:
    void set_undefined(Slot slot, unsigned fiber, uint64_t bits)
    {
       if (bits) {
-         states_[slot].undefined |= device::fiber_bit(fiber);
+         states_[slot].undefined |= device::invocation_bit(fiber);
          shadow_of(slot)[fiber] = bits;
       }
    }
 
 private:
    struct State {
-      FiberMask undefined = 0; ///< Only these fibers' shadows mean anything.
+      InvocationMask undefined = 0; ///< Only these fibers' shadows mean anything.
       uint64_t word = 0;
       bool uniform = true;
       bool row_is_current = false;

@@ -60,7 +60,7 @@ public:
    {
       const device::Descriptor* texture = texture_.descriptor(fiber);
       const device::Descriptor* sampler = sampler_.descriptor(fiber);
-      if (!texture || !sampler || has_fiber(undefined_, fiber))
+      if (!texture || !sampler || has_invocation(undefined_, fiber))
          return undefined_texel;
       const ImageView& view = texture->image;
       switch (tex_.op) {
@@ -167,8 +167,8 @@ private:
    const Tex tex_;
    const Addressing texture_;
    const Addressing sampler_;
-   FiberMask undefined_;
-   FiberMask no_coordinates_;
+   InvocationMask undefined_;
+   InvocationMask no_coordinates_;
 };
 
 } // namespace
@@ -187,11 +187,11 @@ void execute_texture(Wave& wave, const Step& step)
 void execute_image_load(Wave& wave, const Step& step)
 {
    const Addressing image(wave, step);
-   const FiberMask placed = check_texel_position(wave, step);
+   const InvocationMask placed = check_texel_position(wave, step);
    wave.write_each(step, false, [&](unsigned fiber, Scalar* results) {
       Texel texel = undefined_texel;
       const device::Descriptor* descriptor = image.descriptor(fiber);
-      if (descriptor && has_fiber(placed, fiber)) {
+      if (descriptor && has_invocation(placed, fiber)) {
          const ImageView& view = descriptor->image;
          const device::TexelPosition position = texel_position(wave, step, view, fiber);
          if (image.may_race())
@@ -208,7 +208,7 @@ void execute_image_store(Wave& wave, const Step& step)
    const Instr& store = *step.instr;
    const unsigned first = store.info().num_sources;
    const unsigned size = wave.context.shader[store.source(first)].bit_size;
-   for_each_fiber(check_texel_position(wave, step) & ~wave.helpers, [&](unsigned fiber) {
+   for_each_invocation(check_texel_position(wave, step) & ~wave.helpers, [&](unsigned fiber) {
       Texel texel = undefined_texel;
       for (unsigned i = 0; first + i < store.num_sources; ++i) {
          const Scalar value = wave.registers.read(step.sources[first + i], fiber);

@@ -37,11 +37,11 @@ Wave::Wave(Context& context, unsigned fibers, uint32_t first_private)
 void Wave::start(nir::FunctionId function, const Work& new_work)
 {
    work = new_work;
-   running = device::first_fibers(work.count);
+   running = device::first_invocations(work.count);
    helpers = killed = 0;
    for (unsigned fiber = 0; work.quads && fiber < work.count; ++fiber) {
       if (!work.quads->coverage[work.first + fiber])
-         helpers |= fiber_bit(fiber);
+         helpers |= invocation_bit(fiber);
    }
    active = running;
    state = State::Running;
@@ -76,14 +76,15 @@ Wave::State Wave::run()
 
 void Wave::write(Slot slot, Scalar value)
 {
-   if (const FiberMask others = kept(slot)) {
+   if (const InvocationMask others = kept(slot)) {
       uint64_t* row = registers.open(slot, others);
-      for_each_fiber(active, [&](unsigned fiber) { row[fiber] = value.bits; });
+      for_each_invocation(active, [&](unsigned fiber) { row[fiber] = value.bits; });
    } else {
       registers.fill(slot, value.bits);
    }
-   for_each_fiber(value.undefined ? active : 0,
-                  [&](unsigned fiber) { registers.set_undefined(slot, fiber, value.undefined); });
+   for_each_invocation(value.undefined ? active : 0, [&](unsigned fiber) {
+      registers.set_undefined(slot, fiber, value.undefined);
+   });
 }
 
 bool Wave::has_uniform_sources(const Step& step) const
@@ -93,15 +94,15 @@ bool Wave::has_uniform_sources(const Step& step) const
    });
 }
 
-FiberMask Wave::undefined_sources(const Step& step) const
+InvocationMask Wave::undefined_sources(const Step& step) const
 {
-   FiberMask undefined = 0;
+   InvocationMask undefined = 0;
    for (const Slot slot : step.sources)
       undefined |= registers.undefined(slot);
    return undefined & active;
 }
 
-bool Wave::hook_follows(FiberMask undefined) const
+bool Wave::hook_follows(InvocationMask undefined) const
 {
    Hook* hook = context.options.hook;
    const Stage stage = context.shader.info.stage;
@@ -109,13 +110,13 @@ bool Wave::hook_follows(FiberMask undefined) const
           hook->follows_undefined_bits(stage, undefined << work.first);
 }
 
-FiberMask Wave::test(Slot condition)
+InvocationMask Wave::test(Slot condition)
 {
-   const FiberMask undefined = registers.undefined(condition) & active;
+   const InvocationMask undefined = registers.undefined(condition) & active;
    if (undefined && !hook_follows(undefined)) {
       if (undefined & ~helpers) {
          fault(Cause::UndefinedBranch, "branches on a value that is undefined in fiber {}",
-               work.first + lowest_fiber(undefined & ~helpers));
+               work.first + lowest_invocation(undefined & ~helpers));
       }
       end_fibers(undefined);
    }
@@ -126,11 +127,11 @@ FiberMask Wave::test(Slot condition)
    uint64_t halves[2] = {};
    for (unsigned fiber = 0; fiber < work.count; ++fiber)
       halves[fiber / 64] |= (row[fiber] & 1) << fiber % 64;
-   return (FiberMask{halves[1]} << 64 | halves[0]) & active;
+   return (InvocationMask{halves[1]} << 64 | halves[0]) & active;
 }
 
 /// Helpers end as soon as nobody is left in their quad to help.
-void Wave::end_fibers(FiberMask fibers)
+void Wave::end_fibers(InvocationMask fibers)
 {
    running &= ~fibers;
    running &= device::whole_quads(running & ~helpers);

@@ -9,10 +9,10 @@
 namespace halfpipe::interp {
 
 using Cause = device::Fault::Cause;
-using device::fiber_bit;
-using device::for_each_fiber;
-using device::has_fiber;
-using device::lowest_fiber;
+using device::for_each_invocation;
+using device::has_invocation;
+using device::invocation_bit;
+using device::lowest_invocation;
 
 /// What the fibers of a wave work on. Only the part for its stage is set.
 struct Work {
@@ -37,7 +37,7 @@ public:
    State run();
 
    /// The fibers whose value in a slot must survive a write to it.
-   FiberMask kept(Slot slot) const
+   InvocationMask kept(Slot slot) const
    {
       return context.program.outlives_loop[slot] ? running & ~active : 0;
    }
@@ -53,14 +53,14 @@ public:
    /// Whether all the sources of a step are defined, and the same in all fibers.
    bool has_uniform_sources(const Step& step) const;
    /// The active fibers in which some source of a step is undefined.
-   FiberMask undefined_sources(const Step& step) const;
+   InvocationMask undefined_sources(const Step& step) const;
    /// The active fibers in which a condition holds. Helpers that cannot tell are ended.
-   FiberMask test(Slot condition);
+   InvocationMask test(Slot condition);
 
    /// Whether the hook lets these fibers go on with an undefined condition or address.
-   bool hook_follows(FiberMask undefined) const;
+   bool hook_follows(InvocationMask undefined) const;
 
-   void end_fibers(FiberMask fibers);
+   void end_fibers(InvocationMask fibers);
 
    Context& context;
    Registers registers;
@@ -70,14 +70,14 @@ public:
    State state = State::Ended;
    uint32_t next = 0;
    uint64_t steps_taken = 0;
-   FiberMask running = 0;
-   FiberMask active = 0;
-   FiberMask helpers = 0;
-   FiberMask killed = 0;
+   InvocationMask running = 0;
+   InvocationMask active = 0;
+   InvocationMask helpers = 0;
+   InvocationMask killed = 0;
 
    struct Construct {
-      FiberMask waiting = 0; ///< At its end.
-      FiberMask in_else = 0;
+      InvocationMask waiting = 0; ///< At its end.
+      InvocationMask in_else = 0;
    };
    std::vector<Construct> constructs;
    std::vector<uint32_t> return_steps;
@@ -92,7 +92,7 @@ void Wave::write_each(const Step& step, bool uniform, Compute compute)
    assert(count <= max_components);
    Scalar results[max_components];
    if (uniform) {
-      compute(lowest_fiber(active), results);
+      compute(lowest_invocation(active), results);
       for (unsigned i = 0; i < count; ++i)
          write(step.result + i, {results[i].bits & mask, results[i].undefined & mask});
       return;
@@ -101,7 +101,7 @@ void Wave::write_each(const Step& step, bool uniform, Compute compute)
    uint64_t* rows[max_components];
    for (unsigned i = 0; i < count; ++i)
       rows[i] = registers.open(step.result + i, kept(step.result + i));
-   for_each_fiber(active, [&](unsigned fiber) {
+   for_each_invocation(active, [&](unsigned fiber) {
       compute(fiber, results);
       for (unsigned i = 0; i < count; ++i) {
          rows[i][fiber] = results[i].bits & mask;

@@ -170,7 +170,7 @@ private:
       wave->run();
 
       for (unsigned fiber = 0; fiber < file_.expected_written.size(); ++fiber) {
-         const bool written = sim::has_fiber(wave->running & ~wave->helpers, fiber);
+         const bool written = sim::has_invocation(wave->running & ~wave->helpers, fiber);
          if (written != file_.expected_written[fiber])
             fail("fiber {}: expected it {}to be written", fiber, written ? "not " : "");
       }
@@ -187,7 +187,7 @@ private:
             const Cell cell = Cell::of(expected.first.number + i, expected.first.half);
             const uint32_t bits = file.read(cell, fiber);
             const device::Word got = {widens ? std::bit_cast<uint32_t>(half_to_float(bits)) : bits,
-                                      sim::has_fiber(file.undefined(cell).any(), fiber)};
+                                      sim::has_invocation(file.undefined(cell).any(), fiber)};
             expect(output.rule, expected.fibers[fiber][i], got, [&] {
                return fmt::format("{} of fiber {}, in {}", expected.name, fiber, cell.name());
             });

@@ -62,14 +62,14 @@ std::optional<unsigned> Addressing::representative(Mask fibers) const
    const Mask candidates = fibers & ~wave_.helpers;
    if (!candidates || (fibers & ~fibers_) || is_one_of(in_.opcode, ldp, stp) || in_.typed)
       return std::nullopt;
-   const unsigned last = device::highest_fiber(candidates);
+   const unsigned last = device::highest_invocation(candidates);
    const auto is_common = [&](unsigned source, unsigned component) {
       if (in_.src[source].kind != Operand::Kind::Register)
          return true;
       const Cell cell = cell_of(in_.src[source]) + component;
       const uint32_t value = wave_.registers.read(cell, last);
       uint32_t differences = 0;
-      for_each_fiber(
+      for_each_invocation(
          fibers, [&](unsigned fiber) { differences |= wave_.registers.read(cell, fiber) ^ value; });
       return differences == 0;
    };
@@ -113,7 +113,7 @@ std::optional<Memory> Addressing::unprotected(const char* space, uint64_t addres
    const bool aligned = !(address & (element_bytes_ - 1));
    if (aligned && rest.size >= size) [[likely]]
       return rest.slice(0, size);
-   if (has_fiber(wave_.helpers, fiber))
+   if (has_invocation(wave_.helpers, fiber))
       return std::nullopt;
    fault(Cause::OutOfRange, "fiber {} accesses {} bytes at {} address {:#x}, which is {}", fiber,
          size, space, address, aligned ? "out of range" : "not aligned");

@@ -44,13 +44,13 @@ Mask for_each_indexed(const Wave& wave, Kind kind, bool half, int offset, Visit 
 {
    const Executable& executable = wave.executable;
    Mask valid = wave.require_defined(a0_cell, 1, Cause::UndefinedAddress);
-   for_each_fiber(valid, [&](unsigned fiber) {
+   for_each_invocation(valid, [&](unsigned fiber) {
       const int number = static_cast<int16_t>(wave.registers.read(a0_cell, fiber)) + offset;
       if (kind == Kind::RelativeConst ? executable.has_constant(number)
                                       : in_footprint(number, half, executable.program.footprint)) {
          visit(fiber, number);
-      } else if (has_fiber(wave.helpers, fiber)) {
-         valid &= ~fiber_bit(fiber);
+      } else if (has_invocation(wave.helpers, fiber)) {
+         valid &= ~invocation_bit(fiber);
       } else {
          fault(Cause::OutOfRange, "indexes component {} in fiber {}, outside the declared {}",
                number, fiber, kind == Kind::RelativeConst ? "const length" : "footprint");
@@ -67,12 +67,12 @@ Mask for_each_indexed(const Wave& wave, Kind kind, bool half, int offset, Visit 
       for_each_indexed(wave, source.kind, source.half, offset, [&](unsigned fiber, int number) {
          uint32_t bits = 0;
          if (source.kind == Kind::RelativeConst) {
-            bits = read_constant(wave, source, number, fiber_bit(fiber), undefined);
+            bits = read_constant(wave, source, number, invocation_bit(fiber), undefined);
          } else {
             const Cell cell = Cell::of(number, source.half);
             bits = wave.registers.read(cell, fiber);
-            undefined.low |= wave.registers.undefined(cell).low & fiber_bit(fiber);
-            undefined.high |= wave.registers.undefined(cell).high & fiber_bit(fiber);
+            undefined.low |= wave.registers.undefined(cell).low & invocation_bit(fiber);
+            undefined.high |= wave.registers.undefined(cell).high & invocation_bit(fiber);
          }
          out[fiber] = (bits & source.keep) ^ source.flip;
       });
@@ -109,7 +109,7 @@ const uint32_t* fetch(const Wave& wave, const AluSource& source, unsigned repeti
 {
    std::array<Mask, row::first_shared> writers{};
    for_each_indexed(wave, dst.kind, dst.half, dst.value + static_cast<int>(repetition),
-                    [&](unsigned fiber, int number) { writers[number] |= fiber_bit(fiber); });
+                    [&](unsigned fiber, int number) { writers[number] |= invocation_bit(fiber); });
 
    const Mask active = wave.active();
    for (unsigned number = 0; number < writers.size(); ++number) {
@@ -124,7 +124,7 @@ const uint32_t* fetch(const Wave& wave, const AluSource& source, unsigned repeti
 void check_half_move_to_shared(const Wave& wave, const Instruction& in)
 {
    if (in.dst.half && in.src[0].half && is_per_fiber(in.src[0]) &&
-       lowest_fiber(wave.active()) >= 64)
+       lowest_invocation(wave.active()) >= 64)
       illegal("a half move to a shared register fails for fibers 64 to 127 alone (erratum 2)");
 }
 

@@ -49,12 +49,12 @@ void execute_derivative(Wave& wave, const Step& step)
    for_each_channel(wave, step.in, [&](Values& result, Cell source, Cell) {
       const Mask undefined = registers.undefined(source).any();
       const Mask either = undefined | undefined >> distance;
-      for_each_fiber(wave.active(), [&](unsigned fiber) {
+      for_each_invocation(wave.active(), [&](unsigned fiber) {
          const unsigned near = fiber & ~ignored;
          const uint32_t a = registers.read(source, near + distance);
          const uint32_t b = registers.read(source, near);
          result.set(fiber, source.half ? difference<F16>(a, b) : difference<F32>(a, b),
-                    has_fiber(either, near));
+                    has_invocation(either, near));
       });
    });
 }
@@ -69,11 +69,11 @@ void execute_quad_shuffle(Wave& wave, const Step& step)
                                                           : 3;
    const Mask no_index = indexed ? registers.undefined(cell_of(in.src[1])).low : 0;
    for_each_channel(wave, in, [&](Values& result, Cell source, Cell) {
-      for_each_fiber(wave.active(), [&](unsigned fiber) {
+      for_each_invocation(wave.active(), [&](unsigned fiber) {
          const unsigned from = indexed
                                   ? (fiber & ~3u) | (registers.read(cell_of(in.src[1]), fiber) & 3)
                                   : fiber ^ flip;
-         if (has_fiber(wave.active(), from) && !has_fiber(no_index, fiber))
+         if (has_invocation(wave.active(), from) && !has_invocation(no_index, fiber))
             copy_fiber(result, fiber, registers, source, from);
          else
             result.set(fiber, 0, true);
@@ -85,7 +85,7 @@ void execute_cluster_broadcast(Wave& wave, const Step& step)
 {
    const unsigned half_cluster = step.in.width / 2;
    for_each_channel(wave, step.in, [&](Values& result, Cell source, Cell destination) {
-      for_each_fiber(wave.active(), [&](unsigned fiber) {
+      for_each_invocation(wave.active(), [&](unsigned fiber) {
          const unsigned first = fiber & ~(2 * half_cluster - 1);
          const uint64_t lower =
             static_cast<uint64_t>(wave.active() >> first) & bit_mask(half_cluster);

@@ -40,8 +40,8 @@ DescriptorRef::DescriptorRef(const Wave& wave, const DescriptorTable& table, Cel
    const Mask fibers = wave.active_covered();
    if (mode != isa::IndexMode::Uniform || !fibers)
       return;
-   const unsigned first = lowest_fiber(fibers);
-   for_each_fiber(fibers, [&](unsigned fiber) {
+   const unsigned first = lowest_invocation(fibers);
+   for_each_invocation(fibers, [&](unsigned fiber) {
       if (wave.registers.read(index, fiber) != wave.registers.read(index, first))
          illegal("the .uniform index {} differs in fibers {} and {}", index.name(), first, fiber);
    });
@@ -81,13 +81,13 @@ DescriptorRef DescriptorRef::of_sampler(const Wave& wave, const Instruction& in)
 
 const Descriptor* DescriptorRef::find(unsigned fiber, Kind kind, Kind other) const
 {
-   if (index_ && !has_fiber(defined_, fiber))
+   if (index_ && !has_invocation(defined_, fiber))
       return nullptr;
    const uint32_t entry = index_ ? wave_->registers.read(*index_, fiber) : entry_;
    const Kind found = entry < table_->size() ? (*table_)[entry].kind : Kind::None;
    if (found == kind || found == other) [[likely]]
       return &(*table_)[entry];
-   if (index_ && has_fiber(wave_->helpers, fiber))
+   if (index_ && has_invocation(wave_->helpers, fiber))
       return nullptr;
    fault(Cause::OutOfRange, "descriptor {} holds {}, but fiber {} needs {}", entry, name_of(found),
          fiber, name_of(kind));

@@ -34,7 +34,7 @@ Mask either_holds(const Wave& wave, const Operand& first, const Operand& second)
    const Mask decided = (a & ~undefined(first)) | (b & ~undefined(second));
    if (const Mask open = (undefined(first) | undefined(second)) & wave.active_covered() & ~decided)
       fault(Cause::UndefinedBranch, "branches on a predicate that is undefined in fiber {}",
-            lowest_fiber(open));
+            lowest_invocation(open));
    return a | b;
 }
 
@@ -46,7 +46,7 @@ Operand inverted(Operand predicate)
 
 Mask all_but_last_of_first_cluster(Mask active)
 {
-   const unsigned first = lowest_fiber(active) & ~7u;
+   const unsigned first = lowest_invocation(active) & ~7u;
    const auto cluster = static_cast<uint8_t>(active >> first);
    return Mask{static_cast<uint8_t>(cluster & ~std::bit_floor(cluster))} << first;
 }

@@ -29,9 +29,9 @@ void execute_image_load(Wave& wave, const Step& step)
 {
    const Addressing addressing(wave, step.in);
    TexelResults results(step.in.type, bit_mask(step.in.count));
-   for_each_fiber(wave.active(), [&](unsigned fiber) {
+   for_each_invocation(wave.active(), [&](unsigned fiber) {
       const auto [view, position] =
-         has_fiber(addressing.fibers(), fiber) ? addressing.texel(fiber) : Addressing::Texel{};
+         has_invocation(addressing.fibers(), fiber) ? addressing.texel(fiber) : Addressing::Texel{};
       results.set(fiber, view ? device::load_texel(*view, position) : undefined_texel);
    });
    results.write(wave.registers, cell_of(step.in.dst));
@@ -41,12 +41,12 @@ void execute_image_store(Wave& wave, const Step& step)
 {
    const Instruction& in = step.in;
    const Addressing addressing(wave, in);
-   for_each_fiber(wave.active_covered(), [&](unsigned fiber) {
+   for_each_invocation(wave.active_covered(), [&](unsigned fiber) {
       device::Texel texel = undefined_texel;
       for (unsigned i = 0; i < in.count; ++i) {
          const Cell cell = cell_of(in.src[1]) + i;
          texel.bits[i] = widened(wave.registers.read(cell, fiber), in.type);
-         if (!has_fiber(wave.registers.undefined(cell).any(), fiber))
+         if (!has_invocation(wave.registers.undefined(cell).any(), fiber))
             texel.undefined &= ~(1 << i);
       }
       const auto [view, position] = addressing.texel(fiber);
@@ -62,7 +62,7 @@ void execute_resource_size(Wave& wave, const Step& step)
 {
    const DescriptorRef resource = DescriptorRef::of_memory_access(wave, step.in);
    TexelResults results(isa::Type::U32, 0x7);
-   for_each_fiber(wave.active(), [&](unsigned fiber) {
+   for_each_invocation(wave.active(), [&](unsigned fiber) {
       const Descriptor* descriptor =
          resource.find(fiber, Descriptor::Kind::StorageBuffer, Descriptor::Kind::Image);
       device::Texel size = descriptor ? size_of(*descriptor, wave.executable.gpu) : undefined_texel;

@@ -20,9 +20,9 @@ void load_element(Values& result, unsigned fiber, const Memory& memory, unsigned
    if (!memory.is_undefined(offset, size)) [[likely]]
       return;
    if (memory.is_undefined(offset, std::min(size, 2u)))
-      result.undefined.low |= fiber_bit(fiber);
+      result.undefined.low |= invocation_bit(fiber);
    if (size == 4 && memory.is_undefined(offset + 2, 2))
-      result.undefined.high |= fiber_bit(fiber);
+      result.undefined.high |= invocation_bit(fiber);
 }
 
 /// Gives every fiber the value of the only one that was set.
@@ -37,8 +37,8 @@ void store_element(const RegisterFile& registers, Cell cell, unsigned fiber, con
 {
    const uint32_t bits = registers.read(cell, fiber);
    const Undefined undefined = registers.undefined(cell);
-   const bool low = has_fiber(undefined.low, fiber);
-   const bool high = has_fiber(undefined.high, fiber);
+   const bool low = has_invocation(undefined.low, fiber);
+   const bool high = has_invocation(undefined.high, fiber);
    if (size == 1 && bits > 0xff && !low)
       illegal("stores a byte from {}, whose upper bits are not clear (erratum 4)", cell.name());
    if (!memory.contains(offset, size))
@@ -79,9 +79,10 @@ void execute_load(Wave& wave, const Step& step)
    const unsigned size = addressing.element_bytes();
    std::array<Values, 4> results;
    const std::optional<unsigned> one = addressing.representative(wave.active());
-   for_each_fiber(one ? fiber_bit(*one) : wave.active(), [&](unsigned fiber) {
-      const std::optional<Memory> memory =
-         has_fiber(addressing.fibers(), fiber) ? addressing.bytes(fiber, in.count) : std::nullopt;
+   for_each_invocation(one ? invocation_bit(*one) : wave.active(), [&](unsigned fiber) {
+      const std::optional<Memory> memory = has_invocation(addressing.fibers(), fiber)
+                                              ? addressing.bytes(fiber, in.count)
+                                              : std::nullopt;
       for (unsigned i = 0; i < in.count; ++i) {
          if (memory)
             load_element(results[i], fiber, *memory, i * size, size);
@@ -105,7 +106,7 @@ void execute_store(Wave& wave, const Step& step)
    const Mask fibers = addressing.fibers() & (in.opcode == Opcode::stp ? ~Mask{0} : ~wave.helpers);
    // Of stores to one place only the last shows, but each byte's register must be checked.
    const std::optional<unsigned> one = size > 1 ? addressing.representative(fibers) : std::nullopt;
-   for_each_fiber(one ? fiber_bit(*one) : fibers, [&](unsigned fiber) {
+   for_each_invocation(one ? invocation_bit(*one) : fibers, [&](unsigned fiber) {
       const std::optional<Memory> memory = addressing.bytes(fiber, in.count);
       if (!memory)
          return;
@@ -126,8 +127,8 @@ void execute_atomic(Wave& wave, const Step& step)
    const Mask undefined_operand = registers.undefined_run(operand, compares ? 2 : 1);
 
    Values result;
-   for_each_fiber(wave.active(), [&](unsigned fiber) {
-      if (has_fiber(wave.helpers, fiber))
+   for_each_invocation(wave.active(), [&](unsigned fiber) {
+      if (has_invocation(wave.helpers, fiber))
          return result.set(fiber, 0, true);
       const Memory memory = addressing.bytes(fiber, 1).value_or(Memory{});
       if (memory.size < 4)
@@ -137,7 +138,7 @@ void execute_atomic(Wave& wave, const Step& step)
       const bool old_undefined = memory.is_undefined(0, 4);
       const uint32_t compared = compares ? registers.read(operand + 1, fiber) : 0;
       memory.store(0, 4, combine(in, old, registers.read(operand, fiber), compared),
-                   has_fiber(undefined_operand, fiber) ||
+                   has_invocation(undefined_operand, fiber) ||
                       (old_undefined && kind != Atomic::Exchange));
       log_store(wave, in.opcode, memory);
       result.set(fiber, old, old_undefined);

@@ -32,8 +32,8 @@ TexelResults prefetched(const Wave& wave, const Prefetch& prefetch)
    const bool needs_level = level_matters(view, sampler);
    const bool half_float = prefetch.reg.half && view.numeric_type() == device::NumericType::Float;
    TexelResults results(half_float ? isa::Type::F16 : isa::Type::U32, prefetch.mask);
-   for_each_fiber(wave.active(), [&](unsigned fiber) {
-      if (has_fiber(undefined, fiber) || (needs_level && lacks_gradients(undefined, fiber)))
+   for_each_invocation(wave.active(), [&](unsigned fiber) {
+      if (has_invocation(undefined, fiber) || (needs_level && lacks_gradients(undefined, fiber)))
          return results.set(fiber, undefined_texel);
       const unsigned quad = fiber & ~3u;
       float level = 0;

@@ -131,10 +131,10 @@ void RegisterFile::write(Cell cell, const uint32_t* values, const Undefined& und
 {
    uint32_t* to = rows_[cell.row()].data();
    if (cell.is_shared() || cell.row() == row::a1) {
-      const unsigned fiber = lowest_fiber(active_);
+      const unsigned fiber = lowest_invocation(active_);
       const uint32_t word = to[0] ^ ((to[0] ^ values[fiber] << cell.shift()) & field_of(cell));
       for_each_lane(lanes_, [=](size_t i) { to[i] = word; });
-      const auto spread = [fiber](Mask mask) { return has_fiber(mask, fiber) ? ~Mask{0} : 0; };
+      const auto spread = [fiber](Mask mask) { return has_invocation(mask, fiber) ? ~Mask{0} : 0; };
       mark(cell, {spread(undefined.low), spread(undefined.high)}, ~Mask{0});
       return;
    }

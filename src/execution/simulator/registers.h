@@ -21,20 +21,20 @@
 
 namespace halfpipe::sim {
 
-using Mask = device::FiberMask;
-using device::count_fibers;
-using device::fiber_bit;
-using device::fiber_of_each_quad;
-using device::first_fibers;
-using device::for_each_fiber;
-using device::has_fiber;
-using device::lowest_fiber;
+using Mask = device::InvocationMask;
+using device::count_invocations;
+using device::first_invocations;
+using device::for_each_invocation;
+using device::has_invocation;
+using device::invocation_bit;
+using device::invocation_of_each_quad;
+using device::lowest_invocation;
 
-constexpr unsigned max_fibers = device::max_batch_fibers;
+constexpr unsigned max_fibers = device::max_batch_size;
 /// Rows are processed in whole groups of this many lanes.
 constexpr unsigned lane_group = 16;
 
-using Lanes = device::PerFiber<uint32_t>;
+using Lanes = device::PerInvocation<uint32_t>;
 
 /// The fibers in which each half of a value is undefined. A 16-bit value has only `low`.
 struct Undefined {
@@ -54,8 +54,8 @@ struct Values {
    {
       lanes[fiber] = bits;
       if (is_undefined) [[unlikely]] {
-         undefined.low |= fiber_bit(fiber);
-         undefined.high |= fiber_bit(fiber);
+         undefined.low |= invocation_bit(fiber);
+         undefined.high |= invocation_bit(fiber);
       }
    }
 };

@@ -104,7 +104,7 @@ void follow_torn_values(Wave& wave, const Step& step)
       reads_torn |= torn.overlaps(read.cell) && !is_padding(in, read.cell);
 
    // One fiber has nobody to differ from.
-   const auto has_company = [&] { return count_fibers(wave.active()) > 1; };
+   const auto has_company = [&] { return count_invocations(wave.active()) > 1; };
    if (reads_torn && is_one_of(in.opcode, br, braa, brao) && has_company())
       check_branch(wave, in);
    if (reads_torn && in.index_mode == isa::IndexMode::Uniform && has_company())

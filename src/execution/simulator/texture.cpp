@@ -44,7 +44,7 @@ public:
          in_.vector
             ? texture_.find(fiber, Kind::StorageBuffer, Kind::StorageBuffer)
             : texture_.find(fiber, Kind::Image, reads_words() ? Kind::StorageBuffer : Kind::Image);
-      if (!texture || has_fiber(undefined_, fiber))
+      if (!texture || has_invocation(undefined_, fiber))
          return undefined_texel;
       if (texture->kind == Kind::StorageBuffer)
          return load(texture->resource->buffer, fiber);
@@ -203,12 +203,12 @@ void execute_texture(Wave& wave, const Step& step)
    const Instruction& in = step.in;
    const Mask active = wave.active();
    const Mask served = is_samgp(in.opcode)
-                          ? active & fiber_of_each_quad(unsigned(in.opcode) - unsigned(samgp0))
+                          ? active & invocation_of_each_quad(unsigned(in.opcode) - unsigned(samgp0))
                           : active;
    const TextureAccess access(wave, in);
    // isam.v moves bits, whatever its type.
    TexelResults results(in.vector ? isa::Type::U32 : in.type, in.mask);
-   for_each_fiber(served, [&](unsigned fiber) { results.set(fiber, access.result(fiber)); });
+   for_each_invocation(served, [&](unsigned fiber) { results.set(fiber, access.result(fiber)); });
 
    wave.registers.set_active(served);
    results.write(wave.registers, cell_of(in.dst));
@@ -220,10 +220,10 @@ void execute_sample_position(Wave& wave, const Step& step)
    const Cell index = cell_of(step.in.src[0]);
    const Mask undefined = wave.registers.undefined(index).any();
    TexelResults results(step.in.type, step.in.mask);
-   for_each_fiber(wave.active(), [&](unsigned fiber) {
+   for_each_invocation(wave.active(), [&](unsigned fiber) {
       const uint32_t sample = wave.registers.read(index, fiber);
       Texel texel = undefined_texel;
-      if (sample < wave.resources.samples && !has_fiber(undefined, fiber)) {
+      if (sample < wave.resources.samples && !has_invocation(undefined, fiber)) {
          const auto [x, y] = device::sample_position(wave.resources.samples, sample);
          texel = Texel::from_floats({x - 0.5f, y - 0.5f});
          texel.undefined = 0xc;

@@ -72,10 +72,10 @@ Undefined undefined_result(const Step& step, const std::array<const uint32_t*, 3
    } else if (step.alu.dependence == Dependence::SameHalf) {
       result = all;
    } else {
-      for_each_fiber(all.any() & active, [&](unsigned fiber) {
+      for_each_invocation(all.any() & active, [&](unsigned fiber) {
          const auto source = [&](unsigned i) {
-            return Partial{values[i][fiber], (has_fiber(sources[i].low, fiber) ? 1u : 0u) |
-                                                (has_fiber(sources[i].high, fiber) ? 2u : 0u)};
+            return Partial{values[i][fiber], (has_invocation(sources[i].low, fiber) ? 1u : 0u) |
+                                                (has_invocation(sources[i].high, fiber) ? 2u : 0u)};
          };
          const unsigned halves = undefined_halves(step, source(0), source(1), source(2));
          result.low |= Mask{halves & 1} << fiber;

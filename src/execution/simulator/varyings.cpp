@@ -25,7 +25,7 @@ void read_varying(const Wave& wave, unsigned slot, Cell ij, Values& result)
       return;
    }
    if (wave.executable.program.flat_slots[slot]) {
-      for_each_fiber(wave.active(), [&](unsigned fiber) {
+      for_each_invocation(wave.active(), [&](unsigned fiber) {
          const device::Word word = wave.primitives[fiber / 4]->provoking->varyings[slot];
          result.set(fiber, word.bits, word.undefined);
       });
@@ -35,7 +35,7 @@ void read_varying(const Wave& wave, unsigned slot, Cell ij, Values& result)
    const uint32_t* i = wave.registers.row(ij);
    const uint32_t* j = wave.registers.row(ij + 1);
    result.undefined = Undefined::in(wave.registers.undefined_run(ij, 2));
-   for_each_fiber(wave.active(), [&](unsigned fiber) {
+   for_each_invocation(wave.active(), [&](unsigned fiber) {
       const device::Word word =
          device::interpolate(*wave.primitives[fiber / 4], slot, std::bit_cast<float>(i[fiber]),
                              std::bit_cast<float>(j[fiber]));

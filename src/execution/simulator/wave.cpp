@@ -9,7 +9,7 @@ Mask requested_helpers(Program::Helpers helpers)
 {
    switch (helpers) {
    case Program::Helpers::None: return 0;
-   case Program::Helpers::Coarse: return ~fiber_of_each_quad(3);
+   case Program::Helpers::Coarse: return ~invocation_of_each_quad(3);
    case Program::Helpers::All: break;
    }
    return ~Mask{0};
@@ -56,13 +56,13 @@ void Wave::reset(Mask fibers)
 void Wave::start(unsigned fibers)
 {
    assert(fibers <= executable.program.wave_size);
-   reset(first_fibers(fibers));
+   reset(first_invocations(fibers));
 }
 
 void Wave::start_quads(std::span<const device::Primitive* const> quads, Mask covered)
 {
    assert(4 * quads.size() <= executable.program.wave_size);
-   const Mask fibers = first_fibers(4 * quads.size());
+   const Mask fibers = first_invocations(4 * quads.size());
    reset(fibers & (covered | requested_helpers(executable.program.helpers)));
    helpers = running & ~covered;
    primitives = quads;
@@ -71,15 +71,15 @@ void Wave::start_quads(std::span<const device::Primitive* const> quads, Mask cov
 void Wave::set_active(Mask fibers)
 {
    registers.set_active(fibers);
-   active_count_ = count_fibers(fibers);
+   active_count_ = count_invocations(fibers);
 }
 
 Mask Wave::require_defined(Cell first, unsigned count, Cause cause) const
 {
    const Mask undefined = registers.undefined_run(first, count) & active();
    if (undefined & ~helpers) [[unlikely]] {
-      const unsigned fiber = lowest_fiber(undefined & ~helpers);
-      while (!has_fiber(registers.undefined(first).any(), fiber))
+      const unsigned fiber = lowest_invocation(undefined & ~helpers);
+      while (!has_invocation(registers.undefined(first).any(), fiber))
          first = first + 1;
       fault(cause, "{} {}, which is undefined in fiber {}",
             cause == Cause::UndefinedBranch ? "branches on" : "takes an address or an index from",
@@ -154,7 +154,7 @@ void Wave::rejoin()
 void Wave::issue_indexed(const Step& step)
 {
    SmallVector<int16_t, 16> indices;
-   for_each_fiber(require_defined(a0_cell, 1, Cause::UndefinedAddress), [&](unsigned fiber) {
+   for_each_invocation(require_defined(a0_cell, 1, Cause::UndefinedAddress), [&](unsigned fiber) {
       const auto index = static_cast<int16_t>(registers.read(a0_cell, fiber));
       if (!indices.contains(index))
          indices.push_back(index);

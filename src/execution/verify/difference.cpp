@@ -123,8 +123,8 @@ void Comparison::compare_fragment(uint32_t fiber)
 {
    const device::QuadOutputs& expected = expected_.fragments;
    const device::QuadOutputs& got = got_.fragments;
-   const bool should_be_killed = device::has_fiber(expected.killed, fiber);
-   const bool is_killed = device::has_fiber(got.killed, fiber);
+   const bool should_be_killed = device::has_invocation(expected.killed, fiber);
+   const bool is_killed = device::has_invocation(got.killed, fiber);
    compare({Kind::Discard, fiber}, Word::of(should_be_killed), Word::of(is_killed),
            Reading::Integer);
    if (should_be_killed || is_killed)
@@ -202,8 +202,8 @@ std::vector<Difference> differences(const Trial& expected, const Trial& got, Var
       if (varyings == Varyings::SameSlots)
          comparison.compare_varyings(vertex);
    }
-   device::for_each_fiber(expected.covered,
-                          [&](unsigned fiber) { comparison.compare_fragment(fiber); });
+   device::for_each_invocation(expected.covered,
+                               [&](unsigned fiber) { comparison.compare_fragment(fiber); });
    for (uint32_t block = 0; block < expected.memories.blocks().size(); ++block)
       comparison.compare_block(block);
    return std::move(comparison.found);

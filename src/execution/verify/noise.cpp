@@ -277,7 +277,7 @@ void Noise::add_to_alu(const Execution& execution)
       rows[i] = execution.row(alu.source(i));
    uint64_t* results = execution.result();
 
-   device::for_each_fiber(execution.active(), [&](unsigned fiber) {
+   device::for_each_invocation(execution.active(), [&](unsigned fiber) {
       uint64_t words[OpInfo::max_alu_sources] = {};
       const std::span sources(words, alu.num_sources);
       for (unsigned i = 0; i < alu.num_sources; ++i)
@@ -302,7 +302,7 @@ void Noise::add_to_load(const Execution& execution)
    const std::optional<BaseType> type = result_type(shader, load);
    for (unsigned component = 0; component < load.num_components; ++component) {
       uint64_t* results = execution.result(component);
-      device::for_each_fiber(execution.active(), [&](unsigned fiber) {
+      device::for_each_invocation(execution.active(), [&](unsigned fiber) {
          const Result noisy = narrows ? as_relaxed(results[fiber], type) : results[fiber];
          const auto value = [&] { return float_value(*noisy, load.bit_size); };
          if (!noisy || (is_varying && std::isnan(value())) ||

@@ -118,9 +118,9 @@ std::vector<Difference> NoisySource::run(unsigned number, const Trial& expected,
 bool NoisySource::is_unstable(Place place) const
 {
    if (place.is_of_vertex())
-      return device::has_fiber(unstable_vertices_, place.owner);
+      return device::has_invocation(unstable_vertices_, place.owner);
    return place.is_of_fragment() &&
-          (device::has_fiber(device::whole_quads(unstable_fragments_), place.owner) ||
+          (device::has_invocation(device::whole_quads(unstable_fragments_), place.owner) ||
            (unstable_vertices_ & Trial::vertices_of_fragment(place.owner)));
 }
 
@@ -144,7 +144,7 @@ void NoisySource::after(const Execution& execution)
       follow_recording(execution, component);
 }
 
-bool NoisySource::follows_undefined_bits(Stage stage, device::FiberMask invocations)
+bool NoisySource::follows_undefined_bits(Stage stage, device::InvocationMask invocations)
 {
    if (!are_isolated_)
       return false;
@@ -157,7 +157,7 @@ void NoisySource::follow_recording(const Execution& execution, unsigned componen
 {
    const Instr& instr = execution.shader()[execution.value()];
    uint64_t* results = execution.result(component);
-   device::for_each_fiber(execution.active(), [&](unsigned fiber) {
+   device::for_each_invocation(execution.active(), [&](unsigned fiber) {
       const uint64_t result = recorded(results[fiber]);
       bool jumped = has_jumped(instr, result, results[fiber]);
       if (instr.op == Op::feq || instr.op == Op::fneu) {

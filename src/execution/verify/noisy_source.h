@@ -32,7 +32,7 @@ public:
 private:
    bool watches(const nir::Shader& shader, nir::Value value) override;
    void after(const interp::Execution& execution) override;
-   bool follows_undefined_bits(Stage stage, device::FiberMask invocations) override;
+   bool follows_undefined_bits(Stage stage, device::InvocationMask invocations) override;
 
    void follow_recording(const interp::Execution& execution, unsigned component);
    uint64_t recorded(uint64_t word);
@@ -44,8 +44,8 @@ private:
    std::optional<Noise> noise_; ///< None while recording.
    std::vector<uint64_t> recording_;
    size_t next_ = 0;
-   device::FiberMask unstable_vertices_ = 0;
-   device::FiberMask unstable_fragments_ = 0;
+   device::InvocationMask unstable_vertices_ = 0;
+   device::InvocationMask unstable_fragments_ = 0;
 };
 
 } // namespace halfpipe::verify

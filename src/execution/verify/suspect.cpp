@@ -33,7 +33,7 @@ public:
    void after(const interp::Execution& execution) override
    {
       for (unsigned i = 0; i < execution.shader()[execution.value()].num_components; ++i)
-         sim::for_each_fiber(execution.active(), [&](unsigned fiber) {
+         sim::for_each_invocation(execution.active(), [&](unsigned fiber) {
             values.insert(key(fiber, execution.result(i)[fiber]));
          });
    }
@@ -54,7 +54,7 @@ public:
       const isa::Instruction& in = wave.executable.steps[address].in;
       const sim::Cell cell = sim::cell_of(in.dst);
       const sim::Mask fibers = wave.active_covered() & ~wave.registers.undefined(cell).any();
-      sim::for_each_fiber(fibers, [&](unsigned fiber) {
+      sim::for_each_invocation(fibers, [&](unsigned fiber) {
          const uint32_t bits = wave.registers.read(cell, fiber);
          if (!suspect && !recorder_.values.contains(key(fiber, bits))) {
             const nir::Instr& instr = *results_of(wave.executable)[address];

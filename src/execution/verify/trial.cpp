@@ -75,9 +75,9 @@ void remove_perspective(std::span<const device::Vertex> vertices, device::QuadBa
 
 } // namespace
 
-device::FiberMask Trial::vertices_of_fragment(unsigned fiber)
+device::InvocationMask Trial::vertices_of_fragment(unsigned fiber)
 {
-   return device::first_fibers(3) << 3 * (fiber / 4 % triangle_count);
+   return device::first_invocations(3) << 3 * (fiber / 4 % triangle_count);
 }
 
 Trial::Trial(const Declarations& declarations, unsigned seed, device::Engine& engine)
@@ -120,8 +120,8 @@ void Trial::shade_quads(device::Engine& engine)
    const auto batch = std::make_unique<device::QuadBatch>();
    make_quads(triangles, seed_, *batch);
    remove_perspective(vertices, *batch);
-   for (unsigned fiber = 0; fiber < batch->fibers(); ++fiber)
-      covered |= device::FiberMask{batch->coverage[fiber]} << fiber;
+   for (unsigned fiber = 0; fiber < batch->size(); ++fiber)
+      covered |= device::InvocationMask{batch->coverage[fiber]} << fiber;
    engine.shade_quads(*batch, fragments);
 }
 

@@ -19,13 +19,13 @@ public:
    bool discarded_all() const { return covered && !(covered & ~fragments.killed); }
 
    /// A bit for each vertex of the triangle in which a fragment lies.
-   static device::FiberMask vertices_of_fragment(unsigned fiber);
+   static device::InvocationMask vertices_of_fragment(unsigned fiber);
 
    const Declarations& declarations;
    Memories memories;
    std::vector<device::Vertex> vertices;
    device::QuadOutputs fragments;
-   device::FiberMask covered = 0;
+   device::InvocationMask covered = 0;
 
 private:
    void shade_vertices(device::Engine& engine);

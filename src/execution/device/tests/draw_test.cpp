@@ -38,7 +38,7 @@ public:
 
    void shade_quads(const QuadBatch& batch, QuadOutputs& outputs) override
    {
-      for (unsigned f = 0; f < batch.fibers(); ++f) {
+      for (unsigned f = 0; f < batch.size(); ++f) {
          const Primitive& primitive = *batch.primitives[f / 4];
          const auto at = [&](unsigned slot, Barycentric kind) {
             const QuadBatch::Weights& weights = batch.barycentrics[static_cast<unsigned>(kind)];
@@ -49,8 +49,8 @@ public:
          for (unsigned c = 0; c < 4; ++c) {
             QuadOutputs::Values& values = outputs.colors[0][c];
             values.bits[f] = color[c].bits;
-            values.undefined = (values.undefined & ~fiber_bit(f)) | FiberMask{color[c].undefined}
-                                                                       << f;
+            values.undefined =
+               (values.undefined & ~invocation_bit(f)) | InvocationMask{color[c].undefined} << f;
          }
       }
    }

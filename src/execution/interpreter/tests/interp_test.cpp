@@ -286,7 +286,7 @@ TEST(Hook, SeesSourcesAndChangesResults)
       void after(const Execution& execution) override
       {
          const nir::Instr& product = execution.shader()[execution.value()];
-         device::for_each_fiber(execution.active(), [&](unsigned fiber) {
+         device::for_each_invocation(execution.active(), [&](unsigned fiber) {
             execution.result()[fiber] =
                execution.row(product.source(0))[fiber] + execution.row(product.source(1))[fiber];
          });

@@ -39,8 +39,8 @@ void FragmentStage::shade(const device::QuadBatch& batch, QuadOutputs& outputs,
                           const device::Launch& launch)
 {
    outputs.killed = 0;
-   for (first_ = 0; first_ < batch.fibers(); first_ += program.wave_size) {
-      count_ = std::min(program.wave_size, batch.fibers() - first_);
+   for (first_ = 0; first_ < batch.size(); first_ += program.wave_size) {
+      count_ = std::min(program.wave_size, batch.size() - first_);
       Mask covered = 0;
       for (unsigned fiber = count_; fiber--;)
          covered = covered << 1 | (batch.coverage[first_ + fiber] != 0);
@@ -95,7 +95,7 @@ void FragmentStage::preload(const Preload& preload, const device::QuadBatch& bat
 void FragmentStage::read_output(Cell cell, NumericType type, QuadOutputs::Values& values) const
 {
    const sim::RegisterFile& registers = wave_.registers;
-   const Mask fibers = sim::first_fibers(count_) << first_;
+   const Mask fibers = sim::first_invocations(count_) << first_;
    values.undefined ^= (values.undefined ^ registers.undefined(cell).any() << first_) & fibers;
    if (!cell.half) {
       std::copy_n(registers.row(cell), count_, &values.bits[first_]);

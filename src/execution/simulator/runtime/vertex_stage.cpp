@@ -73,7 +73,7 @@ void VertexStage::read_outputs(std::span<device::Vertex> vertices) const
          const sim::Mask undefined = wave_.registers.undefined(cell).any();
          for (unsigned fiber = 0; fiber < vertices.size(); ++fiber) {
             place_of(vertices[fiber], output, component) = {wave_.registers.read(cell, fiber),
-                                                            sim::has_fiber(undefined, fiber)};
+                                                            sim::has_invocation(undefined, fiber)};
          }
       });
    }

@@ -78,7 +78,7 @@ public:
    std::optional<uint32_t> value(unsigned number, unsigned fiber = 0, bool half = false) const
    {
       const Cell cell = Cell::of(number, half);
-      if (has_fiber(wave->registers.undefined(cell).any(), fiber))
+      if (has_invocation(wave->registers.undefined(cell).any(), fiber))
          return std::nullopt;
       return wave->registers.read(cell, fiber);
    }
