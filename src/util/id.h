@@ -48,6 +48,7 @@ public:
    /// The element for `key`, growing the vector if `key` is newer than it.
    T& at_or_grow(Key key)
    {
+      assert(key);
       if (key.index >= items_.size()) [[unlikely]]
          items_.resize(key.index + size_t{1} + key.index / 2);
       return items_[key.index];

@@ -61,7 +61,12 @@ public:
    const T& back() const { return (*this)[size_ - 1]; }
 
    void clear() { size_ = 0; }
-   void pop_back() { --size_; }
+
+   void pop_back()
+   {
+      assert(size_ > 0);
+      --size_;
+   }
 
    void push_back(T item)
    {
@@ -72,6 +77,7 @@ public:
    /// `items` must not lie in this vector.
    void append(std::span<const T> items)
    {
+      assert(items.empty() || items.data() < begin() || items.data() >= end());
       reserve(size_ + items.size());
       for (const T& item : items)
          data_[size_++] = item;
@@ -88,6 +94,7 @@ public:
    /// Removes one element and keeps the order of the rest.
    void erase(T* position)
    {
+      assert(position >= begin() && position < end());
       std::memmove(position, position + 1, (end() - position - 1) * sizeof(T));
       --size_;
    }
