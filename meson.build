@@ -52,3 +52,6 @@ fmt = dependency('fmt', version: '>= 9')
 public_headers = include_directories('include')
 
 subdir('src')
+if with['tests']
+  subdir('tools')
+endif

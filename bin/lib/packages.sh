@@ -18,6 +18,7 @@ spirv-headers       spirv/unified1/spirv.h  SPIRV-Headers
 spirv-tools         spirv-tools/libspirv.h  SPIRV-Tools
 zlib1g-dev          zlib.h                  zlib"
 test_needs="
+git                 git                     Git
 libgtest-dev        gtest/gtest.h           GoogleTest
 libmpfr-dev         mpfr.h                  MPFR
 libz3-dev           z3++.h                  Z3"
