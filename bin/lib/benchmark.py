@@ -13,9 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import large_shaders
+import shader_db
+from ratios import ratios
 
 ROOT = Path(__file__).resolve().parents[2]
 HALFPIPE = ROOT / "build/src/tools/halfpipe"
+VK_COMPILE = ROOT / "build/tools/vk-compile"
 
 FIGURES = ("compiled", "inst", "with-preamble", "cycles", "inst-total", "waves", "worst-app",
            "hurt", "other-loops")
@@ -67,17 +70,26 @@ class Benchmark:
     def vulkan(self) -> Path:
         return (self.apps or self.shared / "corpus") / "vulkan"
 
+    @property
+    def shader_db(self) -> Path:
+        return self.shared / "corpus/shader-db"
+
     def replay(self, path: Path) -> Replay:
         return min((replay_once(path, "-j1") for _ in range(self.runs)),
                    key=lambda replay: replay.cpu_seconds)
 
     def score(self, path: Path, reference: str) -> list[str]:
-        ours = self.scratch / "ours.txt"
-        ours.write_text(replay_once(path).text)
-        lines = output_of(sys.executable, self.shared / "tools/score",
-                          self.shared / f"reference/{reference}-a660.txt", ours)
-        figures = dict(line.split() for line in lines.splitlines())
-        return [figures[name] for name in FIGURES]
+        theirs = shader_db.parse((self.shared / f"reference/{reference}-a660.txt").read_text())
+        figures = ratios(theirs, shader_db.parse(replay_once(path).text))
+        return [f"{figures[name]:.3f}" for name in FIGURES]
+
+    def code(self) -> None:
+        scores = {"shader-db, freedreno": self.score(self.shader_db, "freedreno"),
+                  "Vulkan, Turnip": self.score(self.vulkan, "turnip")}
+        if self.apps:
+            scores["Compute, Turnip"] = self.score(self.apps / "compute", "turnip-compute")
+        print_table(["Ours over Mesa's", *scores],
+                    *([f"`{name}`", *values] for name, *values in zip(FIGURES, *scores.values())))
 
     def executed(self) -> None:
         programs = sorted((self.shared / "adreno/programs").glob("*.json"))
@@ -87,25 +99,22 @@ class Benchmark:
                      "Executed, over Turnip's"], re.findall(r"\d[\d.]*", last_line))
 
     def radv_seconds(self) -> float:
-        tool = self.scratch / "vk-compile"
-        if not tool.exists():
-            output_of("c++", "-std=c++20", "-O2", self.shared / "tools/vk-compile.cpp", "-o", tool,
-                      "-lvulkan", "-lspirv-cross-c-shared")
         icd = f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json"
-        text = output_of(tool, "--no-stats", "--runs", "1", self.vulkan,
+        text = output_of(VK_COMPILE, "--no-stats", "--runs", "1", self.vulkan,
                          env=os.environ | {"RADV_FORCE_FAMILY": "navi21", "VK_ICD_FILENAMES": icd})
-        return float(re.findall(r"^# best of \d+: total (\S+) ms", text, re.M)[0]) / 1000
+        records = (line.split("\t") for line in text.splitlines())
+        return sum(float(record[2]) for record in records if record[0] == "time") / 1e6
 
     def corpora(self) -> None:
-        shader_db = self.shared / "corpus/shader-db"
-        scores = {"shader-db, freedreno": self.score(shader_db, "freedreno"),
-                  "Vulkan, Turnip": self.score(self.vulkan, "turnip")}
-        if self.apps:
-            scores["Compute, Turnip"] = self.score(self.apps / "compute", "turnip-compute")
-        print_table(["Ours over Mesa's", *scores],
-                    *([f"`{name}`", *values] for name, *values in zip(FIGURES, *scores.values())))
-        self.executed()
-        self.compile_time(shader_db, self.vulkan)
+        """Prints each table whose inputs are there, and says what the others lack."""
+        for name, table, inputs in (
+                ("code", self.code, [self.shared / "reference", self.shader_db, self.vulkan]),
+                ("executed code", self.executed, [self.shared / "adreno/programs"]),
+                ("compile time", self.compile_time, [self.vulkan])):
+            if missing := [folder for folder in inputs if not folder.is_dir()]:
+                print(f"skipped the table of {name}: there is no {missing[0]}", file=sys.stderr)
+            else:
+                table()
 
     def time_once(self, path: Path, beside_radv: bool) -> dict[str, float]:
         """A column of compile_time(). What is compared runs back to back."""
@@ -124,10 +133,11 @@ class Benchmark:
         return {name: f"{statistics.median(each[name] for each in rounds):.3g}"
                 for name in rounds[0]}
 
-    def compile_time(self, shader_db: Path, vulkan: Path) -> None:
+    def compile_time(self) -> None:
         """RADV takes only the Vulkan pipelines, so shader-db has no peer."""
-        alone = self.median_times(shader_db, beside_radv=False)
-        compared = self.median_times(vulkan, beside_radv=True)
+        has_shader_db = self.shader_db.is_dir()
+        alone = self.median_times(self.shader_db, beside_radv=False) if has_shader_db else {}
+        compared = self.median_times(self.vulkan, beside_radv=True)
         print_table(["Compile time", "shader-db", "Vulkan"],
                     *([name, alone.get(name, ""), value] for name, value in compared.items()))
 
@@ -161,14 +171,14 @@ def main() -> None:
     args = parser.parse_args()
     if args.runs < 1:
         parser.error("--runs must be at least 1")
+    for folder in (args.apps / "vulkan", args.apps / "compute") if args.apps else ():
+        if not folder.is_dir():
+            parser.error(f"{folder} is not a folder")
 
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(args.shared.resolve(), args.apps and args.apps.resolve(), args.runs,
                               Path(scratch))
         if args.only != "growth":
-            for folder in [benchmark.vulkan] + ([args.apps / "compute"] if args.apps else []):
-                if not folder.is_dir():
-                    parser.error(f"{folder} is not a folder")
             benchmark.corpora()
         if args.only != "corpora":
             benchmark.growth()
