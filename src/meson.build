@@ -15,6 +15,7 @@ subdir('adreno/isa')
 subdir('adreno/compiler')
 subdir('pipeline')
 subdir('pipeline/library')
+subdir('inputs')
 if with['tools'] or with['tests'] or with['driver']
   subdir('execution/device')
   subdir('execution/simulator')
@@ -26,6 +27,7 @@ if with['tools'] or with['tests']
 endif
 if with['tools']
   subdir('execution/scripts')
+  subdir('analysis/cost')
   subdir('analysis/precision')
 endif
 if with['driver']
@@ -75,6 +77,7 @@ subdir('execution/verify/tests')
 subdir('execution/scripts/tests')
 subdir('analysis/precision/tests')
 if with['driver']
+  subdir('inputs/tests')
   subdir('vulkan/tests')
 endif
 subdir('tools/tests')

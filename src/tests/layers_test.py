@@ -18,14 +18,18 @@ LAYERS = [
     "adreno/isa/",
     "adreno/compiler/",
     "pipeline/",
+    "inputs/",
     "execution/device/",
     "execution/simulator/",
     "execution/simulator/runtime/",
     "execution/interpreter/",
     "execution/verify/",
     "execution/scripts/",
+    "analysis/cost/",
     "analysis/precision/",
     "vulkan/",
+    "tools/common/",
+    "tools/reports/",
     "tools/",
 ]
 
@@ -45,8 +49,10 @@ CONFINED = {
     # Two sides that share a mistake prove nothing.
     "execution/simulator/": ("execution/device/", *DECODER),
     "execution/simulator/runtime/": ("execution/device/", "execution/simulator/", *DECODER),
-    # It reaches the compiler through the public API, as any other driver would.
-    "vulkan/": ("execution/device/", "execution/simulator/", "adreno/isa/"),
+    # It reaches the compiler through the public API, as any other driver would, and has no
+    # front end for source text.
+    "vulkan/": ("execution/device/", "execution/simulator/", "adreno/isa/",
+                "inputs/fossilize/", "inputs/vulkan_state.h"),
 }
 
 
@@ -122,6 +128,8 @@ class Layers(unittest.TestCase):
             ("execution/simulator/planted.cpp", '"adreno/compiler/backend.h"'),
             ("adreno/isa/decode.h", '"adreno/isa/gpu.h"'),
             ("vulkan/planted.cpp", '"pipeline/pipeline.h"'),
+            ("vulkan/planted.cpp", '"inputs/inputs.h"'),
+            ("inputs/planted.cpp", '"tools/common/console.h"'),
             ("elsewhere/planted.cpp", "<vector>"),
         ]:
             with self.subTest(name):

@@ -1,9 +1,9 @@
 // `halfpipe asm`: assembly text to machine code.
 
 #include "adreno/isa/assemble.h"
-#include "tools/binary.h"
 #include "tools/commands.h"
-#include "tools/console.h"
+#include "tools/common/binary.h"
+#include "tools/common/console.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "tools/command.h"
+#include "tools/common/command.h"
 
 namespace halfpipe::tools {
 

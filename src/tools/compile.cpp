@@ -1,14 +1,16 @@
 // `halfpipe compile`: compiles one pipeline, and shows the result.
 
 #include "adreno/isa/statistics.h"
-#include "tools/binary.h"
 #include "tools/commands.h"
-#include "tools/compile_files.h"
-#include "tools/compile_page.h"
-#include "tools/compiler_flags.h"
-#include "tools/console.h"
-#include "tools/describe.h"
-#include "tools/tally.h"
+#include "tools/common/binary.h"
+#include "tools/common/compiler_flags.h"
+#include "tools/common/console.h"
+#include "tools/common/named_input.h"
+#include "tools/common/source_flags.h"
+#include "tools/common/tally.h"
+#include "tools/reports/compile_page.h"
+#include "tools/reports/compile_report.h"
+#include "tools/reports/listings.h"
 #include "util/file.h"
 
 namespace halfpipe::tools {
@@ -42,7 +44,7 @@ public:
       const NamedInput input(paths_, source_flags_.options());
       page_ = CompilePage(input.name());
       Tally tally;
-      input.for_each([&](const std::string& name, const LoadedPipeline& loaded) {
+      input.for_each([&](const std::string& name, const inputs::LoadedPipeline& loaded) {
          if (verify_)
             tally.add(name, judge(loaded, options));
          else
@@ -58,7 +60,8 @@ public:
    }
 
 private:
-   void compile(const std::string& name, const LoadedPipeline& loaded, const Options& options)
+   void compile(const std::string& name, const inputs::LoadedPipeline& loaded,
+                const Options& options)
    {
       pipeline::Unit unit = loaded.read(options);
       if (!html_.empty())
@@ -78,7 +81,7 @@ private:
          print(show({name, compiled, unit.shaders, loaded.pipeline.stages}));
    }
 
-   std::string show(const Description& result) const
+   std::string show(const CompileReport& result) const
    {
       if (emit_ == "asm")
          return listings(result.name, result.compiled);

@@ -2,9 +2,9 @@
 
 #include "adreno/isa/decode.h"
 #include "adreno/isa/disassemble.h"
-#include "tools/binary.h"
 #include "tools/commands.h"
-#include "tools/console.h"
+#include "tools/common/binary.h"
+#include "tools/common/console.h"
 #include "util/error.h"
 #include "util/parse_whole.h"
 #include "util/text.h"

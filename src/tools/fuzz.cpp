@@ -3,10 +3,10 @@
 #include "adreno/isa/gpu.h"
 #include "execution/verify/random_shader/generate.h"
 #include "tools/commands.h"
-#include "tools/compiler_flags.h"
-#include "tools/console.h"
-#include "tools/isolate.h"
-#include "tools/tally.h"
+#include "tools/common/compiler_flags.h"
+#include "tools/common/console.h"
+#include "tools/common/isolate.h"
+#include "tools/common/tally.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/stage.h"
@@ -25,17 +25,17 @@ using verify::Verdict;
 constexpr unsigned cpu_seconds_for_a_shader = 30;
 constexpr std::string_view not_judged_mark = "not judged: ";
 
-std::vector<SourceFile> sources_of(const Shaders& shaders, const std::string& stem)
+std::vector<inputs::SourceFile> sources_of(const Shaders& shaders, const std::string& stem)
 {
-   std::vector<SourceFile> sources;
+   std::vector<inputs::SourceFile> sources;
    for (const random_shader::Shader& shader : shaders)
-      sources.push_back(
-         {fmt::format("{}.{:.4}", stem, stage_name(shader.stage)), Language::Glsl, shader.text()});
+      sources.push_back({fmt::format("{}.{:.4}", stem, stage_name(shader.stage)),
+                         inputs::Language::Glsl, shader.text()});
    return sources;
 }
 
 /// Empty if they agree. The shaders are valid, so not compiling is a fault too.
-std::string judge_as_text(const LoadedPipeline& loaded, const Options& options)
+std::string judge_as_text(const inputs::LoadedPipeline& loaded, const Options& options)
 try {
    const Judgement judgement = judge(loaded, options);
    return std::string(judgement.verdict == Verdict::NotJudged ? not_judged_mark : "") +
@@ -97,11 +97,11 @@ private:
    /// glslang runs in this process, which keeps its tables from one shader to the next.
    Judgement try_shaders(const Shaders& shaders) const
    {
-      const std::vector<SourceFile> sources = sources_of(shaders, "random");
-      const SourceOptions source_options;
-      LoadedPipeline loaded;
+      const std::vector<inputs::SourceFile> sources = sources_of(shaders, "random");
+      const inputs::SourceOptions source_options;
+      inputs::LoadedPipeline loaded;
       try {
-         loaded = pipelines_in("random", sources, source_options).front().load();
+         loaded = inputs::pipelines_in("random", sources, source_options).front().load();
       } catch (const Error& error) {
          return {Verdict::Differ, fmt::format("it is not valid GLSL: {}", error.what())};
       }
@@ -117,7 +117,8 @@ private:
    {
       std::filesystem::create_directories(folder_);
       std::string names;
-      for (const SourceFile& source : sources_of(shaders, fmt::format("{}/{}", folder_, seed))) {
+      for (const inputs::SourceFile& source :
+           sources_of(shaders, fmt::format("{}/{}", folder_, seed))) {
          write_file(source.path, source.content);
          names += (names.empty() ? "" : " ") + source.path;
       }

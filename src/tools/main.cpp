@@ -1,7 +1,7 @@
 // The `halfpipe` command: the list of subcommands, and how a failure becomes an exit status.
 
 #include "tools/commands.h"
-#include "tools/console.h"
+#include "tools/common/console.h"
 
 #include <csignal>
 

@@ -1,9 +1,11 @@
 // `halfpipe opt`: runs the named passes, and prints the IR.
 
 #include "tools/commands.h"
-#include "tools/compile_files.h"
-#include "tools/compiler_flags.h"
-#include "tools/console.h"
+#include "tools/common/compiler_flags.h"
+#include "tools/common/console.h"
+#include "tools/common/named_input.h"
+#include "tools/common/source_flags.h"
+#include "tools/reports/listings.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -61,7 +63,7 @@ public:
       const std::vector<std::string> passes = parse_passes(all ? "" : passes_);
 
       const NamedInput input(paths_, source_flags_.options());
-      input.for_each([&](const std::string&, const LoadedPipeline& loaded) {
+      input.for_each([&](const std::string&, const inputs::LoadedPipeline& loaded) {
          pipeline::Unit unit =
             loaded.read(options, exact_ ? pipeline::Fidelity::Exact : pipeline::Fidelity::Fast);
          Printer printer;

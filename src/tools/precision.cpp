@@ -2,10 +2,11 @@
 
 #include "adreno/isa/gpu.h"
 #include "tools/commands.h"
-#include "tools/console.h"
-#include "tools/crash.h"
-#include "tools/load.h"
-#include "tools/precision_report.h"
+#include "tools/common/console.h"
+#include "tools/common/crash.h"
+#include "tools/common/named_input.h"
+#include "tools/common/source_flags.h"
+#include "tools/reports/precision_report.h"
 #include "util/file.h"
 
 #include <png.h>
@@ -217,11 +218,12 @@ private:
          return subject;
       }
 
-      const SourceOptions options = source_flags_.options();
-      const std::vector<SourceFile> files = read_sources(paths_, options);
-      for (const SourceFile& file : files) {
-         if (file.language != Language::Glsl && file.language != Language::ShaderTest) {
-            if (file.language != Language::SpirvBinary && file.language != Language::SpirvText)
+      const inputs::SourceOptions options = source_flags_.options();
+      const std::vector<inputs::SourceFile> files = read_sources(paths_, options);
+      for (const inputs::SourceFile& file : files) {
+         if (file.language != inputs::Language::Glsl &&
+             file.language != inputs::Language::ShaderTest) {
+            if (!is_spirv(file.language))
                throw Error("precision takes GLSL, SPIR-V and test scripts", file.path);
             if (suggest_)
                throw UsageError("--suggest edits GLSL, and cannot edit SPIR-V");
@@ -230,10 +232,10 @@ private:
       }
       subject.load = [files, options](std::span<const precision::Source> sources,
                                       const auto& visit) {
-         std::vector<SourceFile> edited = files;
+         std::vector<inputs::SourceFile> edited = files;
          for (size_t i = 0; i < edited.size(); ++i)
             edited[i].content = sources[i].text;
-         visit(pipelines_in(edited[0].path, edited, options).at(0).load().pipeline);
+         visit(inputs::pipelines_in(edited[0].path, edited, options).at(0).load().pipeline);
       };
       return subject;
    }

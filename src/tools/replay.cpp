@@ -1,14 +1,16 @@
 // `halfpipe replay`: compiles many pipelines, and prints shader-db's line for each program.
 
-#include "tools/batch.h"
 #include "tools/commands.h"
-#include "tools/compile_files.h"
-#include "tools/compiler_flags.h"
-#include "tools/console.h"
-#include "tools/find_files.h"
-#include "tools/packing.h"
-#include "tools/pass_times.h"
-#include "tools/tally.h"
+#include "tools/common/batch.h"
+#include "tools/common/compiler_flags.h"
+#include "tools/common/console.h"
+#include "tools/common/find_files.h"
+#include "tools/common/named_input.h"
+#include "tools/common/packing.h"
+#include "tools/common/pass_times.h"
+#include "tools/common/source_flags.h"
+#include "tools/common/tally.h"
+#include "tools/reports/listings.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -49,8 +51,8 @@ public:
          throw UsageError("--verify goes with neither --listing nor --time-passes");
       const std::vector<std::string> files =
          find_files(paths_, [&](std::string_view path) { return is_input(path); });
-      inputs_ = batch_flags_.shard_of(
-         group_into_pipelines(files, link_ ? GlslStages::Linked : GlslStages::Apart));
+      inputs_ = batch_flags_.shard_of(inputs::group_into_pipelines(
+         files, link_ ? inputs::GlslStages::Linked : inputs::GlslStages::Apart));
       if (files.empty())
          fail("found no shader to compile");
 
@@ -95,7 +97,7 @@ private:
 
    bool is_input(std::string_view path) const
    {
-      return language_of(path) || (source_options_.stage && has_extension(path, ".glsl"));
+      return inputs::language_of(path) || (source_options_.stage && has_extension(path, ".glsl"));
    }
 
    std::string work(size_t item, unsigned thread) const override
@@ -109,23 +111,20 @@ private:
       return packed(outcome.members());
    }
 
-   void replay(const PipelineFiles& files, Outcome& outcome) const
+   void replay(const inputs::PipelineFiles& files, Outcome& outcome) const
    {
-      const std::vector<SourceFile> sources = read_sources(files.paths, source_options_);
+      const std::vector<inputs::SourceFile> sources = read_sources(files.paths, source_options_);
+      const auto warn = [&](const Diagnostic& warning) {
+         outcome.warnings += to_text(warning, "warning");
+      };
       const double start = thread_cpu_seconds();
-      const std::vector<PipelineInput> inputs = pipelines_in(files.name, sources, source_options_);
+      const auto pipelines = inputs::pipelines_in(files.name, sources, source_options_, warn);
       outcome.effort.seconds += thread_cpu_seconds() - start;
-      for (const PipelineInput& input : inputs) {
-         const auto load_and_warn = [&] {
-            LoadedPipeline loaded = input.load();
-            outcome.warnings += loaded.warnings();
-            return loaded;
-         };
-         replay(PipelineInput{input.name, load_and_warn}, outcome);
-      }
+      for (const inputs::PipelineInput& input : pipelines)
+         replay(input, outcome);
    }
 
-   void replay(const PipelineInput& input, Outcome& outcome) const
+   void replay(const inputs::PipelineInput& input, Outcome& outcome) const
    try {
       if (verify_) {
          const verify::Judgement judgement = judge(input.load(), options_);
@@ -149,7 +148,7 @@ private:
          outcome.judgements.emplace_back(name, verify::Verdict::NotJudged, "it does not compile");
    }
 
-   void compile(const PipelineInput& input, Outcome& outcome) const
+   void compile(const inputs::PipelineInput& input, Outcome& outcome) const
    {
       const double start = thread_cpu_seconds();
       const CompiledPipeline compiled = outcome.times.compile(input, options_);
@@ -211,9 +210,9 @@ private:
    CompilerFlags compiler_flags_;
 
    Options options_;
-   SourceOptions source_options_;
+   inputs::SourceOptions source_options_;
    std::string listing_;
-   std::vector<PipelineFiles> inputs_;
+   std::vector<inputs::PipelineFiles> inputs_;
    std::vector<Effort> efforts_;
    PassTimes times_;
    Tally tally_;

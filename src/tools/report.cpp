@@ -1,125 +1,11 @@
-// `halfpipe report`: compares two replays, in the words that Mesa's commit messages use.
+// `halfpipe report`: compares two replays.
 
 #include "tools/commands.h"
-#include "tools/comparison.h"
-#include "tools/console.h"
-#include "util/format.h"
-
-#include <algorithm>
-#include <numeric>
+#include "tools/common/console.h"
+#include "tools/reports/comparison.h"
 
 namespace halfpipe::tools {
 namespace {
-
-/// The totals that --fail-if-worse watches. The others may rise when code gets better.
-constexpr std::string_view guarded_figures[] = {"inst", "cycles", "stp", "ldp", "waves"};
-
-bool is_guarded(std::string_view figure)
-{
-   return std::ranges::count(guarded_figures, figure);
-}
-
-std::string_view title(std::string_view figure)
-{
-   return figure == "inst" ? "instructions" : figure;
-}
-
-double percent(Change change)
-{
-   return 100.0 * (change.after - change.before) / std::max<int64_t>(change.before, 1);
-}
-
-std::string to_text(Change change)
-{
-   const std::string text = fmt::format("{} -> {}", change.before, change.after);
-   return change.before ? fmt::format("{} ({:.2f}%)", text, percent(change)) : text;
-}
-
-std::string list_shaders(const FigureComparison& figure, std::string_view verdict,
-                         std::vector<ShaderChange> shaders)
-{
-   std::ranges::stable_sort(shaders, {}, [](const auto& s) { return std::abs(percent(s.change)); });
-   std::string text;
-   for (const auto& [shader, change] : shaders) {
-      text += fmt::format("{} {:<7} {} {}: {}\n", title(figure.name), verdict, shader.name,
-                          shader.stage, to_text(change));
-   }
-   return text.empty() ? text : text + '\n';
-}
-
-std::string list_shaders(std::string_view verdict, const std::vector<ShaderName>& shaders)
-{
-   std::string text;
-   for (const ShaderName& shader : shaders)
-      text += fmt::format("{:<7} {} {}\n", verdict, shader.name, shader.stage);
-   return text.empty() ? text : text + '\n';
-}
-
-std::string spread(std::vector<double> sizes, int decimals, std::string_view unit)
-{
-   std::ranges::sort(sizes);
-   const double mean = std::accumulate(sizes.begin(), sizes.end(), 0.0) / sizes.size();
-   const double median = (sizes[sizes.size() / 2] + sizes[(sizes.size() - 1) / 2]) / 2;
-   return fmt::format("min: {0:.{4}f}{5} max: {1:.{4}f}{5} x̄: {2:.2f}{5} x̃: {3:.{4}f}{5}",
-                      sizes.front(), sizes.back(), mean, median, decimals, unit);
-}
-
-std::string spreads(std::string_view verdict, const std::vector<ShaderChange>& shaders)
-{
-   if (shaders.empty())
-      return {};
-   std::vector<double> absolute;
-   std::vector<double> relative;
-   for (const ShaderChange& shader : shaders) {
-      absolute.push_back(std::abs(shader.change.after - shader.change.before));
-      relative.push_back(std::abs(percent(shader.change)));
-   }
-   return fmt::format("{0} stats (abs) {1}\n{0} stats (rel) {2}\n", verdict,
-                      spread(absolute, 0, ""), spread(relative, 2, "%"));
-}
-
-std::string summary(const FigureComparison& figure)
-{
-   return fmt::format("total {0} in shared programs: {1}\n{0} in affected programs: {2}\n"
-                      "helped: {3}\nHURT: {4}\n{5}{6}\n",
-                      title(figure.name), to_text(figure.total), to_text(figure.affected),
-                      figure.helped.size(), figure.hurt.size(), spreads("helped", figure.helped),
-                      spreads("HURT", figure.hurt));
-}
-
-std::string details(const Comparison& comparison)
-{
-   std::string text;
-   for (const FigureComparison& figure : comparison.figures) {
-      text += list_shaders(figure, "helped:", figure.helped);
-      text += list_shaders(figure, "HURT:", figure.hurt);
-   }
-   return text + list_shaders("LOST:", comparison.lost) +
-          list_shaders("GAINED:", comparison.gained);
-}
-
-std::vector<std::string> regressions(const Comparison& comparison)
-{
-   std::vector<std::string> found;
-   for (const FigureComparison& figure : comparison.figures) {
-      if (is_guarded(figure.name) && is_worse(figure.name, figure.total))
-         found.push_back(
-            fmt::format("{} got worse: {}", title(figure.name), to_text(figure.total)));
-   }
-   for (const auto& [figure, changed] : comparison.outside_totals) {
-      if (is_guarded(figure) && is_worse(figure, changed.change))
-         found.push_back(fmt::format("{} got worse in {} {}, whose loops changed: {}",
-                                     title(figure), changed.shader.name, changed.shader.stage,
-                                     to_text(changed.change)));
-   }
-   for (const std::string& figure : comparison.lost_figures) {
-      if (is_guarded(figure))
-         found.push_back(fmt::format("a line lacks the figure '{}'", figure));
-   }
-   if (!comparison.lost.empty())
-      found.push_back(fmt::format("shaders were lost: {}", comparison.lost.size()));
-   return found;
-}
 
 class Report final : public Command {
 public:
@@ -128,8 +14,8 @@ public:
       return {
          {.names = "BEFORE", .target = &before_, .help = "A replay's output", .required = true},
          {.names = "AFTER", .target = &after_, .help = "Another's", .required = true},
-         {"-s,--summary-only", &summary_only_, "Do not list the shaders that changed"},
-         {"-c,--changes-only", &changes_only_, "Leave out the figures that did not change"},
+         {"-s,--summary-only", &style_.summary_only, "Do not list the shaders that changed"},
+         {"-c,--changes-only", &style_.changes_only, "Leave out the figures that did not change"},
          {"--json", &json_, "Print JSON"},
          {"--fail-if-worse", &fail_if_worse_,
           "Fail if a shader is lost, or the total of inst, cycles, stp, ldp or waves is worse"},
@@ -139,7 +25,7 @@ public:
    ExitStatus run() override
    {
       const Comparison comparison = compare_replays(before_, after_);
-      print(json_ ? to_json(comparison) : to_report(comparison));
+      print(json_ ? to_json(comparison) : to_text(comparison, style_));
       if (!fail_if_worse_)
          return ExitStatus::Success;
       const std::vector<std::string> found = regressions(comparison);
@@ -149,25 +35,9 @@ public:
    }
 
 private:
-   std::string to_report(const Comparison& comparison) const
-   {
-      std::string text = summary_only_ ? "" : details(comparison);
-      for (const FigureComparison& figure : comparison.figures) {
-         if (!changes_only_ || !figure.helped.empty() || !figure.hurt.empty())
-            text += summary(figure);
-      }
-      if (comparison.other_loops) {
-         text += fmt::format("programs left out because their loops changed: {}\n\n",
-                             comparison.other_loops);
-      }
-      return text + fmt::format("LOST:   {}\nGAINED: {}\n", comparison.lost.size(),
-                                comparison.gained.size());
-   }
-
    std::string before_;
    std::string after_;
-   bool summary_only_ = false;
-   bool changes_only_ = false;
+   ComparisonStyle style_;
    bool json_ = false;
    bool fail_if_worse_ = false;
 };

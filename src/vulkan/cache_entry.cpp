@@ -1,7 +1,7 @@
 #include "vulkan/cache_entry.h"
 
+#include "util/deflate.h"
 #include "util/error.h"
-#include "vulkan/deflate.h"
 #include "vulkan/serialize.h"
 
 #include <link.h>

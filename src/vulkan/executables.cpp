@@ -2,8 +2,8 @@
 
 #include "adreno/isa/disassemble.h"
 #include "adreno/isa/statistics.h"
+#include "inputs/vulkan_state.h"
 #include "vulkan/pipeline.h"
-#include "vulkan/shader_state.h"
 
 namespace halfpipe::vulkan {
 namespace {
@@ -64,7 +64,7 @@ VkResult GetPipelineExecutablePropertiesKHR(VkDevice, const VkPipelineInfoKHR* i
                                             uint32_t* count, VkPipelineExecutablePropertiesKHR* out)
 {
    return enumerate(info->pipeline->code.programs, count, out, [](auto& to, const Program& from) {
-      to.stages = stage_bit(from.stage);
+      to.stages = inputs::stage_bit(from.stage);
       to.subgroupSize = from.wave_size;
       set_string(to.name, isa::shader_db_stage(from));
       set_string(to.description, from.binning ? "The vertex shader, reduced for the binning pass"

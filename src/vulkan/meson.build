@@ -1,25 +1,3 @@
-vulkan_loader = dependency('vulkan', version: '>= 1.3.239')
-vulkan_headers = vulkan_loader.partial_dependency(compile_args: true, includes: true)
-
-# The command replays archives with this, and the driver captures them.
-fossilize_deps = [pipeline_dep, vulkan_headers, dependency('zlib', version: '>= 1.2.13'), json_dep]
-libfossilize = static_library(
-  'fossilize',
-  files(
-    'deflate.cpp',
-    'fossilize/archive.cpp',
-    'fossilize/capture.cpp',
-    'fossilize/graphics_state.cpp',
-    'fossilize/layout.cpp',
-    'fossilize/load.cpp',
-    'fossilize/objects.cpp',
-    'fossilize/records.cpp',
-    'shader_state.cpp',
-  ),
-  dependencies: fossilize_deps,
-)
-fossilize_dep = declare_dependency(link_with: libfossilize, dependencies: fossilize_deps)
-
 cache_entry_deps = [dependency('libxxhash', version: '>= 0.8'), fossilize_dep, pipeline_dep]
 cache_entry_dep = declare_dependency(
   link_with: static_library(

@@ -5,13 +5,13 @@
 #include "adreno/isa/disassemble.h"
 #include "adreno/isa/statistics.h"
 #include "execution/simulator/runtime/engine.h"
+#include "inputs/fossilize/capture.h"
+#include "inputs/vulkan_state.h"
 #include "util/error.h"
 #include "vulkan/descriptor_set.h"
 #include "vulkan/device.h"
 #include "vulkan/dispatch.h"
-#include "vulkan/fossilize/capture.h"
 #include "vulkan/render_pass.h"
-#include "vulkan/shader_state.h"
 
 #include <cstdio>
 
@@ -20,21 +20,21 @@ namespace {
 
 StageSource stage_source(const VkPipelineShaderStageCreateInfo& info)
 {
-   StageSource source = {to_stage(info.stage), info.module->words, info.pName};
+   StageSource source = {inputs::to_stage(info.stage), info.module->words, info.pName};
    if (const VkSpecializationInfo* given = info.pSpecializationInfo) {
       const std::span data(static_cast<const uint8_t*>(given->pData), given->dataSize);
       for (const auto& [id, offset, size] : std::span(given->pMapEntries, given->mapEntryCount))
-         source.specialization.push_back(to_spec_constant(id, data, offset, size));
+         source.specialization.push_back(inputs::to_spec_constant(id, data, offset, size));
    }
    return source;
 }
 
-OutputState output_state(const VkGraphicsPipelineCreateInfo& info, const Subpass& subpass)
+inputs::OutputState output_state(const VkGraphicsPipelineCreateInfo& info, const Subpass& subpass)
 {
    const VkPipelineMultisampleStateCreateInfo& multisample = *info.pMultisampleState;
-   OutputState state = {subpass.color_mask(), multisample.alphaToCoverageEnable != 0,
-                        static_cast<uint32_t>(multisample.rasterizationSamples),
-                        multisample.sampleShadingEnable ? multisample.minSampleShading : 0};
+   inputs::OutputState state = {subpass.color_mask(), multisample.alphaToCoverageEnable != 0,
+                                static_cast<uint32_t>(multisample.rasterizationSamples),
+                                multisample.sampleShadingEnable ? multisample.minSampleShading : 0};
    if (state.color_attachments & 1) {
       if (const auto& first = info.pColorBlendState->pAttachments[0]; first.blendEnable) {
          state.blend_factors = {first.srcColorBlendFactor, first.dstColorBlendFactor,
@@ -48,14 +48,15 @@ halfpipe::Pipeline graphics_source(const VkGraphicsPipelineCreateInfo& info)
 {
    const bool rasterizes = !info.pRasterizationState->rasterizerDiscardEnable;
    const Subpass& subpass = info.renderPass->subpasses.at(info.subpass);
-   halfpipe::Pipeline source = {.layout = info.layout->layout,
-                                .key = {.multiview = is_multiview(subpass.view_mask, info.flags)}};
+   halfpipe::Pipeline source = {
+      .layout = info.layout->layout,
+      .key = {.multiview = inputs::is_multiview(subpass.view_mask, info.flags)}};
    for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
       if (rasterizes || stage.stage != VK_SHADER_STAGE_FRAGMENT_BIT)
          source.stages.push_back(stage_source(stage));
    }
    if (rasterizes)
-      apply(output_state(info, subpass), source.key);
+      inputs::apply(output_state(info, subpass), source.key);
    return source;
 }
 

@@ -2,7 +2,7 @@
 
 #include "compiler/glsl/tokens.h"
 #include "execution/scripts/scanner.h"
-#include "execution/scripts/shader_test.h"
+#include "inputs/shader_test.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -64,7 +64,7 @@ std::vector<Stretch> shaders_in(const Source& source)
    if (!has_extension(source.path, ".shader_test"))
       return {{source.text}};
    std::vector<Stretch> shaders;
-   for (const auto& [name, text, line] : scripts::split_sections(source.text, source.path)) {
+   for (const auto& [name, text, line] : inputs::split_sections(source.text, source.path)) {
       if (name.ends_with(" shader"))
          shaders.push_back({text, line + 1});
    }

@@ -3,8 +3,8 @@
 #include "analysis/precision/bare_scene.h"
 #include "analysis/precision/recording.h"
 #include "analysis/precision/uniforms.h"
-#include "execution/scripts/shader_test.h"
 #include "execution/scripts/test.h"
+#include "inputs/shader_test.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -77,7 +77,7 @@ bool Subject::is_script() const
    const auto& [path, text] = sources.at(0);
    if (!has_extension(path, ".shader_test"))
       return has_extension(path, ".amber");
-   const scripts::ShaderTest test = scripts::parse_shader_test(text, path);
+   const inputs::ShaderTest test = inputs::parse_shader_test(text, path);
    return std::ranges::any_of(split_lines(test.commands.text), [](std::string_view line) {
       return trimmed(line).starts_with("draw") || trimmed(line).starts_with("compute");
    });

@@ -2,6 +2,7 @@ scripts_deps = [
   json_dep,
   clc_dep,
   glsl_dep,
+  inputs_dep,
   runtime_dep,
   pipeline_dep,
   interp_dep,
@@ -39,7 +40,6 @@ libscripts = static_library(
     'pixel_probe.cpp',
     'run.cpp',
     'scanner.cpp',
-    'shader_test.cpp',
   ),
   dependencies: [scripts_deps, dependency('libpng', version: '>= 1.6')],
 )

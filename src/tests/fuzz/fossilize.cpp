@@ -1,6 +1,6 @@
+#include "inputs/fossilize/archive.h"
 #include "tests/fuzz/target.h"
 #include "util/error.h"
-#include "vulkan/fossilize/archive.h"
 
 namespace halfpipe::fuzz {
 namespace {

@@ -7,14 +7,14 @@
 #include "compiler/nir/text/print.h"
 #include "compiler/spirv/reflect.h"
 #include "execution/scripts/amber/script.h"
-#include "execution/scripts/shader_test.h"
 #include "execution/verify/random_shader/generate.h"
+#include "inputs/fossilize/capture.h"
+#include "inputs/fossilize/records.h"
+#include "inputs/shader_test.h"
 #include "pipeline/pipeline.h"
 #include "tests/fuzz/target.h"
 #include "util/file.h"
 #include "vulkan/cache_entry.h"
-#include "vulkan/fossilize/capture.h"
-#include "vulkan/fossilize/records.h"
 #include "vulkan/serialize.h"
 
 #include <filesystem>
@@ -90,7 +90,7 @@ private:
       if (path.parent_path().filename() == "seeds")
          write_script(Script::ShaderTest, text);
       else
-         add_program(scripts::compile_shader_test(scripts::parse_shader_test(text, path)));
+         add_program(inputs::compile_shader_test(inputs::parse_shader_test(text, path)));
    }
 
    void add_kernels(const std::string& text, const fs::path& path)

@@ -1,6 +1,6 @@
+#include "util/deflate.h"
 #include "util/error.h"
 #include "vulkan/cache_entry.h"
-#include "vulkan/deflate.h"
 #include "vulkan/serialize.h"
 
 #include <gtest/gtest.h>

@@ -6,8 +6,6 @@ test(
       'cache_entry_test.cpp',
       'client.cpp',
       'commands_test.cpp',
-      'fossilize_state_test.cpp',
-      'fossilize_test.cpp',
       'pipelines_test.cpp',
       'properties_test.cpp',
     ),

@@ -1,8 +1,8 @@
 // What surrounds the compiler: caches, threads, executable properties, switches and captures.
 
 #include "halfpipe/compiler.h"
+#include "inputs/fossilize/archive.h"
 #include "util/file.h"
-#include "vulkan/fossilize/archive.h"
 #include "vulkan/tests/client.h"
 
 #include <sys/wait.h>

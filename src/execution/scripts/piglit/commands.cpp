@@ -13,7 +13,7 @@ using device::Topology;
 
 class Runner : public Test {
 public:
-   Runner(ShaderTest test, const RunOptions& options)
+   Runner(inputs::ShaderTest test, const RunOptions& options)
       : test_(std::move(test)), options_(options), context_(test_, options_),
         table_(VertexTable::read(test_, context_.reflection())), regions_(test_),
         in_(scan(test_.commands))
@@ -243,7 +243,7 @@ private:
                  "the counters");
    }
 
-   ShaderTest test_;
+   inputs::ShaderTest test_;
    RunOptions options_;
    Context context_;
    VertexTable table_;
@@ -263,7 +263,7 @@ std::unique_ptr<halfpipe::scripts::Test>
 halfpipe::scripts::load_shader_test(std::string_view text, const std::string& path,
                                     const RunOptions& options)
 {
-   ShaderTest test = parse_shader_test(text, path);
+   inputs::ShaderTest test = inputs::parse_shader_test(text, path);
    if (!piglit::scan(test.commands).find_word())
       unsupported("the file has no [test] commands");
    return std::make_unique<piglit::Runner>(std::move(test), options);

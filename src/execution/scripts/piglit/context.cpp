@@ -4,8 +4,8 @@
 
 namespace halfpipe::scripts::piglit {
 
-Context::Context(const ShaderTest& test, const RunOptions& options)
-   : test_(test), options_(options.engine), program_(compile_shader_test(test)),
+Context::Context(const inputs::ShaderTest& test, const RunOptions& options)
+   : test_(test), options_(options.engine), program_(inputs::compile_shader_test(test)),
      memory(options.memory_limit), uniforms(program_.reflection, memory),
      targets{std::make_shared<Texture>(memory, device::Format::R8G8B8A8_UNORM,
                                        device::Extent{test.width, test.height})}
@@ -36,7 +36,7 @@ device::Engine& Context::engine()
 
    std::optional<glsl::Program> recompiled;
    if (wanted.depth_mode != glsl::Options().depth_mode)
-      recompiled = compile_shader_test(test_, {.depth_mode = wanted.depth_mode});
+      recompiled = inputs::compile_shader_test(test_, {.depth_mode = wanted.depth_mode});
    Pipeline pipeline = (recompiled ? *recompiled : program_).pipeline();
    pipeline.key.color_attachments = wanted.color_attachments;
    wanted.engine = make_engine(pipeline, options_);

@@ -15,7 +15,7 @@ namespace halfpipe::scripts::piglit {
 class Context {
 public:
    /// Compiles the GLSL, and keeps references to both arguments.
-   Context(const ShaderTest& test, const RunOptions& options);
+   Context(const inputs::ShaderTest& test, const RunOptions& options);
 
    const glsl::Reflection& reflection() const { return program_.reflection; }
    bool has_color_varyings() const { return program_.key.clamped_outputs != 0; }
@@ -40,7 +40,7 @@ private:
    device::Descriptor descriptor(size_t resource, uint32_t element);
    device::Bindings bindings();
 
-   const ShaderTest& test_;
+   const inputs::ShaderTest& test_;
    const EngineOptions& options_;
    glsl::Program program_;
    std::vector<Variant> variants_;

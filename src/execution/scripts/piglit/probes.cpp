@@ -100,7 +100,7 @@ void check_word(Scanner& in, glsl::Scalar type, device::Memory buffer, uint64_t 
    }
 }
 
-ProbedRegions::ProbedRegions(const ShaderTest& test)
+ProbedRegions::ProbedRegions(const inputs::ShaderTest& test)
 {
    Scanner in = scan(test.commands);
    with_position(test.file, in.line(), [&] {

@@ -4,7 +4,7 @@
 
 #include "execution/scripts/pixel_probe.h"
 #include "execution/scripts/scanner.h"
-#include "execution/scripts/shader_test.h"
+#include "inputs/shader_test.h"
 
 namespace halfpipe::scripts::piglit {
 
@@ -26,7 +26,7 @@ void check_word(Scanner& in, glsl::Scalar type, device::Memory buffer, uint64_t 
 /// The parts of the window that a test's probes read, so that a draw can leave out the rest.
 class ProbedRegions {
 public:
-   explicit ProbedRegions(const ShaderTest& test);
+   explicit ProbedRegions(const inputs::ShaderTest& test);
 
    /// Those read after `line`, or nothing if any pixel may matter.
    std::optional<std::span<const device::Rect>> after(unsigned line) const;

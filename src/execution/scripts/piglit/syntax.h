@@ -4,14 +4,14 @@
 
 #include "compiler/glsl/reflection.h"
 #include "execution/scripts/scanner.h"
-#include "execution/scripts/shader_test.h"
+#include "inputs/shader_test.h"
 
 #include <array>
 #include <bit>
 
 namespace halfpipe::scripts::piglit {
 
-inline Scanner scan(const Section& section)
+inline Scanner scan(const inputs::Section& section)
 {
    return {section.text, section.first_line, {.separators = "(),;", .number_suffixes = "uUfF"}};
 }

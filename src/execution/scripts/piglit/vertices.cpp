@@ -47,7 +47,7 @@ void VertexTable::add(Columns columns)
    row_words_ += columns.count;
 }
 
-VertexTable VertexTable::read(const ShaderTest& test, const glsl::Reflection& program)
+VertexTable VertexTable::read(const inputs::ShaderTest& test, const glsl::Reflection& program)
 {
    VertexTable table;
    Scanner in = scan(test.vertex_data);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "execution/device/state.h"
-#include "execution/scripts/shader_test.h"
+#include "inputs/shader_test.h"
 
 namespace halfpipe::scripts::piglit {
 
@@ -11,7 +11,7 @@ namespace halfpipe::scripts::piglit {
 class VertexTable {
 public:
    /// Empty if the test has no such section. Throws an Error with the file and line.
-   static VertexTable read(const ShaderTest& test, const glsl::Reflection& program);
+   static VertexTable read(const inputs::ShaderTest& test, const glsl::Reflection& program);
 
    /// Each is x, y, width and height. The four vertices form a strip.
    static VertexTable rectangle(const std::array<float, 4>& position,

@@ -1,0 +1,27 @@
+// A program's machine code, decoded, with what the report must know of each word.
+
+#pragma once
+
+#include "execution/simulator/timing.h"
+#include "halfpipe/program.h"
+
+namespace halfpipe::cost {
+
+struct ProfiledWord {
+   isa::Instruction in;
+   uint32_t line = 0;
+   bool in_preamble = false;
+   /// Without the shared registers. A relative read counts as a read of its whole array.
+   SmallVector<sim::Cell, 4> reads;
+   SmallVector<sim::Cell, 4> writes;
+   /// Where one invocation may go next. It runs only one arm of a predicated if.
+   SmallVector<uint32_t, 2> successors;
+};
+
+/// Up to and with the last `end`.
+std::vector<ProfiledWord> decode_for_profile(const Program& program, Gpu gpu);
+
+/// For each word, the halves of registers that hold a value which is still needed there.
+std::vector<uint32_t> count_live_halves(std::span<const ProfiledWord> code);
+
+} // namespace halfpipe::cost

@@ -1,0 +1,68 @@
+#include "inputs/vulkan_state.h"
+
+#include "util/error.h"
+
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+
+namespace halfpipe::inputs {
+
+void apply(const OutputState& state, PipelineKey& key)
+{
+   // Coverage comes from the alpha of output 0, even if no attachment takes it.
+   key.color_attachments = state.color_attachments | state.alpha_to_coverage;
+   // The second blend source is output 1.
+   if (std::ranges::any_of(state.blend_factors,
+                           [](uint32_t f) { return f >= VK_BLEND_FACTOR_SRC1_COLOR; }))
+      key.color_attachments |= 2;
+   key.sample_shading = state.min_sample_shading * state.samples > 1;
+}
+
+bool is_multiview(uint32_t view_mask, uint32_t flags)
+{
+   if (view_mask && (flags & VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX_BIT))
+      unsupported(
+         "multiview with VK_PIPELINE_CREATE_VIEW_INDEX_FROM_DEVICE_INDEX is not supported");
+   return view_mask != 0;
+}
+
+Stage to_stage(uint32_t bit)
+{
+   switch (bit) {
+   case VK_SHADER_STAGE_VERTEX_BIT: return Stage::Vertex;
+   case VK_SHADER_STAGE_FRAGMENT_BIT: return Stage::Fragment;
+   case VK_SHADER_STAGE_COMPUTE_BIT: return Stage::Compute;
+   case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT:
+   case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT:
+      unsupported("tessellation shaders are not supported");
+   case VK_SHADER_STAGE_GEOMETRY_BIT: unsupported("geometry shaders are not supported");
+   default: unsupported("shaders of stage {:#x} are not supported", bit);
+   }
+}
+
+uint32_t stage_bit(Stage stage)
+{
+   switch (stage) {
+   case Stage::Vertex: return VK_SHADER_STAGE_VERTEX_BIT;
+   case Stage::Fragment: return VK_SHADER_STAGE_FRAGMENT_BIT;
+   case Stage::Compute: break;
+   }
+   return VK_SHADER_STAGE_COMPUTE_BIT;
+}
+
+SpecConstant to_spec_constant(uint32_t id, std::span<const uint8_t> data, uint64_t offset,
+                              uint64_t size)
+{
+   SpecConstant constant = {id};
+   if (offset > data.size() || size > data.size() - offset) {
+      fail("specialization constant {} takes {} bytes at offset {}, but the data has {}", id, size,
+           offset, data.size());
+   }
+   // The size of an entry that names no constant is arbitrary.
+   std::copy_n(data.data() + offset, std::min(size, sizeof constant.bits),
+               reinterpret_cast<uint8_t*>(&constant.bits));
+   return constant;
+}
+
+} // namespace halfpipe::inputs

@@ -1,0 +1,56 @@
+#include "tools/common/source_flags.h"
+
+#include <charconv>
+
+namespace halfpipe::tools {
+
+std::optional<clc::Version> opencl_version(const std::string& flag)
+try {
+   return flag.empty() ? std::nullopt : std::optional(clc::version_named(flag));
+} catch (const Error& error) {
+   throw UsageError(fmt::format("--cl-std: {}", error.what()));
+}
+
+void SourceFlags::add_to(std::vector<Flag>& flags)
+{
+   flags.insert(
+      flags.end(),
+      {
+         {"-D", &options_.defines, "Define a macro", "NAME[=VALUE]"},
+         {"-I", &options_.include_folders, "Look here for included files", "FOLDER"},
+         {"--dialect",
+          &dialect_,
+          "The dialect of GLSL; guessed by default",
+          "NAME",
+          {"vulkan", "gl", "gles"}},
+         {"--stage", &stage_, "vert, frag or comp, where the file's name does not say", "STAGE"},
+         {"--entry", &options_.entry_point, "The entry point; the first by default", "NAME"},
+         {"--spec", &specs_, "Set a specialization constant", "ID=VALUE"},
+         {"--cl-std", &opencl_version_, "The version of OpenCL C; CL3.0 by default", "VERSION"},
+      });
+}
+
+inputs::SourceOptions SourceFlags::options() const
+{
+   inputs::SourceOptions options = options_;
+   options.opencl_version = opencl_version(opencl_version_);
+   if (!dialect_.empty()) {
+      using enum glsl::Dialect;
+      options.dialect = dialect_ == "vulkan" ? Vulkan : dialect_ == "gl" ? OpenGl : OpenGlEs;
+   }
+   if (!stage_.empty()) {
+      options.stage = inputs::stage_named(stage_);
+      if (!options.stage)
+         throw UsageError(fmt::format("--stage: '{}' is none of vert, frag and comp", stage_));
+   }
+   for (const std::string& spec : specs_) {
+      uint32_t id = 0;
+      const auto [equals, error] = std::from_chars(spec.data(), spec.data() + spec.size(), id);
+      if (error != std::errc() || *equals != '=')
+         throw UsageError(fmt::format("--spec: '{}' is not ID=VALUE", spec));
+      options.specialization.push_back({id, equals + 1});
+   }
+   return options;
+}
+
+} // namespace halfpipe::tools

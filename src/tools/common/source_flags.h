@@ -1,0 +1,28 @@
+// The flags of every command that reads shaders.
+
+#pragma once
+
+#include "inputs/inputs.h"
+#include "tools/common/command.h"
+
+namespace halfpipe::tools {
+
+/// The value of --cl-std, or nothing if it is empty. Throws a UsageError.
+std::optional<clc::Version> opencl_version(const std::string& flag);
+
+/// -D, -I, --dialect, --stage, --entry, --spec and --cl-std.
+class SourceFlags {
+public:
+   void add_to(std::vector<Flag>& flags);
+   /// Throws a UsageError.
+   inputs::SourceOptions options() const;
+
+private:
+   inputs::SourceOptions options_;
+   std::string dialect_;
+   std::string stage_;
+   std::vector<std::string> specs_;
+   std::string opencl_version_;
+};
+
+} // namespace halfpipe::tools

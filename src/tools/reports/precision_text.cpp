@@ -1,0 +1,158 @@
+#include "analysis/precision/wording.h"
+#include "tools/reports/precision_report.h"
+
+#include <cmath>
+
+namespace halfpipe::tools {
+
+using namespace precision;
+
+namespace {
+
+/// A smaller shift is no reason for what is seen.
+constexpr double notable_texels = 0.1;
+
+std::string spell(const Location& at)
+{
+   return at.line ? fmt::format("{}:{}", at.file, at.line) : at.file;
+}
+
+std::string spell_rounded(double number)
+{
+   return precision::spell(number < 10 ? std::round(10 * number) / 10 : std::round(number));
+}
+
+std::string text_of(const Finding& finding)
+{
+   const Finding::Example& example = finding.example;
+   std::string text =
+      fmt::format("{}: {}: {}\n", spell(finding.location), name_of(finding.kind), finding.message);
+   if (!finding.source_line.empty())
+      text += fmt::format("{:>6} | {}\n", finding.location.line, finding.source_line);
+
+   const std::string heading = fmt::format("at {}", example.invocation);
+   const std::string wide = precision::spell(example.wide);
+   const size_t first = std::max({heading.size(), example.operation.size(), example.output.size()});
+   const size_t second = std::max({size_t{7}, wide.size(), example.wide_output.size()});
+   const auto add_row = [&](std::string_view what, std::string_view a, std::string_view b) {
+      text += fmt::format("    {:<{}}   {:<{}}   {}\n", what, first, a, second, b);
+   };
+   add_row(heading, "32 bits", "16 bits");
+   add_row(example.operation, wide, precision::spell(example.narrow));
+   add_row(example.output, example.wide_output, example.narrow_output);
+   return text + fmt::format("    {}\n\n", PrecisionReport::harm_of(finding));
+}
+
+std::string text_of(std::span<const Edit> edits)
+{
+   std::string text;
+   for (const Edit& edit : edits)
+      text += fmt::format("    {}: {}\n", spell(edit.location), edit.new_line);
+   return text;
+}
+
+std::string text_of(const std::optional<Cost>& from, const std::optional<Cost>& to)
+{
+   if (!from || !to)
+      return "The cost is not known: the shader does not compile for this GPU.\n";
+   return fmt::format(
+      "Instructions go from {} to {}, registers from {} to {}, waves from {} to {}.\n",
+      from->instructions, to->instructions, from->registers, to->registers, from->waves, to->waves);
+}
+
+std::string promotions_text(const Advice& advice)
+{
+   if (advice.promotions.empty()) {
+      return advice.is_mended
+                ? "Nothing needs to be made highp.\n"
+                : "Making declarations highp does not mend it. The 16 bits may be a "
+                  "built-in's, a macro's, an included file's or an explicit type's.\n";
+   }
+   std::string text = "Make these highp:\n" + text_of(advice.promotions);
+   text += advice.is_mended ? "Edited, compiled and run again, it has no findings"
+                            : "Edited, compiled and run again, it still has findings";
+   if (advice.checks_pass_after) {
+      text += fmt::format("; the script's own checks {} before, and {} now",
+                          *advice.checks_passed_before ? "passed" : "failed",
+                          *advice.checks_pass_after ? "pass" : "fail");
+   }
+   return text + ".\n" + text_of(advice.cost_before, advice.cost_after);
+}
+
+} // namespace
+
+std::string PrecisionReport::harm_of(const Finding& finding)
+{
+   std::string text =
+      fmt::format("{} {} of {} {}",
+                  finding.is_cumulative ? "With the rounding that follows, affects" : "Affects",
+                  finding.affected, finding.total, finding.counted);
+   if (finding.error_unit && std::isfinite(finding.error))
+      text += fmt::format(", by up to {} {}", spell_rounded(finding.error), finding.error_unit);
+   if (finding.texels >= notable_texels) {
+      text += fmt::format(". Here it moves a sample of '{}' by {} texels", finding.texture,
+                          spell_rounded(finding.texels));
+   }
+   return text + ".";
+}
+
+std::string PrecisionReport::describe(const SafeRange& range)
+{
+   const auto& [name, low, high] = range.asked;
+   if (!range.safe)
+      return fmt::format("'{}' is safe nowhere from {:g} to {:g}.", name, low, high);
+   if (*range.safe == std::array{low, high})
+      return fmt::format("'{}' is safe all the way from {:g} to {:g}.", name, low, high);
+   return fmt::format("'{}' is safe from {:.4g} to {:.4g}, and worst at {:g}.", name,
+                      (*range.safe)[0], (*range.safe)[1], range.worst);
+}
+
+std::string PrecisionReport::verdict() const
+{
+   if (!report.narrowed_sites)
+      return "No findings: no value is relaxed or has 16 bits. Desktop OpenGL ignores mediump.";
+   if (!report.invocations)
+      return "No findings: nothing was drawn or dispatched.";
+   const size_t count = report.findings.size();
+   std::string text =
+      count ? fmt::format("{} finding{}", count, count > 1 ? "s" : "") : "No findings";
+   text += fmt::format(" in {} invocations.", report.invocations);
+   if (report.pixels_on_edges) {
+      text += fmt::format(" Not counted: {} pixels where an edge moves by less than a pixel.",
+                          report.pixels_on_edges);
+   }
+   return text;
+}
+
+std::string PrecisionReport::advice_text() const
+{
+   const Advice& advice = *report.advice;
+   std::string text = promotions_text(advice);
+   if (!advice.demotions.empty()) {
+      text += "\nWith these inputs, all of these could be mediump with no visible change:\n" +
+              text_of(advice.demotions) +
+              text_of(advice.promotions.empty() ? advice.cost_before : advice.cost_after,
+                      advice.cost_demoted);
+   }
+   return text;
+}
+
+std::string PrecisionReport::as_text() const
+{
+   std::string text = fmt::format("In 16 bits, {}.\n", model.describe());
+   if (!report.inputs.empty())
+      text += "Inputs, which --set, --range, --texture and --size change:\n";
+   for (const Input& input : report.inputs)
+      text += fmt::format("    {}: {}{}\n", input.name, input.value,
+                          input.is_default ? " (default)" : "");
+   text += '\n';
+   for (const Finding& finding : report.findings)
+      text += text_of(finding);
+   for (const SafeRange& range : report.safe_ranges)
+      text += describe(range) + "\n\n";
+   if (report.advice)
+      text += advice_text() + '\n';
+   return text + verdict() + '\n';
+}
+
+} // namespace halfpipe::tools
