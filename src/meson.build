@@ -12,6 +12,7 @@ if with['tools'] or with['tests']
   subdir('compiler/clc')
 endif
 subdir('adreno/isa')
+subdir('adreno/nir')
 subdir('adreno/compiler')
 subdir('pipeline')
 subdir('pipeline/library')

@@ -2,9 +2,11 @@
 
 #include "pipeline/passes.h"
 
-#include "adreno/compiler/backend.h"
-#include "adreno/compiler/occupancy.h"
+#include "adreno/nir/lower.h"
+#include "adreno/nir/occupancy.h"
+#include "adreno/nir/preamble.h"
 #include "compiler/nir/conversions/conversions.h"
+#include "compiler/nir/freedoms/freedoms.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/precision/precision.h"

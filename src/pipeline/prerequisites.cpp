@@ -4,7 +4,7 @@
 #include "pipeline/prerequisites.h"
 
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "util/error.h"
 
 #include <algorithm>

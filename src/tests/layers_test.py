@@ -16,6 +16,7 @@ LAYERS = [
     "compiler/glsl/",
     "compiler/clc/",
     "adreno/isa/",
+    "adreno/nir/",
     "adreno/compiler/",
     "pipeline/",
     "inputs/",
@@ -42,8 +43,9 @@ CONFINED = {
     # The instruction set knows no IR.
     "adreno/isa/": (),
     # The library must link without the front ends for source text.
-    "adreno/compiler/": ("compiler/nir/", "adreno/isa/"),
-    "pipeline/": ("compiler/nir/", "compiler/spirv/", "adreno/isa/", "adreno/compiler/"),
+    "adreno/nir/": ("compiler/nir/", "adreno/isa/"),
+    "adreno/compiler/": ("compiler/nir/", "adreno/isa/", "adreno/nir/"),
+    "pipeline/": ("compiler/nir/", "compiler/spirv/", "adreno/"),
     # It knows neither NIR nor registers.
     "execution/device/": (),
     # Two sides that share a mistake prove nothing.

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "adreno/compiler/assign.h"
-#include "adreno/compiler/occupancy.h"
+#include "adreno/nir/occupancy.h"
 
 #include <functional>
 

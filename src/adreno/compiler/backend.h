@@ -7,9 +7,6 @@
 
 namespace halfpipe::adreno {
 
-/// The last IR pass: moves what is the same for a whole draw into a preamble function.
-void prepare(nir::Shader& shader, const Options& options);
-
 /// Compiles the linked stages of one pipeline, which share the constant file. A vertex stage gives
 /// two programs, the second for binning. Nothing here changes a value that the IR computes.
 std::vector<Program> compile(std::span<const nir::Shader> stages, const Options& options);

@@ -1,10 +1,10 @@
 // mad reads its addend two cycles later than add.f reads either source, and 1.0 * a + b is exactly
 // a + b. So an addition that waits for one source becomes a mad, and waits two slots less.
 
-#include "adreno/compiler/constant_file.h"
 #include "adreno/compiler/delays.h"
 #include "adreno/compiler/passes.h"
 #include "adreno/compiler/paths.h"
+#include "adreno/nir/constant_file.h"
 
 #include <algorithm>
 

@@ -7,7 +7,6 @@ libbackend = static_library(
     'backend.cpp',
     'check_allocation.cpp',
     'coalesce.cpp',
-    'constant_file.cpp',
     'dead_code.cpp',
     'dependences.cpp',
     'hazards.cpp',
@@ -17,8 +16,6 @@ libbackend = static_library(
     'list_scheduler.cpp',
     'liveness.cpp',
     'mir.cpp',
-    'occupancy.cpp',
-    'prepare.cpp',
     'parallel_copy.cpp',
     'paths.cpp',
     'pressure.cpp',
@@ -41,9 +38,9 @@ libbackend = static_library(
     'validate.cpp',
     'webs.cpp',
   ),
-  dependencies: [nir_dep, isa_dep],
+  dependencies: adreno_nir_dep,
   # The scheduler and the allocator spend their time in loops over rows of numbers.
   cpp_args: '-ftree-vectorize',
 )
 
-backend_dep = declare_dependency(link_with: libbackend, dependencies: [nir_dep, isa_dep])
+backend_dep = declare_dependency(link_with: libbackend, dependencies: adreno_nir_dep)

@@ -2,7 +2,6 @@
 
 #include "analysis/precision/widen.h"
 #include "compiler/nir/lower/lower.h"
-#include "compiler/nir/opt/opt.h"
 #include "compiler/nir/rewrite.h"
 #include "compiler/nir/tex.h"
 #include "compiler/nir/validate.h"

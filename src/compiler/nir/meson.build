@@ -20,8 +20,13 @@ nir_sources += files(
   'arithmetic.cpp',
   'available_values.cpp',
   'builder.cpp',
+  'cloner.cpp',
   'control_flow.cpp',
+  'demote_values.cpp',
+  'derefs.cpp',
   'initializer.cpp',
+  'memory_access.cpp',
+  'place.cpp',
   'repack.cpp',
   'rewrite.cpp',
   'shader.cpp',
@@ -30,9 +35,20 @@ nir_sources += files(
   'validate.cpp',
   'validate_instr.cpp',
   'variable_layout.cpp',
+  'varyings.cpp',
 )
 
-foreach part : ['analysis', 'text', 'rules', 'conversions', 'opt', 'lower', 'precision', 'preamble']
+foreach part : [
+  'analysis',
+  'text',
+  'rules',
+  'conversions',
+  'freedoms',
+  'lower',
+  'opt',
+  'precision',
+  'preamble',
+]
   subdir(part)
 endforeach
 

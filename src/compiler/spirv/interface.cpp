@@ -2,7 +2,7 @@
 
 #include "compiler/spirv/interface.h"
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 
 #include <algorithm>
 

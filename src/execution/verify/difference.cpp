@@ -1,6 +1,6 @@
 #include "execution/verify/difference.h"
 
-#include "compiler/nir/lower/varyings.h"
+#include "adreno/nir/varying_slots.h"
 #include "util/bits.h"
 #include "util/format.h"
 #include "util/half.h"

@@ -5,8 +5,8 @@
 
 #pragma once
 
-#include "adreno/compiler/constant_file.h"
 #include "adreno/compiler/mir.h"
+#include "adreno/nir/constant_file.h"
 
 namespace halfpipe::adreno {
 

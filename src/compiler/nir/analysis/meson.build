@@ -1,7 +1,9 @@
 nir_sources += files(
+  'cost.cpp',
   'divergence.cpp',
   'dominance.cpp',
   'frequency.cpp',
   'nesting.cpp',
+  'trip_count.cpp',
   'use_counts.cpp',
 )

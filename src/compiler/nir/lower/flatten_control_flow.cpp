@@ -13,8 +13,8 @@
 // cannot be dissolved; they stay whole inside a piece, and so do shallow ifs and scopes.
 
 #include "compiler/nir/analysis/divergence.h"
+#include "compiler/nir/demote_values.h"
 #include "compiler/nir/lower/lower.h"
-#include "compiler/nir/opt/loop_results.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/rewrite.h"
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/nir/variable_layout.h"
 
 namespace halfpipe::nir {
@@ -15,12 +15,6 @@ struct IoVariable {
    bool interpolated_explicitly = false;
 };
 using IoVariables = IdVector<VariableId, IoVariable>;
-
-inline bool interpolates(Op op)
-{
-   return op == Op::interp_deref_at_centroid || op == Op::interp_deref_at_sample ||
-          op == Op::interp_deref_at_offset;
-}
 
 void lower_inputs(Shader& shader, const IoVariables& variables, const PipelineKey& key);
 void lower_outputs(Shader& shader, const IoVariables& variables, const PipelineKey& key);

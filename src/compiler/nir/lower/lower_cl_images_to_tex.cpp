@@ -1,7 +1,7 @@
 // Reads of read-only images go through the texture cache, which is faster than the image path but
 // does not see writes. Writable images are left alone.
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/tex.h"
 

@@ -2,7 +2,7 @@
 // into one of the kernel's own tables, which lie in the constant file. The reader gives both
 // Mode::Constant. This pass finds which each is, and where it may be either, tests it.
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/nir/lower/lower.h"
 
 namespace halfpipe::nir {

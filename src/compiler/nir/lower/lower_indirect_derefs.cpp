@@ -2,7 +2,7 @@
 // registers, which every direct access then reaches through a move. For a short array it is cheaper
 // to compare the index with each position and select.
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/nir/lower/lower.h"
 
 #include <algorithm>

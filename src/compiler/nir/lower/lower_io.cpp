@@ -4,7 +4,7 @@
 
 #include "compiler/nir/lower/io.h"
 #include "compiler/nir/lower/lower.h"
-#include "compiler/nir/lower/varyings.h"
+#include "compiler/nir/varyings.h"
 #include "util/error.h"
 
 namespace halfpipe::nir {

@@ -1,5 +1,5 @@
 #include "compiler/nir/lower/io.h"
-#include "compiler/nir/lower/varyings.h"
+#include "compiler/nir/varyings.h"
 #include "util/bits.h"
 #include "util/error.h"
 

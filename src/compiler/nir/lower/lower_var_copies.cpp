@@ -1,4 +1,4 @@
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/nir/lower/lower.h"
 
 namespace halfpipe::nir {

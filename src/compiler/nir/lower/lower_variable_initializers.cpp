@@ -1,6 +1,6 @@
 // Registers and memory start with arbitrary contents, so the shader stores what it expects.
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/nir/lower/lower.h"
 
 #include <algorithm>

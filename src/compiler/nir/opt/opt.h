@@ -7,15 +7,18 @@
 
 namespace halfpipe::nir {
 
-/// Leaves only the entry point. Throws for recursion, and if the result would be enormous.
-bool inline_functions(Shader& shader);
-
-/// Turns each scalar of a Function or Private variable that is only ever addressed with constants
-/// into values and phis, and folds such loads of Constant variables. Private ones need inlining.
-bool lower_vars_to_ssa(Shader& shader);
-
 /// Removes variables that are never read, and local copies of read-only memory.
 bool opt_variables(Shader& shader);
+
+/// Makes a constant of each local variable that only ever receives one constant at each position.
+bool opt_large_constants(Shader& shader);
+
+/// In a kernel, frees the locals that are reached through casts and pointer arithmetic, and then
+/// runs lower_vars_to_ssa on them. Needs that pass first too, and lowers all copies.
+bool opt_cast_variables(Shader& shader);
+
+/// Marks the reads of buffers and images that nothing can write while the shader runs.
+bool opt_access(Shader& shader);
 
 /// Removes instructions, phis and whole constructs that nothing observes, and shortens loads.
 bool opt_dce(Shader& shader);
@@ -40,6 +43,17 @@ bool opt_load_store(Shader& shader, const PipelineKey& key);
 
 /// Merges neighbouring loads, and neighbouring stores. Needs derefs lowered.
 bool opt_vectorize_io(Shader& shader);
+
+enum class Linking : uint8_t {
+   Exact,
+   /// A value that is equal at all vertices may skip interpolation, which would turn infinity into
+   /// NaN and flush denormals.
+   Fast,
+};
+
+/// Computes in the fragment shader the varyings that are equal at every vertex, and makes those
+/// that are never written zero. Does nothing for other stages.
+bool opt_uniform_varyings(Shader& fragment, const Shader& vertex, Linking linking);
 
 /// Moves what does not change in a loop to before it.
 bool opt_hoist(Shader& shader);

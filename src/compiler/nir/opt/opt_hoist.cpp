@@ -1,10 +1,10 @@
 // What every iteration of a loop would compute alike is computed once before it. Each such result
 // holds a register for the whole loop, so only so much leaves each.
 
+#include "compiler/nir/analysis/cost.h"
 #include "compiler/nir/analysis/nesting.h"
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/opt/cost.h"
-#include "compiler/nir/opt/memory_access.h"
+#include "compiler/nir/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 
 #include <algorithm>

@@ -3,11 +3,11 @@
 // selects, and a kill inside it becomes a conditional kill. Breaks are no obstacle as long as they
 // stay inside, so a small function with early returns becomes straight code too.
 
+#include "compiler/nir/analysis/cost.h"
 #include "compiler/nir/analysis/nesting.h"
 #include "compiler/nir/builder.h"
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/opt/cost.h"
-#include "compiler/nir/opt/memory_access.h"
+#include "compiler/nir/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/rules/uniform_values.h"
 

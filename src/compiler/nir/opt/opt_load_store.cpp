@@ -4,7 +4,7 @@
 
 #include "compiler/nir/analysis/dominance.h"
 #include "compiler/nir/analysis/nesting.h"
-#include "compiler/nir/opt/memory_access.h"
+#include "compiler/nir/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/rewrite.h"
 

@@ -3,13 +3,14 @@
 // exits stay breaks. Inner loops go first, and the code is cleaned up before the next level is
 // weighed.
 
+#include "compiler/nir/analysis/cost.h"
+#include "compiler/nir/analysis/trip_count.h"
+#include "compiler/nir/cloner.h"
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/lower/derefs.h"
-#include "compiler/nir/opt/cloner.h"
-#include "compiler/nir/opt/cost.h"
-#include "compiler/nir/opt/loop_results.h"
+#include "compiler/nir/demote_values.h"
+#include "compiler/nir/derefs.h"
+#include "compiler/nir/lower/lower.h"
 #include "compiler/nir/opt/opt.h"
-#include "compiler/nir/opt/trip_count.h"
 #include "compiler/nir/rules/rules.h"
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 // written is undefined, so where the copy stands does not matter.
 
 #include "compiler/nir/opt/opt.h"
-#include "compiler/nir/opt/place.h"
+#include "compiler/nir/place.h"
 #include "compiler/nir/rewrite.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 // loads that lie close together join the first of them, and stores that touch join the last,
 // unless something that they would pass might touch the same bytes.
 
-#include "compiler/nir/opt/memory_access.h"
+#include "compiler/nir/memory_access.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/rewrite.h"
 

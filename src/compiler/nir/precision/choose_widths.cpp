@@ -7,9 +7,9 @@
 
 #include "compiler/nir/analysis/frequency.h"
 #include "compiler/nir/evaluate.h"
-#include "compiler/nir/lower/varyings.h"
 #include "compiler/nir/precision/crowding.h"
 #include "compiler/nir/precision/min_cut.h"
+#include "compiler/nir/varyings.h"
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 // the indexed registers that they take. That changes their layout, so it is done only where every
 // access is a plain load, store or copy through a chain of derefs from the variable.
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/nir/precision/convert_constant.h"
 #include "compiler/nir/precision/precision.h"
 #include "compiler/nir/variable_layout.h"

@@ -1,7 +1,7 @@
 #include "compiler/nir/precision/roles.h"
 
-#include "compiler/nir/lower/varyings.h"
 #include "compiler/nir/tex.h"
+#include "compiler/nir/varyings.h"
 
 #include <bit>
 

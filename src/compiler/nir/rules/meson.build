@@ -7,9 +7,9 @@ rule_topics = files(
   'topics/comparisons.py',
   'topics/conversions.py',
   'topics/mediump.py',
-  'topics/expand_floats.py',
-  'topics/expand_integers.py',
-  'topics/adreno.py',
+  '../../../adreno/nir/rules/expand_floats.py',
+  '../../../adreno/nir/rules/expand_integers.py',
+  '../../../adreno/nir/rules/late.py',
 )
 
 rule_generator = [python, '-B', files('tables/generate.py')]

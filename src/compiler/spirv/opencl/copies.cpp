@@ -1,6 +1,6 @@
 // Copies of bytes. Each takes a type where it can, so that what it touches may still leave memory.
 
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/spirv/built_ins.h"
 #include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"

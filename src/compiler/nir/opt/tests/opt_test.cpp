@@ -2,7 +2,8 @@
 
 #include "compiler/nir/builder.h"
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/lower/derefs.h"
+#include "compiler/nir/derefs.h"
+#include "compiler/nir/lower/lower.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/size_limits.h"
 #include "compiler/nir/validate.h"

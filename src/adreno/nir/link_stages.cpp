@@ -1,0 +1,238 @@
+// A varying costs a register at the end of the vertex shader and an instruction for each fragment.
+// It need not travel if nothing reads it, or if an equal one travels already. The rest are packed
+// without gaps, in the order of their locations, and the two coordinates of a sample side by side
+// so that it can be prefetched.
+//
+// A stage that is compiled alone cannot know what the other reads or writes. So there the slot of a
+// varying depends on nothing but its location.
+
+#include "adreno/nir/lower.h"
+#include "adreno/nir/varying_slots.h"
+#include "compiler/nir/control_flow.h"
+#include "compiler/nir/tex.h"
+#include "util/error.h"
+
+#include <algorithm>
+
+namespace halfpipe::nir {
+namespace {
+
+constexpr uint32_t no_slot = ~0U;
+
+struct Varying {
+   Value store; ///< In the vertex shader.
+   bool read = false;
+   bool flat = false;
+   uint32_t partner = no_slot; ///< The y of a sample that has this varying as its x.
+   uint32_t hardware_slot = no_slot;
+};
+using Varyings = std::array<Varying, num_unlinked_slots>;
+
+std::string name_of(uint32_t slot)
+{
+   if (slot >= first_cull_distance_slot)
+      return fmt::format("cull distance {}", slot - first_cull_distance_slot);
+   if (slot >= first_clip_distance_slot)
+      return fmt::format("clip distance {}", slot - first_clip_distance_slot);
+   return fmt::format("location {}", slot / 4);
+}
+
+class Linker {
+public:
+   Linker(Shader* vertex, Shader* fragment) : vertex_(vertex), fragment_(fragment)
+   {
+      if (vertex) {
+         const VaryingStores stores = find_varying_stores(*vertex);
+         for (uint32_t slot = 0; slot < num_unlinked_slots; ++slot)
+            varyings_[slot].store = stores[slot];
+      }
+      if (fragment)
+         find_loads();
+   }
+
+   void link()
+   {
+      pack();
+      renumber();
+   }
+
+   /// The other stage is unknown, so all of the shader's own varyings stay.
+   void place_alone()
+   {
+      packed_.assign(num_hardware_slots, no_slot);
+      for (uint32_t slot = 0; slot < num_unlinked_slots; ++slot) {
+         Varying& varying = varyings_[slot];
+         varying.read |= bool(varying.store);
+         if (varying.read)
+            put(slot, slot < first_generated_slot ? fixed_slot(slot) : first_free_slot());
+      }
+      renumber();
+   }
+
+private:
+   Varying& varying_of(const Instr& instr) { return varyings_[unlinked_slot(instr)]; }
+
+   /// The vertex shader's value for a slot, or none.
+   Value written(uint32_t slot) const
+   {
+      const Value store = varyings_[slot].store;
+      return store ? (*vertex_)[store].source(0) : Value{};
+   }
+
+   void find_loads()
+   {
+      for_each_instr(*fragment_, [&](Value value, const Instr& instr) {
+         if (is_varying_load(instr)) {
+            Varying& varying = varying_of(instr);
+            varying.read = true;
+            varying.flat = instr.op == Op::load_flat_input;
+            loads_.push_back(value);
+         } else if (instr.op == Op::tex && instr.dim() == ImageDim::D2) {
+            pair_coordinates(Tex::unpack(instr));
+         }
+      });
+   }
+
+   void pair_coordinates(const Tex& tex)
+   {
+      const Instr& x = (*fragment_)[tex.coord[0]];
+      const Instr& y = (*fragment_)[tex.coord[1]];
+      if (x.op == Op::load_interpolated_input && y.op == x.op && x.slot() != y.slot() &&
+          varying_of(x).partner == no_slot)
+         varying_of(x).partner = y.slot();
+   }
+
+   /// Whether one hardware slot can serve both.
+   bool are_equal(uint32_t a, uint32_t b) const
+   {
+      return written(a) && written(a) == written(b) && varyings_[a].flat == varyings_[b].flat;
+   }
+
+   void append(uint32_t slot)
+   {
+      if (packed_.size() == num_hardware_slots)
+         unsupported("more than {} components of varyings", num_hardware_slots);
+      varyings_[slot].hardware_slot = packed_.size();
+      packed_.push_back(slot);
+   }
+
+   void put(uint32_t slot, uint32_t hardware_slot)
+   {
+      if (packed_[hardware_slot] != no_slot) {
+         unsupported("{} and {} need the same slot in a stage that is compiled alone; compile the "
+                     "vertex and the fragment shader together",
+                     name_of(packed_[hardware_slot]), name_of(slot));
+      }
+      varyings_[slot].hardware_slot = hardware_slot;
+      packed_[hardware_slot] = slot;
+   }
+
+   /// For what the rasterizer generates. That replaces whatever the vertex shader writes there.
+   uint32_t first_free_slot() const
+   {
+      const auto free = std::ranges::find(packed_, no_slot);
+      if (free == packed_.end())
+         unsupported("more than {} components of varyings", num_hardware_slots);
+      return free - packed_.begin();
+   }
+
+   void place(uint32_t slot)
+   {
+      const auto equal =
+         std::ranges::find_if(packed_, [&](uint32_t other) { return are_equal(slot, other); });
+      if (equal == packed_.end())
+         append(slot);
+      else
+         varyings_[slot].hardware_slot = equal - packed_.begin();
+   }
+
+   void place_pair(uint32_t x, uint32_t y)
+   {
+      const auto equal = std::ranges::adjacent_find(
+         packed_, [&](uint32_t a, uint32_t b) { return are_equal(x, a) && are_equal(y, b); });
+      if (equal == packed_.end()) {
+         append(x);
+         append(y);
+      } else {
+         varyings_[x].hardware_slot = equal - packed_.begin();
+         varyings_[y].hardware_slot = varyings_[x].hardware_slot + 1;
+      }
+   }
+
+   bool awaits_place(uint32_t slot) const
+   {
+      return slot != no_slot && varyings_[slot].read && varyings_[slot].hardware_slot == no_slot;
+   }
+
+   void pack()
+   {
+      for (uint32_t slot = 0; slot < varyings_.size(); ++slot) {
+         if (!awaits_place(slot))
+            continue;
+         if (awaits_place(varyings_[slot].partner))
+            place_pair(slot, varyings_[slot].partner);
+         else
+            place(slot);
+      }
+   }
+
+   void renumber()
+   {
+      if (vertex_)
+         renumber_stores();
+      if (!fragment_)
+         return;
+      for (const Value value : loads_) {
+         Instr& load = (*fragment_)[value];
+         load.set_slot(varying_of(load).hardware_slot);
+      }
+      for (std::optional<uint16_t>& slot : fragment_->info.generated_varyings) {
+         if (slot && varyings_[*slot].read)
+            slot = varyings_[*slot].hardware_slot;
+         else
+            slot.reset();
+      }
+   }
+
+   void renumber_stores()
+   {
+      // A store that several varyings share is as precise as the most precise of them.
+      for (const Varying& varying : varyings_) {
+         if (!varying.store || !varying.read)
+            continue;
+         Instr& shared = (*vertex_)[varyings_[packed_[varying.hardware_slot]].store];
+         shared.flags &= (*vertex_)[varying.store].flags;
+      }
+      std::erase_if((*vertex_)[output_block(*vertex_)].instrs, [&](Value value) {
+         Instr& store = (*vertex_)[value];
+         if (!is_varying_store(store))
+            return false;
+         const Varying& varying = varying_of(store);
+         if (!varying.store || !varying.read || packed_[varying.hardware_slot] != store.slot())
+            return true;
+         store.set_slot(varying.hardware_slot);
+         return false;
+      });
+   }
+
+   Shader* vertex_;
+   Shader* fragment_;
+   Varyings varyings_;
+   std::vector<Value> loads_;
+   std::vector<uint32_t> packed_; ///< For each hardware slot, the varying that fills it.
+};
+
+} // namespace
+
+bool link_stages(std::span<Shader> stages)
+{
+   Shader* vertex = stages.front().info.stage == Stage::Vertex ? &stages.front() : nullptr;
+   Shader* fragment = stages.back().info.stage == Stage::Fragment ? &stages.back() : nullptr;
+   if (vertex && fragment)
+      Linker(vertex, fragment).link();
+   else if (vertex || fragment)
+      Linker(vertex, fragment).place_alone();
+   return vertex || fragment;
+}
+
+} // namespace halfpipe::nir

@@ -1,0 +1,34 @@
+// The passes that put the IR into the forms that the Adreno has. docs/lowering.md describes them,
+// and passes.cpp says what each needs to have run first. All return whether they changed anything,
+// and may leave dead instructions for opt_dce.
+
+#pragma once
+
+#include "compiler/nir/shader.h"
+#include "halfpipe/program.h"
+
+namespace halfpipe::nir {
+
+/// Builds system values from those that the hardware supplies. The steps to the fragment's position
+/// are exact, and get `freedoms` so that they may merge with their uses.
+bool lower_system_values(Shader& shader, const Shader& first, const PipelineKey& key,
+                         Flags freedoms);
+
+/// Rounds array layers, and gives an explicit level where the hardware cannot find one.
+bool lower_tex(Shader& shader);
+
+/// Builds shuffles, reductions and scans from broadcasts, on 16 and 32-bit values.
+bool lower_subgroups(Shader& shader);
+
+/// Removes every deref. Local variables go to register arrays or scratch memory, shared ones get
+/// offsets, constants go to constant_data, and resources become descriptors. Throws if the layout
+/// lacks a binding. `descriptors` are sorted by set and binding. `registers` is the most 32-bit
+/// registers that the backend may give this shader.
+bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descriptors,
+                       const PipelineKey& key, uint32_t registers);
+
+/// Removes dead and duplicate varyings, and gives the rest their hardware slots. A stage on its own
+/// has a fixed slot for each.
+bool link_stages(std::span<Shader> stages);
+
+} // namespace halfpipe::nir

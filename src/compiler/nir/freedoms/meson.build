@@ -1,0 +1,4 @@
+nir_sources += files(
+  'keep_nan_tests.cpp',
+  'propagate_invariant.cpp',
+)
