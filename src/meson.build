@@ -3,6 +3,9 @@ if with['tools'] or with['tests'] or with['driver']
   json_dep = dependency('nlohmann_json', version: '>= 3.11')
 endif
 
+# The IR has one enum of opcodes, so the targets' own are named before it is built.
+target_opcodes = files('adreno/nir/adreno_opcodes.py')
+
 # The layers, lowest first. src/tests/layers_test.py holds the order.
 subdir('util')
 subdir('compiler/nir')

@@ -1,6 +1,5 @@
 #include "inputs/inputs.h"
 
-#include "compiler/nir/text/parse.h"
 #include "inputs/languages.h"
 #include "inputs/other_languages.h"
 #include "inputs/specialize.h"
@@ -91,9 +90,7 @@ pipeline::Unit LoadedPipeline::read(const Options& options, pipeline::Fidelity f
 {
    if (!ir_text)
       return pipeline::read(pipeline, options, fidelity);
-   return pipeline::adopt(
-      nir::parse(ir_text->content, ir_text->path, pipeline::nir_options(options)), pipeline.key,
-      options, fidelity);
+   return pipeline::read_text(ir_text->content, ir_text->path, pipeline.key, options, fidelity);
 }
 
 } // namespace halfpipe::inputs

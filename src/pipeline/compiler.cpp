@@ -78,19 +78,19 @@ public:
    void add(const pipeline::Unit& unit, const std::string& heading = {})
    {
       for (const nir::Shader& shader : unit.shaders)
-         texts_[static_cast<size_t>(shader.info.stage)] += heading + nir::print(shader);
+         texts_[shader.info.stage] += heading + nir::print(shader);
    }
 
    void move_to(CompiledPipeline& code)
    {
       for (Program& program : code.programs) {
          if (!program.binning)
-            program.ir = std::move(texts_[static_cast<size_t>(program.stage)]);
+            program.ir = std::move(texts_[program.stage]);
       }
    }
 
 private:
-   std::array<std::string, 3> texts_;
+   PerStage<std::string> texts_;
 };
 
 } // namespace

@@ -7,7 +7,7 @@ pipeline_deps = [
 
 libpipeline = static_library(
   'pipeline',
-  files('compiler.cpp', 'layout.cpp', 'pass_manager.cpp', 'passes.cpp', 'pipeline.cpp', 'prerequisites.cpp'),
+  files('compiler.cpp', 'layout.cpp', 'pass_manager.cpp', 'passes.cpp', 'pipeline.cpp', 'contracts.cpp'),
   dependencies: pipeline_deps,
 )
 

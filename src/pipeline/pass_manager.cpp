@@ -1,77 +1,115 @@
-// Runs passes, and does the book-keeping that they are spared: checks, skipping and timing.
+// Runs passes, and does the book-keeping that they are spared: contracts, validation, skipping and
+// timing.
 
 #include "compiler/nir/validate.h"
+#include "pipeline/contracts.h"
 #include "pipeline/passes.h"
-#include "pipeline/prerequisites.h"
+#include "pipeline/timing.h"
 #include "util/bits.h"
 #include "util/error.h"
 
 #include <algorithm>
-#include <chrono>
 
 namespace halfpipe::pipeline {
 namespace {
 
-/// The order of the table is known to be right, so a compile does not pay for checking it.
-enum class Order : uint8_t { OfTable, Unknown };
+using nir::Entry;
+using nir::Pass;
+
+/// A bit for each shader of the unit.
+using Stages = uint32_t;
+
+/// What to do with a pass that comes too late. The table skips it, and so takes up IR from text
+/// where that left off. A user who names the pass is told.
+enum class TooLate : uint8_t { Skip, Refuse };
 
 class PassManager {
 public:
-   PassManager(Unit& unit, const Controls& controls)
-      : unit_(unit), controls_(controls), ran_since_change_(unit.shaders.size())
+   PassManager(Unit& unit, const Controls& controls, TooLate too_late)
+      : unit_(unit), controls_(controls), too_late_(too_late),
+        context_{unit.shaders, unit.key, unit.descriptors, unit.options,
+                 unit.fidelity != Fidelity::Fast},
+        ran_since_change_(unit.shaders.size())
    {
    }
 
-   void run(std::span<const Pass> passes, Order order)
-   {
-      for (const Pass& pass : passes.first(std::min(passes.size(), controls_.stop_after))) {
-         if (order == Order::Unknown || unit_.options.validate) {
-            for (const nir::Shader& shader : unit_.shaders)
-               check_prerequisites(pass.name, shader);
-         }
-         const uint32_t changed = controls_.times ? run_timed(pass) : run_stages(pass);
-         if (unit_.options.validate)
-            for_each_bit(changed, [&](unsigned stage) { validate(pass, unit_.shaders[stage]); });
-         if (controls_.observer)
-            controls_.observer->after_pass(pass.name, unit_, changed != 0);
-      }
-   }
+   void run(std::span<const Entry> entries) { run(entries, bit_mask(unit_.shaders.size())); }
 
 private:
-   /// Returns a bit for each stage that changed.
-   uint32_t run_stages(const Pass& pass)
+   /// Returns the stages that no entry has stopped.
+   Stages run(std::span<const Entry> entries, Stages stages)
    {
-      const bool all_changed = pass.on_unit && pass.on_unit(unit_);
-      uint32_t changed = 0;
-      for (unsigned stage = 0; stage < unit_.shaders.size(); ++stage) {
-         auto& ran = ran_since_change_[stage];
-         if (pass.only_if_changed && ran.contains(pass.name))
-            continue;
-         if (pass.on_unit ? all_changed : run_stage(pass, unit_.shaders[stage])) {
-            changed |= 1U << stage;
-            ran.clear();
+      Stages changed = 0;
+      for (const Entry& entry : entries) {
+         switch (entry.kind) {
+         case Entry::Kind::Run: changed = step(*entry.pass, stages); break;
+         case Entry::Kind::RunAgain: changed = step(*entry.pass, stale(*entry.pass, stages)); break;
+         case Entry::Kind::Group: run_group(entry, stages); break;
+         case Entry::Kind::StopIfUnchanged: stages &= changed; break;
+         case Entry::Kind::StopUnless: stages = where(stages, entry.condition); break;
          }
-         ran.push_back(pass.name);
       }
+      return stages;
+   }
+
+   /// Every round is gone through, even with no stage left, so that the steps keep their numbers.
+   void run_group(const Entry& group, Stages stages)
+   {
+      for (unsigned round = 0; round < group.rounds; ++round)
+         stages = run({group.members, group.num_members}, stages);
+   }
+
+   template <typename Test>
+   Stages where(Stages stages, Test test) const
+   {
+      Stages kept = 0;
+      for_each_bit(stages, [&](unsigned i) { kept |= Stages{test(unit_.shaders[i])} << i; });
+      return kept;
+   }
+
+   /// The stages that have changed since the pass last ran on them.
+   Stages stale(const Pass& pass, Stages stages) const
+   {
+      return where(stages, [&](const nir::Shader& shader) {
+         return !ran_since_change_[&shader - unit_.shaders.data()].contains(pass.name);
+      });
+   }
+
+   /// One step of schedule(). Returns the stages that it changed.
+   Stages step(const Pass& pass, Stages stages)
+   {
+      if (steps_++ >= controls_.stop_after)
+         return 0;
+      if (too_late_ == TooLate::Skip)
+         stages &= ~where(stages, [&](const nir::Shader& each) { return is_too_late(pass, each); });
+      for_each_bit(stages, [&](unsigned i) { check_contract(pass, unit_.shaders[i]); });
+
+      const Stages changed =
+         stages ? timed(controls_.times, pass.name, [&] { return apply(pass, stages); }) : 0;
+      for_each_bit(stages, [&](unsigned i) { finish(pass, i, changed >> i & 1); });
+      if (controls_.observer)
+         controls_.observer->after_pass(pass.name, unit_, changed != 0);
       return changed;
    }
 
-   bool run_stage(const Pass& pass, nir::Shader& shader)
+   Stages apply(const Pass& pass, Stages stages)
    {
-      return pass.on_shader ? pass.on_shader(shader) : pass.on_shader_of_unit(shader, unit_);
+      if (pass.on_stages) {
+         if (stages != bit_mask(unit_.shaders.size()))
+            fail("{} needs stages that have all been lowered equally far", pass.name);
+         return pass.on_stages(context_) ? stages : 0;
+      }
+      return where(stages, [&](nir::Shader& shader) { return pass.on_shader(shader, context_); });
    }
 
-   uint32_t run_timed(const Pass& pass)
+   void finish(const Pass& pass, unsigned stage, bool changed)
    {
-      const auto start = std::chrono::steady_clock::now();
-      const uint32_t changed = run_stages(pass);
-      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-
-      std::vector<PassTime>& times = *controls_.times;
-      const auto entry = std::ranges::find(times, pass.name, &PassTime::pass);
-      (entry != times.end() ? *entry : times.emplace_back(PassTime{pass.name})).seconds +=
-         elapsed.count();
-      return changed;
+      record_contract(pass, unit_.shaders[stage], changed);
+      if (changed)
+         ran_since_change_[stage].clear();
+      ran_since_change_[stage].push_back(pass.name);
+      if (changed && unit_.options.validate)
+         validate(pass, unit_.shaders[stage]);
    }
 
    static void validate(const Pass& pass, const nir::Shader& shader)
@@ -85,56 +123,85 @@ private:
 
    Unit& unit_;
    const Controls& controls_;
+   const TooLate too_late_;
+   const nir::PassContext context_;
    std::vector<SmallVector<std::string_view, 16>> ran_since_change_;
+   size_t steps_ = 0;
 };
 
-/// Every pass, once.
-std::vector<Pass> distinct_passes()
+/// Every pass and every group, once.
+std::vector<Entry> named_entries(const nir::Target& target)
 {
-   std::vector<Pass> passes;
-   for (const Pass& pass : pass_table(Fidelity::Fast)) {
-      if (std::ranges::find(passes, pass.name, &Pass::name) == passes.end())
-         passes.emplace_back(pass).only_if_changed = false;
+   std::vector<Entry> table = pass_table(target, Fidelity::Fast);
+   if (target.passes)
+      table.insert(table.end(), target.passes->binning.begin(), target.passes->binning.end());
+
+   std::vector<Entry> named;
+   for (const Entry& entry : flattened(table)) {
+      if (!entry.name.empty() && std::ranges::find(named, entry.name, &Entry::name) == named.end())
+         named.push_back(entry.pass ? Entry(*entry.pass) : entry);
    }
-   return passes;
+   return named;
 }
 
-std::vector<std::string_view> names_of(std::span<const Pass> passes)
+const nir::Target& target_of(const Unit& unit)
 {
-   std::vector<std::string_view> names;
-   for (const Pass& pass : passes)
-      names.push_back(pass.name);
-   return names;
+   return unit.shaders.front().options.target; // All stages have the same.
 }
 
 } // namespace
 
-std::vector<std::string_view> schedule(Fidelity fidelity)
+std::vector<std::string_view> schedule(const Options& options)
 {
-   return names_of(pass_table(fidelity));
+   std::vector<std::string_view> names;
+   for (const Entry& entry : flattened(pass_table(nir_options(options).target, Fidelity::Fast))) {
+      if (entry.pass)
+         names.push_back(entry.name);
+   }
+   return names;
 }
 
-std::vector<std::string_view> pass_names()
+std::vector<std::string_view> pass_names(const Options& options)
 {
-   return names_of(distinct_passes());
+   std::vector<std::string_view> names;
+   for (const Entry& entry : named_entries(nir_options(options).target))
+      names.push_back(entry.name);
+   return names;
 }
 
 void run_passes(Unit& unit, const Controls& controls)
 {
-   PassManager(unit, controls).run(pass_table(unit.fidelity), Order::OfTable);
+   PassManager(unit, controls, TooLate::Skip).run(pass_table(target_of(unit), unit.fidelity));
 }
 
 void run_passes(Unit& unit, std::span<const std::string> names, const Controls& controls)
 {
-   const std::vector<Pass> known = distinct_passes();
-   std::vector<Pass> passes;
+   const std::vector<Entry> known = named_entries(target_of(unit));
+   std::vector<Entry> entries;
    for (const std::string& name : names) {
-      const auto pass = std::ranges::find(known, name, &Pass::name);
-      if (pass == known.end())
+      const auto entry = std::ranges::find(known, name, &Entry::name);
+      if (entry == known.end())
          fail("there is no pass named '{}'", name);
-      passes.push_back(*pass);
+      entries.push_back(*entry);
    }
-   PassManager(unit, controls).run(passes, Order::Unknown);
+   PassManager(unit, controls, TooLate::Refuse).run(entries);
+}
+
+std::optional<nir::Shader> binning_variant(const Unit& unit, const Controls& controls)
+{
+   // The rasterizer is fed by the last stage that writes varyings.
+   const nir::Shader* feeder = nullptr;
+   for (const nir::Shader& shader : unit.shaders) {
+      if (output_target(shader.info.stage) == OutputTarget::Varyings)
+         feeder = &shader;
+   }
+   if (!feeder || !target_of(unit).passes)
+      return std::nullopt;
+
+   Unit variant = {.key = unit.key, .options = unit.options, .fidelity = unit.fidelity};
+   variant.shaders.emplace_back(*feeder);
+   PassManager(variant, controls, TooLate::Skip).run(target_of(unit).passes->binning);
+   return std::move(variant.shaders[0]);
 }
 
 } // namespace halfpipe::pipeline

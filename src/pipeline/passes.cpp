@@ -1,106 +1,84 @@
-// The pass table: the whole way from the reader's output to the backend's input.
+// The half of the pass table that is the same for every target. It takes the reader's output to
+// optimised IR that still has its variables, types and derefs. compiler/nir/pass.h explains the
+// entries, and src/adreno/nir/passes.cpp has the other half.
 
 #include "pipeline/passes.h"
 
-#include "adreno/nir/lower.h"
-#include "adreno/nir/occupancy.h"
-#include "adreno/nir/preamble.h"
-#include "compiler/nir/conversions/conversions.h"
-#include "compiler/nir/freedoms/freedoms.h"
-#include "compiler/nir/lower/lower.h"
-#include "compiler/nir/opt/opt.h"
-#include "compiler/nir/precision/precision.h"
-#include "compiler/nir/rules/rules.h"
+#include "compiler/nir/passes.h"
 
 namespace halfpipe::pipeline {
 namespace {
 
-using nir::Shader;
+using namespace nir::pass;
+using nir::Entry;
 
-#define PASS(name) Pass(#name, nir::name)
-#define AGAIN(name) PASS(name).if_changed()
-#define PASS_WITH(name, ...)                                                                       \
-   Pass(#name, [](Shader& shader, const Unit& unit) { return nir::name(shader, __VA_ARGS__); })
-#define PASS_ON_STAGES(name) Pass(#name, [](Unit& unit) { return nir::name(unit.shaders); })
-
-nir::Linking linking(const Unit& unit)
+bool is_kernel(const nir::Shader& shader)
 {
-   return unit.fidelity == Fidelity::Fast ? nir::Linking::Fast : nir::Linking::Exact;
+   return shader.info.is_kernel;
 }
 
-nir::Flags freedoms(const Unit& unit)
-{
-   return unit.fidelity == Fidelity::Fast ? nir::safe_freedoms : nir::Flags{};
-}
-
-uint32_t registers(const Shader& shader, const Options& options)
-{
-   return 4 * adreno::Occupancy(shader, isa::gpu_info(options.gpu), options.stress).max_footprint();
-}
-
-uint32_t branch_stack(const Shader& shader, const Options& options)
-{
-   if (options.stress.tiny_register_file)
-      return 0;
-   return adreno::Occupancy(shader, isa::gpu_info(options.gpu), options.stress).max_branch_stack();
-}
-
-bool prepare_backend(Shader& shader, const Unit& unit)
-{
-   adreno::prepare(shader, unit.options);
-   return true;
-}
+constexpr unsigned max_pointer_levels = 4;
+constexpr unsigned max_loop_levels = 8;
 
 // clang-format off
-constexpr Pass table[] = {
-   // One function in SSA form.
-   PASS(inline_functions),
-   PASS_WITH(lower_system_values, unit.shaders.front(), unit.key, freedoms(unit)),
-   PASS_WITH(lower_io, unit.key), PASS(lower_vars_to_ssa), PASS(opt_cast_variables),
-   PASS(lower_constant_pointers), PASS(propagate_invariant), PASS(keep_nan_tests),
-   PASS(opt_simplify_convert_alu_types), PASS(lower_constant_convert_alu_types),
-   PASS(opt_dead_cf), PASS(opt_if_convert), PASS(opt_algebraic), AGAIN(opt_dead_cf), PASS(opt_dce),
+constexpr Entry splitting[] = {
+   nir::stop_unless(is_kernel), lower_var_copies, split_cast_variables, nir::stop_if_unchanged,
+   lower_vars_to_ssa,
+};
+constexpr Entry opt_cast_variables = group("opt_cast_variables", splitting, max_pointer_levels);
+
+constexpr Entry kernel_pointers[] = {nir::stop_unless(is_kernel), lower_constant_pointers};
+
+constexpr Entry unrolling[] = {
+   unroll_innermost_loops, nir::stop_if_unchanged, opt_dead_cf, lower_vars_to_ssa,
+   nir::stop_unless(nir::may_unroll_more),
+   opt_if_convert, opt_algebraic, opt_dead_cf, lower_vars_to_ssa, opt_dce,
+};
+constexpr Entry opt_loop_unroll = group("opt_loop_unroll", unrolling, max_loop_levels);
+
+constexpr Entry before_interface[] = {approximate_alu, inline_functions};
+
+constexpr Entry after_interface[] = {
+   // SSA form, with only the float freedoms that each value may keep.
+   lower_vars_to_ssa, opt_cast_variables, group("lower_kernel_pointers", kernel_pointers),
+   propagate_invariant, keep_nan_tests,
+
+   // Branches and arithmetic.
+   opt_simplify_convert_alu_types, lower_constant_convert_alu_types,
+   opt_dead_cf, opt_if_convert, opt_algebraic, again(opt_dead_cf), opt_dce,
 
    // Loops, and the variables that are left.
-   PASS(lower_vars_to_ssa), PASS(opt_variables), PASS(opt_large_constants), PASS(opt_loop_unroll),
-   PASS(opt_cast_variables), AGAIN(opt_variables), AGAIN(opt_large_constants),
-   PASS(lower_var_copies),
-   PASS(lower_indirect_derefs), AGAIN(opt_dce), AGAIN(lower_vars_to_ssa), AGAIN(opt_dce),
-   Pass("lower_mediump_vars", [](Shader& shader) { return nir::lower_mediump_vars(shader); }),
-   PASS(lower_variable_initializers),
-
-   // Addresses in place of derefs, and slots that both stages agree on.
-   PASS(opt_access), PASS(lower_cl_images_to_tex), PASS(lower_tex), PASS(lower_subgroups),
-   PASS_WITH(lower_explicit_io, unit.descriptors, unit.key, registers(shader, unit.options)),
-   PASS_WITH(opt_load_store, unit.key),
-   PASS(opt_if_convert), PASS(opt_conditions), PASS(opt_dce),
-   PASS_WITH(opt_uniform_varyings, unit.shaders.front(), linking(unit)), AGAIN(opt_dce),
-   PASS_ON_STAGES(link_stages),
-
-   // Only the target's operations.
-   PASS(lower_convert_alu_types), PASS(lower_int64), PASS(lower_int8), PASS(lower_alu),
-   PASS(opt_algebraic), AGAIN(opt_dead_cf), AGAIN(opt_dce),
-   PASS(opt_select_uniforms), AGAIN(opt_dce),
-
-   // Widths, and where each instruction runs.
-   PASS(note_precision_class), PASS(opt_phi_precision), AGAIN(opt_dce), PASS(opt_narrow),
-   AGAIN(opt_dce), AGAIN(note_precision_class), PASS(opt_hoist), PASS(opt_vectorize_io),
-   PASS_WITH(flatten_control_flow, branch_stack(shader, unit.options)),
-   Pass("prepare_backend", prepare_backend),
-   PASS(opt_algebraic_late), AGAIN(opt_dce), PASS(opt_sink),
+   lower_vars_to_ssa, opt_variables, opt_large_constants, opt_loop_unroll,
+   opt_cast_variables, again(opt_variables), again(opt_large_constants),
 };
 // clang-format on
 
-// Only the approximations that the target requires.
-constexpr Pass reference_table[] = {PASS(approximate_alu)};
-
 } // namespace
 
-std::span<const Pass> pass_table(Fidelity fidelity)
+std::vector<Entry> pass_table(const nir::Target& target, Fidelity fidelity)
 {
    if (fidelity == Fidelity::Reference)
-      return reference_table;
+      return {approximate_alu};
+
+   const nir::TargetPasses own = target.passes ? *target.passes : nir::TargetPasses{};
+   const std::span<const Entry> parts[] = {before_interface, own.interface, after_interface,
+                                           own.lowering};
+   std::vector<Entry> table;
+   for (const std::span<const Entry> part : parts)
+      table.insert(table.end(), part.begin(), part.end());
    return table;
+}
+
+std::vector<Entry> flattened(std::span<const Entry> entries)
+{
+   std::vector<Entry> all;
+   for (const Entry& entry : entries) {
+      all.push_back(entry);
+      const std::vector<Entry> members = flattened({entry.members, entry.num_members});
+      for (unsigned round = 0; round < entry.rounds; ++round)
+         all.insert(all.end(), members.begin(), members.end());
+   }
+   return all;
 }
 
 } // namespace halfpipe::pipeline

@@ -2,9 +2,12 @@
 
 #include "adreno/compiler/backend.h"
 #include "adreno/isa/gpu.h"
+#include "adreno/nir/target.h"
+#include "compiler/nir/text/parse.h"
 #include "compiler/nir/validate.h"
 #include "compiler/spirv/reader.h"
 #include "pipeline/layout.h"
+#include "pipeline/timing.h"
 #include "util/error.h"
 
 #include <algorithm>
@@ -23,14 +26,16 @@ void check_stages(std::span<const nir::Shader> shaders)
       fail("the pipeline has no stage");
    if (std::ranges::adjacent_find(shaders, {}, stage_of) != shaders.end())
       fail("the pipeline has two shaders for one stage");
-   if (shaders.size() > 1 && stage_of(shaders.back()) == Stage::Compute)
+   if (shaders.size() > 1 && !std::ranges::all_of(shaders, is_graphics, stage_of))
       fail("a compute shader cannot share a pipeline with another stage");
 }
 
 void check_key(const PipelineKey& key)
 {
-   if (key.subgroup_size != 0 && key.subgroup_size != 64 && key.subgroup_size != 128)
-      unsupported("a subgroup size of {}: the Adreno has 64 and 128", key.subgroup_size);
+   if (key.subgroup_size != 0 && key.subgroup_size != adreno::narrow_wave_size &&
+       key.subgroup_size != adreno::wide_wave_size)
+      unsupported("a subgroup size of {}: the Adreno has {} and {}", key.subgroup_size,
+                  adreno::narrow_wave_size, adreno::wide_wave_size);
 }
 
 void check_workgroup(const nir::ShaderInfo& info, const isa::GpuInfo& gpu)
@@ -57,10 +62,12 @@ void forbid_inexact_rewrites(nir::Shader& shader)
 Unit make_unit(std::vector<nir::Shader> shaders, const PipelineLayout& layout,
                const PipelineKey& key, const Options& options, Fidelity fidelity)
 {
-   std::ranges::sort(shaders, {}, stage_of);
+   std::ranges::sort(shaders, {},
+                     [](const nir::Shader& each) { return pipeline_order(stage_of(each)); });
    check_stages(shaders);
    check_key(key);
-   check_workgroup(shaders[0].info, isa::gpu_info(options.gpu));
+   for (const nir::Shader& shader : shaders)
+      check_workgroup(shader.info, isa::gpu_info(options.gpu));
    if (fidelity == Fidelity::Exact)
       std::ranges::for_each(shaders, forbid_inexact_rewrites);
    return {std::move(shaders), place_descriptors(layout), key, options, fidelity};
@@ -84,13 +91,10 @@ nir::Shader read_stage(const StageSource& source, const nir::Options& options, F
 
 nir::Options nir_options(const Options& options)
 {
-   const isa::GpuInfo& gpu = isa::gpu_info(options.gpu);
-   return {.target_name = gpu.product_name,
+   return {.target = adreno::target(options.gpu),
            .mediump_16bit_alu = options.mediump_16bit_alu,
            .preserve_mediump = options.preserve_mediump,
-           .narrow_everything = options.stress.narrow_everything,
-           .has_16bit_storage = gpu.has_16bit_storage,
-           .has_subgroups = gpu.has_subgroup_shuffles};
+           .narrow_everything = options.stress.narrow_everything};
 }
 
 Unit read(const Pipeline& pipeline, const Options& options, Fidelity fidelity)
@@ -102,17 +106,24 @@ Unit read(const Pipeline& pipeline, const Options& options, Fidelity fidelity)
    return make_unit(std::move(shaders), pipeline.layout, pipeline.key, options, fidelity);
 }
 
-Unit adopt(std::vector<nir::Shader> shaders, const PipelineKey& key, const Options& options,
-           Fidelity fidelity)
+Unit read_text(std::string_view text, const std::string& file, const PipelineKey& key,
+               const Options& options, Fidelity fidelity, unsigned first_line)
 {
+   std::vector<nir::Shader> shaders = nir::parse(text, file, nir_options(options), first_line);
    const PipelineLayout layout = declared_layout(shaders);
    return make_unit(std::move(shaders), layout, key, options, fidelity);
 }
 
-CompiledPipeline generate_code(const Unit& unit)
+CompiledPipeline generate_code(const Unit& unit, std::vector<PassTime>* times)
 {
-   check_workgroup(unit.shaders[0].info, isa::gpu_info(unit.options.gpu));
-   return {unit.options.gpu, adreno::compile(unit.shaders, unit.options), unit.descriptors};
+   // Shared variables have their size only now.
+   for (const nir::Shader& shader : unit.shaders)
+      check_workgroup(shader.info, isa::gpu_info(unit.options.gpu));
+   const std::optional<nir::Shader> binning = binning_variant(unit, {.times = times});
+   std::vector<Program> programs = timed(times, "(backend)", [&] {
+      return adreno::compile(unit.shaders, binning ? &*binning : nullptr, unit.options);
+   });
+   return {unit.options.gpu, std::move(programs), unit.descriptors};
 }
 
 } // namespace halfpipe::pipeline

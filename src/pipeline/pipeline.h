@@ -26,22 +26,24 @@ enum class Fidelity : uint8_t {
 
 /// The stages of one pipeline, at any point between reading and code generation.
 struct Unit {
-   std::vector<nir::Shader> shaders; ///< In the order of Stage.
+   std::vector<nir::Shader> shaders; ///< In the order in which they run.
    std::vector<DescriptorSlot> descriptors;
    PipelineKey key;
    Options options;
    Fidelity fidelity = Fidelity::Fast;
 };
 
-/// What the IR must know of `options`. Shaders that are parsed from text need it.
+/// What the IR must know of `options`.
 nir::Options nir_options(const Options& options);
 
 /// Reads the stages' SPIR-V, and places the layout's descriptors.
 Unit read(const Pipeline& pipeline, const Options& options, Fidelity fidelity = Fidelity::Fast);
 
-/// For IR that comes from elsewhere. The layout is the smallest that holds its variables.
-Unit adopt(std::vector<nir::Shader> shaders, const PipelineKey& key, const Options& options,
-           Fidelity fidelity = Fidelity::Fast);
+/// Parses IR text, which starts on line `first_line` of `file`. The layout is the smallest that
+/// holds its variables.
+Unit read_text(std::string_view text, const std::string& file, const PipelineKey& key = {},
+               const Options& options = {}, Fidelity fidelity = Fidelity::Fast,
+               unsigned first_line = 1);
 
 class Observer {
 public:
@@ -56,26 +58,31 @@ struct PassTime {
 };
 
 struct Controls {
-   /// How many entries of schedule() to run. The stages agree with each other after any number.
+   /// How many steps of schedule() to run. The stages agree with each other after any number.
    size_t stop_after = SIZE_MAX;
    Observer* observer = nullptr;
    /// Each pass adds its time to the entry with its name, so one vector can sum many compiles.
    std::vector<PassTime>* times = nullptr;
 };
 
-/// The passes that run_passes() runs, in order. A name may come more than once.
-std::vector<std::string_view> schedule(Fidelity fidelity = Fidelity::Fast);
+/// The steps of run_passes(), in order, with every round of each group. A name may come many times.
+std::vector<std::string_view> schedule(const Options& options = {});
 
-/// Every pass that can be run by name, once each.
-std::vector<std::string_view> pass_names();
+/// Every pass and group that can be run by name, once each.
+std::vector<std::string_view> pass_names(const Options& options = {});
 
 /// Runs the schedule, each pass on all stages before the next.
 void run_passes(Unit& unit, const Controls& controls = {});
 
-/// Runs these passes instead. Throws before running any if a name is unknown.
+/// Runs these passes instead. Throws before running any if a name is unknown, and at a pass
+/// whose contract the order breaks.
 void run_passes(Unit& unit, std::span<const std::string> names, const Controls& controls = {});
 
-/// For a unit that has been through the whole schedule.
-CompiledPipeline generate_code(const Unit& unit);
+/// The stage that feeds the rasterizer, after the target's binning passes. Nothing if there is
+/// none.
+std::optional<nir::Shader> binning_variant(const Unit& unit, const Controls& controls = {});
+
+/// For a unit that has been through the whole schedule. `times` is as in Controls.
+CompiledPipeline generate_code(const Unit& unit, std::vector<PassTime>* times = nullptr);
 
 } // namespace halfpipe::pipeline

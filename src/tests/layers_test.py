@@ -118,6 +118,21 @@ class Layers(unittest.TestCase):
         self.assertEqual({layer_of(name) for name in self.tree}, set(LAYERS))
         self.assertEqual(list(faults(self.tree)), [])
 
+    def test_the_core_names_no_gpu(self):
+        gpu = re.compile(r"adreno|qualcomm|\ba[5-8](xx|\d\d)\b", re.IGNORECASE)
+        core = ROOT / "src/compiler"
+        files = [path for path in core.rglob("*") if path.is_file()
+                 and not {"tests", "__pycache__"} & set(path.relative_to(core).parts)]
+        self.assertGreater(len(files), 100)
+        self.assertEqual([path for path in files if gpu.search(path.read_text())], [])
+
+    def test_the_ir_knows_no_launch_state(self):
+        # pass.h hands a target's passes the API's options, and nothing else needs those.
+        knowing = [name for name in self.tree if name.startswith("compiler/nir/")
+                   and {"halfpipe/program.h", "halfpipe/compiler.h"}
+                   & set(includes_of(name, self.tree))]
+        self.assertEqual(knowing, ["compiler/nir/pass.h"])
+
     def test_a_planted_include_is_found(self):
         for name, header in [
             ("halfpipe/compiler.h", '"util/error.h"'),

@@ -8,9 +8,6 @@
 #include "adreno/compiler/passes.h"
 #include "adreno/compiler/select/select.h"
 #include "adreno/nir/occupancy.h"
-#include "compiler/nir/control_flow.h"
-#include "compiler/nir/opt/opt.h"
-#include "compiler/nir/preamble/opt_preamble.h"
 #include "util/error.h"
 
 namespace halfpipe::adreno {
@@ -36,21 +33,6 @@ Program declared_program(const nir::Shader& shader)
          program.generated_varyings.push_back({GeneratedVarying::Kind(kind), uint8_t(*slot)});
    }
    return program;
-}
-
-/// The vertex shader without the outputs that the binning pass ignores.
-nir::Shader for_binning(const nir::Shader& vertex)
-{
-   nir::Shader shader(vertex);
-   const nir::BlockId last = nir::last_block(shader, shader.functions[shader.entry_point].first);
-   std::erase_if(shader[last].instrs, [&](nir::Value value) {
-      return shader[value].op == nir::Op::store_output &&
-             (shader[value].output() == nir::OutputKind::Generic ||
-              shader[value].output() == nir::OutputKind::Layer);
-   });
-   nir::opt_dce(shader);
-   nir::prune_preamble(shader);
-   return shader;
 }
 
 class ProgramCompiler {
@@ -162,7 +144,8 @@ Program ProgramCompiler::run(const Function* full)
 
 } // namespace
 
-std::vector<Program> compile(std::span<const nir::Shader> stages, const Options& options)
+std::vector<Program> compile(std::span<const nir::Shader> stages, const nir::Shader* binning,
+                             const Options& options)
 {
    const isa::GpuInfo& gpu = isa::gpu_info(options.gpu);
    std::vector<ConstantFile> constants = allocate_constants(stages, gpu);
@@ -172,10 +155,9 @@ std::vector<Program> compile(std::span<const nir::Shader> stages, const Options&
       const Occupancy occupancy(stages[i], gpu, options.stress);
       ProgramCompiler compiler(stages[i], occupancy, constants[i], options);
       programs.push_back(compiler.run());
-      if (stages[i].info.stage == Stage::Vertex) {
-         const nir::Shader binning = for_binning(stages[i]);
+      if (binning && binning->info.stage == stages[i].info.stage) {
          programs.push_back(
-            ProgramCompiler(binning, occupancy, constants[i], options).run(&compiler.body()));
+            ProgramCompiler(*binning, occupancy, constants[i], options).run(&compiler.body()));
       }
       // Only now are the immediates of both known.
       for (Program& program : std::span(programs).subspan(first))

@@ -7,8 +7,10 @@
 
 namespace halfpipe::adreno {
 
-/// Compiles the linked stages of one pipeline, which share the constant file. A vertex stage gives
-/// two programs, the second for binning. Nothing here changes a value that the IR computes.
-std::vector<Program> compile(std::span<const nir::Shader> stages, const Options& options);
+/// Compiles the linked stages of one pipeline, which share the constant file. `binning` is the
+/// binning variant of the stage that feeds the rasterizer, or null if there is no such stage. Its
+/// program follows that stage's. Nothing here changes a value that the IR computes.
+std::vector<Program> compile(std::span<const nir::Shader> stages, const nir::Shader* binning,
+                             const Options& options);
 
 } // namespace halfpipe::adreno

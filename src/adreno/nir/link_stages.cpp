@@ -9,6 +9,7 @@
 #include "adreno/nir/lower.h"
 #include "adreno/nir/varying_slots.h"
 #include "compiler/nir/control_flow.h"
+#include "compiler/nir/stages.h"
 #include "compiler/nir/tex.h"
 #include "util/error.h"
 
@@ -20,7 +21,7 @@ namespace {
 constexpr uint32_t no_slot = ~0U;
 
 struct Varying {
-   Value store; ///< In the vertex shader.
+   Value store; ///< In the producer.
    bool read = false;
    bool flat = false;
    uint32_t partner = no_slot; ///< The y of a sample that has this varying as its x.
@@ -39,14 +40,14 @@ std::string name_of(uint32_t slot)
 
 class Linker {
 public:
-   Linker(Shader* vertex, Shader* fragment) : vertex_(vertex), fragment_(fragment)
+   Linker(Shader* producer, Shader* consumer) : producer_(producer), consumer_(consumer)
    {
-      if (vertex) {
-         const VaryingStores stores = find_varying_stores(*vertex);
+      if (producer) {
+         const VaryingStores stores = find_varying_stores(*producer);
          for (uint32_t slot = 0; slot < num_unlinked_slots; ++slot)
             varyings_[slot].store = stores[slot];
       }
-      if (fragment)
+      if (consumer)
          find_loads();
    }
 
@@ -72,16 +73,16 @@ public:
 private:
    Varying& varying_of(const Instr& instr) { return varyings_[unlinked_slot(instr)]; }
 
-   /// The vertex shader's value for a slot, or none.
+   /// The producer's value for a slot, or none.
    Value written(uint32_t slot) const
    {
       const Value store = varyings_[slot].store;
-      return store ? (*vertex_)[store].source(0) : Value{};
+      return store ? (*producer_)[store].source(0) : Value{};
    }
 
    void find_loads()
    {
-      for_each_instr(*fragment_, [&](Value value, const Instr& instr) {
+      for_each_instr(*consumer_, [&](Value value, const Instr& instr) {
          if (is_varying_load(instr)) {
             Varying& varying = varying_of(instr);
             varying.read = true;
@@ -95,8 +96,8 @@ private:
 
    void pair_coordinates(const Tex& tex)
    {
-      const Instr& x = (*fragment_)[tex.coord[0]];
-      const Instr& y = (*fragment_)[tex.coord[1]];
+      const Instr& x = (*consumer_)[tex.coord[0]];
+      const Instr& y = (*consumer_)[tex.coord[1]];
       if (x.op == Op::load_interpolated_input && y.op == x.op && x.slot() != y.slot() &&
           varying_of(x).partner == no_slot)
          varying_of(x).partner = y.slot();
@@ -127,7 +128,7 @@ private:
       packed_[hardware_slot] = slot;
    }
 
-   /// For what the rasterizer generates. That replaces whatever the vertex shader writes there.
+   /// For what the rasterizer generates. That replaces whatever the producer writes there.
    uint32_t first_free_slot() const
    {
       const auto free = std::ranges::find(packed_, no_slot);
@@ -178,15 +179,15 @@ private:
 
    void renumber()
    {
-      if (vertex_)
+      if (producer_)
          renumber_stores();
-      if (!fragment_)
+      if (!consumer_)
          return;
       for (const Value value : loads_) {
-         Instr& load = (*fragment_)[value];
+         Instr& load = (*consumer_)[value];
          load.set_slot(varying_of(load).hardware_slot);
       }
-      for (std::optional<uint16_t>& slot : fragment_->info.generated_varyings) {
+      for (std::optional<uint16_t>& slot : consumer_->info.generated_varyings) {
          if (slot && varyings_[*slot].read)
             slot = varyings_[*slot].hardware_slot;
          else
@@ -200,11 +201,11 @@ private:
       for (const Varying& varying : varyings_) {
          if (!varying.store || !varying.read)
             continue;
-         Instr& shared = (*vertex_)[varyings_[packed_[varying.hardware_slot]].store];
-         shared.flags &= (*vertex_)[varying.store].flags;
+         Instr& shared = (*producer_)[varyings_[packed_[varying.hardware_slot]].store];
+         shared.flags &= (*producer_)[varying.store].flags;
       }
-      std::erase_if((*vertex_)[output_block(*vertex_)].instrs, [&](Value value) {
-         Instr& store = (*vertex_)[value];
+      std::erase_if((*producer_)[output_block(*producer_)].instrs, [&](Value value) {
+         Instr& store = (*producer_)[value];
          if (!is_varying_store(store))
             return false;
          const Varying& varying = varying_of(store);
@@ -215,8 +216,8 @@ private:
       });
    }
 
-   Shader* vertex_;
-   Shader* fragment_;
+   Shader* producer_;
+   Shader* consumer_;
    Varyings varyings_;
    std::vector<Value> loads_;
    std::vector<uint32_t> packed_; ///< For each hardware slot, the varying that fills it.
@@ -226,13 +227,17 @@ private:
 
 bool link_stages(std::span<Shader> stages)
 {
-   Shader* vertex = stages.front().info.stage == Stage::Vertex ? &stages.front() : nullptr;
-   Shader* fragment = stages.back().info.stage == Stage::Fragment ? &stages.back() : nullptr;
-   if (vertex && fragment)
-      Linker(vertex, fragment).link();
-   else if (vertex || fragment)
-      Linker(vertex, fragment).place_alone();
-   return vertex || fragment;
+   for (Shader& shader : stages) {
+      const Stage stage = shader.info.stage;
+      if (Shader* producer = producer_of(shader, stages))
+         Linker(producer, &shader).link();
+      else if (input_source(stage) == InputSource::Varyings)
+         Linker(nullptr, &shader).place_alone();
+      if (output_target(stage) == OutputTarget::Varyings && !consumer_of(shader, stages))
+         Linker(&shader, nullptr).place_alone();
+   }
+   return std::ranges::any_of(stages,
+                              [](const Shader& shader) { return is_graphics(shader.info.stage); });
 }
 
 } // namespace halfpipe::nir

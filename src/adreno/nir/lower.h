@@ -10,8 +10,9 @@
 namespace halfpipe::nir {
 
 /// Builds system values from those that the hardware supplies. The steps to the fragment's position
-/// are exact, and get `freedoms` so that they may merge with their uses.
-bool lower_system_values(Shader& shader, const Shader& first, const PipelineKey& key,
+/// are exact, and get `freedoms` so that they may merge with their uses. `producer` is null if
+/// the shader has none, or is compiled without it.
+bool lower_system_values(Shader& shader, const Shader* producer, const PipelineKey& key,
                          Flags freedoms);
 
 /// Rounds array layers, and gives an explicit level where the hardware cannot find one.
@@ -30,5 +31,8 @@ bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descripto
 /// Removes dead and duplicate varyings, and gives the rest their hardware slots. A stage on its own
 /// has a fixed slot for each.
 bool link_stages(std::span<Shader> stages);
+
+/// Removes the outputs that the binning pass ignores. Unlike the others, this changes results.
+bool strip_for_binning(Shader& shader);
 
 } // namespace halfpipe::nir

@@ -11,10 +11,10 @@
 namespace halfpipe::nir {
 namespace {
 
-class Lowering {
+class AddressLowering {
 public:
-   Lowering(Shader& shader, std::span<const DescriptorSlot> descriptors, bool robust,
-            uint32_t registers)
+   AddressLowering(Shader& shader, std::span<const DescriptorSlot> descriptors, bool robust,
+                   uint32_t registers)
       : shader_(shader), placement_(place_variables(shader, descriptors, registers)),
         addresses_(placement_, robust), robust_(robust)
    {
@@ -175,7 +175,8 @@ private:
 bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descriptors,
                        const PipelineKey& key, uint32_t registers)
 {
-   const bool progress = Lowering(shader, descriptors, key.robust_buffer_access, registers).run();
+   const bool progress =
+      AddressLowering(shader, descriptors, key.robust_buffer_access, registers).run();
    for (Variable& variable : shader.variables)
       variable.removed = true;
    return progress;

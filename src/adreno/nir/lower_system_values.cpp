@@ -3,6 +3,7 @@
 // makes.
 
 #include "adreno/nir/lower.h"
+#include "adreno/nir/target.h"
 #include "adreno/nir/varying_slots.h"
 #include "compiler/nir/derefs.h"
 
@@ -15,24 +16,22 @@ namespace {
 using Generated = GeneratedVarying::Kind;
 
 constexpr double pixels_per_fixed_unit = 1.0 / 16;
-constexpr uint32_t vertex_wave_size = 64;
-constexpr uint32_t default_subgroup_size = 128;
 
 /// A fragment shader that is compiled alone may follow any stage.
-bool may_choose_layer(const Shader& first)
+bool may_choose_layer(const Shader* producer)
 {
    const auto is_layer = [](const auto& each) { return each.interface.kind == OutputKind::Layer; };
    const auto has_layer = [&](const Variable& variable) {
       return is_layer(variable) ||
-             std::ranges::any_of(first.types[variable.type].members, is_layer);
+             std::ranges::any_of(producer->types[variable.type].members, is_layer);
    };
-   return first.info.stage == Stage::Fragment || std::ranges::any_of(first.variables, has_layer);
+   return !producer || std::ranges::any_of(producer->variables, has_layer);
 }
 
 class SystemValues {
 public:
-   SystemValues(Shader& shader, const Shader& first, const PipelineKey& key, Flags freedoms)
-      : info_(shader.info), first_(first), key_(key), freedoms_(freedoms)
+   SystemValues(Shader& shader, const Shader* producer, const PipelineKey& key, Flags freedoms)
+      : info_(shader.info), producer_(producer), key_(key), freedoms_(freedoms)
    {
    }
 
@@ -124,7 +123,7 @@ private:
    {
       if (key_.multiview)
          return view_index(b);
-      return may_choose_layer(first_) ? generated(b, Generated::Layer) : b.imm(0);
+      return may_choose_layer(producer_) ? generated(b, Generated::Layer) : b.imm(0);
    }
 
    bool rows_go_up() const { return key_.conventions == Conventions::OpenGl; }
@@ -168,14 +167,17 @@ private:
    /// From here on the shader can tell how wide a wave is, so the backend may not choose.
    uint32_t subgroup_size()
    {
-      const uint32_t wanted = info_.subgroup_size ? info_.subgroup_size : default_subgroup_size;
-      return info_.subgroup_size = info_.stage == Stage::Vertex ? vertex_wave_size : wanted;
+      if (!adreno::has_wide_waves(info_.stage))
+         info_.subgroup_size = adreno::narrow_wave_size;
+      else if (!info_.subgroup_size)
+         info_.subgroup_size = adreno::wide_wave_size;
+      return info_.subgroup_size;
    }
 
    Value subgroup_invocation(Builder& b)
    {
       const uint32_t size = subgroup_size();
-      if (info_.stage != Stage::Compute)
+      if (!has_workgroups(info_.stage))
          return b.load_subgroup_invocation();
       return b.iand(b.load_local_invocation_index(), b.imm(size - 1));
    }
@@ -223,7 +225,7 @@ private:
    };
 
    ShaderInfo& info_;
-   const Shader& first_;
+   const Shader* producer_;
    const PipelineKey& key_;
    Flags freedoms_;
    std::vector<Pending> generated_;
@@ -231,15 +233,15 @@ private:
 
 } // namespace
 
-bool lower_system_values(Shader& shader, const Shader& first, const PipelineKey& key,
+bool lower_system_values(Shader& shader, const Shader* producer, const PipelineKey& key,
                          Flags freedoms)
 {
    if (shader.info.stage == Stage::Fragment)
       shader.info.per_sample |= key.sample_shading;
-   if (shader.info.stage != Stage::Vertex && key.subgroup_size)
+   if (adreno::has_wide_waves(shader.info.stage) && key.subgroup_size)
       shader.info.subgroup_size = key.subgroup_size;
 
-   SystemValues values(shader, first, key, freedoms);
+   SystemValues values(shader, producer, key, freedoms);
    const bool progress =
       rewrite(shader, [&](Builder& b, Value, Instr& instr) { return values.lower(b, instr); });
    if (values.has_generated()) {

@@ -12,7 +12,7 @@ namespace {
 
 bool lacks_quads(const Shader& shader, const Tex& tex)
 {
-   return (tex.op == Op::tex || tex.op == Op::txb) && shader.info.stage == Stage::Vertex;
+   return (tex.op == Op::tex || tex.op == Op::txb) && !has_quads(shader.info.stage);
 }
 
 bool has_float_layer(const Tex& tex)

@@ -1,3 +1,14 @@
+# They follow the common rules, in the order of these files.
+adreno_rules = files('rules/expand_floats.py', 'rules/expand_integers.py', 'rules/late.py')
+
+adreno_rule_table = custom_target(
+  input: rule_table_template,
+  output: 'adreno_table.cpp',
+  command: [rule_generator, '@INPUT@', '@OUTPUT@', target_opcodes, common_rules, adreno_rules],
+  env: rule_generator_env,
+  depend_files: rule_generator_files,
+)
+
 libadreno_nir = static_library(
   'adreno_nir',
   files(
@@ -9,10 +20,14 @@ libadreno_nir = static_library(
     'lower_system_values.cpp',
     'lower_tex.cpp',
     'occupancy.cpp',
+    'passes.cpp',
     'place_variables.cpp',
     'preamble.cpp',
     'split_access.cpp',
+    'strip_for_binning.cpp',
+    'target.cpp',
   ),
+  adreno_rule_table,
   dependencies: [nir_dep, isa_dep],
 )
 

@@ -21,9 +21,9 @@ bool is_special_function(Op op)
           op == Op::flog2 || op == Op::fsin_adreno || op == Op::fcos_adreno;
 }
 
-class Target final : public nir::PreambleTarget {
+class AdrenoPreamble final : public nir::PreambleTarget {
 public:
-   explicit Target(const ConstantFile& constants) : constants_(constants) {}
+   explicit AdrenoPreamble(const ConstantFile& constants) : constants_(constants) {}
 
    unsigned cost(const nir::Shader& shader, const nir::Instr& instr) const override
    {
@@ -57,13 +57,11 @@ private:
 
 } // namespace
 
-void prepare(nir::Shader& shader, const Options& options)
+bool make_preamble(nir::Shader& shader, const isa::GpuInfo& gpu)
 {
-   if (options.stress.no_preamble)
-      return;
    ConstantFile constants(shader);
-   constants.allocate(assured_constants(isa::gpu_info(options.gpu), shader.info.stage));
-   nir::opt_preamble(shader, Target(constants), constants.spare_words());
+   constants.allocate(assured_constants(gpu, shader.info.stage));
+   return nir::opt_preamble(shader, AdrenoPreamble(constants), constants.spare_words()) > 0;
 }
 
 } // namespace halfpipe::adreno

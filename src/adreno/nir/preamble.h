@@ -1,11 +1,12 @@
 #pragma once
 
+#include "adreno/isa/gpu.h"
 #include "compiler/nir/shader.h"
-#include "halfpipe/compiler.h"
 
 namespace halfpipe::adreno {
 
-/// Moves what is the same for a whole draw into a preamble function.
-void prepare(nir::Shader& shader, const Options& options);
+/// Runs nir::opt_preamble with the room that the constant file has left. Returns whether the shader
+/// now has a preamble.
+bool make_preamble(nir::Shader& shader, const isa::GpuInfo& gpu);
 
 } // namespace halfpipe::adreno

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "compiler/nir/options.h"
+#include "compiler/nir/target.h"
 #include "util/bits.h"
 
 #include <cassert>

@@ -6,7 +6,7 @@ foreach output : ['op.h', 'builder_methods.inc', 'op_info.cpp', 'evaluate.cpp']
   generated = custom_target(
     input: ['tables/generate.py', 'tables' / output + '.mako'],
     output: output,
-    command: [python, '-B', '@INPUT@', '@OUTPUT@'],
+    command: [python, '-B', '@INPUT@', '@OUTPUT@', target_opcodes],
     depend_files: nir_tables,
   )
   if output.endswith('.cpp')
@@ -25,6 +25,7 @@ nir_sources += files(
   'demote_values.cpp',
   'derefs.cpp',
   'initializer.cpp',
+  'lowering.cpp',
   'memory_access.cpp',
   'place.cpp',
   'repack.cpp',

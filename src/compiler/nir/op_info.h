@@ -27,6 +27,7 @@ enum class Trait : uint32_t {
    Associative = 1 << 13, ///< For floats, only under Flag::Reassociate.
    Conversion = 1 << 14,
    MayNarrow = 1 << 15,
+   Transcendental = 1 << 20, ///< A float function that GPUs approximate in a unit of its own.
 
    Deref = 1 << 16,
    Texture = 1 << 17,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/nir/instr.h"
+#include "compiler/nir/lowering.h"
 #include "compiler/nir/options.h"
 #include "compiler/nir/types.h"
 #include "halfpipe/pipeline.h"
@@ -97,9 +98,12 @@ struct ShaderInfo {
    /// The highest that note_precision_class has seen. The late rules hide it.
    PrecisionClass precision_class = PrecisionClass::Full;
 
-   /// The varying slots that lowering chose for values that the rasterizer makes, in the order of
-   /// GeneratedVarying::Kind.
+   /// The varying slots that the target chose for the values that the rasterizer makes: the point
+   /// coordinate's x and y, the primitive id, the layer, the viewport index and the view index.
    std::array<std::optional<uint16_t>, 6> generated_varyings;
+
+   Lowerings lowered;
+   uint32_t unrolled_instructions = 0; ///< What unrolling has added so far, which has a limit.
 };
 
 class Shader {

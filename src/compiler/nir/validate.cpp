@@ -4,8 +4,10 @@
 #include "compiler/nir/validate.h"
 
 #include "compiler/nir/control_flow.h"
+#include "compiler/nir/text/spell.h"
 #include "compiler/nir/validate_instr.h"
 #include "util/bit_set.h"
+#include "util/bits.h"
 #include "util/error.h"
 
 namespace halfpipe::nir {
@@ -270,6 +272,11 @@ void validate(const Shader& shader)
       if (function.first)
          validator.check(function);
    }
+   for_each_bit((shader.info.lowered & checkable_lowerings).bits, [&](unsigned bit) {
+      const auto lowering = static_cast<Lowering>(1U << bit);
+      if (has_work_for(shader, lowering))
+         fail("invalid IR: it says lowered={}, but is not", text::spell(Lowerings(lowering)));
+   });
 }
 
 } // namespace halfpipe::nir

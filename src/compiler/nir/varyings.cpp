@@ -17,12 +17,12 @@ BlockId output_block(const Shader& shader)
    return last_block(shader, shader.functions[shader.entry_point].first);
 }
 
-VaryingStores find_varying_stores(const Shader& vertex)
+VaryingStores find_varying_stores(const Shader& producer)
 {
    VaryingStores stores;
-   for (const Value value : vertex[output_block(vertex)].instrs) {
-      const Instr& instr = vertex[value];
-      if (is_varying_store(instr) && vertex[instr.source(0)].op != Op::undef)
+   for (const Value value : producer[output_block(producer)].instrs) {
+      const Instr& instr = producer[value];
+      if (is_varying_store(instr) && producer[instr.source(0)].op != Op::undef)
          stores[unlinked_slot(instr)] = value;
    }
    return stores;

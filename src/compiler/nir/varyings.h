@@ -20,7 +20,7 @@ inline bool is_varying_load(const Instr& instr)
    return instr.op == Op::load_interpolated_input || instr.op == Op::load_flat_input;
 }
 
-/// In a vertex shader.
+/// In a stage whose outputs are varyings.
 inline bool is_varying_store(const Instr& instr)
 {
    return instr.op == Op::store_output && instr.output() == OutputKind::Generic;
@@ -34,6 +34,6 @@ BlockId output_block(const Shader& shader);
 
 /// For each slot, the store_output that gives it a defined value, or none.
 using VaryingStores = std::array<Value, num_unlinked_slots>;
-VaryingStores find_varying_stores(const Shader& vertex);
+VaryingStores find_varying_stores(const Shader& producer);
 
 } // namespace halfpipe::nir

@@ -98,7 +98,7 @@ std::string lacking_capabilities(const Module& module, const nir::Options& optio
          continue;
       const auto capability = instruction.as<spv::Capability>(0);
       const bool is_lacking =
-         is_narrow_storage(capability) ? !options.has_16bit_storage : !is_read(capability);
+         is_narrow_storage(capability) ? !options.target.has_16bit_storage : !is_read(capability);
       if (!is_lacking || !is_in_grammar(capability))
          continue;
       const std::string name = name_of(capability);

@@ -307,7 +307,7 @@ void Context::charge(const Type& type)
 void Context::refuse(std::string_view feature) const
 {
    unsupported("the shader needs {}, which the {} does not have", feature,
-               shader.options.target_name);
+               shader.options.target.name);
 }
 
 void Context::refuse_opcode() const

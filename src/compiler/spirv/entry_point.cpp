@@ -38,7 +38,7 @@ void read_workgroup_size_constant(Context& c)
 /// The target's handling of denormals is fixed, so a mode can only ask for what it does anyway.
 void check_denormals(const Context& c, uint32_t bit_size, bool flushed)
 {
-   const nir::FloatMode mode = c.shader.options.float_mode;
+   const nir::FloatMode mode = c.shader.options.target.float_mode;
    if (bit_size != 64 && flushed != (bit_size == 16 ? mode.flush_16 : mode.flush_32)) {
       c.refuse(fmt::format("{}-bit denormals {}", bit_size,
                            flushed ? "flushed (DenormFlushToZero)" : "kept (DenormPreserve)"));

@@ -82,8 +82,8 @@ Value constant_table(Context& c, Operand& constant)
 void check_narrow_storage(const Context& c, Value deref, const Type& type)
 {
    const nir::Modes buffers = Mode::Ubo | Mode::Ssbo | Mode::Global | Mode::PushConstant;
-   if (type.has_narrow_scalars && !c.shader.options.has_16bit_storage && !c.module.is_kernel() &&
-       buffers.has(c.shader[deref].mode()))
+   if (type.has_narrow_scalars && !c.shader.options.target.has_16bit_storage &&
+       !c.module.is_kernel() && buffers.has(c.shader[deref].mode()))
       c.refuse("8 or 16-bit storage");
 }
 

@@ -189,7 +189,7 @@ void read_exchange(Context& c)
 {
    using enum Scalar;
    Builder& b = c.builder();
-   if (!c.shader.options.has_subgroups)
+   if (!c.shader.options.target.has_subgroups)
       c.refuse("subgroup shuffles, quads or arithmetic");
    switch (c.in.op()) {
    case OpGroupNonUniformShuffle: return read_shuffle(c, index_arg(c, 1));

@@ -181,7 +181,7 @@ private:
 Context::Context(const pipeline::Unit& unit, const nir::Shader& shader,
                  const device::ShaderInterface& interface, const Options& options)
    : shader(shader), key(unit.key), interface(interface), options(options),
-     float_mode(options.float_mode.value_or(shader.options.float_mode)),
+     float_mode(options.float_mode.value_or(shader.options.target.float_mode)),
      subgroup_size(subgroup_size_of(shader.info, key)),
      wave_size(or_else(options.wave_sizes[unsigned(shader.info.stage)], subgroup_size)),
      regions(shader, unit.descriptors), program(shader, regions, key, options.hook),

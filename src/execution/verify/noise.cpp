@@ -316,7 +316,7 @@ void Noise::add_to_load(const Execution& execution)
 
 void Noise::add_to(const Execution& execution)
 {
-   mode_ = execution.shader().options.float_mode;
+   mode_ = execution.shader().options.target.float_mode;
    if (execution.shader()[execution.value()].is_alu())
       add_to_alu(execution);
    else

@@ -23,7 +23,8 @@ struct Compiler {
       [](pipeline::Unit& unit, const pipeline::Controls& controls) {
          pipeline::run_passes(unit, controls);
       };
-   std::function<CompiledPipeline(const pipeline::Unit&)> generate_code = pipeline::generate_code;
+   std::function<CompiledPipeline(const pipeline::Unit&)> generate_code =
+      [](const pipeline::Unit& unit) { return pipeline::generate_code(unit); };
 };
 
 /// Throws the compiler's Error if the pipeline does not compile.

@@ -1,7 +1,6 @@
 // Keys and resources that no script can set up. The IR as read, the lowered IR and the machine code
 // must agree on them.
 
-#include "compiler/nir/text/parse.h"
 #include "execution/simulator/runtime/engine.h"
 #include "execution/verify/difference.h"
 #include "execution/verify/verify.h"
@@ -106,7 +105,7 @@ TEST(Robustness, AStoreOutOfRangeIsNotReadBack)
 TEST(Robustness, PointerArithmeticStaysInSharedMemory)
 {
    const auto load_at = [](uint32_t distance) {
-      Unit unit = adopt(nir::parse(R"(shader compute workgroup_size=(1, 1, 1)
+      Unit unit = read_text(R"(shader compute workgroup_size=(1, 1, 1)
          var data ssbo u32
          var row shared array(u32, 3)
          function main "main" entry {
@@ -121,8 +120,7 @@ TEST(Robustness, PointerArithmeticStaysInSharedMemory)
             %found = load_deref %moved
             store_deref %data, %found
          })",
-                                   "test"),
-                        {.robust_buffer_access = true}, {.validate = true});
+                            "test", {.robust_buffer_access = true}, {.validate = true});
       run_passes(unit);
       device::Allocation data(4);
       data.memory().store(0, 4, distance);

@@ -12,12 +12,21 @@ struct GlslPipeline : Pipeline {
       std::vector<glsl::Source> sources;
       for (const auto& [stage, text] : texts)
          sources.push_back({stage, "#version 450\n" + text, "test"});
+      compile(sources);
+   }
+
+   /// These have their #version lines.
+   explicit GlslPipeline(std::span<const glsl::Source> sources) { compile(sources); }
+
+   glsl::Program program;
+
+private:
+   void compile(std::span<const glsl::Source> sources)
+   {
       program = glsl::compile(sources, {.dialect = glsl::Dialect::Vulkan});
       stages = program.pipeline().stages;
       layout = reflect_layout(stages).value.value_or(PipelineLayout{});
    }
-
-   glsl::Program program;
 };
 
 } // namespace halfpipe::pipeline

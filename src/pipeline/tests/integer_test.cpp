@@ -2,7 +2,6 @@
 // evaluator.
 
 #include "compiler/nir/evaluate.h"
-#include "compiler/nir/text/parse.h"
 #include "execution/interpreter/engine.h"
 #include "execution/simulator/runtime/engine.h"
 #include "util/bits.h"
@@ -148,7 +147,7 @@ function f0 "main" entry {{
                                         size == 1    ? "b2i64 %result"
                                         : size == 64 ? "ior %result, 0:64"
                                                      : "u2u64 %result");
-   Unit unit = adopt(nir::parse(text, "test"), {}, {.validate = true});
+   Unit unit = read_text(text, "test", {}, {.validate = true});
    run_passes(unit);
    return unit;
 }

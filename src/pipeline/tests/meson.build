@@ -3,7 +3,7 @@ test(
   executable(
     'pipeline_test',
     files(
-      'adopt_test.cpp',
+      'ir_text_test.cpp',
       'agreement_test.cpp',
       'api_test.cpp',
       'growth_test.cpp',

@@ -1,43 +1,28 @@
 #include "tools/common/pass_times.h"
 
+#include "pipeline/timing.h"
 #include "util/format.h"
 
 #include <algorithm>
-#include <chrono>
 
 namespace halfpipe::tools {
 
 using pipeline::PassTime;
 
-template <typename Step>
-auto PassTimes::timed(std::string_view name, const Step& step)
-{
-   if (!enabled_)
-      return step();
-   const auto start = std::chrono::steady_clock::now();
-   auto result = step();
-   add(name, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-   return result;
-}
-
 CompiledPipeline PassTimes::compile(const inputs::PipelineInput& input, const Options& options)
 {
-   const inputs::LoadedPipeline loaded = timed("(to SPIR-V, and layout)", input.load);
-   pipeline::Unit unit = timed("(read)", [&] { return loaded.read(options); });
-   pipeline::run_passes(unit, {.times = enabled_ ? &times_ : nullptr});
-   return timed("(backend)", [&] { return pipeline::generate_code(unit); });
-}
-
-void PassTimes::add(std::string_view step, double seconds)
-{
-   const auto found = std::ranges::find(times_, step, &PassTime::pass);
-   (found != times_.end() ? *found : times_.emplace_back(PassTime{step})).seconds += seconds;
+   std::vector<PassTime>* times = enabled_ ? &times_ : nullptr;
+   const inputs::LoadedPipeline loaded =
+      pipeline::timed(times, "(to SPIR-V, and layout)", input.load);
+   pipeline::Unit unit = pipeline::timed(times, "(read)", [&] { return loaded.read(options); });
+   pipeline::run_passes(unit, {.times = times});
+   return pipeline::generate_code(unit, times);
 }
 
 void PassTimes::add(const PassTimes& other)
 {
    for (const PassTime& time : other.times_)
-      add(time.pass, time.seconds);
+      pipeline::add_time(times_, time.pass, time.seconds);
 }
 
 std::string PassTimes::table() const

@@ -20,10 +20,6 @@ public:
    std::string table() const;
 
 private:
-   void add(std::string_view step, double seconds);
-   template <typename Step>
-   auto timed(std::string_view name, const Step& step);
-
    bool enabled_;
    std::vector<pipeline::PassTime> times_;
 };

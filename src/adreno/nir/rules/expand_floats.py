@@ -9,7 +9,7 @@ def is_between(value: Expr, low: float, high: float) -> Expr:
     return iand(fge(value, low), fge(high, value))
 
 
-# The builder approximates at once, so that constants get the result that other values do, and
+# approximate_alu is the first pass, so that constants get the result that other values do, and
 # other rules see the parts. Each tolerance is Vulkan's, or tighter.
 for size, largest in ((16, 2.0 ** 14), (32, 2.0 ** 126)):
     approximate(fdiv(a[size], b), fmul(a, frcp(b)), within=Tolerance(ulps=2.5),

@@ -2,6 +2,7 @@
 
 from language import *
 
+rule(umul_low_adreno(a, 0), 0)
 lower(isign(a[NATIVE]), imax(imin(a, 1), -1))
 
 # With a and b in halves, this is the high word of (ah*bh << 32) + ((ah*bl + al*bh) << 16) + al*bl.

@@ -107,7 +107,7 @@ TripCounter::Known TripCounter::compute(const Instr& alu) const
    }
    if (!all_known)
       return std::nullopt;
-   return evaluate(alu.op, shader_.operation_size(alu), sources, shader_.options.float_mode);
+   return evaluate(alu.op, shader_.operation_size(alu), sources, shader_.options.target.float_mode);
 }
 
 } // namespace halfpipe::nir

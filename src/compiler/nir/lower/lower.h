@@ -43,7 +43,7 @@ bool lower_int64(Shader& shader);
 bool lower_int8(Shader& shader);
 
 /// Dissolves nests of divergent ifs and scopes in which invocations could wait at more than
-/// `max_places` places at once. Runs lower_vars_to_ssa and opt_dce on the result.
-bool flatten_control_flow(Shader& shader, uint32_t max_places);
+/// `max_places` places at once. It leaves new variables for lower_vars_to_ssa.
+bool dissolve_deep_nests(Shader& shader, uint32_t max_places);
 
 } // namespace halfpipe::nir

@@ -1,4 +1,4 @@
-// An indexed register costs a move to a0.x and its delay, and ties the whole array to consecutive
+// An indexed register must wait for its index to be set up, and ties the whole array to consecutive
 // registers, which every direct access then reaches through a move. For a short array it is cheaper
 // to compare the index with each position and select.
 
@@ -10,8 +10,6 @@
 namespace halfpipe::nir {
 namespace {
 
-/// In instructions, with the nops that nothing else fills.
-constexpr uint64_t address_cost = 7;
 constexpr uint64_t never = uint64_t{1} << 40;
 
 bool is_access(const Instr& instr)
@@ -28,7 +26,7 @@ bool is_indirect(const Shader& shader, const Instr& step)
 }
 
 /// How many places a deref may point to.
-uint64_t count_targets(const Shader& shader, Value deref)
+uint64_t count_candidates(const Shader& shader, Value deref)
 {
    uint64_t count = 1;
    for (const Instr* step = &shader[deref]; selects_part(*step); step = &shader[step->source(0)]) {
@@ -38,56 +36,57 @@ uint64_t count_targets(const Shader& shader, Value deref)
    return count;
 }
 
-struct Costs {
+struct Alternatives {
    uint64_t selecting = 0;
    uint64_t indexing = 0;
 };
 
-IdVector<VariableId, Costs> estimate(const Shader& shader)
+IdVector<VariableId, Alternatives> estimate(const Shader& shader)
 {
-   IdVector<VariableId, Costs> costs(shader.variables.size());
+   const uint64_t address_cost = shader.options.target.costs.register_index.total();
+   IdVector<VariableId, Alternatives> costs(shader.variables.size());
    for_each_deref_use(shader, [&](const Instr& user, unsigned source, Value deref) {
       const VariableId variable = shader.root_variable(deref);
       if (!variable || !local_modes.has(shader[deref].mode()))
          return;
-      Costs& cost = costs[variable];
-      const uint64_t targets = count_targets(shader, deref);
+      Alternatives& cost = costs[variable];
+      const uint64_t candidates = count_candidates(shader, deref);
       const uint64_t scalars = shader.types[shader[deref].type()].num_scalars;
-      if (!is_access(user) || source != 0 || targets == 0)
+      if (!is_access(user) || source != 0 || candidates == 0)
          cost.selecting = never;
-      else if (targets > 1)
-         cost.selecting += (targets - (user.op == Op::load_deref)) * (scalars + 1);
-      cost.indexing += scalars + (targets > 1 ? address_cost : 0);
+      else if (candidates > 1)
+         cost.selecting += (candidates - (user.op == Op::load_deref)) * (scalars + 1);
+      cost.indexing += scalars + (candidates > 1 ? address_cost : 0);
    });
    return costs;
 }
 
 /// A direct deref, and the condition under which an indirect one points there.
-struct Target {
+struct Candidate {
    Value deref;
    Value condition;
 };
 
-std::vector<Target> targets_of(Builder& b, Value deref)
+std::vector<Candidate> candidates_of(Builder& b, Value deref)
 {
    const Instr& step = b[deref];
    if (!selects_part(step))
       return {{deref, b.imm_bool(true)}};
 
-   std::vector<Target> targets;
-   for (const Target outer : targets_of(b, step.source(0))) {
+   std::vector<Candidate> candidates;
+   for (const Candidate outer : candidates_of(b, step.source(0))) {
       if (step.op == Op::deref_struct) {
-         targets.push_back({b.deref_struct(outer.deref, step.member()), outer.condition});
+         candidates.push_back({b.deref_struct(outer.deref, step.member()), outer.condition});
       } else if (!is_indirect(b.shader, step)) {
-         targets.push_back({b.deref_array(outer.deref, step.source(1)), outer.condition});
+         candidates.push_back({b.deref_array(outer.deref, step.source(1)), outer.condition});
       } else {
          for (uint32_t i = 0; i < b.shader.types[b[outer.deref].type()].length; ++i) {
             const Value matches = b.ieq(step.source(1), b.imm_like(step.source(1), i));
-            targets.push_back({b.deref_child(outer.deref, i), b.iand(outer.condition, matches)});
+            candidates.push_back({b.deref_child(outer.deref, i), b.iand(outer.condition, matches)});
          }
       }
    }
-   return targets;
+   return candidates;
 }
 
 Values select(Builder& b, Value condition, std::span<const Value> chosen, Values otherwise)
@@ -99,14 +98,14 @@ Values select(Builder& b, Value condition, std::span<const Value> chosen, Values
 
 Rewritten access_by_selects(Builder& b, const Instr& access)
 {
-   const std::vector<Target> targets = targets_of(b, access.source(0));
+   const std::vector<Candidate> candidates = candidates_of(b, access.source(0));
    if (access.op == Op::store_deref) {
-      for (const auto [deref, condition] : targets)
+      for (const auto [deref, condition] : candidates)
          b.store_deref(deref, select(b, condition, access.variadic_sources(), b.load_deref(deref)));
       return Rewritten::removed();
    }
-   Values result = b.load_deref(targets[0].deref);
-   for (const auto [deref, condition] : std::span(targets).subspan(1))
+   Values result = b.load_deref(candidates[0].deref);
+   for (const auto [deref, condition] : std::span(candidates).subspan(1))
       result = select(b, condition, b.load_deref(deref), result);
    return result;
 }
@@ -118,7 +117,7 @@ bool lower_indirect_derefs(Shader& shader)
    if (!has_variables(shader, local_modes))
       return false;
 
-   const IdVector<VariableId, Costs> costs = estimate(shader);
+   const IdVector<VariableId, Alternatives> costs = estimate(shader);
    return rewrite(shader, [&](Builder& b, Value, Instr& instr) -> Rewritten {
       if (!is_access(instr) || !local_modes.has(b[instr.source(0)].mode()))
          return {};

@@ -6,8 +6,6 @@
 namespace halfpipe::nir {
 namespace {
 
-constexpr uint32_t max_attributes = 32;
-
 Barycentric barycentric_for(Interpolation interpolation, Sampling sampling)
 {
    const auto first = interpolation == Interpolation::NoPerspective ? Barycentric::LinearPixel
@@ -72,15 +70,16 @@ private:
 
    bool is_interpolated(const ScalarField& field) const
    {
-      return shader_.info.stage == Stage::Fragment &&
+      return input_source(shader_.info.stage) == InputSource::Varyings &&
              field.interface.interpolation != Interpolation::Flat &&
              shader_.types[field.type].base == BaseType::Float;
    }
 
    Value load_word(Builder& b, const ScalarField& field, uint32_t word) const
    {
-      if (shader_.info.stage == Stage::Fragment)
+      if (input_source(shader_.info.stage) == InputSource::Varyings)
          return b.load_flat_input({.slot = varying_slot(field) + word});
+      const uint32_t max_attributes = shader_.options.target.limits.max_attributes;
       if (field.slot + word >= 4 * max_attributes)
          unsupported("vertex attribute {}: the last is {}", field.slot / 4, max_attributes - 1);
       return b.load_attribute({.slot = field.slot + word});

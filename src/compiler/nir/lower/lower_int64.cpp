@@ -21,9 +21,9 @@ WordPair words_of(Builder& b, Value value)
    return {instr.source(0), instr.source(1)};
 }
 
-class Lowering {
+class Int64Lowering {
 public:
-   Lowering(Builder& b, const Instr& instr) : b(b), pairs(b), instr_(instr)
+   Int64Lowering(Builder& b, const Instr& instr) : b(b), pairs(b), instr_(instr)
    {
       for (unsigned i = 0; i < instr.num_sources; ++i) {
          if (b.size_of(instr.source(i)) == 64)
@@ -260,8 +260,8 @@ Rewritten lower(Builder& b, const Instr& instr)
    const bool reads_double =
       instr.info().sources[0].base == BaseType::Float && b.size_of(instr.source(0)) == 64;
    if (reads_double || (instr.info().result.base == BaseType::Float && instr.bit_size == 64))
-      unsupported("64-bit floats, which the {} does not have", b.shader.options.target_name);
-   return Lowering(b, instr).run();
+      unsupported("64-bit floats, which the {} does not have", b.shader.options.target.name);
+   return Int64Lowering(b, instr).run();
 }
 
 } // namespace

@@ -34,7 +34,8 @@ private:
    {
       b.flags = field.relaxed ? Flag::Relaxed : Flags{};
       const OutputKind kind = field.interface.kind;
-      if (kind == OutputKind::Generic && b.shader.info.stage == Stage::Fragment)
+      if (kind == OutputKind::Generic &&
+          output_target(b.shader.info.stage) == OutputTarget::Attachments)
          return store_color(field, value);
       if (kind == OutputKind::Generic)
          return store_varying(field, value);

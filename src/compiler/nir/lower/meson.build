@@ -1,5 +1,5 @@
 nir_sources += files(
-  'flatten_control_flow.cpp',
+  'dissolve_deep_nests.cpp',
   'inline_functions.cpp',
   'lower_cl_images_to_tex.cpp',
   'lower_constant_pointers.cpp',

@@ -1,6 +1,5 @@
 nir_sources += files(
   'opt_access.cpp',
-  'opt_cast_variables.cpp',
   'opt_conditions.cpp',
   'opt_dce.cpp',
   'opt_dead_cf.cpp',
@@ -8,10 +7,11 @@ nir_sources += files(
   'opt_if_convert.cpp',
   'opt_large_constants.cpp',
   'opt_load_store.cpp',
-  'opt_loop_unroll.cpp',
   'opt_select_uniforms.cpp',
   'opt_sink.cpp',
   'opt_uniform_varyings.cpp',
   'opt_variables.cpp',
   'opt_vectorize_io.cpp',
+  'split_cast_variables.cpp',
+  'unroll_innermost_loops.cpp',
 )

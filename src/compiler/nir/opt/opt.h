@@ -1,5 +1,6 @@
-// The hand-written optimisations. docs/passes.md says what each does, and each file why it is
-// right. All return whether they changed anything, and may leave dead instructions for opt_dce.
+// The hand-written optimisations. docs/passes.md says what each does, each file why it is
+// right, and ../passes.h what each needs to have run first. All return whether they changed
+// anything, and may leave dead instructions for opt_dce.
 
 #pragma once
 
@@ -13,9 +14,10 @@ bool opt_variables(Shader& shader);
 /// Makes a constant of each local variable that only ever receives one constant at each position.
 bool opt_large_constants(Shader& shader);
 
-/// In a kernel, frees the locals that are reached through casts and pointer arithmetic, and then
-/// runs lower_vars_to_ssa on them. Needs that pass first too, and lowers all copies.
-bool opt_cast_variables(Shader& shader);
+/// Replaces each local that a kernel reaches through casts or pointer arithmetic by plain
+/// variables, which lower_vars_to_ssa can take. That may in turn free the locals that those pointed
+/// to.
+bool split_cast_variables(Shader& shader);
 
 /// Marks the reads of buffers and images that nothing can write while the shader runs.
 bool opt_access(Shader& shader);
@@ -32,16 +34,20 @@ bool opt_if_convert(Shader& shader);
 /// Puts constants in place of conditions that an enclosing if or select has already decided.
 bool opt_conditions(Shader& shader);
 
-/// Turns trees of selects among uniform vectors into indexed loads. Needs derefs lowered.
+/// Turns trees of selects among uniform vectors into indexed loads.
 bool opt_select_uniforms(Shader& shader);
 
-/// Unrolls loops whose trip count has a small constant bound, and cleans up after them.
-bool opt_loop_unroll(Shader& shader);
+/// Unrolls the innermost loops whose trip count has a small constant bound. It leaves constant
+/// branches for opt_dead_cf, and new variables for lower_vars_to_ssa.
+bool unroll_innermost_loops(Shader& shader);
+/// Whether a loop is left, or a local array whose indices unrolling may have made constant. Only
+/// then does it pay to clean up at once.
+bool may_unroll_more(const Shader& shader);
 
-/// Replaces loads of what was just stored or loaded. Needs derefs lowered.
+/// Replaces loads of what was just stored or loaded.
 bool opt_load_store(Shader& shader, const PipelineKey& key);
 
-/// Merges neighbouring loads, and neighbouring stores. Needs derefs lowered.
+/// Merges neighbouring loads, and neighbouring stores.
 bool opt_vectorize_io(Shader& shader);
 
 enum class Linking : uint8_t {
@@ -51,9 +57,9 @@ enum class Linking : uint8_t {
    Fast,
 };
 
-/// Computes in the fragment shader the varyings that are equal at every vertex, and makes those
-/// that are never written zero. Does nothing for other stages.
-bool opt_uniform_varyings(Shader& fragment, const Shader& vertex, Linking linking);
+/// Computes in the consumer the varyings that are equal at every vertex, and makes those
+/// that are never written zero.
+bool opt_uniform_varyings(Shader& consumer, const Shader& producer, Linking linking);
 
 /// Moves what does not change in a loop to before it.
 bool opt_hoist(Shader& shader);

@@ -1,4 +1,4 @@
-// A branch waits six cycles for its predicate, ends the scheduler's view, and in a divergent wave
+// A branch waits for its condition, ends the scheduler's view, and in a divergent wave
 // runs both arms anyway. So a short construct that is free of effects runs all its blocks and
 // selects, and a kill inside it becomes a conditional kill. Breaks are no obstacle as long as they
 // stay inside, so a small function with early returns becomes straight code too.
@@ -16,12 +16,11 @@
 namespace halfpipe::nir {
 namespace {
 
-/// What a branch costs, with the slots that stay empty around it. Under a uniform condition a wave
-/// runs half of the blocks on average, so flattening pays up to twice that. Under any other, it
-/// often runs them all.
-constexpr unsigned branch_cost = 12;
-constexpr unsigned uniform_allowance = 2 * branch_cost;
-constexpr unsigned varying_allowance = 5 * branch_cost;
+/// How much work may be speculated to save a branch, as a multiple of that branch's cost. Under a
+/// uniform condition a wave runs half of the blocks on average, so flattening pays up to twice the
+/// cost. Under any other condition, a wave often runs them all anyway.
+constexpr unsigned uniform_allowance = 2;
+constexpr unsigned varying_allowance = 5;
 constexpr unsigned max_blocks = 32;
 
 class IfConverter {
@@ -94,7 +93,8 @@ private:
             allowance +=
                uniform_.contains(branch->condition) ? uniform_allowance : varying_allowance;
       }
-      allowance = std::min(allowance, varying_allowance + uniform_allowance);
+      const unsigned branch_cost = shader_.options.target.costs.branch.total();
+      allowance = branch_cost * std::min(allowance, varying_allowance + uniform_allowance);
 
       // The first block of a scope runs anyway.
       const unsigned unconditional = shader_[outer].kind == Construct::Kind::Scope ? 2 : 1;

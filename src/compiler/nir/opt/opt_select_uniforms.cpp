@@ -1,6 +1,6 @@
 // Choosing among several uniform vectors takes a tree of selects for every component. If those
 // trees have one shape, and their leaves lie at the same distances in one buffer, a single tree can
-// choose the offset instead: the hardware reads an indexed constant register as any other operand.
+// choose the offset instead: one indexed load of uniforms then replaces each tree.
 
 #include "compiler/nir/analysis/use_counts.h"
 #include "compiler/nir/opt/opt.h"
@@ -14,8 +14,6 @@ namespace {
 
 /// Loading the address register, and waiting for it.
 constexpr uint32_t indexing_cost = 10;
-/// If the buffer does not fit the constant file, loads are cheap only at this alignment.
-constexpr int32_t stride = 16;
 constexpr int32_t max_distance = 1024;
 constexpr uint32_t max_selects = 31;
 /// How many trees back an equal one is sought.
@@ -46,7 +44,10 @@ struct Choice {
 
 class Indexer {
 public:
-   explicit Indexer(Shader& shader) : shader_(shader), uniform_(shader) {}
+   explicit Indexer(Shader& shader)
+      : shader_(shader), uniform_(shader), stride_(shader.options.target.limits.uniform_line_bytes)
+   {
+   }
 
    bool run()
    {
@@ -97,7 +98,7 @@ private:
            shader_[a.load].source(0) != shader_[b.load].source(0)))
          return;
       const auto distance = static_cast<int32_t>(b.offset - a.offset);
-      if (a.offset % 4 || distance % stride || distance < -max_distance ||
+      if (a.offset % 4 || distance % static_cast<int32_t>(stride_) || distance < -max_distance ||
           distance > max_distance || shape(a.tree).selects + shape(b.tree).selects >= max_selects)
          return;
 
@@ -155,13 +156,14 @@ private:
       b.flags = select.flags;
       const Instr& first = shader_[choice.load];
       if (first.op == Op::load_ubo)
-         return b.load_ubo({32, 1}, first.source(0), offset, {begin, stride, begin, end})[0];
-      return b.load_push_constant({32, 1}, offset, {begin, stride, begin, end})[0];
+         return b.load_ubo({32, 1}, first.source(0), offset, {begin, stride_, begin, end})[0];
+      return b.load_push_constant({32, 1}, offset, {begin, stride_, begin, end})[0];
    }
 
    Shader& shader_;
    rules::UniformValues uniform_;
-   UseCounts uses_;                  ///< Empty until a select of uniforms is found.
+   const uint32_t stride_; ///< Leaves lie a multiple of this apart, so that loads stay cheap.
+   UseCounts uses_;        ///< Empty until a select of uniforms is found.
    IdVector<Value, Choice> choices_; ///< Likewise.
    IdVector<TreeId, Tree> trees_;
 };

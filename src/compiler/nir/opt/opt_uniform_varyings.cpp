@@ -62,10 +62,10 @@ bool survives_interpolation(const Instr& instr)
           (instr.bits() == 0 || std::isnormal(static_cast<float>(float_value(instr.bits(), 32))));
 }
 
-Value position_w(const Shader& vertex)
+Value position_w(const Shader& producer)
 {
-   for (const Value value : vertex[output_block(vertex)].instrs) {
-      const Instr& instr = vertex[value];
+   for (const Value value : producer[output_block(producer)].instrs) {
+      const Instr& instr = producer[value];
       if (instr.op == Op::store_output && instr.output() == OutputKind::Position &&
           instr.slot() == 3)
          return instr.source(0);
@@ -75,11 +75,11 @@ Value position_w(const Shader& vertex)
 
 class Propagation {
 public:
-   Propagation(const Shader& vertex, Linking linking)
-      : vertex_(vertex), stores_(find_varying_stores(vertex)), linking_(linking)
+   Propagation(const Shader& producer, Linking linking)
+      : producer_(producer), stores_(find_varying_stores(producer)), linking_(linking)
    {
-      const Value w = position_w(vertex);
-      if (linking == Linking::Fast && w && is_uniform(vertex, w))
+      const Value w = position_w(producer);
+      if (linking == Linking::Fast && w && is_uniform(producer, w))
          uniform_w_ = w;
    }
 
@@ -97,13 +97,13 @@ private:
          return {};
       if (!stores_[load.slot()])
          return b.imm(0, load.bit_size);
-      const Value value = vertex_[stores_[load.slot()]].source(0);
+      const Value value = producer_[stores_[load.slot()]].source(0);
       const bool may_skip_interpolation = load.op == Op::load_flat_input ||
                                           linking_ == Linking::Fast ||
-                                          survives_interpolation(vertex_[value]);
-      if (!may_skip_interpolation || !is_uniform(vertex_, value))
+                                          survives_interpolation(producer_[value]);
+      if (!may_skip_interpolation || !is_uniform(producer_, value))
          return {};
-      return b.f2f(copy(b, vertex_, value), load.bit_size);
+      return b.f2f(copy(b, producer_, value), load.bit_size);
    }
 
    Rewritten without_perspective(Builder& b, const Instr& instr) const
@@ -112,13 +112,13 @@ private:
       if (instr.op == Op::load_barycentric && instr.barycentric() >= Barycentric::LinearPixel)
          return b.load_barycentric({Barycentric(to_word(instr.barycentric()) - first_linear)});
       if (instr.op == Op::load_center_w)
-         return copy(b, vertex_, uniform_w_);
+         return copy(b, producer_, uniform_w_);
       if (instr.op == Op::load_frag_coord_zw && instr.component() == 1)
-         return b.frcp(copy(b, vertex_, uniform_w_));
+         return b.frcp(copy(b, producer_, uniform_w_));
       return {};
    }
 
-   const Shader& vertex_;
+   const Shader& producer_;
    VaryingStores stores_;
    Linking linking_;
    Value uniform_w_;
@@ -126,12 +126,11 @@ private:
 
 } // namespace
 
-bool opt_uniform_varyings(Shader& fragment, const Shader& vertex, Linking linking)
+bool opt_uniform_varyings(Shader& consumer, const Shader& producer, Linking linking)
 {
-   if (fragment.info.stage != Stage::Fragment || vertex.info.stage != Stage::Vertex)
-      return false;
-   const Propagation propagation(vertex, linking);
-   return rewrite(fragment,
+   assert(input_source(consumer.info.stage) == InputSource::Varyings);
+   const Propagation propagation(producer, linking);
+   return rewrite(consumer,
                   [&](Builder& b, Value, Instr& instr) { return propagation.visit(b, instr); });
 }
 

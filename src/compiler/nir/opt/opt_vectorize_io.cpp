@@ -1,4 +1,4 @@
-// One access of up to four components costs what one of a single component does. Within a block,
+// One access of several components costs what one of a single component does. Within a block,
 // loads that lie close together join the first of them, and stores that touch join the last,
 // unless something that they would pass might touch the same bytes.
 
@@ -11,15 +11,12 @@
 namespace halfpipe::nir {
 namespace {
 
-constexpr uint32_t max_components = 4;
 /// How many accesses back a partner is sought.
 constexpr size_t window = 48;
-/// A load of read-only uniforms cannot cross from one vec4 into the next.
-constexpr uint32_t uniform_line_bytes = 16;
 
 class Vectorizer {
 public:
-   explicit Vectorizer(Shader& shader) : shader_(shader) {}
+   explicit Vectorizer(Shader& shader) : shader_(shader), limits_(shader.options.target.limits) {}
 
    bool run()
    {
@@ -52,7 +49,7 @@ private:
       if (!is_offset_access(instr) || is_volatile(instr))
          return false;
       // Uniforms at constant offsets are not loaded at all, but read from constant registers.
-      return !instr.is(Trait::Pure) || (instr.align() >= uniform_line_bytes &&
+      return !instr.is(Trait::Pure) || (instr.align() >= limits_.uniform_line_bytes &&
                                         !shader_[instr.sources().back()].is_constant());
    }
 
@@ -99,11 +96,12 @@ private:
       const MemoryRange& high = ascends ? later.range : earlier.range;
       const uint32_t distance = high.begin - low.begin;
       const uint32_t start = distance / low.scalar_bytes();
-      if (distance % low.scalar_bytes() || start + high.count > max_components ||
+      if (distance % low.scalar_bytes() || start + high.count > limits_.max_access_components ||
           (later.writes && start > low.count))
          return std::nullopt;
       low.count = std::max(low.count, start + high.count);
-      if (a.is(Trait::Pure) && low.begin % uniform_line_bytes + low.bytes() > uniform_line_bytes)
+      if (a.is(Trait::Pure) &&
+          low.begin % limits_.uniform_line_bytes + low.bytes() > limits_.uniform_line_bytes)
          return std::nullopt;
       return low;
    }
@@ -176,6 +174,7 @@ private:
    static constexpr uint32_t alone = UINT32_MAX;
 
    Shader& shader_;
+   const Limits& limits_;
    std::vector<Access> accesses_;
    size_t block_begin_ = 0;            ///< Nothing merges with an access before this one.
    IdVector<Value, uint32_t> leaders_; ///< Into accesses_. Empty until something merges.

@@ -4,7 +4,6 @@
 
 #include "compiler/nir/builder.h"
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/opt/opt.h"
 #include "compiler/nir/preamble/selection.h"
 #include "compiler/nir/tex.h"
 
@@ -194,8 +193,6 @@ uint32_t opt_preamble(Shader& shader, const PreambleTarget& target, uint32_t max
    Mover mover(shader, movable, selection);
    mover.build_preamble();
    mover.rewrite_body(nesting.order());
-   if (!selection.emptied.empty())
-      opt_dead_cf(shader);
    return selection.slots;
 }
 

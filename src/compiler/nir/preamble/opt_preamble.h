@@ -27,11 +27,11 @@ public:
 /// For a lowered shader that has no preamble yet. Each slot holds one value of 16 or 32 bits, and a
 /// boolean as a 32-bit 0 or 1 of BaseType::Bool, which the body reads as `ine(load_preamble, 0)`.
 /// Returns how many slots it took, counting from 0; with none, the shader is unchanged. Leaves no
-/// dead code behind.
+/// dead instructions behind, but an if that it has emptied gets a constant condition.
 uint32_t opt_preamble(Shader& shader, const PreambleTarget& target, uint32_t max_slots);
 
-/// Drops from the preamble all that only serves slots which the body no longer reads, and the
-/// function itself if nothing is left. The other slots keep their numbers. Returns progress.
+/// Drops the preamble's stores to slots that the body no longer reads, and the function itself if
+/// no store is left. The other slots keep their numbers. opt_dce then removes what fed the stores.
 bool prune_preamble(Shader& shader);
 
 } // namespace halfpipe::nir

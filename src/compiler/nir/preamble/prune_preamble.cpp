@@ -1,5 +1,4 @@
 #include "compiler/nir/control_flow.h"
-#include "compiler/nir/opt/opt.h"
 #include "compiler/nir/preamble/opt_preamble.h"
 
 #include <algorithm>
@@ -32,8 +31,6 @@ bool prune_preamble(Shader& shader)
                 !std::ranges::binary_search(read_slots, instr.slot());
       });
    }
-   if (dropped)
-      opt_dce(shader);
    return dropped;
 }
 

@@ -22,7 +22,6 @@ using Cost = MinCut::Cost;
 constexpr Cost conversion_cost = 32;
 /// Float arithmetic has twice the rate in 16 bits, but its results are no sooner ready.
 constexpr Cost arithmetic_gain = 16;
-constexpr Cost unpack_half_gain = 6 * conversion_cost;
 constexpr Cost register_gain = 8;
 /// Where nothing else decides, precision does.
 constexpr Cost rounding_cost = 1;
@@ -178,7 +177,7 @@ void CostModel::offer_operation(Value value)
       return;
 
    const bool is_faster = is_relaxed && is_float && facts.role != Role::Copy && !facts.per_draw &&
-                          shader_.info.stage != Stage::Vertex;
+                          shader_.options.target.costs.has_double_rate_halves[shader_.info.stage];
    Choice& choice = choices_[value];
    choice.operands = choice.result = new_node(value, is_faster ? arithmetic_gain : 0);
    choice.widens = (is_relaxed && facts.result != Number::Integer) || is_exact;
@@ -194,7 +193,8 @@ void CostModel::offer_producer(Value value)
       return;
    if (instr.op == Op::unpack_half) {
       // The half is there already. Only the wide result must keep its denormals.
-      choices_[value].result = new_node(value, unpack_half_gain);
+      choices_[value].result =
+         new_node(value, shader_.options.target.costs.unpack_half.issue * conversion_cost);
       return;
    }
    const bool is_exact = instr.op == Op::b2f32 || instr.op == Op::b2i32;

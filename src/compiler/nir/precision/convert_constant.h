@@ -9,7 +9,7 @@ namespace halfpipe::nir {
 inline uint64_t convert_constant(const Shader& shader, Op op, uint64_t bits, unsigned bit_size)
 {
    const uint64_t sources[OpInfo::max_alu_sources] = {bits};
-   return evaluate(op, bit_size, sources, shader.options.float_mode);
+   return evaluate(op, bit_size, sources, shader.options.target.float_mode);
 }
 
 } // namespace halfpipe::nir

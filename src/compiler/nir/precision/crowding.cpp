@@ -5,8 +5,6 @@
 namespace halfpipe::nir {
 namespace {
 
-/// In halves. A shader that needs fewer runs as many waves as the hardware holds.
-constexpr int free_registers = 24;
 constexpr uint32_t short_range = 8;
 
 } // namespace
@@ -37,7 +35,8 @@ BitSet find_crowding_values(const Shader& shader, const ShaderFacts& facts)
       peak = std::max(peak, pressure[position]);
    }
 
-   const int crowded = std::max(free_registers, peak * 3 / 4);
+   const int crowded =
+      std::max<int>(shader.options.target.limits.halves_at_full_occupancy, peak * 3 / 4);
    BitSet crowding(shader.num_values());
    uint32_t next_crowded = length;
    for (uint32_t position = length; position-- > 0;) {

@@ -62,6 +62,8 @@ Behaviour of_alu(const Shader& shader, const Instr& alu)
       return {Role::Producer, Float};
    if (shader.operation_size(alu) != 32)
       return fixed_alu(alu);
+   if (alu.is(Trait::Transcendental))
+      return {Role::Arithmetic, Float, Float};
 
    switch (alu.op) {
    case Op::fneg:
@@ -71,15 +73,6 @@ Behaviour of_alu(const Shader& shader, const Instr& alu)
    case Op::fmad: return {Role::Arithmetic, Float, Float, true};
    case Op::ffma:
    case Op::ffract:
-   case Op::frcp:
-   case Op::frsq:
-   case Op::fsqrt:
-   case Op::fexp2:
-   case Op::flog2:
-   case Op::fsin:
-   case Op::fcos:
-   case Op::fsin_adreno:
-   case Op::fcos_adreno:
    case Op::fdiv:
    case Op::fpow: return {Role::Arithmetic, Float, Float};
    case Op::fsign:
@@ -159,8 +152,8 @@ Behaviour behaviour_of(const Shader& shader, const Instr& instr)
    case Op::txf:
    case Op::txf_ms: return of_sample(instr);
    case Op::store_output:
-      if (shader.info.stage == Stage::Fragment && instr.output() == OutputKind::Generic &&
-          instr.slot() / 4 < max_color_attachments)
+      if (output_target(shader.info.stage) == OutputTarget::Attachments &&
+          instr.output() == OutputKind::Generic && instr.slot() / 4 < max_color_attachments)
          return {Role::Colour, Unknown, number_of(instr.base_type())};
       return {};
    default: return {};

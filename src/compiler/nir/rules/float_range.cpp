@@ -120,7 +120,7 @@ FloatRange search(const Shader& shader, Value value, unsigned depth)
    if (instr.bit_size > 32)
       return anything;
    if (instr.is_constant()) {
-      const double x = read_float(instr.bits(), instr.bit_size, shader.options.float_mode);
+      const double x = read_float(instr.bits(), instr.bit_size, shader.options.target.float_mode);
       return std::isnan(x) ? anything : FloatRange{x, x, false, x == std::floor(x)};
    }
    if (!instr.is_alu() || depth == max_depth)

@@ -7,9 +7,6 @@ namespace halfpipe::nir {
 namespace {
 
 constexpr unsigned max_depth = 5;
-constexpr int64_t max_invocations = 2048;
-constexpr int64_t max_workgroups = 65535; // On each axis, as the Vulkan driver reports it.
-constexpr int64_t max_subgroup_size = 128;
 constexpr int64_t max_fixed_coordinate = 1 << 20; // 16 bits of pixels, in sixteenths.
 
 class Search {
@@ -67,9 +64,10 @@ private:
 
    IntegerRange of_intrinsic() const
    {
+      const Limits& limits = shader_.options.target.limits;
       const auto& group = shader_.info.workgroup_size;
       const auto below = [&](int64_t count) {
-         return up_to((count ? count : max_invocations) - 1);
+         return up_to((count ? count : limits.max_workgroup_invocations) - 1);
       };
       switch (instr_.op) {
       case Op::load_local_invocation_id: return below(group[instr_.component() % group.size()]);
@@ -78,9 +76,9 @@ private:
       case Op::load_workgroup_id_from_zero:
       case Op::load_base_workgroup:
       case Op::load_num_workgroups:
-         return shader_.info.is_kernel ? anything() : up_to(max_workgroups);
-      case Op::load_workgroup_size: return up_to(max_invocations);
-      case Op::load_subgroup_invocation: return below(max_subgroup_size);
+         return shader_.info.is_kernel ? anything() : up_to(limits.max_workgroups);
+      case Op::load_workgroup_size: return up_to(limits.max_workgroup_invocations);
+      case Op::load_subgroup_invocation: return below(limits.max_subgroup_size);
       case Op::load_frag_coord_fixed: return below(max_fixed_coordinate);
       default: return anything();
       }

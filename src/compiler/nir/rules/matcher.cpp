@@ -17,11 +17,6 @@ namespace {
 // Bounds the work of rules that move something down a long chain. Expansions nest far less deep.
 constexpr unsigned max_depth = 24;
 
-uint64_t literal_bits(unsigned index, unsigned bit_size)
-{
-   return literals[index][bit_size / 32] & bit_mask(bit_size);
-}
-
 Value fold(Shader& shader, const Instr& alu)
 {
    uint64_t sources[OpInfo::max_alu_sources];
@@ -32,19 +27,23 @@ Value fold(Shader& shader, const Instr& alu)
       sources[i] = source.bits();
    }
    const unsigned size = shader.operation_size(alu);
-   return shader.constant(evaluate(alu.op, size, sources, shader.options.float_mode), alu.bit_size);
+   return shader.constant(evaluate(alu.op, size, sources, shader.options.target.float_mode),
+                          alu.bit_size);
 }
 
 class Match {
 public:
-   Match(Builder& builder, const Instr& root) : b_(builder), shader_(builder.shader), root_(root) {}
+   Match(Builder& builder, const Table& table, const Instr& root)
+      : b_(builder), shader_(builder.shader), table_(table), root_(root)
+   {
+   }
 
    Value apply(const Variant& variant)
    {
-      const Rule& rule = all_rules[variant.rule];
-      if (!(rule.sizes & root_.bit_size) || !bind(all_nodes + variant.first_node))
+      const Rule& rule = table_.rules[variant.rule];
+      if (!(rule.sizes & root_.bit_size) || !bind(table_.nodes + variant.first_node))
          return {};
-      const Flags shared = shared_flags(all_nodes + variant.first_node);
+      const Flags shared = shared_flags(table_.nodes + variant.first_node);
       if (!shared.has(rule.needs))
          return {};
 
@@ -60,6 +59,11 @@ public:
 
 private:
    Value slot(unsigned index) const { return Value(slots_[index]); }
+
+   uint64_t literal_bits(unsigned index, unsigned bit_size) const
+   {
+      return table_.literals[index][bit_size / 32] & bit_mask(bit_size);
+   }
 
    bool bind(const Node* node)
    {
@@ -115,7 +119,7 @@ private:
 
    Value run(const Rule& rule)
    {
-      for (const Step& step : std::span(all_steps + rule.first_step, rule.num_steps)) {
+      for (const Step& step : std::span(table_.steps + rule.first_step, rule.num_steps)) {
          if (step.kind != Step::Require)
             slots_[step.slot] = (step.kind == Step::Literal ? literal(step) : build(step)).index;
          else if (!is_known(Fact{step.argument}, step))
@@ -143,7 +147,7 @@ private:
    bool is_known(Fact fact, const Step& step) const
    {
       const Options& options = shader_.options;
-      const FloatMode& mode = options.float_mode;
+      const FloatMode& mode = options.target.float_mode;
       const auto x = [&] { return slot(step.operands[0]); };
       const auto k = [&] { return shader_[slot(step.operands[1])].bits(); };
       const auto float_k = [&] { return float_value(k(), b_.size_of(x())); };
@@ -166,6 +170,7 @@ private:
 
    Builder& b_;
    Shader& shader_;
+   const Table& table_;
    const Instr& root_;
    uint32_t slots_[max_slots]; ///< Not Values, which would all be initialised for each instruction.
 };
@@ -194,24 +199,26 @@ uint64_t second_level_of(const Shader& shader, const Instr& alu)
    return opcodes;
 }
 
-Value apply_rules(Builder& b, const Instr& alu, const Root& root)
+Value apply_rules(Builder& b, const Table& table, const Instr& alu, const Root& root)
 {
    const Context& context = b.rule_context;
    const Phase phase =
       context.depth < max_depth || context.phase != Phase::Early ? context.phase : Phase::Build;
    uint64_t second_level = 0;
-   for (const Group& group : std::span(groups + root.first_group, root.num_groups)) {
+   for (const Group& group : std::span(table.groups + root.first_group, root.num_groups)) {
       uint32_t candidates = group.in_phase[static_cast<unsigned>(phase)];
-      const uint32_t* filter = filters + group.first_filter;
-      for (unsigned i = 0; i < alu.num_sources && candidates; ++i, filter += num_source_classes)
-         candidates &= filter[source_classes[static_cast<unsigned>(b[alu.source(i)].op)]];
+      const uint32_t* filter = table.filters + group.first_filter;
+      for (unsigned i = 0; i < alu.num_sources && candidates;
+           ++i, filter += table.num_source_classes)
+         candidates &= filter[table.source_classes[static_cast<unsigned>(b[alu.source(i)].op)]];
       for (; candidates; candidates &= candidates - 1) {
-         const Variant& variant = variants[group.first_variant + std::countr_zero(candidates)];
+         const Variant& variant =
+            table.variants[group.first_variant + std::countr_zero(candidates)];
          if (variant.second_level && !second_level)
             second_level = second_level_of(b.shader, alu);
          if (variant.second_level & ~second_level)
             continue;
-         const Value replacement = Match(b, alu).apply(variant);
+         const Value replacement = Match(b, table, alu).apply(variant);
          if (replacement && (root.is_lowered || !skips_flush(b.shader, alu, replacement)))
             return replacement;
       }
@@ -223,11 +230,12 @@ Value apply_rules(Builder& b, const Instr& alu, const Root& root)
 
 Value simplify(Builder& b, const Instr& alu)
 {
-   const Root& root = roots[static_cast<unsigned>(alu.op)];
+   const Table& table = *b.shader.options.target.rules;
+   const Root& root = table.root(alu.op);
    // A constant goes through an approximation like any other value, to get the same result.
    if (const Value constant = root.is_approximated ? Value{} : fold(b.shader, alu))
       return constant;
-   return apply_rules(b, alu, root);
+   return apply_rules(b, table, alu, root);
 }
 
 } // namespace halfpipe::nir::rules

@@ -11,7 +11,7 @@ namespace halfpipe::nir::rules {
 class LiveUses;
 
 /// Which rules apply besides those of Build, which always do.
-enum class Phase : uint8_t { Build, Early, Lower, Late };
+enum class Phase : uint8_t { Build, Approximate, Early, Lower, Late };
 
 /// What a pass tells its builder, so that its rules reach what other rules build, too.
 struct Context {

@@ -1,5 +1,5 @@
 # Within a phase, rules are tried in the order of these files.
-rule_topics = files(
+common_rules = files(
   'topics/floats.py',
   'topics/integers.py',
   'topics/bits.py',
@@ -7,12 +7,10 @@ rule_topics = files(
   'topics/comparisons.py',
   'topics/conversions.py',
   'topics/mediump.py',
-  '../../../adreno/nir/rules/expand_floats.py',
-  '../../../adreno/nir/rules/expand_integers.py',
-  '../../../adreno/nir/rules/late.py',
 )
 
 rule_generator = [python, '-B', files('tables/generate.py')]
+rule_table_template = files('tables/table.cpp.mako')
 rule_generator_env = {'PYTHONPATH': meson.current_source_dir() / '../tables'}
 rule_generator_files = nir_tables + files(
   'tables/encode.py',
@@ -22,9 +20,9 @@ rule_generator_files = nir_tables + files(
 )
 
 nir_sources += custom_target(
-  input: 'tables/table.cpp.mako',
-  output: 'table.cpp',
-  command: [rule_generator, '@INPUT@', '@OUTPUT@', rule_topics],
+  input: rule_table_template,
+  output: 'common_table.cpp',
+  command: [rule_generator, '@INPUT@', '@OUTPUT@', target_opcodes, common_rules],
   env: rule_generator_env,
   depend_files: rule_generator_files,
 )

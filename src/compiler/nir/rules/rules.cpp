@@ -59,6 +59,18 @@ private:
    Rewriter rewriter_;
 };
 
+/// Applies the rules of `phase` to the opcodes that are `chosen`, and touches no others.
+bool expand(Shader& shader, rules::Phase phase, bool rules::Root::*chosen)
+{
+   const rules::Table& table = *shader.options.target.rules;
+   return rewrite(shader, [&](Builder& b, Value value, Instr& instr) -> Rewritten {
+      if (!instr.is_alu() || !(table.root(instr.op).*chosen))
+         return {};
+      b.rule_context.phase = phase;
+      return b.simplify_or_keep(value);
+   });
+}
+
 } // namespace
 
 bool opt_algebraic(Shader& shader)
@@ -73,20 +85,20 @@ bool opt_algebraic_late(Shader& shader)
 
 bool approximate_alu(Shader& shader)
 {
-   return rewrite(shader, [](Builder& b, Value value, Instr& instr) -> Rewritten {
-      if (!instr.is_alu() || !rules::roots[static_cast<unsigned>(instr.op)].is_approximated)
-         return {};
-      return b.simplify_or_keep(value);
-   });
+   return needs_approximations(shader) &&
+          expand(shader, rules::Phase::Approximate, &rules::Root::is_approximated);
 }
 
 bool lower_alu(Shader& shader)
 {
-   return rewrite(shader, [](Builder& b, Value value, Instr& instr) -> Rewritten {
-      if (!instr.is_alu() || !rules::roots[static_cast<unsigned>(instr.op)].is_lowered)
-         return {};
-      b.rule_context.phase = rules::Phase::Lower;
-      return b.simplify_or_keep(value);
+   return expand(shader, rules::Phase::Lower, &rules::Root::is_lowered);
+}
+
+bool needs_approximations(const Shader& shader)
+{
+   const rules::Table& table = *shader.options.target.rules;
+   return any_instr(shader, [&](const Instr& instr) {
+      return instr.is_alu() && table.root(instr.op).is_approximated;
    });
 }
 

@@ -78,7 +78,7 @@ struct Group {
    /// For each source, and each class of opcode, the variants that allow that source there.
    uint32_t first_filter;
    uint16_t first_variant;
-   uint32_t in_phase[4];
+   uint32_t in_phase[5];
 };
 
 struct Root {
@@ -88,16 +88,21 @@ struct Root {
    bool is_lowered;
 };
 
-/// The bits of each literal in 16 bits or fewer, in 32 and in 64.
-extern const uint64_t literals[][3];
-extern const Node all_nodes[];
-extern const Step all_steps[];
-extern const Rule all_rules[];
-extern const Variant variants[];
-extern const unsigned num_source_classes;
-extern const uint8_t source_classes[num_ops];
-extern const uint32_t filters[];
-extern const Group groups[];
-extern const Root roots[num_alu_ops];
+/// All the rules of one target.
+struct Table {
+   /// The bits of each literal in 16 bits or fewer, in 32 and in 64.
+   const uint64_t (*literals)[3];
+   const Node* nodes;
+   const Step* steps;
+   const Rule* rules;
+   const Variant* variants;
+   unsigned num_source_classes;
+   const uint8_t* source_classes; ///< By opcode, intrinsics included.
+   const uint32_t* filters;
+   const Group* groups;
+   const Root* roots; ///< By ALU opcode.
+
+   const Root& root(Op op) const { return roots[static_cast<unsigned>(op)]; }
+};
 
 } // namespace halfpipe::nir::rules

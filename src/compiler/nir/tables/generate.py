@@ -1,5 +1,7 @@
-"""generate.py TEMPLATE OUTPUT: renders a Mako template over the opcode and intrinsic tables."""
+"""generate.py TEMPLATE OUTPUT TARGET_OPCODES...: renders a Mako template over the tables of opcodes
+and intrinsics, after each target's file has added its own."""
 
+import runpy
 import sys
 from pathlib import Path
 
@@ -14,7 +16,9 @@ def camel_case(name: str) -> str:
 
 
 def main() -> None:
-    template, output = map(Path, sys.argv[1:])
+    template, output, *targets = map(Path, sys.argv[1:])
+    for target in targets:
+        runpy.run_path(str(target))
     text = Template(template.read_text()).render(
         opcodes=OPCODES.values(), intrinsics=INTRINSICS.values(), indices=INDICES,
         camel_case=camel_case)

@@ -222,9 +222,6 @@ intrinsic("read_first_where", "value condition", "", "scalar", AGREES)
 intrinsic("quad_broadcast", "value index", "", "scalar", DIFFERS + " NeedsHelpers")
 for direction in ("horizontal", "vertical", "diagonal"):
     intrinsic(f"quad_swap_{direction}", "value", "", "scalar", DIFFERS + " NeedsHelpers")
-# In each cluster, the upper half gets the value of the last active invocation of the lower half.
-# The lower half gets the fallback, and so does an upper half if there is no such invocation.
-intrinsic("brcst_active_adreno", "value fallback", "cluster_size", "scalar", DIFFERS)
 intrinsic("shuffle", "value index", "", "scalar", DIFFERS)
 # Floats are combined as a tree within each group of 8 invocations, and then group after group.
 for name in ("reduce", "inclusive_scan", "exclusive_scan"):

@@ -8,7 +8,7 @@ def traits(names):
     return "Traits{}" + "".join(f" | Trait::{name}" for name in names)
 
 def alu_traits(op):
-    optional = ("commutative", "associative", "conversion", "may_narrow")
+    optional = ("commutative", "associative", "conversion", "may_narrow", "transcendental")
     # Mako 1.3 would not pass in a name that only a comprehension's element uses.
     return ["Pure", "Speculatable", *map(camel_case, (name for name in optional if getattr(op, name)))]
 

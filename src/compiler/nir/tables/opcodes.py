@@ -4,7 +4,7 @@ A type is a letter (f float, i signed, u unsigned, b boolean) and perhaps a bit 
 of an opcode that have no size share one. In an expression the sources are a, b, c and d, as double,
 int64_t, uint64_t or bool, and `bits` is that shared size. An integer result is wrapped, and a float
 result is rounded once, to nearest even unless the opcode says otherwise. The functions that the
-expressions call are in arithmetic.h.
+expressions call are in arithmetic.h. A target declares its own opcodes in the same way.
 """
 
 from dataclasses import dataclass
@@ -33,6 +33,7 @@ class Opcode:
     associative: bool
     conversion: bool
     may_narrow: bool
+    transcendental: bool
     rounding: str
 
 
@@ -49,7 +50,7 @@ def op(name: str, signature: str, expression: str, properties: str = "",
     OPCODES[name] = Opcode(
         name, AluType.parse(result), tuple(map(AluType.parse, sources.split())), expression,
         "commutative" in has, "associative" in has, "conversion" in has, "may_narrow" in has,
-        rounding)
+        "transcendental" in has, rounding)
 
 
 AC = "associative commutative"
@@ -72,13 +73,13 @@ op("fmax", "f f -> f", "-min_number(-a, -b)", AC)
 op("fmad", "f f f -> f", "multiply_add(a, b, c, bits, mode)", "commutative")
 op("ffma", "f f f -> f", "fused_multiply_add(a, b, c, bits)", "commutative")
 
-op("frcp", "f -> f", "1 / a")
-op("frsq", "f -> f", "1 / std::sqrt(a)")
-op("fsqrt", "f -> f", "std::sqrt(a)")
-op("fexp2", "f -> f", "power_of_two(a)")
-op("flog2", "f -> f", "binary_logarithm(a)")
-op("fsin", "f -> f", "sine(a)")
-op("fcos", "f -> f", "cosine(a)")
+op("frcp", "f -> f", "1 / a", "transcendental")
+op("frsq", "f -> f", "1 / std::sqrt(a)", "transcendental")
+op("fsqrt", "f -> f", "std::sqrt(a)", "transcendental")
+op("fexp2", "f -> f", "power_of_two(a)", "transcendental")
+op("flog2", "f -> f", "binary_logarithm(a)", "transcendental")
+op("fsin", "f -> f", "sine(a)", "transcendental")
+op("fcos", "f -> f", "cosine(a)", "transcendental")
 op("fdiv", "f f -> f", "a / b")
 op("fpow", "f f -> f", "a == 1 || b == 0 ? 1.0 : std::pow(a, b)")
 op("ldexp", "f i32 -> f", "std::ldexp(a, static_cast<int>(b))")
@@ -179,13 +180,3 @@ op("u2fmp", "u -> f16", "a", MAY_NARROW, "mode.int_to_float")
 op("unpack_half", "u16 -> f32", "half_to_float(a)")
 op("pack_half", "f32 -> u16", "to_half(a)")
 op("fquantize2f16", "f32 -> f32", "quantize_to_half(a)")
-
-# Adreno's own.
-op("umul_low_adreno", "u32 u32 -> u32", "(a & 0xffff) * (b & 0xffff)", "commutative")
-op("imadsh_adreno", "u32 u32 u32 -> u32", "((a & 0xffff) * (b >> 16) << 16) + c")
-op("uclz_adreno", "u -> i", "a ? static_cast<int>(bits) - 1 - highest_bit(a) : -1")
-op("iclz_adreno", "i -> i",
-   "a == 0 || a == -1 ? -1 : static_cast<int>(bits) - 1 - highest_bit(a < 0 ? ~a : a)")
-# The sine and cosine of an angle that is already within [-pi, pi].
-op("fsin_adreno", "f -> f", "sine(a)")
-op("fcos_adreno", "f -> f", "cosine(a)")

@@ -1,5 +1,6 @@
 #include "compiler/nir/tests/circuit.h"
 
+#include "adreno/nir/target.h"
 #include "compiler/nir/evaluate.h"
 #include "compiler/nir/text/parse.h"
 
@@ -13,7 +14,10 @@ Circuit::Circuit(Shader shader) : shader_(std::move(shader))
    }
 }
 
-Circuit::Circuit(const char* text) : Circuit(std::move(parse(text, "a circuit").front())) {}
+Circuit::Circuit(const char* text)
+   : Circuit(std::move(parse(text, "a circuit", {adreno::target(Gpu::A660)}).front()))
+{
+}
 
 const std::vector<uint8_t>& Circuit::input_sizes() const
 {
@@ -44,7 +48,7 @@ std::vector<Column> Circuit::run(std::span<const Column> inputs) const
          sources[i] = column(instr.source(i)).data();
       columns[value].resize(lanes);
       evaluate_lanes(instr.op, shader_.operation_size(instr), sources, columns[value].data(), lanes,
-                     shader_.options.float_mode);
+                     shader_.options.target.float_mode);
    }
    std::vector<Column> results;
    results.reserve(results_.size());

@@ -33,7 +33,7 @@ arithmetic_test_dep = declare_dependency(
   link_with: static_library(
     'arithmetic_test',
     files('circuit.cpp', 'exact.cpp', 'samples.cpp'),
-    dependencies: [nir_dep, mpfr],
+    dependencies: [adreno_nir_dep, mpfr],
   ),
-  dependencies: [nir_dep, mpfr, gtest],
+  dependencies: [adreno_nir_dep, mpfr, gtest],
 )

@@ -2,7 +2,6 @@
 // the result with the expected text, and executes the shaders before and after on seeded inputs.
 
 #include "compiler/nir/tests/pass_cases.h"
-#include "compiler/nir/text/parse.h"
 #include "compiler/nir/text/print.h"
 #include "execution/device/fault.h"
 #include "execution/interpreter/engine.h"
@@ -23,9 +22,7 @@ using pipeline::Unit;
 
 Unit load(const std::string& text, const std::string& file, unsigned line, Fidelity fidelity)
 {
-   const halfpipe::Options options{.validate = true};
-   return pipeline::adopt(parse(text, file, pipeline::nir_options(options), line), {}, options,
-                          fidelity);
+   return pipeline::read_text(text, file, {}, {.validate = true}, fidelity, line);
 }
 
 std::string print_all(const Unit& unit)

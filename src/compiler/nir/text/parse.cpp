@@ -339,9 +339,12 @@ Shader read_shader(Lexer& lexer, const Options& options)
    const unsigned first_line = lexer.line();
    lexer.expect("shader");
    Shader shader(read<Stage>(lexer), options);
-   read_attributes(lexer, shader.info, shader.options, shader.options.float_mode);
+   read_attributes(lexer, shader.info, shader.options, shader.options.target,
+                   shader.options.target.float_mode);
    lexer.end_line();
    Parser(lexer, shader).read_shader();
+   if (shader.preamble)
+      shader.info.lowered |= Lowering::Preamble;
    try {
       validate(shader);
    } catch (const Error& error) {

@@ -143,7 +143,8 @@ private:
    {
       std::string text = "shader " + spell(shader_.info.stage) + spell_attributes(shader_.info) +
                          spell_attributes(shader_.options) +
-                         spell_attributes(shader_.options.float_mode) + '\n';
+                         spell_attributes(shader_.options.target) +
+                         spell_attributes(shader_.options.target.float_mode) + '\n';
       for (const std::string& file : shader_.files)
          text += "file " + spell(file) + '\n';
       if (!shader_.constant_data.empty())

@@ -35,6 +35,8 @@ HALFPIPE_WORDS(AccessFlag, "volatile", "coherent", "restrict", "non_writable", "
 HALFPIPE_WORDS(Flag, "contract", "reassociate", "nsz", "ninf", "nnan", "inexact", "absorbing_zero",
                "relaxed", "nuw", "nsw")
 HALFPIPE_WORDS(PrecisionClass, "full", "min_precision", "native_16")
+HALFPIPE_WORDS(Lowering, "approximated", "inlined", "io", "copies", "initializers", "textures",
+               "subgroups", "addresses", "linked", "conversions", "preamble")
 HALFPIPE_WORDS(AtomicOp, "add", "imin", "umin", "imax", "umax", "and", "or", "xor", "exchange",
                "compare_exchange")
 HALFPIPE_WORDS(ImageDim, "1d", "2d", "3d", "cube", "buffer", "2d_multisample")
@@ -156,6 +158,7 @@ struct Attributes<ShaderInfo> {
       visit("pixel_center_integer", &ShaderInfo::pixel_center_integer);
       visit("precision_class", &ShaderInfo::precision_class);
       visit("generated_varyings", &ShaderInfo::generated_varyings);
+      visit("lowered", &ShaderInfo::lowered);
    }
 };
 
@@ -166,8 +169,15 @@ struct Attributes<Options> {
       visit("mediump_16bit_alu", &Options::mediump_16bit_alu);
       visit("preserve_mediump", &Options::preserve_mediump);
       visit("narrow_everything", &Options::narrow_everything);
-      visit("has_16bit_storage", &Options::has_16bit_storage);
-      visit("has_subgroups", &Options::has_subgroups);
+   }
+};
+
+template <>
+struct Attributes<Target> {
+   static void each(auto visit)
+   {
+      visit("has_16bit_storage", &Target::has_16bit_storage);
+      visit("has_subgroups", &Target::has_subgroups);
    }
 };
 

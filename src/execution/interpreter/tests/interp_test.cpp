@@ -1,7 +1,6 @@
 // Each shader runs twice, as it is read and fully lowered, and both must give the stated values.
 
 #include "compiler/glsl/glsl.h"
-#include "compiler/nir/text/parse.h"
 #include "execution/device/draw.h"
 #include "execution/device/fault.h"
 #include "execution/device/tests/test_image.h"
@@ -48,13 +47,12 @@ pipeline::Unit compute(unsigned size, const std::string& text, bool lowered = fa
 
 pipeline::Unit from_text(const std::string& body)
 {
-   return pipeline::adopt(nir::parse("shader compute workgroup_size=(1, 1, 1)\n"
-                                     "var data ssbo vector(u32, 2)\n"
-                                     "function main \"main\" entry {\n"
-                                     "%data = deref_var variable=data\n" +
-                                        body + "\n}\n",
-                                     "test"),
-                          {}, {});
+   return pipeline::read_text("shader compute workgroup_size=(1, 1, 1)\n"
+                              "var data ssbo vector(u32, 2)\n"
+                              "function main \"main\" entry {\n"
+                              "%data = deref_var variable=data\n" +
+                                 body + "\n}\n",
+                              "test");
 }
 
 Words run(pipeline::Unit unit, const Words& input, const Options& options = {}, uint32_t groups = 1)

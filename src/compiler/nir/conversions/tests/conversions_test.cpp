@@ -23,7 +23,7 @@ constexpr ConversionRounding roundings[] = {Undefined, NearestEven, TowardZero, 
 /// An empty function of one parameter.
 class Subject {
 public:
-   Subject(unsigned size, FloatMode mode) : shader(Stage::Compute, {.float_mode = mode})
+   Subject(unsigned size, FloatMode mode) : shader(Stage::Compute, {.target = {.float_mode = mode}})
    {
       shader.functions[shader.entry_point].param_sizes = {static_cast<uint8_t>(size)};
       b.move_to(shader.functions[shader.entry_point].first);

@@ -60,7 +60,7 @@ TEST(Unrolling, GrowthIsBoundedEvenOnRequest)
    for (Construct& construct : shader.constructs)
       construct.unroll = Construct::Unroll::Always;
 
-   EXPECT_TRUE(opt_loop_unroll(shader));
+   EXPECT_TRUE(unroll_innermost_loops(shader));
    validate(shader);
    EXPECT_FALSE(is_straight_line(shader));
    EXPECT_LT(shader.num_values(), 100'000U);
@@ -75,7 +75,7 @@ bool unrolls(uint32_t trips, Construct::Unroll hint)
                       [&](Value i) { b.store_shared(i, std::array{i}, {.align = 1}); });
    for (Construct& construct : shader.constructs)
       construct.unroll = hint;
-   return opt_loop_unroll(shader);
+   return unroll_innermost_loops(shader);
 }
 
 TEST(Unrolling, StopsAtTheDocumentedTripCounts)

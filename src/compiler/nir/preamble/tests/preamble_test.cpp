@@ -1,7 +1,6 @@
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/preamble/opt_preamble.h"
-#include "compiler/nir/text/parse.h"
 #include "compiler/nir/validate.h"
 #include "execution/interpreter/engine.h"
 #include "execution/verify/difference.h"
@@ -47,10 +46,12 @@ protected:
             %index = load_vertex_index
             %x = u2f32 %index
          )" + body + "\nstore_output %result output=position base_type=float\n}\n";
-      unit_ = pipeline::adopt(parse(text, "test.nir"), {}, {});
+      unit_ = pipeline::read_text(text, "test.nir");
       opt_dce(shader());
       const pipeline::Unit before = unit_;
       const uint32_t slots = opt_preamble(shader(), ToyTarget(), max_slots);
+      if (slots)
+         opt_dead_cf(shader());
       validate(shader());
       EXPECT_EQ(count(Op::store_preamble, shader().preamble), slots);
 
@@ -202,6 +203,7 @@ TEST_F(Preamble, IsPrunedWithItsBody)
    EXPECT_FALSE(prune_preamble(shader()));
    drop_last_store(1);
    EXPECT_TRUE(prune_preamble(shader()));
+   opt_dce(shader());
    validate(shader());
    EXPECT_EQ(count(Op::frcp, shader().preamble), 0U);
    EXPECT_EQ(count(Op::store_preamble, shader().preamble), 1U);

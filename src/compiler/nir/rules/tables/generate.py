@@ -1,5 +1,5 @@
-"""generate.py TEMPLATE OUTPUT TOPIC...: checks the rules of the topic files, and renders a Mako
-template over them."""
+"""generate.py TEMPLATE OUTPUT FILE...: runs the files, which declare the targets' opcodes and then
+the rules. It checks the rules, and renders a Mako template over them."""
 
 import runpy
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 from mako.template import Template  # type: ignore[import]
 
 from encode import Encoder, Tables
-from language import RULES, Phase, Rule
+from language import RULES, Phase, Rule, define_opcodes
 from patterns import TypedRule, check_visible
 from sizes import RuleError
 
@@ -38,15 +38,16 @@ def compile_rules(rules: list[Rule]) -> tuple[list[TypedRule], Tables]:
 
 
 def main() -> None:
-    template, output, *topics = sys.argv[1:]
-    for topic in topics:
-        runpy.run_path(topic)
+    template, output, *files = sys.argv[1:]
+    for file in files:
+        runpy.run_path(file)
+        define_opcodes()
     try:
         rules, tables = compile_rules(RULES)
     except RuleError as error:
         sys.exit(str(error))
     text = Template(Path(template).read_text()).render(
-        name=Path(output).stem, rules=rules, tables=tables)
+        output=Path(output).stem, rules=rules, tables=tables)
     Path(output).write_text(f"// Generated from {Path(template).name}.\n\n{text}")
 
 

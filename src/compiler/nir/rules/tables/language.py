@@ -55,7 +55,12 @@ def op(name: str) -> Callable[..., Expr]:
     return lambda *operands: Expr(name, tuple(map(expr, operands)))
 
 
-globals().update({name: op(name) for name in OPCODES})
+def define_opcodes() -> None:
+    """Makes a function of each opcode that has been declared so far."""
+    globals().update({name: op(name) for name in OPCODES})
+
+
+define_opcodes()
 
 a, b, c, d, e, f, g, h, i = map(Expr, "abcdefghi")
 k, m, n = (Expr(name, is_constant=True) for name in "kmn")
@@ -128,9 +133,9 @@ class Tolerance(NamedTuple):
 
 
 class Phase(Enum):
-    """As in table.h, after Approximate, which is the part of Build that comes before folding."""
-    Approximate = auto()
+    """As in matcher.h."""
     Build = auto()
+    Approximate = auto()
     Early = auto()
     Lower = auto()
     Late = auto()

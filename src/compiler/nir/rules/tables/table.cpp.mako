@@ -10,7 +10,8 @@ def mask(group, keeps):
     return hex(sum(1 << i for i, variant in enumerate(group) if keeps(variant)))
 
 def in_phase(group, phase):
-    return mask(group, lambda variant: variant.phase in (Phase.Approximate, Phase.Build, phase))
+    phases = {Phase.Build, phase, Phase.Approximate if phase == Phase.Lower else phase}
+    return mask(group, lambda variant: variant.phase in phases)
 
 def has_rule(opcode, *phases):
     return str(any(variant.phase in phases for variant in tables.variants.get(opcode, ()))).lower()
@@ -27,23 +28,21 @@ constexpr uint8_t code(auto member)
    return static_cast<uint8_t>(member);
 }
 
-} // namespace
-
-constinit const uint64_t literals[][3] = {
+constexpr uint64_t literals[][3] = {
 % for bits in tables.literals:
    {${", ".join(map(hex, bits))}},
 % endfor
 };
 
-% for type, name in (("Node", "nodes"), ("Step", "steps"), ("Rule", "rules")):
-constinit const ${type} all_${name}[] = {
-% for item in getattr(tables, name):
+% for type, member in (("Node", "nodes"), ("Step", "steps"), ("Rule", "rules")):
+constexpr ${type} all_${member}[] = {
+% for item in getattr(tables, member):
    ${item},
 % endfor
 };
 
 % endfor
-constinit const Variant variants[] = {
+constexpr Variant variants[] = {
 % for group in groups:
 % for variant in group:
    {${variant.rule}, ${variant.first_node}, ${" | ".join(f"opcode_bit(Op::{name})" for name in variant.second_level) or 0}},
@@ -51,13 +50,11 @@ constinit const Variant variants[] = {
 % endfor
 };
 
-constinit const unsigned num_source_classes = ${len(classes)};
-
-constinit const uint8_t source_classes[num_ops] = {
+constexpr uint8_t source_classes[num_ops] = {
    ${", ".join(str(classes.index(name) if name in classes else 0) for name in [*OPCODES, *INTRINSICS])}
 };
 
-constinit const uint32_t filters[] = {
+constexpr uint32_t filters[] = {
 % for group in groups:
 % for i in range(len(group[0].classes)):
    ${", ".join(mask(group, lambda variant: variant.classes[i] in ("", name)) for name in classes)},
@@ -65,9 +62,9 @@ constinit const uint32_t filters[] = {
 % endfor
 };
 
-constinit const Group groups[] = {
+constexpr Group groups[] = {
 % for group in groups:
-   {${first_filter}, ${first_variant}, {${", ".join(in_phase(group, phase) for phase in list(Phase)[1:])}}},
+   {${first_filter}, ${first_variant}, {${", ".join(in_phase(group, phase) for phase in Phase)}}},
 <%
 first_variant += len(group)
 first_filter += len(group[0].classes) * len(classes)
@@ -75,11 +72,16 @@ first_filter += len(group[0].classes) * len(classes)
 % endfor
 };
 
-constinit const Root roots[num_alu_ops] = {
+constexpr Root roots[num_alu_ops] = {
 % for opcode in OPCODES:
    {${first_group}, ${len(tables.groups(opcode))}, ${has_rule(opcode, Phase.Approximate)}, ${has_rule(opcode, Phase.Approximate, Phase.Lower)}}, // ${opcode}
 <% first_group += len(tables.groups(opcode)) %>\
 % endfor
 };
+
+} // namespace
+
+extern const Table ${output};
+constinit const Table ${output} = {literals, all_nodes, all_steps, all_rules, variants, ${len(classes)}, source_classes, filters, groups, roots};
 
 } // namespace halfpipe::nir::rules

@@ -32,9 +32,14 @@ struct Verdict {
 
 bool run_phase(Shader& shader, Phase phase)
 {
-   return phase == Phase::Late    ? opt_algebraic_late(shader)
-          : phase == Phase::Lower ? lower_alu(shader)
-                                  : opt_algebraic(shader);
+   switch (phase) {
+   case Phase::Approximate: return approximate_alu(shader);
+   case Phase::Lower: return lower_alu(shader);
+   case Phase::Late: return opt_algebraic_late(shader);
+   case Phase::Build:
+   case Phase::Early: break;
+   }
+   return opt_algebraic(shader);
 }
 
 class Check {

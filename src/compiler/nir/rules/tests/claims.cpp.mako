@@ -21,14 +21,14 @@ const Claim claims_${i}[] = {
 const RuleClaims all[] = {
 % for i, typed in enumerate(rules):
 <% rule = typed.rule %>\
-   {"${rule.source}", "${rule.pattern}", Phase::${rule.phase.name.replace("Approximate", "Build")},
+   {"${rule.source}", "${rule.pattern}", Phase::${rule.phase.name},
     ${int(Flags.Reassociate in rule.needs)}, ${int(needs_analysis(rule))}, claims_${i}},
 % endfor
 };
 
 } // namespace
 
-std::span<const RuleClaims> ${name}()
+std::span<const RuleClaims> ${output}()
 {
    return all;
 }

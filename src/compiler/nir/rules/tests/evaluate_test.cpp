@@ -28,7 +28,7 @@ AluType sized(AluType type, unsigned size)
 /// None if the opcode does not come in that size.
 std::optional<Circuit> circuit_of(Op op, unsigned size, FloatMode mode)
 {
-   Shader shader(Stage::Compute, {.float_mode = mode});
+   Shader shader(Stage::Compute, {.target = {.float_mode = mode}});
    Function& function = shader.functions[shader.entry_point];
    Builder b(shader, Builder::Style::Verbatim);
    b.move_to(function.first);
@@ -151,7 +151,8 @@ void check_floats(Op op, unsigned size, const Circuit& circuit)
       sources.reserve(inputs.size());
       for (const Column& column : inputs)
          sources.push_back(column[row]);
-      const auto [bits, ulps] = by_mpfr(op, size, sources, circuit.shader().options.float_mode);
+      const auto [bits, ulps] =
+         by_mpfr(op, size, sources, circuit.shader().options.target.float_mode);
       ASSERT_LE(results[row] - bits + ulps, 2 * ulps)
          << fmt::format("{} gives {:#x}, not {:#x}", describe_row(inputs, row), results[row], bits);
    }

@@ -1,9 +1,9 @@
 rule_claims = []
-foreach name, topics : {'table_claims': rule_topics, 'wrong_claims': files('wrong_rules.py')}
+foreach name, topics : {'table_claims': common_rules + adreno_rules, 'wrong_claims': files('wrong_rules.py')}
   rule_claims += custom_target(
     input: 'claims.cpp.mako',
     output: name + '.cpp',
-    command: [rule_generator, '@INPUT@', '@OUTPUT@', topics],
+    command: [rule_generator, '@INPUT@', '@OUTPUT@', target_opcodes, topics],
     env: rule_generator_env,
     depend_files: rule_generator_files + files('../tables/claims.py'),
   )

@@ -38,8 +38,8 @@ Terms translate_circuit(z3::context& context, const Circuit& circuit, const Term
    for (const Value value : circuit.instrs()) {
       if (!shader[value].is_alu())
          continue;
-      const std::optional<z3::expr> term =
-         translate(shader[value], terms_of(shader[value].sources()), shader.options.float_mode);
+      const std::optional<z3::expr> term = translate(
+         shader[value], terms_of(shader[value].sources()), shader.options.target.float_mode);
       if (!term)
          return {};
       terms.emplace(value, *term);

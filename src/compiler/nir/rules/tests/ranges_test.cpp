@@ -28,7 +28,7 @@ Op draw_op(Random& random)
 Circuit draw_circuit(Random& random)
 {
    Shader shader(Stage::Compute,
-                 {.float_mode = random.chance(50) ? FloatMode{} : FloatMode::ieee()});
+                 {.target = {.float_mode = random.chance(50) ? FloatMode{} : FloatMode::ieee()}});
    shader.functions[shader.entry_point].param_sizes = sizes;
    Builder b(shader, Builder::Style::Verbatim);
    b.move_to(shader.functions[shader.entry_point].first);
@@ -90,7 +90,8 @@ TEST(Ranges, HoldForRandomExpressions)
          for (const uint64_t bits : results[i]) {
             const bool holds =
                contains(integers, bits, size) &&
-               (size < 16 || contains(floats, read_float(bits, size, shader.options.float_mode)));
+               (size < 16 ||
+                contains(floats, read_float(bits, size, shader.options.target.float_mode)));
             ASSERT_TRUE(holds) << "%" << i + sizes.size() << " is " << std::hex << bits << " in\n"
                                << print(shader);
          }

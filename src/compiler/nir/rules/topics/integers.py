@@ -36,7 +36,7 @@ rule(ishl(once(imul(a, k)), m), imul(a, ishl(k, m)))
 early(imul(iadd(a, k), m), iadd(imul(a, m), imul(k, m)))
 early(ishl(iadd(a, k), m), iadd(ishl(a, m), ishl(k, m)))
 
-for multiply in (imul24, umul24, umul_low_adreno, imul_high, umul_high):
+for multiply in (imul24, umul24, imul_high, umul_high):
     rule(multiply(a, 0), 0)
 rule(umul_high(a[32], b), 0, when=(at_most(a, 0xffff), at_most(b, 0xffff)))
 # The high word of a sign-extended factor.

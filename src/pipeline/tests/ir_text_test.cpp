@@ -1,4 +1,3 @@
-#include "compiler/nir/text/parse.h"
 #include "pipeline/pipeline.h"
 
 #include <gtest/gtest.h>
@@ -10,7 +9,7 @@ DescriptorType descriptor_for(const std::string& type)
 {
    const std::string text =
       "shader fragment\nvar v image " + type + "\nfunction main \"main\" entry {\n}\n";
-   return adopt(nir::parse(text, "test"), {}, {}).descriptors.at(0).binding.type;
+   return read_text(text, "test").descriptors.at(0).binding.type;
 }
 
 TEST(Adopt, FindsTheDescriptorOfEachKindOfImage)

@@ -1,7 +1,9 @@
 // An unrolled loop loses its counter and its branches, and its arrays become plain values. A loop
 // with a known bound becomes a scope that holds a copy of the body for each iteration, so any other
-// exits stay breaks. Inner loops go first, and the code is cleaned up before the next level is
-// weighed.
+// exits stay breaks.
+//
+// This pass takes only the innermost loops. The table repeats it in the group opt_loop_unroll,
+// which cleans the code up before the next level is weighed.
 
 #include "compiler/nir/analysis/cost.h"
 #include "compiler/nir/analysis/trip_count.h"
@@ -9,26 +11,23 @@
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/demote_values.h"
 #include "compiler/nir/derefs.h"
-#include "compiler/nir/lower/lower.h"
 #include "compiler/nir/opt/opt.h"
-#include "compiler/nir/rules/rules.h"
 
 #include <algorithm>
 
 namespace halfpipe::nir {
 namespace {
 
-struct Limits {
+struct UnrollLimits {
    uint32_t repeats;
    uint32_t cost; ///< Of the copies after the first.
 };
-constexpr Limits usual_limits{36, 700};
+constexpr UnrollLimits usual_limits{36, 700};
 /// For a loop that asks for it. The cost also holds if the counter indexes a local array.
-constexpr Limits generous_limits{256, 8192};
+constexpr UnrollLimits generous_limits{256, 8192};
 
 /// Once unrolling has added this much, the remaining loops stay.
 constexpr uint32_t max_growth = 1 << 17;
-constexpr unsigned max_levels = 8;
 
 struct Plan {
    ConstructId loop;
@@ -37,8 +36,9 @@ struct Plan {
 
 class Planner {
 public:
-   Planner(const Shader& shader, const Nesting& nesting, uint32_t& budget)
-      : shader_(shader), nesting_(nesting), counter_(shader, nesting), budget_(budget)
+   Planner(Shader& shader, const Nesting& nesting)
+      : shader_(shader), nesting_(nesting), counter_(shader, nesting),
+        grown_(shader.info.unrolled_instructions)
    {
    }
 
@@ -48,15 +48,17 @@ public:
       if (hint == Construct::Unroll::Never)
          return std::nullopt;
       const Body body = survey(loop);
-      const Limits limits = hint == Construct::Unroll::Always ? generous_limits : usual_limits;
+      const UnrollLimits limits =
+         hint == Construct::Unroll::Always ? generous_limits : usual_limits;
       const auto trips = counter_.count(loop, limits.repeats);
       if (!trips)
          return std::nullopt;
       const uint64_t cost = uint64_t{std::max(trips->repeats, 1U) - 1} * body.cost;
       const uint64_t growth = uint64_t{trips->repeats} * body.size;
-      if (cost > (body.indexes_local_array ? generous_limits : limits).cost || growth > budget_)
+      if (cost > (body.indexes_local_array ? generous_limits : limits).cost ||
+          grown_ + growth > max_growth)
          return std::nullopt;
-      budget_ -= growth;
+      grown_ += growth;
       return Plan{loop, *trips};
    }
 
@@ -86,7 +88,7 @@ private:
    const Shader& shader_;
    const Nesting& nesting_;
    TripCounter counter_;
-   uint32_t& budget_;
+   uint32_t& grown_;
 };
 
 class Unroller : Cloner {
@@ -147,16 +149,18 @@ std::vector<ConstructId> innermost_loops(const Shader& shader, const Nesting& ne
    return loops;
 }
 
-enum class Outcome : uint8_t { Nothing, Unrolled, UnrolledInsideLoop };
+} // namespace
 
-Outcome unroll_innermost(Shader& shader, uint32_t& budget)
+bool unroll_innermost_loops(Shader& shader)
 {
+   if (is_straight_line(shader))
+      return false;
    const Nesting nesting(shader);
    const std::vector<ConstructId> loops = innermost_loops(shader, nesting);
    if (loops.empty())
-      return Outcome::Nothing;
+      return false;
 
-   Planner planner(shader, nesting, budget);
+   Planner planner(shader, nesting);
    std::vector<Plan> plans;
    BitSet chosen(shader.constructs.size());
    for (const ConstructId loop : loops) {
@@ -166,40 +170,21 @@ Outcome unroll_innermost(Shader& shader, uint32_t& budget)
       }
    }
    if (plans.empty())
-      return Outcome::Nothing;
+      return false;
 
    demote_loop_results(shader, nesting, chosen);
    Unroller unroller(shader);
    for (const Plan& plan : plans)
       unroller.unroll(plan, nesting.blocks(plan.loop));
-   const bool was_nested = std::ranges::any_of(
-      plans, [&](const Plan& plan) { return bool(nesting.loop(nesting.before(plan.loop))); });
-   return was_nested ? Outcome::UnrolledInsideLoop : Outcome::Unrolled;
+   return true;
 }
 
-} // namespace
-
-bool opt_loop_unroll(Shader& shader)
+bool may_unroll_more(const Shader& shader)
 {
-   if (is_straight_line(shader))
-      return false;
-   uint32_t budget = max_growth;
-   for (unsigned level = 0; level < max_levels; ++level) {
-      const Outcome outcome = unroll_innermost(shader, budget);
-      if (outcome == Outcome::Nothing)
-         return level > 0;
-      opt_dead_cf(shader);
-      lower_vars_to_ssa(shader);
-      // Only an outer loop or an index that is now constant cannot wait for the next sweep.
-      if (outcome == Outcome::Unrolled && !has_variables(shader, local_modes))
-         break;
-      opt_if_convert(shader);
-      opt_algebraic(shader);
-      opt_dead_cf(shader);
-      lower_vars_to_ssa(shader);
-      opt_dce(shader);
-   }
-   return true;
+   const auto ends_loop = [&](BlockId block) {
+      return shader[block].exit.kind == Exit::Kind::Repeat;
+   };
+   return has_variables(shader, local_modes) || std::ranges::any_of(all_blocks(shader), ends_loop);
 }
 
 } // namespace halfpipe::nir

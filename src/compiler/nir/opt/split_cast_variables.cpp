@@ -8,7 +8,6 @@
 
 #include "compiler/nir/derefs.h"
 #include "compiler/nir/initializer.h"
-#include "compiler/nir/lower/lower.h"
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/repack.h"
 #include "util/bits.h"
@@ -21,8 +20,6 @@ namespace {
 constexpr uint32_t widest_piece = 8;
 /// Anything larger stays in memory whatever its type.
 constexpr uint32_t max_bytes = 4096;
-/// Each level of pointers to locals takes a round.
-constexpr unsigned max_rounds = 4;
 
 struct Place {
    VariableId variable;
@@ -265,16 +262,9 @@ private:
 
 } // namespace
 
-bool opt_cast_variables(Shader& shader)
+bool split_cast_variables(Shader& shader)
 {
-   if (!shader.info.is_kernel)
-      return false;
-   bool progress = lower_var_copies(shader);
-   for (unsigned round = 0; round < max_rounds && Splitter(shader).run(); ++round) {
-      lower_vars_to_ssa(shader);
-      progress = true;
-   }
-   return progress;
+   return shader.info.is_kernel && Splitter(shader).run();
 }
 
 } // namespace halfpipe::nir

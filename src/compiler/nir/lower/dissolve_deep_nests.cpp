@@ -15,7 +15,6 @@
 #include "compiler/nir/analysis/divergence.h"
 #include "compiler/nir/demote_values.h"
 #include "compiler/nir/lower/lower.h"
-#include "compiler/nir/opt/opt.h"
 #include "compiler/nir/rewrite.h"
 
 #include <algorithm>
@@ -299,7 +298,7 @@ private:
 
 } // namespace
 
-bool flatten_control_flow(Shader& shader, uint32_t max_places)
+bool dissolve_deep_nests(Shader& shader, uint32_t max_places)
 {
    if (max_places_of_a_construct * shader.constructs.size() + reserved_places <= max_places)
       return false;
@@ -313,8 +312,6 @@ bool flatten_control_flow(Shader& shader, uint32_t max_places)
    for (Nest& nest : nests)
       flattener.flatten(nest);
    shader.apply_replacements();
-   lower_vars_to_ssa(shader);
-   opt_dce(shader);
    return true;
 }
 
