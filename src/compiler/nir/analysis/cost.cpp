@@ -1,31 +1,51 @@
 #include "compiler/nir/analysis/cost.h"
 
 namespace halfpipe::nir {
+namespace {
 
-unsigned estimate_cost(const Shader& shader, const Instr& instr)
+constexpr SlotCost no_slot = {.issue = 0};
+constexpr SlotCost one_slot = {.issue = 1};
+
+SlotCost of_alu(const Shader& shader, const Instr& alu, const Costs& costs)
 {
-   const Costs& costs = shader.options.target.costs;
-   switch (instr.op) {
-   case Op::extract:
+   switch (alu.op) {
    case Op::fneg:
    case Op::fabs:
-   case Op::fsat:
-   case Op::descriptor:
-   case Op::load_preamble: return 0;
-   case Op::load_ubo:
-   case Op::load_push_constant:
-   case Op::load_constant:
-      return shader[instr.sources().back()].is_constant() ? 0 : costs.indexed_uniform.issue;
-   case Op::imul: return costs.integer_multiply.issue;
+   case Op::fsat: return no_slot;
+   case Op::inot: return alu.bit_size == 1 ? no_slot : one_slot;
+   case Op::imul: return costs.integer_multiply;
+   case Op::unpack_half: return costs.unpack_half;
    case Op::udiv:
    case Op::umod:
    case Op::idiv:
    case Op::irem:
    case Op::imod:
-      return shader[instr.source(1)].is_constant() ? costs.division_by_constant.issue
-                                                   : costs.integer_division.issue;
-   default:
-      return instr.is(Trait::Transcendental) ? costs.transcendental.issue : !instr.is(Trait::Deref);
+      return shader[alu.source(1)].is_constant() ? costs.division_by_constant
+                                                 : costs.integer_division;
+   default: return alu.is(Trait::Transcendental) ? costs.transcendental : one_slot;
+   }
+}
+
+} // namespace
+
+SlotCost estimate_cost(const Shader& shader, const Instr& instr)
+{
+   const Costs& costs = shader.options.target.costs;
+   if (instr.is_alu())
+      return of_alu(shader, instr, costs);
+
+   switch (instr.op) {
+   case Op::constant:
+   case Op::undef:
+   case Op::extract:
+   case Op::descriptor:
+   case Op::load_preamble: return no_slot;
+   case Op::phi: return one_slot;
+   case Op::load_ubo:
+   case Op::load_push_constant:
+   case Op::load_constant:
+      return shader[instr.sources().back()].is_constant() ? no_slot : costs.indexed_uniform;
+   default: return instr.is(Trait::Deref) ? no_slot : costs.load;
    }
 }
 

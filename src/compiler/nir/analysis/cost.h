@@ -4,8 +4,8 @@
 
 namespace halfpipe::nir {
 
-/// Roughly how many issue slots an instruction takes once lowered, for passes that weigh one form
-/// of the code against another. What the hardware folds into an operand costs nothing.
-unsigned estimate_cost(const Shader& shader, const Instr& instr);
+/// Roughly what an instruction costs once it is lowered, by the target's table. What a GPU folds
+/// into an operand costs nothing.
+SlotCost estimate_cost(const Shader& shader, const Instr& instr);
 
 } // namespace halfpipe::nir

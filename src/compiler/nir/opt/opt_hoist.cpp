@@ -38,7 +38,7 @@ private:
       Instr& instr = shader_[value];
       if (!can_speculate(shader_, instr))
          return false;
-      const uint32_t registers = estimate_cost(shader_, instr) ? instr.num_components : 0;
+      const uint32_t registers = estimate_cost(shader_, instr).issue ? instr.num_components : 0;
       const BlockId home = instr.block;
       while (const ConstructId loop = nesting_.loop(instr.block)) {
          if (hoisted_[loop] + registers > max_hoisted || !is_invariant(instr, loop))

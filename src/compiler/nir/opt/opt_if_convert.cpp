@@ -105,7 +105,7 @@ private:
             const Instr& instr = shader_[value];
             if (!can_speculate(shader_, instr) && !instr.is(Trait::Kills))
                return false;
-            const unsigned cost = estimate_cost(shader_, instr);
+            const unsigned cost = estimate_cost(shader_, instr).issue;
             total += cost && !uniform_.contains(value) ? cost : 0;
             if (total > allowance)
                return false;

@@ -12,8 +12,6 @@
 namespace halfpipe::nir {
 namespace {
 
-/// Loading the address register, and waiting for it.
-constexpr uint32_t indexing_cost = 10;
 constexpr int32_t max_distance = 1024;
 constexpr uint32_t max_selects = 31;
 /// How many trees back an equal one is sought.
@@ -55,7 +53,7 @@ public:
          if (instr.op == Op::bcsel && instr.bit_size == 32)
             scan(value, instr);
       });
-      if (std::ranges::none_of(trees_, pays))
+      if (std::ranges::none_of(trees_, [&](const Tree& tree) { return pays(tree); }))
          return false;
       return rewrite(shader_, [&](Builder& b, Value value, Instr& instr) {
          const Choice choice = choices_[value];
@@ -65,9 +63,11 @@ public:
    }
 
 private:
-   static bool pays(const Tree& tree)
+   bool pays(const Tree& tree) const
    {
-      return tree.roots * tree.selects >= tree.selects + indexing_cost;
+      const Costs& costs = shader_.options.target.costs;
+      const uint32_t indexing = costs.register_index.total() + costs.indexed_uniform.issue;
+      return tree.roots * tree.selects >= tree.selects + indexing;
    }
 
    Choice leaf(Value value) const

@@ -76,7 +76,7 @@ private:
          body.size += 1 + shader_[block].phis.size() + shader_[block].instrs.size();
          for (const Value value : shader_[block].instrs) {
             const Instr& instr = shader_[value];
-            body.cost += estimate_cost(shader_, instr);
+            body.cost += estimate_cost(shader_, instr).issue;
             body.indexes_local_array |= instr.op == Op::deref_array &&
                                         local_modes.has(instr.mode()) &&
                                         shader_[instr.source(1)].block == shader_[loop].first;
