@@ -40,6 +40,7 @@ halfpipe = executable(
     'reports/precision_html.cpp',
     'reports/precision_json.cpp',
     'reports/precision_text.cpp',
+    'reports/results.cpp',
   ),
   cpp_args: '-DHALFPIPE_VERSION="@0@"'.format(meson.project_version()),
   link_with: libcommand_line,

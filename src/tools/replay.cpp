@@ -11,6 +11,7 @@
 #include "tools/common/source_flags.h"
 #include "tools/common/tally.h"
 #include "tools/reports/listings.h"
+#include "tools/reports/results.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -26,6 +27,24 @@ double thread_cpu_seconds()
    return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
+const char* name_of(verify::Verdict verdict)
+{
+   switch (verdict) {
+   case verify::Verdict::Agree: return "agree";
+   case verify::Verdict::Differ: return "differ";
+   case verify::Verdict::NotJudged: break;
+   }
+   return "not-judged";
+}
+
+/// Whether the input is at fault, or the compiler.
+const char* verdict_for(const std::exception& error)
+{
+   const bool is_refusal = dynamic_cast<const Error*>(&error) &&
+                           !std::string_view(error.what()).starts_with("internal error");
+   return is_refusal ? "refused" : "crashed";
+}
+
 class Replay final : public Command, private Batch {
 public:
    std::vector<Flag> flags() override
@@ -34,6 +53,7 @@ public:
          {.names = "PATH", .target = &paths_, .help = "Files and folders", .required = true},
          {"--link", &link_, "Link stages in GLSL that share a name, such as a.vert and a.frag"},
          {"--listing", &listing_path_, "Write the disassembly of every program", "FILE"},
+         {"--results", &results_path_, "Write the verdict of each pipeline as JSON", "FILE"},
          {"--verify", &verify_, "Instead, run each on seeded inputs before and after each step"},
          {"--time-passes", &time_passes_, "Print what each pass costs, on standard error"},
       };
@@ -60,6 +80,8 @@ public:
       run_batch(*this, inputs_.size(), efforts_.size());
       if (!listing_path_.empty())
          write_file(listing_path_, listing_);
+      if (!results_path_.empty())
+         write_file(results_path_, results_.as_json());
 
       if (failures_)
          print_diagnostic({.message = fmt::format("{} of {} pipelines failed", failures_,
@@ -87,11 +109,12 @@ private:
       std::string lines;
       std::string listing;
       std::vector<std::tuple<std::string, verify::Verdict, std::string>> judgements;
+      std::vector<std::tuple<std::string, std::string, std::string>> results; ///< For Results::add.
 
       auto members()
       {
          return std::tie(thread, times.times(), effort, successes, warnings, failures, lines,
-                         listing, judgements);
+                         listing, judgements, results);
       }
    };
 
@@ -106,7 +129,8 @@ private:
       try {
          replay(inputs_[item], outcome);
       } catch (const std::exception& error) {
-         outcome.failures.push_back(to_text(to_diagnostic(error, inputs_[item].name)));
+         const std::string& name = inputs_[item].name;
+         add_failure(name, verdict_for(error), to_diagnostic(error, name), outcome);
       }
       return packed(outcome.members());
    }
@@ -129,8 +153,10 @@ private:
       if (verify_) {
          const verify::Judgement judgement = judge(input.load(), options_);
          outcome.judgements.emplace_back(input.name, judgement.verdict, judgement.reason);
+         outcome.results.emplace_back(input.name, name_of(judgement.verdict), judgement.reason);
       } else {
          compile(input, outcome);
+         outcome.results.emplace_back(input.name, "compiled", "");
       }
       ++outcome.successes;
    } catch (const std::exception& error) {
@@ -138,12 +164,19 @@ private:
       Diagnostic failure = to_diagnostic(error, input.name);
       if (!failure.file.starts_with(input.name))
          failure.message += fmt::format(" (in {})", input.name);
-      add_failure(input.name, failure, outcome);
+      add_failure(input.name, verdict_for(error), failure, outcome);
+      add_unjudged(input.name, outcome);
    }
 
-   void add_failure(const std::string& name, const Diagnostic& failure, Outcome& outcome) const
+   static void add_failure(const std::string& name, const char* verdict, const Diagnostic& failure,
+                           Outcome& outcome)
    {
       outcome.failures.push_back(to_text(failure));
+      outcome.results.emplace_back(name, verdict, failure.message);
+   }
+
+   void add_unjudged(const std::string& name, Outcome& outcome) const
+   {
       if (verify_)
          outcome.judgements.emplace_back(name, verify::Verdict::NotJudged, "it does not compile");
    }
@@ -170,7 +203,9 @@ private:
    void deliver_crash(size_t item, const std::string& message) override
    {
       Outcome outcome;
-      add_failure(inputs_[item].name, {.file = inputs_[item].name, .message = message}, outcome);
+      const std::string& name = inputs_[item].name;
+      add_failure(name, "crashed", {.file = name, .message = message}, outcome);
+      add_unjudged(name, outcome);
       show(outcome);
    }
 
@@ -187,6 +222,8 @@ private:
       print(outcome.lines);
       for (const auto& [name, verdict, reason] : outcome.judgements)
          tally_.add(name, {verdict, reason});
+      for (const auto& [name, verdict, reason] : outcome.results)
+         results_.add(name, verdict, reason);
       listing_ += outcome.listing;
    }
 
@@ -202,6 +239,7 @@ private:
 
    std::vector<std::string> paths_;
    std::string listing_path_;
+   std::string results_path_;
    bool link_ = false;
    bool verify_ = false;
    bool time_passes_ = false;
@@ -216,6 +254,7 @@ private:
    std::vector<Effort> efforts_;
    PassTimes times_;
    Tally tally_;
+   Results results_;
    size_t successes_ = 0;
    size_t failures_ = 0;
 };

@@ -9,6 +9,7 @@
 #include "tools/common/find_files.h"
 #include "tools/common/packing.h"
 #include "tools/common/source_flags.h"
+#include "tools/reports/results.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -18,6 +19,16 @@ namespace halfpipe::tools {
 namespace {
 
 using scripts::Verdict;
+
+const char* name_of(Verdict verdict)
+{
+   switch (verdict) {
+   case Verdict::Pass: return "pass";
+   case Verdict::Fail: return "fail";
+   case Verdict::Skip: break;
+   }
+   return "skip";
+}
 
 class Run final : public Command, private Batch {
 public:
@@ -39,6 +50,7 @@ public:
          {"--bisect", &bisect_, "Name the first pass after which a test fails"},
          {"--known-failures", &known_failures_path_,
           "Succeed only if exactly the tests listed here do not pass", "FILE"},
+         {"--results", &results_path_, "Write the verdict of each test as JSON", "FILE"},
          {"--cl-std", &opencl_version_,
           "The version of OpenCL C, where a test names none; CL1.2 by default", "VERSION"},
       };
@@ -62,6 +74,8 @@ public:
       run_batch(*this, tests_.size(), batch_flags_.threads(tests_.size()));
       print(fmt::format("{} passed, {} failed, {} skipped\n", count(Verdict::Pass),
                         count(Verdict::Fail), count(Verdict::Skip)));
+      if (!results_path_.empty())
+         write_file(results_path_, results_.as_json());
       if (options_.picture)
          save_picture();
 
@@ -131,8 +145,8 @@ private:
       if (outcome.verdict == Verdict::Pass)
          print(fmt::format("pass {}\n", path));
       else
-         print(fmt::format("{} {}: {}\n", outcome.verdict == Verdict::Fail ? "fail" : "skip", path,
-                           outcome.reason));
+         print(fmt::format("{} {}: {}\n", name_of(outcome.verdict), path, outcome.reason));
+      results_.add(path, name_of(outcome.verdict), outcome.reason);
       if (!known_failures_)
          return;
       if (std::optional<std::string> complaint = known_failures_->judge(path, outcome.verdict))
@@ -157,6 +171,7 @@ private:
    std::string step_limit_ = std::to_string(device::default_step_limit);
    bool bisect_ = false;
    std::string known_failures_path_;
+   std::string results_path_;
    std::string opencl_version_;
    BatchFlags batch_flags_;
    CompilerFlags compiler_flags_;
@@ -165,6 +180,7 @@ private:
    std::optional<scripts::KnownFailures> known_failures_;
    std::vector<std::string> tests_;
    std::vector<scripts::Outcome> outcomes_;
+   Results results_;
    std::vector<std::string> complaints_; ///< About the list of known failures.
 };
 

@@ -1,5 +1,6 @@
 """A shader that crashes glslang: crash_test.py HALFPIPE [unittest's arguments]."""
 
+import json
 import resource
 import unittest
 
@@ -41,6 +42,28 @@ class Crash(CommandTest):
             self.assertEqual([line[4] for line in result.stderr.splitlines() if "crash" in line],
                              list("bcf"))
             self.assertIn("3 of 6 pipelines failed", result.stderr)
+
+    def verdicts(self, *arguments):
+        self.crash(*arguments, "--results", "results.json")
+        results = json.loads(self.read("results.json"))["results"]
+        for result in results:
+            self.assertEqual(bool(result["reason"]),
+                             result["verdict"] in ("crashed", "refused", "fail"))
+        return [(result["name"], result["verdict"]) for result in results]
+
+    def test_results_tell_a_crash_from_a_refusal(self):
+        files = {"a.comp": COMPUTE, "b.comp": ENDLESS_SUM, "c.comp": "wrong", "d.txt": "unknown"}
+        for name, text in files.items():
+            self.write(name, text)
+        failures = [("b.comp", "crashed"), ("c.comp", "refused"), ("d.txt", "refused")]
+        self.assertEqual(self.verdicts("replay", *files), [("a.comp", "compiled"), *failures])
+        self.assertEqual(self.verdicts("replay", "--verify", *files),
+                         [("a.comp", "agree"), *failures])
+
+    def test_results_of_a_run(self):
+        self.write("a.amber", SCRIPT.format(ENDLESS_SUM))
+        self.write("b.amber", SCRIPT.format(COMPUTE))
+        self.assertEqual(self.verdicts("run", "."), [("./a.amber", "fail"), ("./b.amber", "pass")])
 
     def test_a_run_goes_on(self):
         self.write("a.amber", SCRIPT.format(ENDLESS_SUM))
