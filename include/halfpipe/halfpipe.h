@@ -431,8 +431,28 @@ const halfpipe_descriptor_slot* halfpipe_result_descriptor(const halfpipe_result
                                                            size_t index);
 const halfpipe_layout* halfpipe_result_layout(const halfpipe_result* result);
 
-/// The library's release, such as "0.1.0". Another may emit other code, so key caches with it.
+/// The library's release, such as "0.1.0".
 const char* halfpipe_version(void);
+
+// For caches of compiled pipelines.
+
+/// Hexadecimal digits that differ between any two builds that may emit different code.
+const char* halfpipe_build_id(void);
+
+/// The result has bytes: everything that halfpipe_compile's result depends on, the build included.
+/// They are about as long as the SPIR-V, so a cache will want to hash them.
+halfpipe_result* halfpipe_cache_key(const halfpipe_pipeline* pipeline,
+                                    const halfpipe_options* options);
+
+/// The result has bytes, which hold the programs and descriptor slots of `compiled`.
+halfpipe_result* halfpipe_serialize(const halfpipe_result* compiled);
+
+/// The result is as halfpipe_compile's. It is a failure unless the bytes are exactly those that
+/// halfpipe_serialize gave in a build with this halfpipe_build_id.
+halfpipe_result* halfpipe_deserialize(const void* bytes, size_t size);
+
+/// Also sets `*size`. NULL and 0 if the result has no bytes.
+const uint8_t* halfpipe_result_bytes(const halfpipe_result* result, size_t* size);
 
 #ifdef __cplusplus
 }

@@ -3,7 +3,8 @@
 if with['driver']
   vulkan_loader = dependency('vulkan', version: '>= 1.3.239')
   vulkan_headers = vulkan_loader.partial_dependency(compile_args: true, includes: true)
-  fossilize_deps = [deflate_dep, json_dep, pipeline_dep, vulkan_headers]
+  xxhash = dependency('libxxhash', version: '>= 0.8')
+  fossilize_deps = [deflate_dep, json_dep, pipeline_dep, vulkan_headers, xxhash]
   libfossilize = static_library(
     'fossilize',
     files(

@@ -6,9 +6,11 @@
 #include "adreno/isa/gpu.h"
 #include "compiler/nir/text/print.h"
 #include "pipeline/catching.h"
+#include "pipeline/fields.h"
 #include "pipeline/layout.h"
 #include "pipeline/pipeline.h"
 #include "util/error.h"
+#include "util/stage.h"
 
 #include <cfenv>
 
@@ -34,16 +36,16 @@ private:
 
 /// A caller may have cast any number to the enum, and the compiler indexes tables with it.
 template <typename Enum>
-void check_enum(Enum value, Enum last, std::string_view what)
+void check_enum(Enum value, std::string_view what)
 {
-   if (value > last)
+   if (!pipeline::is_enumerator(value))
       fail("there is no {} with the number {}", what, static_cast<unsigned>(value));
 }
 
 void check_arguments(std::span<const StageSource> stages)
 {
    for (const StageSource& source : stages) {
-      check_enum(source.stage, Stage::Compute, "stage");
+      check_enum(source.stage, "stage");
       if (source.spirv.empty() || !source.spirv.data())
          throw Error("the stage has no SPIR-V", source.name);
    }
@@ -53,10 +55,10 @@ void check_arguments(const Pipeline& pipeline, const Options& options)
 {
    check_arguments(pipeline.stages);
    for (const DescriptorBinding& binding : pipeline.layout.bindings)
-      check_enum(binding.type, DescriptorType::InputAttachment, "descriptor type");
-   check_enum(pipeline.key.conventions, Conventions::OpenGl, "set of conventions");
+      check_enum(binding.type, "descriptor type");
+   check_enum(pipeline.key.conventions, "set of conventions");
    isa::gpu_info(options.gpu); // Throws if the table has no such row.
-   check_enum(options.keep_ir, KeepIr::EveryPass, "choice of IR to keep");
+   check_enum(options.keep_ir, "choice of IR to keep");
 }
 
 template <typename T, typename Make>

@@ -1,13 +1,10 @@
 #include "vulkan/cache_entry.h"
 
+#include "halfpipe/cache.h"
 #include "util/deflate.h"
-#include "util/error.h"
-#include "vulkan/serialize.h"
 
-#include <link.h>
 #include <xxhash.h>
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -42,54 +39,35 @@ Header header_of(std::string_view entry)
    return header;
 }
 
-/// Appends the notes of the library that holds the compiler. The linker's hash of it is one.
-int append_notes(dl_phdr_info* library, size_t, void* notes)
+/// Given valid arguments, the compiler's calls for caches fail only for lack of memory.
+Bytes value_of(Result<Bytes> result)
 {
-   const std::span segments(library->dlpi_phdr, library->dlpi_phnum);
-   const uintptr_t compiler = reinterpret_cast<uintptr_t>(&compile) - library->dlpi_addr;
-   if (std::ranges::none_of(segments, [&](const auto& segment) {
-          return segment.p_type == PT_LOAD && compiler - segment.p_vaddr < segment.p_memsz;
-       }))
-      return 0;
-   for (const auto& segment : segments) {
-      if (segment.p_type == PT_NOTE) {
-         // NOLINTNEXTLINE(performance-no-int-to-ptr): ELF gives addresses as integers.
-         const auto* start = reinterpret_cast<const char*>(library->dlpi_addr + segment.p_vaddr);
-         static_cast<std::string*>(notes)->append(start, segment.p_memsz);
-      }
-   }
-   return 1;
+   if (!result.value)
+      throw std::bad_alloc();
+   return std::move(*result.value);
+}
+
+std::string_view as_text(const Bytes& bytes)
+{
+   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 } // namespace
 
-const Digest& build_digest()
+Digest build_digest()
 {
-   static const Digest digest = [] {
-      std::string notes;
-      dl_iterate_phdr(append_notes, &notes);
-      return digest_of(notes);
-   }();
-   return digest;
+   return digest_of(build_id());
 }
 
-uint64_t source_hash(const halfpipe::Pipeline& source)
+Digest key_digest(const halfpipe::Pipeline& source, const Options& options)
 {
-   const std::string bytes = serialize(source);
-   return XXH3_64bits(bytes.data(), bytes.size());
-}
-
-Digest cache_key(const halfpipe::Pipeline& source, const Options& options)
-{
-   const Digest& build = build_digest();
-   return digest_of(
-      serialize(source).append(serialize(options)).append(build.begin(), build.end()));
+   return digest_of(as_text(value_of(cache_key(source, options))));
 }
 
 std::string make_entry(const CompiledPipeline& code, const Digest& key)
 {
-   const std::string bytes = serialize(code);
-   const std::string stream = deflate(bytes);
+   const Bytes bytes = value_of(serialize(code));
+   const std::string stream = deflate(as_text(bytes));
    Header header = {.key = key,
                     .stream_bytes = static_cast<uint32_t>(stream.size()),
                     .inflated_bytes = static_cast<uint32_t>(bytes.size())};
@@ -112,15 +90,15 @@ std::optional<EntryView> first_entry(std::string_view bytes)
 }
 
 std::optional<CompiledPipeline> open_entry(std::string_view bytes, const Digest& key)
-try {
+{
    const std::optional<EntryView> entry = first_entry(bytes);
    if (!entry || entry->key != key)
       return std::nullopt;
    const std::optional<std::string> inflated =
       inflate(entry->bytes.substr(sizeof(Header)), header_of(bytes).inflated_bytes);
-   return inflated ? std::optional(deserialize(*inflated)) : std::nullopt;
-} catch (const Error&) {
-   return std::nullopt;
+   if (!inflated)
+      return std::nullopt;
+   return deserialize({reinterpret_cast<const uint8_t*>(inflated->data()), inflated->size()}).value;
 }
 
 } // namespace halfpipe::vulkan

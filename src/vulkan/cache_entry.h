@@ -1,4 +1,5 @@
-// One compiled pipeline as both caches store it: a header, and then a zlib stream.
+// One compiled pipeline as both caches store it: a header, and then the bytes of
+// halfpipe::serialize as a zlib stream.
 
 #pragma once
 
@@ -9,13 +10,10 @@ namespace halfpipe::vulkan {
 using Digest = std::array<uint8_t, 16>;
 
 /// Differs between any two builds of the compiler.
-const Digest& build_digest();
-
-/// Names a pipeline in messages and captures, whatever the build and the options.
-uint64_t source_hash(const halfpipe::Pipeline& source);
+Digest build_digest();
 
 /// Covers the build, and everything that the compiler is told.
-Digest cache_key(const halfpipe::Pipeline& source, const Options& options);
+Digest key_digest(const halfpipe::Pipeline& source, const Options& options);
 
 std::string make_entry(const CompiledPipeline& code, const Digest& key);
 

@@ -1,10 +1,6 @@
-cache_entry_deps = [dependency('libxxhash', version: '>= 0.8'), fossilize_dep, pipeline_dep]
+cache_entry_deps = [deflate_dep, pipeline_dep, xxhash]
 cache_entry_dep = declare_dependency(
-  link_with: static_library(
-    'cache_entry',
-    files('cache_entry.cpp', 'serialize.cpp'),
-    dependencies: cache_entry_deps,
-  ),
+  link_with: static_library('cache_entry', 'cache_entry.cpp', dependencies: cache_entry_deps),
   dependencies: cache_entry_deps,
 )
 
@@ -45,7 +41,6 @@ vulkan_driver = shared_module(
   ),
   vulkan_generated,
   link_args: [
-    '-Wl,--build-id=sha1', # The caches are keyed by it.
     # A command that vk.xml requires must exist. A sanitizer's runtime is left to the program.
     get_option('b_lundef') ? '-Wl,--no-undefined' : [],
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',

@@ -116,7 +116,7 @@ CompiledPipeline build(Device& device, PipelineCache* cache, halfpipe::Pipeline 
    if (flags & VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR)
       options.keep_ir = std::max(options.keep_ir, KeepIr::Final);
 
-   const uint64_t hash = source_hash(source);
+   const uint64_t hash = fossilize::hash_of(source);
    const std::string name = fmt::format("{:016x}", hash);
    // First, so that a pipeline which stops the compiler is there to be replayed.
    if (!settings.capture_folder.empty()) {
@@ -133,7 +133,7 @@ CompiledPipeline build(Device& device, PipelineCache* cache, halfpipe::Pipeline 
       return run_compiler(source, options, name);
    };
    CompiledPipeline code =
-      settings.use_caches ? cached(cache_key(source, options), cache, device.disk_cache, compile)
+      settings.use_caches ? cached(key_digest(source, options), cache, device.disk_cache, compile)
                           : compile();
    print(code, settings, name);
    return code;

@@ -5,11 +5,13 @@
 
 #include "inputs/fossilize/records.h"
 #include "inputs/vulkan_state.h"
+#include "pipeline/encoding.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/stage.h"
 
 #include <vulkan/vulkan_core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -132,6 +134,13 @@ private:
 };
 
 } // namespace
+
+uint64_t hash_of(const Pipeline& pipeline)
+{
+   Bytes bytes;
+   pipeline::encode(pipeline, bytes);
+   return XXH3_64bits(bytes.data(), bytes.size());
+}
 
 std::string make_archive(const Pipeline& pipeline, uint64_t hash)
 {

@@ -7,6 +7,9 @@
 
 namespace halfpipe::fossilize {
 
+/// Names a pipeline in captures and messages, whatever the options that it is compiled with.
+uint64_t hash_of(const Pipeline& pipeline);
+
 std::string make_archive(const Pipeline& pipeline, uint64_t hash);
 
 /// Writes FOLDER/HASH.foz, whole or not at all, making the folder if need be. Throws an Error.

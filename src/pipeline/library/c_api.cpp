@@ -69,3 +69,43 @@ const char* halfpipe_version()
 {
    return HALFPIPE_RELEASE;
 }
+
+const char* halfpipe_build_id()
+{
+   return halfpipe::build_id();
+}
+
+halfpipe_result* halfpipe_cache_key(const halfpipe_pipeline* pipeline,
+                                    const halfpipe_options* options)
+{
+   return to_c(catching([&] {
+      const halfpipe::Options cpp_options = from_c(options);
+      return halfpipe::cache_key(from_c(pipeline), cpp_options);
+   }));
+}
+
+halfpipe_result* halfpipe_serialize(const halfpipe_result* compiled)
+{
+   if (!compiled)
+      return nullptr;
+   return to_c(catching([&] {
+      if (!compiled->compiled)
+         halfpipe::fail("the result has no programs to serialize");
+      return halfpipe::serialize(*compiled->compiled);
+   }));
+}
+
+halfpipe_result* halfpipe_deserialize(const void* bytes, size_t size)
+{
+   return to_c(catching([&] {
+      if (!bytes && size)
+         halfpipe::fail("'bytes' is NULL, but its size is {}", size);
+      return halfpipe::deserialize({static_cast<const uint8_t*>(bytes), size});
+   }));
+}
+
+const uint8_t* halfpipe_result_bytes(const halfpipe_result* result, size_t* size)
+{
+   *size = result ? result->bytes.size() : 0;
+   return *size ? result->bytes.data() : nullptr;
+}

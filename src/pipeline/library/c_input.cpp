@@ -1,5 +1,6 @@
 #include "pipeline/library/c_input.h"
 
+#include "pipeline/library/c_fields.h"
 #include "util/error.h"
 
 #include <algorithm>
@@ -34,6 +35,15 @@ std::span<const T> array_of(const T* first, size_t count, std::string_view field
    return {first, count};
 }
 
+/// For a struct of numbers, flags and enums.
+template <typename Cpp, typename C>
+Cpp copy_fields(const C& given)
+{
+   Cpp copy;
+   for_each_field_pair(copy, given, []<typename T>(T& to, auto from) { to = T{from}; });
+   return copy;
+}
+
 StageSource from_c(const halfpipe_stage_source& given)
 {
    StageSource source = {.stage = Stage{given.stage},
@@ -49,9 +59,8 @@ StageSource from_c(const halfpipe_stage_source& given)
 PipelineLayout from_c(const halfpipe_layout& given)
 {
    PipelineLayout layout = {.push_constant_bytes = given.push_constant_bytes};
-   for (const auto [set, binding, type, count] :
-        array_of(given.bindings, given.num_bindings, "bindings"))
-      layout.bindings.push_back({set, binding, DescriptorType{type}, count});
+   for (const halfpipe_binding& binding : array_of(given.bindings, given.num_bindings, "bindings"))
+      layout.bindings.push_back(copy_fields<DescriptorBinding>(binding));
    return layout;
 }
 
@@ -73,33 +82,13 @@ std::vector<StageSource> from_c(const halfpipe_stage_source* stages, size_t coun
 Pipeline from_c(const halfpipe_pipeline* pipeline)
 {
    const halfpipe_pipeline& given = checked(pipeline, "halfpipe_pipeline");
-   return {from_c(given.stages, given.num_stages),
-           from_c(given.layout),
-           {.conventions = Conventions{given.conventions},
-            .robust_buffer_access = given.robust_buffer_access,
-            .multiview = given.multiview,
-            .sample_shading = given.sample_shading,
-            .dispatch_base = given.dispatch_base,
-            .subgroup_size = given.subgroup_size,
-            .color_attachments = given.color_attachments,
-            .broadcast_color = given.broadcast_color,
-            .clamped_outputs = given.clamped_outputs}};
+   return {from_c(given.stages, given.num_stages), from_c(given.layout),
+           copy_fields<PipelineKey>(given)};
 }
 
 Options from_c(const halfpipe_options* options)
 {
-   if (!options)
-      return {};
-   const halfpipe_options& given = checked(options, "halfpipe_options");
-   return {.gpu = Gpu{given.gpu},
-           .mediump_16bit_alu = given.mediump_16bit_alu,
-           .preserve_mediump = given.preserve_mediump,
-           .validate = given.validate,
-           .stress = {.spill_everything = given.stress_spill_everything,
-                      .tiny_register_file = given.stress_tiny_register_file,
-                      .no_preamble = given.stress_no_preamble,
-                      .narrow_everything = given.stress_narrow_everything},
-           .keep_ir = KeepIr{given.keep_ir}};
+   return options ? copy_fields<Options>(checked(options, "halfpipe_options")) : Options{};
 }
 
 } // namespace halfpipe::library

@@ -1,87 +1,95 @@
 #include "pipeline/library/c_result.h"
 
-#include <algorithm>
-#include <bit>
+#include "pipeline/library/c_fields.h"
+
 #include <memory>
 
 namespace halfpipe::library {
 namespace {
 
-/// Copies C++ records as the C structs that have the same fields in the same order.
-template <typename C, typename Records>
-const C* mirror(const Records& records, Arena& arena)
-{
-   C* const copies = arena.allocate_array<C>(records.size());
-   std::ranges::transform(records, copies, [](auto record) { return std::bit_cast<C>(record); });
-   return copies;
-}
+static_assert(HALFPIPE_DYNAMIC_BUFFER_TABLE == dynamic_buffer_table);
 
-halfpipe_program mirror(const Program& program, Gpu gpu, Arena& arena)
-{
-   const auto [x, y, z] = program.workgroup_size;
-   halfpipe_program copy = {
-      .gpu = static_cast<uint8_t>(gpu),
-      .stage = static_cast<uint8_t>(program.stage),
-      .binning = program.binning,
-      .is_kernel = program.is_kernel,
-      .code = program.code.data(),
-      .num_code = program.code.size(),
-      .footprint = program.footprint,
-      .wave_size = program.wave_size,
-      .const_length = program.const_length,
-      .branch_stack = program.branch_stack,
-      .private_bytes = program.private_bytes,
-      .shared_bytes = program.shared_bytes,
-      .preloads = mirror<halfpipe_preload>(program.preloads, arena),
-      .num_preloads = program.preloads.size(),
-      .attributes = mirror<halfpipe_attribute>(program.attributes, arena),
-      .num_attributes = program.attributes.size(),
-      .outputs = mirror<halfpipe_output>(program.outputs, arena),
-      .num_outputs = program.outputs.size(),
-      .workgroup_size = {x, y, z},
-      .helpers = static_cast<uint8_t>(program.helpers),
-      .early_fragment_tests = program.early_fragment_tests,
-      .per_sample = program.per_sample,
-      .kills = program.kills,
-      .writes_memory = program.writes_memory,
-      .generated_varyings = mirror<halfpipe_generated_varying>(program.generated_varyings, arena),
-      .num_generated_varyings = program.generated_varyings.size(),
-      .prefetches = mirror<halfpipe_prefetch>(program.prefetches, arena),
-      .num_prefetches = program.prefetches.size(),
-      .constant_loads = mirror<halfpipe_constant_load>(program.constant_loads, arena),
-      .num_constant_loads = program.constant_loads.size(),
-      .immediates = program.immediates.data(),
-      .num_immediates = program.immediates.size(),
-      .constant_data = program.constant_data.data(),
-      .num_constant_data = program.constant_data.size(),
-      .arrays = mirror<halfpipe_register_array>(program.arrays, arena),
-      .num_arrays = program.arrays.size(),
-      .source_lines = program.source_lines.data(),
-      .num_source_lines = program.source_lines.size(),
-      .statistics = mirror<halfpipe_statistics>(std::span(&program.statistics, 1), arena),
-      .ir = program.ir.c_str(),
-      .early_preamble = program.early_preamble,
-      .tiled_workgroup = program.tiled_workgroup,
-      .aliased_colors = program.aliased_colors,
-   };
-   for (size_t slot = 0; slot < program.flat_slots.size(); ++slot)
-      copy.flat_slots[slot / 32] |= uint32_t{program.flat_slots[slot]} << slot % 32;
-   return copy;
-}
+/// Copies a C++ value to its counterpart in C. Lists of numbers and strings are not copied but
+/// pointed to, so the value must live as long as the copy.
+class ToC {
+public:
+   explicit ToC(Arena& arena) : arena_(arena) {}
 
-void fill(halfpipe_result& result, CompiledPipeline compiled)
+   template <typename Cpp, typename C>
+   void operator()(const Cpp& from, C& to) const
+   {
+      if constexpr (std::is_pointer_v<C>) {
+         to = copy_of<std::remove_cvref_t<decltype(*to)>>(std::span(&from, 1));
+      } else if constexpr (pipeline::HasFields<Cpp>) {
+         for_each_field_pair(from, to, *this);
+      } else {
+         static_assert(std::is_enum_v<Cpp> || std::is_same_v<Cpp, C>);
+         to = static_cast<C>(from);
+      }
+   }
+
+   template <typename Cpp, typename C>
+   void operator()(const std::vector<Cpp>& from, const C*& to, size_t& count) const
+   {
+      if constexpr (std::is_same_v<Cpp, C>)
+         to = from.data();
+      else
+         to = copy_of<C>(from);
+      count = from.size();
+   }
+
+   template <typename Cpp, typename C, size_t size>
+   void operator()(const std::array<Cpp, size>& from, C (&to)[size]) const
+   {
+      for (size_t i = 0; i < size; ++i)
+         (*this)(from[i], to[i]);
+   }
+
+   template <size_t size>
+   void operator()(const std::bitset<size>& from, uint32_t (&to)[size / 32]) const
+   {
+      for (size_t i = 0; i < size; ++i)
+         to[i / 32] |= uint32_t{from[i]} << i % 32;
+   }
+
+   void operator()(const std::string& from, const char*& to) const { to = from.c_str(); }
+
+   template <typename C, typename List>
+   C* copy_of(const List& list) const
+   {
+      C* const copies = arena_.allocate_array<C>(list.size());
+      for (size_t i = 0; i < list.size(); ++i)
+         (*this)(list[i], *std::construct_at(&copies[i]));
+      return copies;
+   }
+
+private:
+   Arena& arena_;
+};
+
+void fill(halfpipe_result& result, CompiledPipeline from)
 {
-   result.cpp_programs = std::move(compiled.programs);
-   for (const Program& program : result.cpp_programs)
-      result.programs.push_back(mirror(program, compiled.gpu, result.records));
-   result.descriptors = {mirror<halfpipe_descriptor_slot>(compiled.descriptors, result.records),
+   const CompiledPipeline& compiled = result.compiled.emplace(std::move(from));
+   const ToC to_c(result.arena);
+   const std::span programs(to_c.copy_of<halfpipe_program>(compiled.programs),
+                            compiled.programs.size());
+   for (halfpipe_program& program : programs)
+      to_c(compiled.gpu, program.gpu);
+   result.programs = programs;
+   result.descriptors = {to_c.copy_of<halfpipe_descriptor_slot>(compiled.descriptors),
                          compiled.descriptors.size()};
 }
 
 void fill(halfpipe_result& result, const PipelineLayout& layout)
 {
-   result.layout = {mirror<halfpipe_binding>(layout.bindings, result.records),
-                    layout.bindings.size(), layout.push_constant_bytes};
+   const auto& [bindings, push_constant_bytes] = layout;
+   result.layout = {ToC(result.arena).copy_of<halfpipe_binding>(bindings), bindings.size(),
+                    push_constant_bytes};
+}
+
+void fill(halfpipe_result& result, Bytes bytes)
+{
+   result.bytes = std::move(bytes);
 }
 
 template <typename T>
@@ -111,6 +119,11 @@ halfpipe_result* to_c(Result<CompiledPipeline> result) noexcept
 }
 
 halfpipe_result* to_c(Result<PipelineLayout> result) noexcept
+{
+   return make_result(result);
+}
+
+halfpipe_result* to_c(Result<Bytes> result) noexcept
 {
    return make_result(result);
 }

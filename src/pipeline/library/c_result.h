@@ -2,21 +2,22 @@
 
 #pragma once
 
-#include "halfpipe/compiler.h"
+#include "halfpipe/cache.h"
 #include "halfpipe/halfpipe.h"
 #include "util/arena.h"
 
 struct halfpipe_result {
    halfpipe_status status = HALFPIPE_SUCCESS;
    std::vector<halfpipe_diagnostic> diagnostics;
-   std::vector<halfpipe_program> programs;
+   std::span<const halfpipe_program> programs;
    std::span<const halfpipe_descriptor_slot> descriptors;
    std::optional<halfpipe_layout> layout;
+   halfpipe::Bytes bytes;
 
    // What those point into.
    std::vector<halfpipe::Diagnostic> cpp_diagnostics;
-   std::vector<halfpipe::Program> cpp_programs;
-   halfpipe::Arena records;
+   std::optional<halfpipe::CompiledPipeline> compiled;
+   halfpipe::Arena arena;
 };
 
 namespace halfpipe::library {
@@ -24,5 +25,6 @@ namespace halfpipe::library {
 /// Null if memory ran out, before or now.
 halfpipe_result* to_c(Result<CompiledPipeline> result) noexcept;
 halfpipe_result* to_c(Result<PipelineLayout> result) noexcept;
+halfpipe_result* to_c(Result<Bytes> result) noexcept;
 
 } // namespace halfpipe::library

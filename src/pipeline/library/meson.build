@@ -1,6 +1,15 @@
+c_fields = custom_target(
+  input: 'tables/c_fields.h.mako',
+  output: 'c_fields.h',
+  command: [api_generator, '@INPUT@', api_folder, '@OUTPUT@'],
+  depend_files: api_tables,
+)
+
 libc_api = static_library(
   'c_api',
-  files('c_api.cpp', 'c_enums.cpp', 'c_input.cpp', 'c_result.cpp'),
+  api_fields,
+  c_fields,
+  files('c_api.cpp', 'c_input.cpp', 'c_result.cpp'),
   cpp_args: '-DHALFPIPE_RELEASE="@0@"'.format(meson.project_version()),
   dependencies: util_dep,
 )

@@ -32,3 +32,5 @@ foreach name, flags : lowering_runs
     args: ['run', flags, '--known-failures', '/dev/null', meson.current_source_dir() / 'scripts'],
   )
 endforeach
+
+test('api-fields', python, args: ['-B', files('api_fields_test.py')])

@@ -1,9 +1,9 @@
-// An input is an entry, whose checksum is made right, or else what an entry's stream inflates to.
+// An input is an entry, whose checksum is made right, or else the fields of a compiled pipeline.
 
 #include "vulkan/cache_entry.h"
 
+#include "pipeline/encoding.h"
 #include "tests/fuzz/target.h"
-#include "vulkan/serialize.h"
 
 #include <xxhash.h>
 
@@ -29,10 +29,10 @@ bool try_input(std::string_view bytes)
    if (bytes.starts_with(magic) && bytes.size() >= checked_offset)
       return open_sealed(std::string(bytes));
 
-   const CompiledPipeline code = vulkan::deserialize(bytes);
+   const CompiledPipeline code = pipeline::decode(Bytes(bytes.begin(), bytes.end()));
    const std::optional<CompiledPipeline> again =
       vulkan::open_entry(vulkan::make_entry(code, {}), {});
-   require(again && vulkan::serialize(*again) == vulkan::serialize(code),
+   require(again && serialize(*again).value == serialize(code).value,
            "an entry gives back what it was made from");
    return true;
 }

@@ -11,11 +11,11 @@
 #include "inputs/fossilize/capture.h"
 #include "inputs/fossilize/records.h"
 #include "inputs/shader_test.h"
+#include "pipeline/encoding.h"
 #include "pipeline/pipeline.h"
 #include "tests/fuzz/target.h"
 #include "util/file.h"
 #include "vulkan/cache_entry.h"
-#include "vulkan/serialize.h"
 
 #include <filesystem>
 #include <map>
@@ -142,7 +142,9 @@ private:
    {
       write("assembly", bytes_of(code.programs.back().code));
       write("assembly", isa::listing("seed", code.programs.back()));
-      write("cache_entry", vulkan::serialize(code));
+      Bytes fields;
+      pipeline::encode(code, fields);
+      write("cache_entry", bytes_of(fields));
       write("cache_entry", vulkan::make_entry(code, {}));
    }
 

@@ -1,6 +1,7 @@
 // What `compile --emit json` prints.
 
 #include "adreno/isa/gpu.h"
+#include "pipeline/fields.h"
 #include "tools/reports/compile_report.h"
 #include "tools/reports/json.h"
 #include "util/stage.h"
@@ -14,27 +15,16 @@ using cost::unit_names;
 
 constexpr int version = 1;
 
-Json describe(const Statistics& s)
+Json describe(const Statistics& statistics)
 {
-   return {
-      {"instructions", s.instructions},
-      {"nops", s.nops},
-      {"moves", s.moves},
-      {"conversions", s.conversions},
-      {"by_category", s.by_category},
-      {"preamble_instructions", s.preamble_instructions},
-      {"dwords", s.dwords},
-      {"last_varying_fetch", s.last_varying_fetch},
-      {"last_helper", s.last_helper},
-      {"private_stores", s.private_stores},
-      {"private_loads", s.private_loads},
-      {"ss_stalls", s.ss_stalls},
-      {"ss_flags", s.ss_flags},
-      {"sy_stalls", s.sy_stalls},
-      {"sy_flags", s.sy_flags},
-      {"waves", s.waves},
-      {"loops", s.loops},
-   };
+   Json json;
+   // These come first, and the others follow in the order of the struct.
+   for (const char* name :
+        {"instructions", "nops", "moves", "conversions", "by_category", "preamble_instructions"})
+      json[name] = nullptr;
+   pipeline::for_each_field(statistics,
+                            [&](const char* name, const auto& value) { json[name] = value; });
+   return json;
 }
 
 Json describe(const Program& program, std::string_view precision_class)
@@ -51,7 +41,7 @@ Json describe(const Program& program, std::string_view precision_class)
       {"shared_bytes", program.shared_bytes},
       {"precision_class", precision_class},
    };
-   if (program.stage == Stage::Compute)
+   if (has_workgroups(program.stage))
       json["workgroup_size"] = program.workgroup_size;
    if (program.stage == Stage::Fragment)
       json["prefetches"] = program.prefetches.size();

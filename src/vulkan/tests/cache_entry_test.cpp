@@ -1,7 +1,6 @@
+#include "halfpipe/cache.h"
 #include "util/deflate.h"
-#include "util/error.h"
 #include "vulkan/cache_entry.h"
-#include "vulkan/serialize.h"
 
 #include <gtest/gtest.h>
 
@@ -21,23 +20,13 @@ const Digest key = {1};
 TEST(CacheEntry, OpensOnlyWholeAndWithItsKey)
 {
    const std::string entry = make_entry(example, key);
-   EXPECT_EQ(serialize(open_entry(entry, key).value()), serialize(example));
+   EXPECT_EQ(serialize(open_entry(entry, key).value()).value, serialize(example).value.value());
    EXPECT_FALSE(open_entry(entry, {2}));
    for (size_t i = 0; i < entry.size(); ++i) {
       std::string damaged = entry;
       damaged[i] ^= 1;
       EXPECT_FALSE(open_entry(damaged, key)) << i;
       EXPECT_FALSE(open_entry(entry.substr(0, i), key)) << i;
-   }
-}
-
-TEST(CacheEntry, RefusesKindsFlagsAndSizesOutOfRange)
-{
-   // The GPU, the last byte of the number of programs, the first one's stage, and a flag of its.
-   for (const size_t offset : {0, 8, 9, 10}) {
-      std::string bytes = serialize(example);
-      bytes[offset] = 3;
-      EXPECT_THROW(deserialize(bytes), Error) << offset;
    }
 }
 

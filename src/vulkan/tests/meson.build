@@ -10,7 +10,7 @@ test(
       'properties_test.cpp',
     ),
     cpp_args: '-DVK_XML="@0@"'.format(vk_xml),
-    dependencies: [cache_entry_dep, glsl_dep, gtest, vulkan_loader],
+    dependencies: [cache_entry_dep, fossilize_dep, glsl_dep, gtest, vulkan_loader],
   ),
   depends: vulkan_driver,
   env: {

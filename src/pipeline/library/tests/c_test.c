@@ -26,27 +26,7 @@ static uint64_t expect(const uint64_t** next, uint64_t value, const char* name)
 }
 
 #define FIELD(value) expect(next, value, #value)
-#define LENGTH(list) FIELD(p->num_##list)
-#define FLAT_SLOT(slot) FIELD(p->flat_slots[(slot) / 32] >> (slot) % 32 & 1)
-
-static void expect_program(const uint64_t** next, const halfpipe_program* p)
-{
-   const halfpipe_statistics* statistics = p->statistics;
-#include "pipeline/library/tests/fields.inc"
-   for (size_t i = 0, length = FIELD(strlen(p->ir)); i < length; ++i)
-      FIELD(p->ir[i]);
-}
-
-static void expect_slot(const uint64_t** next, const halfpipe_descriptor_slot* slot)
-{
-   FIELD(slot->binding.set);
-   FIELD(slot->binding.binding);
-   FIELD(slot->binding.type);
-   FIELD(slot->binding.count);
-   FIELD(slot->table);
-   FIELD(slot->first);
-   FIELD(slot->stride);
-}
+#include "pipeline/library/tests/c_fields.inc"
 
 static void expect_result(const uint64_t* expected, const halfpipe_result* result)
 {
@@ -57,12 +37,12 @@ static void expect_result(const uint64_t* expected, const halfpipe_result* resul
 
    const size_t programs = *expected++;
    for (size_t i = 0; i < programs; ++i)
-      expect_program(next, halfpipe_result_program(result, i));
+      expect_halfpipe_program(next, halfpipe_result_program(result, i));
    REQUIRE(!halfpipe_result_program(result, programs));
 
    const size_t slots = *expected++;
    for (size_t i = 0; i < slots; ++i)
-      expect_slot(next, halfpipe_result_descriptor(result, i));
+      expect_halfpipe_descriptor_slot(next, halfpipe_result_descriptor(result, i));
    REQUIRE(!halfpipe_result_descriptor(result, slots));
    FIELD(PEER_END);
 }
@@ -99,6 +79,127 @@ static void invented_results_keep_every_field(void)
    }
 }
 
+/// Whether it is a failure whose diagnostic has these words. Destroys it.
+static bool is_refusal(halfpipe_result* result, const char* words)
+{
+   size_t size = 1;
+   const bool is = halfpipe_result_status(result) == HALFPIPE_FAILED &&
+                   strstr(halfpipe_result_diagnostic(result, 0)->message, words) &&
+                   !halfpipe_result_program(result, 0) && !halfpipe_result_bytes(result, &size) &&
+                   size == 0;
+   halfpipe_result_destroy(result);
+   return is;
+}
+
+/// Returns a copy from malloc with one spare byte, and destroys `result`.
+static uint8_t* take_bytes(halfpipe_result* result, size_t* size)
+{
+   const uint8_t* bytes = halfpipe_result_bytes(result, size);
+   uint8_t* copy = calloc(*size + 1, 1);
+   REQUIRE(bytes && copy);
+   memcpy(copy, bytes, *size);
+   halfpipe_result_destroy(result);
+   return copy;
+}
+
+static uint8_t* stored(halfpipe_result* compiled, size_t* size)
+{
+   uint8_t* bytes = take_bytes(halfpipe_serialize(compiled), size);
+   halfpipe_result_destroy(compiled);
+   return bytes;
+}
+
+static void expect_round_trip(const uint64_t* expected, halfpipe_result* compiled)
+{
+   size_t size = 0;
+   uint8_t* bytes = stored(compiled, &size);
+   halfpipe_result* again = halfpipe_deserialize(bytes, size);
+   free(bytes);
+   expect_result(expected, again);
+   halfpipe_result_destroy(again);
+}
+
+static void stored_results_keep_every_field(void)
+{
+   for (unsigned sample = 0; sample < PEER_SAMPLES; ++sample)
+      expect_round_trip(peer_compile(sample), compile_sample(sample));
+   for (unsigned seed = 0; seed < INVENTED_RESULTS; ++seed) {
+      halfpipe_result* result = NULL;
+      const uint64_t* expected = peer_invent(seed, &result);
+      expect_round_trip(expected, result);
+   }
+}
+
+static void other_bytes_are_refused(void)
+{
+   enum { VERSION_AT = 7, BUILD_AT = 8, CHECKSUM_AT = 40 };
+   halfpipe_result* result = NULL;
+   peer_invent(0, &result);
+   size_t size = 0;
+   uint8_t* bytes = stored(result, &size);
+   REQUIRE(strlen(halfpipe_build_id()) == CHECKSUM_AT - BUILD_AT);
+   REQUIRE(memcmp(bytes + BUILD_AT, halfpipe_build_id(), CHECKSUM_AT - BUILD_AT) == 0);
+
+   for (size_t i = 0; i < size; ++i) {
+      const char* cause = i < VERSION_AT    ? "not a stored pipeline"
+                          : i < BUILD_AT    ? "version"
+                          : i < CHECKSUM_AT ? "another build"
+                                            : "damaged";
+      bytes[i] ^= 1U << i % 8;
+      REQUIRE(is_refusal(halfpipe_deserialize(bytes, size), cause));
+      bytes[i] ^= 1U << i % 8;
+      REQUIRE(is_refusal(halfpipe_deserialize(bytes, i), "stored pipeline"));
+   }
+   REQUIRE(is_refusal(halfpipe_deserialize(bytes, size + 1), "damaged"));
+   REQUIRE(is_refusal(halfpipe_deserialize(NULL, 0), "too few"));
+   REQUIRE(is_refusal(halfpipe_deserialize(NULL, size), "NULL"));
+   free(bytes);
+}
+
+static void only_programs_are_stored(void)
+{
+   halfpipe_result* failure = halfpipe_compile(NULL, NULL);
+   REQUIRE(is_refusal(halfpipe_serialize(failure), "no programs"));
+   halfpipe_result_destroy(failure);
+   REQUIRE(halfpipe_result_status(halfpipe_serialize(NULL)) == HALFPIPE_OUT_OF_MEMORY);
+}
+
+static bool has_key(const halfpipe_pipeline* pipeline, const halfpipe_options* options,
+                    const uint8_t* key, size_t key_size)
+{
+   size_t size = 0;
+   uint8_t* own = take_bytes(halfpipe_cache_key(pipeline, options), &size);
+   const bool equal = size == key_size && memcmp(own, key, size) == 0;
+   free(own);
+   return equal;
+}
+
+static void the_key_covers_the_build_and_the_arguments(void)
+{
+   halfpipe_stage_source stages[2];
+   halfpipe_pipeline pipeline;
+   halfpipe_pipeline_init(&pipeline);
+   pipeline.stages = stages;
+   pipeline.num_stages = peer_stages(0, stages);
+   halfpipe_options options;
+   halfpipe_options_init(&options);
+
+   size_t size = 0;
+   uint8_t* key = take_bytes(halfpipe_cache_key(&pipeline, NULL), &size);
+   REQUIRE(memcmp(key, halfpipe_build_id(), strlen(halfpipe_build_id())) == 0);
+   REQUIRE(has_key(&pipeline, &options, key, size));
+   options.stress_no_preamble = true;
+   REQUIRE(!has_key(&pipeline, &options, key, size));
+   pipeline.multiview = true;
+   REQUIRE(!has_key(&pipeline, NULL, key, size));
+   pipeline.multiview = false;
+   stages[1].spirv = stages[0].spirv;
+   stages[1].num_spirv_words = stages[0].num_spirv_words;
+   REQUIRE(!has_key(&pipeline, NULL, key, size));
+   REQUIRE(is_refusal(halfpipe_cache_key(NULL, NULL), "NULL"));
+   free(key);
+}
+
 static void* compile_samples(void* expected)
 {
    for (unsigned i = 0; i < ROUNDS * PEER_SAMPLES; ++i) {
@@ -127,6 +228,10 @@ static void threads_get_the_cpp_result(unsigned count)
 int main(void)
 {
    RUN(invented_results_keep_every_field());
+   RUN(stored_results_keep_every_field());
+   RUN(other_bytes_are_refused());
+   RUN(only_programs_are_stored());
+   RUN(the_key_covers_the_build_and_the_arguments());
    RUN(threads_get_the_cpp_result(1));
    RUN(threads_get_the_cpp_result(THREADS));
    return 0;

@@ -4,15 +4,23 @@ test(
   'library',
   executable(
     'library_test',
-    files('arguments_test.cpp', 'environment_test.cpp'),
+    files('arguments_test.cpp', 'encoding_test.cpp', 'environment_test.cpp'),
     dependencies: [library_test_dep, gtest],
   ),
+)
+
+c_test_fields = custom_target(
+  input: 'c_fields.inc.mako',
+  output: 'c_fields.inc',
+  command: [api_generator, '@INPUT@', api_folder, '@OUTPUT@'],
+  depend_files: api_tables,
 )
 
 test(
   'library-from-c',
   executable(
     'c_test',
+    c_test_fields,
     files('c_test.c', 'peer.cpp'),
     c_args: '-Wpedantic',
     dependencies: [library_test_dep, dependency('threads')],

@@ -103,6 +103,16 @@ TEST(OutOfMemory, IsReportedAndLeaksNothing)
    const halfpipe_binding binding = {1, 3, HALFPIPE_DESCRIPTOR_COMBINED_IMAGE_SAMPLER, 1};
    pipeline.layout = {&binding, 1, 64};
    fail_each_allocation(HALFPIPE_SUCCESS, [&] { return halfpipe_compile(&pipeline, nullptr); });
+
+   halfpipe_result* compiled = halfpipe_compile(&pipeline, nullptr);
+   halfpipe_result* stored = halfpipe_serialize(compiled);
+   size_t size = 0;
+   const uint8_t* bytes = halfpipe_result_bytes(stored, &size);
+   fail_each_allocation(HALFPIPE_SUCCESS, [&] { return halfpipe_cache_key(&pipeline, nullptr); });
+   fail_each_allocation(HALFPIPE_SUCCESS, [&] { return halfpipe_serialize(compiled); });
+   fail_each_allocation(HALFPIPE_SUCCESS, [&] { return halfpipe_deserialize(bytes, size); });
+   halfpipe_result_destroy(stored);
+   halfpipe_result_destroy(compiled);
 }
 
 } // namespace

@@ -1,10 +1,12 @@
 #include "pipeline/library/tests/peer.h"
 
+#include "pipeline/fields.h"
 #include "pipeline/library/c_result.h"
 #include "pipeline/library/tests/samples.h"
 
 #include <deque>
 #include <random>
+#include <ranges>
 
 namespace halfpipe::library {
 namespace {
@@ -27,52 +29,54 @@ public:
 
    const uint64_t* list(CompiledPipeline& compiled)
    {
-      field(compiled.gpu);
-      length_of(compiled.programs);
-      for (Program& program : compiled.programs)
-         list(&program, &program.statistics);
-      length_of(compiled.descriptors);
-      for (auto& [binding, table, first, stride] : compiled.descriptors)
-         fields(binding.set, binding.binding, binding.type, binding.count, table, first, stride);
+      add(compiled);
       values_.push_back(PEER_END);
-
       static std::deque<std::vector<uint64_t>> lists;
       return lists.emplace_back(std::move(values_)).data();
    }
 
 private:
    template <typename T>
-   void field(T& value)
+   void add(T& value)
    {
-      if (random_)
-         value = static_cast<T>((*random_)() >> (std::is_same_v<T, bool> ? 63 : 0));
-      values_.push_back(static_cast<uint64_t>(value));
+      if constexpr (pipeline::HasFields<T>) {
+         pipeline::for_each_field(value, [this](const char*, auto& field) { this->add(field); });
+      } else if constexpr (std::ranges::range<T>) {
+         if constexpr (requires { value.resize(0); }) {
+            if (random_)
+               value.resize((*random_)() % 4 + 1);
+            values_.push_back(value.size());
+         }
+         for (auto& element : value)
+            add(element);
+      } else {
+         if (random_)
+            value = invent<T>();
+         values_.push_back(static_cast<uint64_t>(value));
+      }
    }
 
-   void fields(auto&... values) { (field(values), ...); }
-
-   size_t length_of(auto& list)
+   template <size_t size>
+   void add(std::bitset<size>& bits)
    {
-      if (random_)
-         list.resize((*random_)() % 4 + 1);
-      return values_.emplace_back(list.size());
+      for (size_t i = 0; i < size; ++i) {
+         bool bit = bits[i];
+         add(bit);
+         bits[i] = bit;
+      }
    }
 
-   void flat_slot(Program& program, size_t slot)
+   template <typename T>
+   T invent()
    {
-      bool is_flat = program.flat_slots[slot];
-      field(is_flat);
-      program.flat_slots[slot] = is_flat;
-   }
-
-   void list(Program* p, Statistics* statistics)
-   {
-#define FIELD(value) field(value)
-#define LENGTH(list) length_of(p->list)
-#define FLAT_SLOT(slot) flat_slot(*p, slot)
-#include "pipeline/library/tests/fields.inc"
-      values_.push_back(p->ir.size());
-      values_.insert(values_.end(), p->ir.begin(), p->ir.end());
+      const uint64_t number = (*random_)();
+      if constexpr (std::is_enum_v<T>)
+         return pipeline::is_enumerator(static_cast<T>(number)) ? static_cast<T>(number)
+                                                                : invent<T>();
+      else if constexpr (std::is_same_v<T, char>)
+         return static_cast<char>('a' + number % 26);
+      else
+         return static_cast<T>(std::is_same_v<T, bool> ? number % 2 : number);
    }
 
    std::optional<std::mt19937_64> random_;

@@ -20,7 +20,7 @@ size_t peer_stages(unsigned sample, halfpipe_stage_source* stages);
 /// For the a630, with the reflected layout and the final IR.
 const uint64_t* peer_compile(unsigned sample);
 
-/// Makes a result with a random number in every field, as no shader would.
+/// Makes a result with a random value in every field, as no shader would.
 const uint64_t* peer_invent(unsigned seed, halfpipe_result** result);
 
 #ifdef __cplusplus

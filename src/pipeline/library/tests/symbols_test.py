@@ -23,8 +23,9 @@ def symbols(which):
 class Symbols(unittest.TestCase):
     def test_only_the_api_is_exported(self):
         declared = re.findall(r"^(?!static)\w.* (halfpipe_\w+)\(", HEADER, re.MULTILINE)
+        cpp = ["build_id", "cache_key", "compile", "deserialize", "reflect_layout", "serialize"]
         self.assertEqual(symbols("--defined-only"),
-                         {*declared, "halfpipe::compile", "halfpipe::reflect_layout"})
+                         {*declared, *(f"halfpipe::{name}" for name in cpp)})
 
     def test_it_needs_only_fmt_and_the_runtime(self):
         section = output("readelf", "--dynamic")
