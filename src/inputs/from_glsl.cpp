@@ -52,7 +52,7 @@ LoadedPipeline load_glsl(std::span<const SourceFile> sources, const SourceOption
    Pipeline& pipeline = loaded.pipeline = loaded.glsl.pipeline();
    specialize(pipeline.stages, options.specialization);
    if (pipeline.key.conventions == Conventions::Vulkan)
-      pipeline.layout = pipeline::declared_layout(pipeline.stages);
+      pipeline.layout = pipeline::default_layout(pipeline.stages);
    std::ranges::for_each(loaded.glsl.warnings, warn);
    return loaded;
 }

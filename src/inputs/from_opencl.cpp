@@ -38,7 +38,7 @@ std::vector<PipelineInput> kernels_in(const std::string& name, const SourceFile&
          loaded.pipeline.stages = {
             {Stage::Compute, loaded.modules.emplace_back(*module), entry.name, {}, name}};
          specialize(loaded.pipeline.stages, options.specialization);
-         loaded.pipeline.layout = pipeline::declared_layout(loaded.pipeline.stages);
+         loaded.pipeline.layout = pipeline::default_layout(loaded.pipeline.stages);
          return loaded;
       };
       if (options.entry_point.empty() || options.entry_point == entry.name)

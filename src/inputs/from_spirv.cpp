@@ -93,7 +93,7 @@ LoadedPipeline load_spirv(std::span<const SourceFile> sources, const SourceOptio
    std::ranges::stable_sort(pipeline.stages, {},
                             [](const StageSource& each) { return pipeline_order(each.stage); });
    specialize(pipeline.stages, options.specialization);
-   pipeline.layout = pipeline::declared_layout(pipeline.stages);
+   pipeline.layout = pipeline::default_layout(pipeline.stages);
    return loaded;
 }
 

@@ -117,7 +117,7 @@ Result<PipelineLayout> reflect_layout(std::span<const StageSource> stages) noexc
 {
    return guarded<PipelineLayout>([&] {
       check_arguments(stages);
-      return pipeline::declared_layout(stages);
+      return pipeline::default_layout(stages);
    });
 }
 

@@ -1,17 +1,14 @@
-// Descriptor layouts: finding one by reflection, and placing it in the hardware's tables.
+// Places a descriptor layout in the hardware's tables.
 
 #pragma once
 
-#include "compiler/nir/shader.h"
 #include "halfpipe/program.h"
 
 namespace halfpipe::pipeline {
 
-/// The smallest layout that holds what the modules declare. If there can be none, it holds only
-/// what the entry points use.
-PipelineLayout declared_layout(std::span<const StageSource> stages);
-/// Likewise for the variables of shaders.
-PipelineLayout declared_layout(std::span<const nir::Shader> shaders);
+/// For a caller that has no layout: all that the modules declare. If that conflicts with itself or
+/// does not fit the hardware's tables, only what the entry points use.
+PipelineLayout default_layout(std::span<const StageSource> stages);
 
 /// Sorted by set and binding. Throws if the hardware's tables cannot hold the layout.
 std::vector<DescriptorSlot> place_descriptors(const PipelineLayout& layout);

@@ -6,6 +6,7 @@
 #include "compiler/nir/text/parse.h"
 #include "compiler/nir/validate.h"
 #include "compiler/spirv/reader.h"
+#include "compiler/spirv/reflect.h"
 #include "pipeline/layout.h"
 #include "pipeline/timing.h"
 #include "util/error.h"
@@ -110,7 +111,7 @@ Unit read_text(std::string_view text, const std::string& file, const PipelineKey
                const Options& options, Fidelity fidelity, unsigned first_line)
 {
    std::vector<nir::Shader> shaders = nir::parse(text, file, nir_options(options), first_line);
-   const PipelineLayout layout = declared_layout(shaders);
+   const PipelineLayout layout = spirv::layout_of(shaders);
    return make_unit(std::move(shaders), layout, key, options, fidelity);
 }
 

@@ -113,7 +113,7 @@ constexpr std::string_view blending = R"(
    halfpipe_blend_color = vec4(f, 1.0) * (source.a * destination.a) +
                           source * (1.0 - destination.a) + destination * (1.0 - source.a);)";
 
-/// The bits of Reflection::blend_equations that a layout qualifier asks for.
+/// The bits of ProgramInterface::blend_equations that a layout qualifier asks for.
 uint32_t equations_named(std::string_view word)
 {
    if (!word.starts_with(qualifier_prefix))

@@ -51,8 +51,8 @@ std::string attachment_name(uint32_t attachment)
 
 class AttachmentReader {
 public:
-   AttachmentReader(Editor& module, Reflection& reflection)
-      : module_(module), reflection_(reflection), start_(start_of_main(module))
+   AttachmentReader(Editor& module, ProgramInterface& interface)
+      : module_(module), interface_(interface), start_(start_of_main(module))
    {
    }
 
@@ -128,7 +128,7 @@ private:
    void add_resource(uint32_t attachment, bool is_coherent)
    {
       const uint32_t binding = first_attachment_binding + attachment;
-      for (Resource& known : reflection_.resources) {
+      for (Resource& known : interface_.resources) {
          if (known.descriptor.set != image_set || known.descriptor.binding != binding)
             continue;
          if (known.kind != Resource::Kind::Attachment)
@@ -136,16 +136,15 @@ private:
          known.is_coherent |= is_coherent;
          return;
       }
-      reflection_.resources.push_back(
-         {.kind = Resource::Kind::Attachment,
-          .descriptor = {image_set, binding, DescriptorType::InputAttachment},
-          .field = {.name = attachment_name(attachment)},
-          .attachment = attachment,
-          .is_coherent = is_coherent});
+      interface_.resources.push_back({.kind = Resource::Kind::Attachment,
+                                      .descriptor = {image_set, binding},
+                                      .field = {.name = attachment_name(attachment)},
+                                      .attachment = attachment,
+                                      .is_coherent = is_coherent});
    }
 
    Editor& module_;
-   Reflection& reflection_;
+   ProgramInterface& interface_;
    Instruction start_;
    std::map<std::pair<uint32_t, uint32_t>, uint32_t> variables_; ///< By type and attachment.
 };
@@ -153,9 +152,9 @@ private:
 } // namespace
 
 void read_attachments(std::span<const FetchedVariable> fetched, Editor& module,
-                      Reflection& reflection)
+                      ProgramInterface& interface)
 {
-   AttachmentReader reader(module, reflection);
+   AttachmentReader reader(module, interface);
    for (const FetchedVariable& each : fetched) {
       if (const std::optional<Editor::Variable> variable = find_variable(module, each.name))
          reader.fill(*variable, each);

@@ -1,5 +1,5 @@
 // OpenGL's units and binding points can change after linking and overlap between kinds, so every
-// resource gets a descriptor of its own, and the reflection table remembers what the source said.
+// resource gets a descriptor of its own, and the ProgramInterface keeps the source's number.
 
 #include "compiler/glsl/globals.h"
 #include "compiler/glsl/layout.h"
@@ -18,39 +18,23 @@ using Kind = Resource::Kind;
 
 constexpr uint32_t max_descriptors = 1 << 16;
 
-spv::Dim dim_of(const Editor& module, uint32_t image_type)
-{
-   return module.definition(image_type).as<spv::Dim>(1);
-}
-
-Resource make_resource(Kind kind, uint32_t set, DescriptorType type)
-{
-   return {.kind = kind, .descriptor = {.set = set, .type = type}};
-}
-
 std::optional<Resource> classify(const Editor& module, StorageClass storage, uint32_t type)
 {
-   using enum DescriptorType;
    if (storage == StorageClass::AtomicCounter)
-      return make_resource(Kind::AtomicCounters, storage_set, StorageBuffer);
+      return Resource{Kind::AtomicCounters, {storage_set}};
    if (storage == StorageClass::StorageBuffer ||
        (storage == StorageClass::Uniform && module.decoration({type}, Decoration::BufferBlock)))
-      return make_resource(Kind::StorageBlock, storage_set, StorageBuffer);
+      return Resource{Kind::StorageBlock, {storage_set}};
    if (storage == StorageClass::Uniform)
-      return make_resource(Kind::UniformBlock, uniform_set, UniformBuffer);
-   if (module.opcode(type) == Op::OpTypeImage) {
-      const bool buffer = dim_of(module, type) == spv::Dim::Buffer;
-      return make_resource(Kind::Image, image_set, buffer ? StorageTexelBuffer : StorageImage);
-   }
-   if (module.opcode(type) == Op::OpTypeSampledImage) {
-      const spv::Dim dim = dim_of(module, module.definition(type)[0]);
-      Resource sampler =
-         make_resource(Kind::Sampler, sampler_set,
-                       dim == spv::Dim::Buffer ? UniformTexelBuffer : CombinedImageSampler);
-      sampler.is_rectangle = dim == spv::Dim::Rect;
-      return sampler;
-   }
-   return std::nullopt;
+      return Resource{Kind::UniformBlock, {uniform_set}};
+   if (module.opcode(type) == Op::OpTypeImage)
+      return Resource{Kind::Image, {image_set}};
+   if (module.opcode(type) != Op::OpTypeSampledImage)
+      return std::nullopt;
+   const Instruction image = module.definition(module.definition(type)[0]);
+   return Resource{.kind = Kind::Sampler,
+                   .descriptor = {sampler_set},
+                   .is_rectangle = image.as<spv::Dim>(1) == spv::Dim::Rect};
 }
 
 /// Records the dimensions of an array of descriptors, and returns their number.
@@ -149,28 +133,29 @@ bool counts_up_from_zero(const Resource& resource, std::span<Unit> units)
 
 } // namespace
 
-uint32_t bind_variable(Editor& module, const Editor::Variable& variable, Reflection& reflection)
+uint32_t bind_variable(Editor& module, const Editor::Variable& variable,
+                       ProgramInterface& interface)
 {
    Resource resource = describe(module, variable);
    if (resource.kind == Kind::AtomicCounters)
       lay_out_counters(module, variable);
-   const DescriptorBinding descriptor =
-      add_or_merge(std::move(resource), reflection.resources).descriptor;
+   const DescriptorRange descriptor =
+      add_or_merge(std::move(resource), interface.resources).descriptor;
    module.remove_decoration({variable.id}, Decoration::Location);
    module.decorate({variable.id}, Decoration::DescriptorSet, descriptor.set);
    module.decorate({variable.id}, Decoration::Binding, descriptor.binding);
    return descriptor.binding;
 }
 
-void assign_bindings(std::span<Editor> modules, std::span<Unit> units, Reflection& reflection)
+void assign_bindings(std::span<Editor> modules, std::span<Unit> units, ProgramInterface& interface)
 {
    for (Editor& module : modules) {
       for (const Editor::Variable& variable : module.variables()) {
          if (classify(module, variable.storage, module.without_arrays(variable.type)))
-            bind_variable(module, variable, reflection);
+            bind_variable(module, variable, interface);
       }
    }
-   for (Resource& resource : reflection.resources) {
+   for (Resource& resource : interface.resources) {
       const bool has_units = resource.kind == Kind::Sampler || resource.kind == Kind::Image;
       if (has_units && resource.gl_binding == 0 && !counts_up_from_zero(resource, units))
          resource.gl_binding.reset();

@@ -5,6 +5,7 @@
 #include "compiler/glsl/mends.h"
 #include "compiler/glsl/phone_extensions.h"
 #include "compiler/glsl/translate.h"
+#include "compiler/spirv/reflect.h"
 
 #include <algorithm>
 
@@ -17,10 +18,10 @@ void link_opengl(std::span<Editor> modules, std::span<Unit> units, Program& prog
    assign_locations(modules, units, program);
    if (program.key.broadcast_color)
       program.key.color_attachments = 1; // Until a caller knows of more.
-   assign_bindings(modules, units, program.reflection);
+   assign_bindings(modules, units, program.interface);
    for (Editor& module : modules)
-      lower_struct_samplers(module, program.reflection);
-   place_loose_uniforms(modules, program.reflection);
+      lower_struct_samplers(module, program.interface);
+   place_loose_uniforms(modules, program.interface);
 }
 
 /// The sources, read in one way.
@@ -45,7 +46,7 @@ public:
       Program program;
       if (units_.front().is_opengl()) {
          link_opengl(modules_, units_, program);
-         link_phone_features(phone_features, modules_, program.reflection);
+         link_phone_features(phone_features, modules_, program.interface);
       }
       for (const Editor& module : modules_)
          program.stages.push_back(
@@ -137,10 +138,8 @@ Pipeline Program::pipeline() const
    Pipeline result{.key = key};
    for (const CompiledStage& stage : stages)
       result.stages.push_back({.stage = stage.stage, .spirv = stage.spirv, .name = stage.name});
-   if (!reflection.default_uniforms.empty())
-      result.layout.bindings.push_back({uniform_set, default_uniform_binding});
-   for (const Resource& resource : reflection.resources)
-      result.layout.bindings.push_back(resource.descriptor);
+   if (key.conventions == Conventions::OpenGl)
+      result.layout = spirv::declared_layout(result.stages);
    return result;
 }
 

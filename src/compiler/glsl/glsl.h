@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "compiler/glsl/reflection.h"
+#include "compiler/glsl/program_interface.h"
 #include "halfpipe/compiler.h"
 
 namespace halfpipe::glsl {
@@ -53,11 +53,11 @@ struct CompiledStage {
 struct Program {
    std::vector<CompiledStage> stages; ///< In the order of Stage.
    PipelineKey key;
-   Reflection reflection; ///< Empty for Vulkan's GLSL.
+   ProgramInterface interface; ///< Empty for Vulkan's GLSL.
    std::vector<Diagnostic> warnings;
 
    /// What halfpipe::compile takes. It points into this program, which must outlive it. The layout
-   /// is filled in only for OpenGL: Vulkan's is for halfpipe::reflect_layout to find.
+   /// is reflected only for OpenGL, since a Vulkan application brings its own. Throws an Error.
    Pipeline pipeline() const;
 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/glsl/editor.h"
-#include "compiler/glsl/reflection.h"
+#include "compiler/glsl/program_interface.h"
 
 namespace halfpipe::glsl {
 

@@ -17,15 +17,16 @@ void assign_locations(std::span<Editor> modules, std::span<Unit> units, Program&
 void split_varyings(Editor& module, spv::StorageClass storage);
 
 /// Gives each sampler, image, block and atomic counter a set and a binding.
-void assign_bindings(std::span<Editor> modules, std::span<Unit> units, Reflection& reflection);
+void assign_bindings(std::span<Editor> modules, std::span<Unit> units, ProgramInterface& interface);
 
 /// Does the same for one variable that is such a resource, and returns its binding.
-uint32_t bind_variable(Editor& module, const Editor::Variable& variable, Reflection& reflection);
+uint32_t bind_variable(Editor& module, const Editor::Variable& variable,
+                       ProgramInterface& interface);
 
 /// Turns the samplers inside structs into indices. Comes between the step above and the one below.
-void lower_struct_samplers(Editor& module, Reflection& reflection);
+void lower_struct_samplers(Editor& module, ProgramInterface& interface);
 
 /// Moves the uniforms that stand outside blocks into the default uniform buffer.
-void place_loose_uniforms(std::span<Editor> modules, Reflection& reflection);
+void place_loose_uniforms(std::span<Editor> modules, ProgramInterface& interface);
 
 } // namespace halfpipe::glsl

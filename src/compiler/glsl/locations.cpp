@@ -164,14 +164,14 @@ void assign(std::vector<Port>& ports, Locations locations)
    }
 }
 
-void assign_attributes(Editor& module, Reflection& reflection)
+void assign_attributes(Editor& module, ProgramInterface& interface)
 {
    std::vector<Port> ports;
    add_ports(module, StorageClass::Input, ports);
    std::ranges::stable_partition(ports, [](const Port& port) { return port.name == "gl_Vertex"; });
    assign(ports, {max_attribute_locations, "vertex inputs"});
    for (const Port& port : ports)
-      reflection.vertex_inputs.push_back({std::string(port.name), *port.location});
+      interface.vertex_inputs.push_back({std::string(port.name), *port.location});
 }
 
 StorageClass storage_of_varyings(const Editor& module)
@@ -273,7 +273,7 @@ void assign_locations(std::span<Editor> modules, std::span<Unit> units, Program&
    assign_varyings(modules, program.key);
    for (Editor& module : modules) {
       if (module.stage() == Stage::Vertex)
-         assign_attributes(module, program.reflection);
+         assign_attributes(module, program.interface);
       else if (module.stage() == Stage::Fragment)
          assign_colors(module, units, program.key);
    }

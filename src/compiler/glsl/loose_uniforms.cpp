@@ -74,9 +74,9 @@ void take_initializer(const Editor& module, const Editor::Variable& variable, st
    flatten(module, variable.initializer, initializers[std::string(name)] = {});
 }
 
-void place_stage(Editor& module, Reflection& reflection, Initializers& initializers)
+void place_stage(Editor& module, ProgramInterface& interface, Initializers& initializers)
 {
-   std::vector<uint8_t>& buffer = reflection.default_uniforms;
+   std::vector<uint8_t>& buffer = interface.default_uniforms;
    std::map<uint32_t, uint32_t> sampler_counts;
    for (const Editor::Variable& variable : module.variables()) {
       if (variable.storage != spv::StorageClass::UniformConstant ||
@@ -88,7 +88,7 @@ void place_stage(Editor& module, Reflection& reflection, Initializers& initializ
          module.remove(module.definition(variable.id));
          continue;
       }
-      Field& uniform = reflection.uniforms.emplace_back();
+      Field& uniform = interface.uniforms.emplace_back();
       uniform.name = module.name(target);
       uint32_t type = variable.type;
       const Extent extent = lay_out(module, type, uniform);
@@ -119,15 +119,15 @@ void place_stage(Editor& module, Reflection& reflection, Initializers& initializ
 
 } // namespace
 
-void place_loose_uniforms(std::span<Editor> modules, Reflection& reflection)
+void place_loose_uniforms(std::span<Editor> modules, ProgramInterface& interface)
 {
    Initializers initializers;
    for (Editor& module : modules)
-      place_stage(module, reflection, initializers);
+      place_stage(module, interface, initializers);
    // One stage's initializer holds for the other's copy too.
-   for (const Field& uniform : reflection.uniforms) {
+   for (const Field& uniform : interface.uniforms) {
       if (const auto found = initializers.find(uniform.name); found != initializers.end())
-         write_initializer(found->second, uniform, reflection.default_uniforms);
+         write_initializer(found->second, uniform, interface.default_uniforms);
    }
 }
 

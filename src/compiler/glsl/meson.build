@@ -42,7 +42,7 @@ libglsl = static_library(
     'mend_sources.cpp',
     'phone_extensions.cpp',
     'positions.cpp',
-    'reflection.cpp',
+    'program_interface.cpp',
     'rewriting.cpp',
     'split_varyings.cpp',
     'struct_samplers.cpp',

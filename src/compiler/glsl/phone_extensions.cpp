@@ -13,10 +13,10 @@ constexpr std::string_view offered[] = {
    "GL_KHR_blend_equation_advanced",  "GL_KHR_blend_equation_advanced_coherent",
 };
 
-void mark_yuv_resources(const PhoneFeatures& features, Reflection& reflection)
+void mark_yuv_resources(const PhoneFeatures& features, ProgramInterface& interface)
 {
-   reflection.has_yuv_output = features.has_yuv_output;
-   for (Resource& resource : reflection.resources)
+   interface.has_yuv_output = features.has_yuv_output;
+   for (Resource& resource : interface.resources)
       resource.is_raw_yuv = std::ranges::count(features.yuv_samplers, resource.field.name) > 0;
 }
 
@@ -52,15 +52,15 @@ PhoneFeatures rewrite_phone_extensions(std::span<Unit> units)
 }
 
 void link_phone_features(const PhoneFeatures& features, std::span<Editor> modules,
-                         Reflection& reflection)
+                         ProgramInterface& interface)
 {
-   mark_yuv_resources(features, reflection);
-   reflection.blend_equations = features.blend_equations;
+   mark_yuv_resources(features, interface);
+   interface.blend_equations = features.blend_equations;
    for (Editor& module : modules) {
       if (module.stage() != Stage::Fragment || features.fetched.empty())
          continue;
       module.commit();
-      read_attachments(features.fetched, module, reflection);
+      read_attachments(features.fetched, module, interface);
       if (features.blend_equations)
          blend_color_output(module);
    }

@@ -17,12 +17,12 @@ struct FetchedVariable {
    bool is_coherent = true;
 };
 
-/// What the rewritten text leaves for the SPIR-V and the reflection.
+/// What the rewritten text leaves for the SPIR-V and the ProgramInterface.
 struct PhoneFeatures {
    std::vector<FetchedVariable> fetched;
    std::vector<std::string> yuv_samplers;
    bool has_yuv_output = false;
-   uint32_t blend_equations = 0; ///< As in Reflection.
+   uint32_t blend_equations = 0; ///< As in ProgramInterface.
 };
 
 /// Defines the extensions' macros. It must come before anything expands the unit.
@@ -35,7 +35,7 @@ PhoneFeatures rewrite_phone_extensions(std::span<Unit> units);
 
 /// Comes after the outputs have locations and the other resources have bindings.
 void link_phone_features(const PhoneFeatures& features, std::span<Editor> modules,
-                         Reflection& reflection);
+                         ProgramInterface& interface);
 
 // The parts of those steps, each in a file of its own.
 
@@ -43,7 +43,7 @@ void rewrite_framebuffer_fetch(Unit& unit, PhoneFeatures& features);
 void rewrite_yuv_target(Unit& unit, PhoneFeatures& features);
 void rewrite_advanced_blending(std::span<Unit> units, PhoneFeatures& features);
 void read_attachments(std::span<const FetchedVariable> fetched, Editor& module,
-                      Reflection& reflection);
+                      ProgramInterface& interface);
 void blend_color_output(Editor& module);
 
 } // namespace halfpipe::glsl

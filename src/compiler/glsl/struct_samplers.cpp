@@ -20,7 +20,7 @@ constexpr auto uniform_constant = static_cast<uint32_t>(spv::StorageClass::Unifo
 
 class Lowering {
 public:
-   Lowering(Editor& module, Reflection& reflection) : module_(module), reflection_(reflection) {}
+   Lowering(Editor& module, ProgramInterface& interface) : module_(module), interface_(interface) {}
 
    void run()
    {
@@ -74,7 +74,7 @@ private:
       const uint32_t type = module_.declare(Op::OpTypeArray, {sampler, length});
       const uint32_t pointer = module_.declare(Op::OpTypePointer, {uniform_constant, type});
       array.variable = module_.declare(Op::OpVariable, {pointer, uniform_constant});
-      array.binding = bind_variable(module_, {array.variable, type}, reflection_);
+      array.binding = bind_variable(module_, {array.variable, type}, interface_);
    }
 
    /// `type` with uint in place of the sampler, declared before `user`.
@@ -129,7 +129,7 @@ private:
    }
 
    Editor& module_;
-   Reflection& reflection_;
+   ProgramInterface& interface_;
    uint32_t uint_ = 0;
    std::map<uint32_t, SamplerArray> arrays_; ///< By the sampler's type.
    std::vector<Target> members_;
@@ -138,9 +138,9 @@ private:
 
 } // namespace
 
-void lower_struct_samplers(Editor& module, Reflection& reflection)
+void lower_struct_samplers(Editor& module, ProgramInterface& interface)
 {
-   Lowering(module, reflection).run();
+   Lowering(module, interface).run();
 }
 
 } // namespace halfpipe::glsl

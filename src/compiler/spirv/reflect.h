@@ -1,10 +1,15 @@
-// What a module declares, found without translating its functions. These throw as read() does.
+// Reflection: the entry points, specialization constants and resources of a module. Every layout
+// that a caller does not give comes from here. These throw as read() does.
 
 #pragma once
 
 #include "halfpipe/pipeline.h"
 
 #include <optional>
+
+namespace halfpipe::nir {
+class Shader;
+}
 
 namespace halfpipe::spirv {
 
@@ -34,8 +39,16 @@ struct ScalarType {
 /// None if no specialization constant has that SpecId.
 std::optional<ScalarType> spec_constant_type(std::span<const uint32_t> words, uint32_t spec_id);
 
-/// A binding for each variable in the module's order, though several may share one, and the size of
-/// the push constants. Array sizes follow the specialization.
-PipelineLayout declared_resources(const StageSource& source);
+// Each of the layouts is sorted by set and binding, and has one entry for variables that share a
+// binding. Array sizes follow the specialization.
+
+/// The smallest layout that holds every resource that the modules declare.
+PipelineLayout declared_layout(std::span<const StageSource> stages);
+
+/// Only the resources that the entry points use. This is slower, since it translates them.
+PipelineLayout used_layout(std::span<const StageSource> stages);
+
+/// The resources that the variables of these shaders need.
+PipelineLayout layout_of(std::span<const nir::Shader> shaders);
 
 } // namespace halfpipe::spirv

@@ -8,7 +8,7 @@
 namespace halfpipe::glsl {
 namespace {
 
-Reflection fixed_reflection()
+ProgramInterface fixed_interface()
 {
    using Kind = Resource::Kind;
    const Field vector{.name = "v", .scalar = Scalar::Int, .rows = 3};
@@ -21,10 +21,10 @@ Reflection fixed_reflection()
       .uniforms = {vector, matrix, structs, projection},
       .default_uniforms = std::vector<uint8_t>(240),
       .resources = {{.kind = Kind::Sampler,
-                     .descriptor = {sampler_set, 0, DescriptorType::CombinedImageSampler, 2},
+                     .descriptor = {sampler_set, 0, 2},
                      .field = {.name = "t", .dimensions = {{2, 1}}}},
                     {.kind = Kind::UniformBlock,
-                     .descriptor = {uniform_set, 1, DescriptorType::UniformBuffer, 2},
+                     .descriptor = {uniform_set, 1, 2},
                      .field = {.name = "B", .dimensions = {{2, 1}}, .members = {vector, matrix}},
                      .bytes = 80,
                      .has_instance_name = true}},
@@ -38,7 +38,7 @@ Program compile(std::span<const Source> sources, const Options&)
 {
    if (sources.empty())
       fail("the program has no shader");
-   Program program{.reflection = fixed_reflection()};
+   Program program{.interface = fixed_interface()};
    for (const Source& source : sources)
       program.stages.push_back({source.stage});
    return program;

@@ -55,15 +55,15 @@ std::string error_of(Step step)
    return "no error";
 }
 
-float default_value(const Reflection& reflection, std::string_view path, uint32_t column,
+float default_value(const ProgramInterface& interface, std::string_view path, uint32_t column,
                     uint32_t row)
 {
-   for (const Field& uniform : reflection.uniforms) {
+   for (const Field& uniform : interface.uniforms) {
       if (const std::optional<Leaf> leaf = find_leaf(uniform, path)) {
          float value = 0;
          std::memcpy(&value,
-                     &reflection.default_uniforms.at(leaf->offset +
-                                                     leaf->field->component_offset(column, row)),
+                     &interface.default_uniforms.at(leaf->offset +
+                                                    leaf->field->component_offset(column, row)),
                      4);
          return value;
       }
@@ -113,8 +113,8 @@ TEST(Bindings, AreSharedBetweenStagesAndOtherwiseUnique)
    EXPECT_EQ(decoration(program.stages[0], "both", Decoration::Binding), 0);
    EXPECT_EQ(decoration(program.stages[1], "both", Decoration::Binding), 0);
    EXPECT_EQ(decoration(program.stages[1], "own", Decoration::Binding), 1);
-   ASSERT_EQ(program.reflection.resources.size(), 2);
-   EXPECT_EQ(program.reflection.resources[1].gl_binding, 5);
+   ASSERT_EQ(program.interface.resources.size(), 2);
+   EXPECT_EQ(program.interface.resources[1].gl_binding, 5);
    EXPECT_EQ(program.pipeline().layout.bindings[1].count, 2);
 }
 
@@ -124,7 +124,7 @@ TEST(Uniforms, SharedBlocksAreStd140)
       uniform B { float a; vec3 b; float c[2]; layout(row_major) mat2x3 d; bool e; }; out vec4 o;
       void main() { o = vec4(a); })");
    std::vector<uint32_t> offsets;
-   for (const Field& member : program.reflection.resources.at(0).field.members)
+   for (const Field& member : program.interface.resources.at(0).field.members)
       offsets.push_back(member.offset);
    EXPECT_EQ(offsets, (std::vector<uint32_t>{0, 16, 32, 64, 112}));
 }
@@ -135,10 +135,10 @@ TEST(Uniforms, InitializersFillTheDefaultBuffer)
       struct S { float f; mat2 m; };
       uniform S s[2] = S[](S(1, mat2(2, 3, 4, 5)), S(6, mat2(7, 8, 9, 10))); uniform vec3 zero;
       void main() { gl_FragColor = vec4(zero, s[1].f); })");
-   EXPECT_EQ(default_value(program.reflection, "s[1].f", 0, 0), 6);
-   EXPECT_EQ(default_value(program.reflection, "s[1].m", 1, 0), 9);
-   EXPECT_EQ(default_value(program.reflection, "zero", 0, 2), 0);
-   EXPECT_EQ(default_value(program.reflection, "s[2].f", 0, 0), -1);
+   EXPECT_EQ(default_value(program.interface, "s[1].f", 0, 0), 6);
+   EXPECT_EQ(default_value(program.interface, "s[1].m", 1, 0), 9);
+   EXPECT_EQ(default_value(program.interface, "zero", 0, 2), 0);
+   EXPECT_EQ(default_value(program.interface, "s[2].f", 0, 0), -1);
 }
 
 TEST(Precision, MeansNothingOnTheDesktop)

@@ -1,6 +1,7 @@
 // Extensions that are newer than some assemblers, and so are written by number; and what a module
 // may hold without its entry point being refused.
 
+#include "compiler/spirv/reflect.h"
 #include "compiler/spirv/spv.h"
 #include "compiler/spirv/tests/harness.h"
 #include "pipeline/layout.h"
@@ -113,7 +114,7 @@ TEST(Unused, CapabilitiesTypesVariablesAndFunctions)
    EXPECT_EQ(refusal(module), "");
 
    const std::array stages{StageSource{Stage::Compute, module}};
-   const PipelineLayout layout = pipeline::declared_layout(stages);
+   const PipelineLayout layout = pipeline::default_layout(stages);
    ASSERT_EQ(layout.bindings.size(), 1);
    EXPECT_EQ(layout.bindings[0].type, DescriptorType::StorageBuffer);
    EXPECT_EQ(run(stages[0], {0}), Words{3});
@@ -137,10 +138,26 @@ TEST(Unused, BindingsStayInTheLayoutWhereTheyFit)
          buffer Unused { uint y; };
          layout(binding = 0) buffer Data { uint x; };
          void main() { x = 1; })");
-      return pipeline::declared_layout(std::array{StageSource{Stage::Compute, module}}).bindings;
+      return pipeline::default_layout(std::array{StageSource{Stage::Compute, module}}).bindings;
    };
    EXPECT_EQ(bindings("3").size(), 2);
    EXPECT_EQ(bindings("5").size(), 1);
+}
+
+TEST(Reflection, ACountOfDescriptorsDoesNotWrap)
+{
+   const std::string declarations = R"(
+      %sampler = OpTypeSampler
+      %many = OpConstant %uint 65536
+      %row = OpTypeArray %sampler %many
+      %square = OpTypeArray %row %many
+      %square_ptr = OpTypePointer UniformConstant %square
+      %samplers = OpVariable %square_ptr UniformConstant)";
+   const Words module =
+      from_assembly(stored("%c3", "%c0"), declarations, "OpDecorate %samplers Binding 1");
+   const std::array stages{StageSource{Stage::Compute, module}};
+   EXPECT_EQ(declared_layout(stages).bindings.at(1).count, UINT32_MAX);
+   EXPECT_EQ(pipeline::default_layout(stages).bindings.size(), 1);
 }
 
 TEST(Unused, NarrowStorageOnAGpuWithout)
@@ -151,7 +168,7 @@ TEST(Unused, NarrowStorageOnAGpuWithout)
          layout(binding = 0) buffer Data { uint x; uint16_t narrow; };
          void main() { )" + statement + "}");
       const std::vector<StageSource> stages{{Stage::Compute, module}};
-      return compile({stages, pipeline::declared_layout(stages)}, {.gpu = Gpu::A630})
+      return compile({stages, pipeline::default_layout(stages)}, {.gpu = Gpu::A630})
          .value.has_value();
    };
    EXPECT_TRUE(compiles("x = 1;"));

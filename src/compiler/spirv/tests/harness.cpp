@@ -63,7 +63,7 @@ Words run(const StageSource& source, Words buffer, uint32_t groups, pipeline::Fi
    const KernelInterface interface =
       is_kernel_module(source.spirv)
          ? kernel_interface(source)
-         : KernelInterface{.layout = pipeline::declared_layout({&source, 1})};
+         : KernelInterface{.layout = pipeline::default_layout({&source, 1})};
    pipeline::Unit unit = pipeline::read({{source}, interface.layout}, {.validate = true}, fidelity);
    pipeline::run_passes(unit);
 
@@ -101,7 +101,7 @@ try {
    entry_points(module);
    const std::vector<StageSource> stages{{stage, module}};
    const Result<CompiledPipeline> code =
-      compile({stages, pipeline::declared_layout(stages)}, {.validate = true});
+      compile({stages, pipeline::default_layout(stages)}, {.validate = true});
    if (code.value)
       return "";
    const Diagnostic& why = code.diagnostics.at(0);

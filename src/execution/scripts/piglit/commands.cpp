@@ -15,7 +15,7 @@ class Runner : public Test {
 public:
    Runner(inputs::ShaderTest test, const RunOptions& options)
       : test_(std::move(test)), options_(options), context_(test_, options_),
-        table_(VertexTable::read(test_, context_.reflection())), regions_(test_),
+        table_(VertexTable::read(test_, context_.interface())), regions_(test_),
         in_(scan(test_.commands))
    {
    }
@@ -199,7 +199,7 @@ private:
                 2 * box[2] / test_.width, 2 * box[3] / test_.height};
       }
       VertexTable corners = VertexTable::rectangle(
-         box, textured ? std::optional(read_floats<4>(in_)) : std::nullopt, context_.reflection());
+         box, textured ? std::optional(read_floats<4>(in_)) : std::nullopt, context_.interface());
       draw(corners, Topology::TriangleStrip, {.count = 4});
    }
 

@@ -6,7 +6,7 @@ namespace halfpipe::scripts::piglit {
 
 Context::Context(const inputs::ShaderTest& test, const RunOptions& options)
    : test_(test), options_(options.engine), program_(inputs::compile_shader_test(test)),
-     memory(options.memory_limit), uniforms(program_.reflection, memory),
+     memory(options.memory_limit), uniforms(program_.interface, memory),
      targets{std::make_shared<Texture>(memory, device::Format::R8G8B8A8_UNORM,
                                        device::Extent{test.width, test.height})}
 {
@@ -64,7 +64,7 @@ device::ImageView Context::attachment(uint32_t number)
 device::RasterState Context::raster_state() const
 {
    device::RasterState state = device::RasterState::open_gl();
-   for (const glsl::Resource& resource : reflection().resources) {
+   for (const glsl::Resource& resource : interface().resources) {
       state.orders_overlaps |= resource.is_coherent;
       state.reads_depth_stencil |= resource.attachment >= glsl::depth_attachment;
    }
@@ -76,12 +76,12 @@ device::Descriptor Context::descriptor(size_t resource, uint32_t element)
    using Kind = glsl::Resource::Kind;
    const uint32_t unit = uniforms.unit(resource, element);
    device::Descriptor result;
-   switch (reflection().resources[resource].kind) {
+   switch (interface().resources[resource].kind) {
    case Kind::Sampler:
       if (const auto found = textures.find(unit); found != textures.end()) {
          result.image = found->second->sampled_view();
          result.sampler = found->second->sampler;
-         result.sampler.unnormalized_coordinates = reflection().resources[resource].is_rectangle;
+         result.sampler.unnormalized_coordinates = interface().resources[resource].is_rectangle;
       }
       break;
    case Kind::Image:
@@ -94,7 +94,7 @@ device::Descriptor Context::descriptor(size_t resource, uint32_t element)
    case Kind::StorageBlock: result.buffer = storage_buffers[unit].memory(); break;
    case Kind::AtomicCounters: result.buffer = counter_buffers[unit].memory(); break;
    case Kind::Attachment:
-      result.image = attachment(reflection().resources[resource].attachment);
+      result.image = attachment(interface().resources[resource].attachment);
       break;
    }
    return result;
@@ -104,8 +104,8 @@ device::Bindings Context::bindings()
 {
    device::Bindings result;
    result.at(glsl::uniform_set, glsl::default_uniform_binding).buffer = uniforms.default_buffer();
-   for (size_t resource = 0; resource < reflection().resources.size(); ++resource) {
-      const DescriptorBinding& binding = reflection().resources[resource].descriptor;
+   for (size_t resource = 0; resource < interface().resources.size(); ++resource) {
+      const glsl::DescriptorRange& binding = interface().resources[resource].descriptor;
       for (uint32_t element = 0; element < binding.count; ++element)
          result.at(binding.set, binding.binding, element) = descriptor(resource, element);
    }

@@ -17,7 +17,7 @@ public:
    /// Compiles the GLSL, and keeps references to both arguments.
    Context(const inputs::ShaderTest& test, const RunOptions& options);
 
-   const glsl::Reflection& reflection() const { return program_.reflection; }
+   const glsl::ProgramInterface& interface() const { return program_.interface; }
    bool has_color_varyings() const { return program_.key.clamped_outputs != 0; }
 
    /// Compiles the program for the present state, unless that has been done.

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/glsl/reflection.h"
+#include "compiler/glsl/program_interface.h"
 #include "execution/scripts/scanner.h"
 #include "inputs/shader_test.h"
 

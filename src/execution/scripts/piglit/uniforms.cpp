@@ -76,11 +76,11 @@ UniformValue identity(uint32_t size)
 
 } // namespace
 
-Uniforms::Uniforms(const glsl::Reflection& reflection, MemoryBudget& memory)
-   : reflection_(reflection), default_buffer_(memory.allocate(reflection.default_uniforms.size()))
+Uniforms::Uniforms(const glsl::ProgramInterface& interface, MemoryBudget& memory)
+   : interface_(interface), default_buffer_(memory.allocate(interface.default_uniforms.size()))
 {
-   std::ranges::copy(reflection.default_uniforms, default_buffer().bytes);
-   for (const Resource& resource : reflection.resources) {
+   std::ranges::copy(interface.default_uniforms, default_buffer().bytes);
+   for (const Resource& resource : interface.resources) {
       ResourceState& state = state_.emplace_back();
       for (uint32_t i = 0; i < resource.descriptor.count; ++i) {
          state.units.push_back(resource.gl_binding ? *resource.gl_binding + i : 0);
@@ -93,7 +93,7 @@ Uniforms::Uniforms(const glsl::Reflection& reflection, MemoryBudget& memory)
 
 void Uniforms::set_built_ins()
 {
-   for (const glsl::Field& uniform : reflection_.uniforms) {
+   for (const glsl::Field& uniform : interface_.uniforms) {
       if (!uniform.name.starts_with("gl_") || uniform.name == "gl_DepthRange")
          continue;
       if (uniform.columns == 1)
@@ -107,7 +107,7 @@ void Uniforms::set_built_ins()
 
 void Uniforms::set_projection(const std::array<float, 16>& matrix)
 {
-   for (const glsl::Field& uniform : reflection_.uniforms) {
+   for (const glsl::Field& uniform : interface_.uniforms) {
       if (!uniform.name.starts_with("gl_") || uniform.name.find("Projection") == std::string::npos)
          continue;
       if (!uniform.name.ends_with("Matrix"))
@@ -142,7 +142,7 @@ void Uniforms::read_assignment(Scanner& in)
 bool Uniforms::set_loose(std::string_view path, const UniformValue& value)
 {
    bool found = false;
-   for (const glsl::Field& uniform : reflection_.uniforms) {
+   for (const glsl::Field& uniform : interface_.uniforms) {
       const std::optional<glsl::Leaf> leaf = glsl::find_leaf(uniform, path);
       if (!leaf)
          continue;
@@ -159,7 +159,7 @@ bool Uniforms::set_loose(std::string_view path, const UniformValue& value)
 void Uniforms::set_struct_sampler(glsl::Leaf leaf, uint32_t unit)
 {
    for (size_t i = 0; i < state_.size(); ++i) {
-      const DescriptorBinding& descriptor = reflection_.resources[i].descriptor;
+      const glsl::DescriptorRange& descriptor = interface_.resources[i].descriptor;
       if (descriptor.set == glsl::sampler_set && descriptor.binding == leaf.field->sampler_binding)
          state_[i].units[default_buffer().load(leaf.offset, 4)] = unit;
    }
@@ -167,7 +167,7 @@ void Uniforms::set_struct_sampler(glsl::Leaf leaf, uint32_t unit)
 
 bool Uniforms::set_in_resource(size_t index, std::string_view path, const UniformValue& value)
 {
-   const Resource& resource = reflection_.resources[index];
+   const Resource& resource = interface_.resources[index];
    if (resource.kind == Resource::Kind::Sampler || resource.kind == Resource::Kind::Image) {
       const std::optional<glsl::Leaf> leaf = glsl::find_leaf(resource.field, path);
       if (!leaf)

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/glsl/reflection.h"
+#include "compiler/glsl/program_interface.h"
 #include "execution/device/format.h"
 #include "execution/scripts/budget.h"
 #include "execution/scripts/scanner.h"
@@ -21,7 +21,7 @@ struct UniformValue {
 class Uniforms {
 public:
    /// Keeps a reference to `reflection`.
-   Uniforms(const glsl::Reflection& reflection, MemoryBudget& memory);
+   Uniforms(const glsl::ProgramInterface& interface, MemoryBudget& memory);
 
    /// Reads what follows `uniform`.
    void read_assignment(Scanner& in);
@@ -56,7 +56,7 @@ private:
    bool set_in_resource(size_t resource, std::string_view path, const UniformValue& value);
    void set_struct_sampler(glsl::Leaf leaf, uint32_t unit);
 
-   const glsl::Reflection& reflection_;
+   const glsl::ProgramInterface& interface_;
    device::Allocation default_buffer_;
    std::vector<ResourceState> state_;
    uint32_t block_element_ = 0;

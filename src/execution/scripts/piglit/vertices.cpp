@@ -5,7 +5,7 @@
 namespace halfpipe::scripts::piglit {
 namespace {
 
-std::optional<uint32_t> find_input(const glsl::Reflection& program,
+std::optional<uint32_t> find_input(const glsl::ProgramInterface& program,
                                    std::initializer_list<std::string_view> names)
 {
    for (const glsl::VertexInput& input : program.vertex_inputs) {
@@ -26,7 +26,7 @@ device::Format format_of(glsl::Scalar type, uint32_t count)
 } // namespace
 
 VertexTable::Columns VertexTable::parse_heading(std::string_view heading,
-                                                const glsl::Reflection& program)
+                                                const glsl::ProgramInterface& program)
 {
    Scanner parts(heading, 0, {.separators = "/"});
    const std::string_view name = parts.word("NAME/TYPE/COUNT");
@@ -47,7 +47,7 @@ void VertexTable::add(Columns columns)
    row_words_ += columns.count;
 }
 
-VertexTable VertexTable::read(const inputs::ShaderTest& test, const glsl::Reflection& program)
+VertexTable VertexTable::read(const inputs::ShaderTest& test, const glsl::ProgramInterface& program)
 {
    VertexTable table;
    Scanner in = scan(test.vertex_data);
@@ -68,7 +68,7 @@ VertexTable VertexTable::read(const inputs::ShaderTest& test, const glsl::Reflec
 
 VertexTable VertexTable::rectangle(const std::array<float, 4>& position,
                                    const std::optional<std::array<float, 4>>& texture,
-                                   const glsl::Reflection& program)
+                                   const glsl::ProgramInterface& program)
 {
    VertexTable table;
    std::vector<std::array<float, 4>> boxes = {position};

@@ -11,12 +11,12 @@ namespace halfpipe::scripts::piglit {
 class VertexTable {
 public:
    /// Empty if the test has no such section. Throws an Error with the file and line.
-   static VertexTable read(const inputs::ShaderTest& test, const glsl::Reflection& program);
+   static VertexTable read(const inputs::ShaderTest& test, const glsl::ProgramInterface& program);
 
    /// Each is x, y, width and height. The four vertices form a strip.
    static VertexTable rectangle(const std::array<float, 4>& position,
                                 const std::optional<std::array<float, 4>>& texture,
-                                const glsl::Reflection& program);
+                                const glsl::ProgramInterface& program);
 
    bool empty() const { return columns_.empty(); }
    uint32_t rows() const { return empty() ? 0 : words_.size() / row_words_; }
@@ -30,7 +30,7 @@ private:
       uint32_t count = 0;
    };
 
-   static Columns parse_heading(std::string_view heading, const glsl::Reflection& program);
+   static Columns parse_heading(std::string_view heading, const glsl::ProgramInterface& program);
    void add(Columns columns);
 
    std::vector<Columns> columns_;

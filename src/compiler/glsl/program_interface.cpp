@@ -1,4 +1,4 @@
-#include "compiler/glsl/reflection.h"
+#include "compiler/glsl/program_interface.h"
 
 #include <charconv>
 

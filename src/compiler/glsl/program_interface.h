@@ -1,4 +1,5 @@
-// What an OpenGL program calls its inputs, and where the front end put each of them.
+// The output of OpenGL's linker: the names by which an application sets a program's uniforms,
+// resources and attributes, and the set, binding, offset or location that each was given.
 
 #pragma once
 
@@ -76,6 +77,12 @@ struct Field {
    }
 };
 
+struct DescriptorRange {
+   uint32_t set = 0;
+   uint32_t binding = 0;
+   uint32_t count = 1; ///< An array of arrays is flattened.
+};
+
 struct Resource {
    enum class Kind : uint8_t {
       Sampler,
@@ -87,7 +94,7 @@ struct Resource {
    };
 
    Kind kind = Kind::Sampler;
-   DescriptorBinding descriptor; ///< An array of arrays is flattened.
+   DescriptorRange descriptor;
    /// The unit or binding point that the source gives the first element, if any.
    std::optional<uint32_t> gl_binding;
    /// Has the name of the variable or of the block, and a block's members. Strides in its own
@@ -107,7 +114,7 @@ struct VertexInput {
    uint32_t location = 0;
 };
 
-struct Reflection {
+struct ProgramInterface {
    /// Those outside blocks. Each stage has its own copy, so a name may come twice.
    std::vector<Field> uniforms;
    /// The default uniform buffer as the program starts: initializers, and zeros.
