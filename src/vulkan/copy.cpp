@@ -65,7 +65,8 @@ void record_copy(CommandBuffer& commands, const Box& to, const Box& from, VkExte
    });
 }
 
-/// Only one of the two can be above 1, or both say the same, between a 3D image and an array.
+/// The layers of an array and the depth of a 3D image both count as slices. Either at most one of
+/// the two is above 1, or they are equal.
 VkExtent3D with_layers(VkExtent3D extent, uint32_t layers)
 {
    return {extent.width, extent.height, std::max(extent.depth, layers)};

@@ -29,7 +29,8 @@ struct PipelineLayout {
 /// It keeps nothing of its layout, which may be destroyed first.
 struct DescriptorSet {
    struct Element {
-      /// A buffer runs to its end here, so that a dynamic offset can move `range` along it.
+      /// The descriptor of a buffer reaches to the end of the buffer, so that a dynamic offset can
+      /// move `range` along it.
       device::Descriptor descriptor;
       uint64_t range = 0;
       Mapping mapping;

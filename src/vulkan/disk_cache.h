@@ -15,7 +15,7 @@ class DiskCache {
 public:
    explicit DiskCache(std::string folder) : folder_(std::move(folder)) {}
 
-   /// Whatever lies in the key's place, for open_entry to judge.
+   /// The file for this key, which may be the entry of another key. open_entry checks it.
    std::string find(const Digest& key) const;
    /// Reports only its first failure, since the application has its pipeline all the same.
    void insert(const Digest& key, std::string_view entry);

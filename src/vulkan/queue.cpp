@@ -16,8 +16,9 @@ void set_event(Device& device, Event& event, bool value)
    device.monitor.change([&] { event.set = value; });
 }
 
-/// A thread that starts while this lives takes none of the application's signals. One that waits
-/// for a signal, having blocked it in every thread that it knows of, would be killed by it.
+/// Blocks all signals in the threads that start while it lives. An application may block a signal
+/// in all of its own threads and then wait for it. If ours received that signal, it would kill the
+/// process.
 class SignalsBlocked {
 public:
    SignalsBlocked()
@@ -93,7 +94,7 @@ try {
          execute(submission);
    }
 } catch (const device::Fault& fault) {
-   // As a fault does on hardware, one in the simulator takes the device with it.
+   // A fault in the simulator loses the device, as one on hardware does.
    const bool is_endless = fault.cause == device::Fault::Cause::Endless;
    report(fault.what() + std::string(is_endless ? " (see HALFPIPE_STEP_LIMIT)" : ""));
    device_.monitor.lose_device();

@@ -76,7 +76,7 @@ DeviceMemory::~DeviceMemory()
    if (address)
       device.monitor.change([&] { device.addresses.unmap(address); });
    madvise(memory.bytes, memory.size,
-           MADV_DONTNEED); // The pages go now, whoever holds the mapping.
+           MADV_DONTNEED); // Frees the pages, even if the mapping is still held.
 }
 
 BufferView::BufferView(Device&, const VkBufferViewCreateInfo& info)

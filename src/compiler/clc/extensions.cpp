@@ -39,8 +39,9 @@ bool has_extension(std::string_view name)
 
 std::vector<std::string> feature_flags(Version version)
 {
-   // The target claims all that clang knows, and clang's header claims more if it sees __SPIR__.
-   // Which of the two defines a given macro depends on clang's version, so both are told.
+   // clang's SPIR target defines the macros of all the extensions that clang knows, and its header
+   // defines more if it sees __SPIR__. Which of the two defines a given macro depends on clang's
+   // version, so both are overridden.
    std::vector<std::string> flags{"-U__SPIR__"};
    std::string offered = "-cl-ext=-all";
    for (const Feature& feature : features) {

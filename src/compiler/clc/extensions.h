@@ -16,7 +16,7 @@ bool has_extension(std::string_view name);
 /// The flags that make clang offer them, and no others.
 std::vector<std::string> feature_flags(Version version);
 
-/// Lines to put before the source, which take back the macros that no flag can.
+/// Lines to put before the source. They undefine the macros that no flag can turn off.
 std::string_view feature_prelude(Version version);
 
 } // namespace halfpipe::clc

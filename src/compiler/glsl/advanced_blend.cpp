@@ -1,7 +1,7 @@
-// GL_KHR_blend_equation_advanced. The Adreno's blender has none of these equations, so the shader
-// fetches the destination and blends after its own main. The equation is state of the draw, and
-// comes as a uniform. Those that the shader does not declare are constant branches, and cost
-// nothing.
+// GL_KHR_blend_equation_advanced. Fixed-function blending has none of these equations, so the
+// shader fetches the destination and blends after its own main. The equation is state of the draw,
+// and comes as a uniform. The equations that the shader does not declare are behind constant
+// branches, and cost nothing.
 
 #include "compiler/glsl/phone_extensions.h"
 #include "compiler/glsl/rewriting.h"
@@ -94,8 +94,8 @@ constexpr std::string_view blending = R"(
       f = vec3(halfpipe_hard_light(a.r, b.r), halfpipe_hard_light(a.g, b.g),
                halfpipe_hard_light(a.b, b.b));
    } else if (colordodge || colorburn) {
-      // A burn is a dodge of the complements. Both jump where a complement is 0, so that must be
-      // exact, which one minus a quotient is not.
+      // Colour burn is colour dodge applied to the complements. Both are discontinuous where a
+      // complement is 0, so the complement must be exact. One minus a quotient would not be.
       highp vec3 a = colorburn ? (destination.a - destination.rgb) * per_destination : d;
       highp vec3 b = colorburn ? s : (source.a - source.rgb) * per_source;
       f = vec3(halfpipe_dodge(a.r, b.r), halfpipe_dodge(a.g, b.g), halfpipe_dodge(a.b, b.b));

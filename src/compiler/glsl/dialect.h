@@ -1,4 +1,5 @@
-// Telling one GLSL from another by a glance at the text, so that it is nearly always parsed once.
+// Guesses the dialect and the version of GLSL from its tokens, so that glslang nearly always has to
+// parse it only once.
 
 #pragma once
 

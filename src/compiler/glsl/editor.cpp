@@ -1,6 +1,7 @@
 #include "compiler/glsl/editor.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::glsl {
 namespace {
@@ -61,6 +62,7 @@ std::vector<uint32_t> Editor::words() const
       if (!removed_[offset])
          out.insert(out.end(), instruction.begin(), instruction.end());
    }
+   assert(next == pending.end());
    return out;
 }
 
@@ -135,9 +137,9 @@ std::string_view Editor::name(Target target) const
    if (target.member == Target::whole)
       return parsed_.name(target.id);
    std::string_view found;
-   parsed_.for_each_member_decoration(target.id, [&](uint32_t member, Instruction said) {
-      if (member == target.member && said.op() == Op::OpMemberName)
-         found = said.string(0);
+   parsed_.for_each_member_decoration(target.id, [&](uint32_t member, Instruction decoration) {
+      if (member == target.member && decoration.op() == Op::OpMemberName)
+         found = decoration.string(0);
    });
    return found;
 }
@@ -180,10 +182,10 @@ std::vector<Instruction> Editor::returns_of_main() const
 Instruction Editor::parsed_decoration(Target target, spv::Decoration kind) const
 {
    Instruction found;
-   const auto consider = [&](uint32_t member, Instruction said) {
-      if (member == target.member && said.op() != Op::OpMemberName &&
-          said.as<spv::Decoration>(0) == kind && !removed_[offset_of(said)])
-         found = said;
+   const auto consider = [&](uint32_t member, Instruction decoration) {
+      if (member == target.member && decoration.op() != Op::OpMemberName &&
+          decoration.as<spv::Decoration>(0) == kind && !removed_[offset_of(decoration)])
+         found = decoration;
    };
    if (is_parsed(target.id) && target.member == Target::whole)
       parsed_.for_each_decoration(target.id, [&](Instruction in) { consider(Target::whole, in); });
@@ -194,8 +196,8 @@ Instruction Editor::parsed_decoration(Target target, spv::Decoration kind) const
 
 std::optional<uint32_t> Editor::decoration(Target target, spv::Decoration kind) const
 {
-   if (const Instruction said = parsed_decoration(target, kind))
-      return said.num_operands() > 1 ? said[1] : 0;
+   if (const Instruction decoration = parsed_decoration(target, kind))
+      return decoration.num_operands() > 1 ? decoration[1] : 0;
    if (const auto added = new_decorations_.find({target, kind}); added != new_decorations_.end())
       return added->second.value_or(0);
    return std::nullopt;
@@ -210,18 +212,19 @@ void Editor::decorate(Target target, spv::Decoration kind, std::optional<uint32_
 
 void Editor::remove_decoration(Target target, spv::Decoration kind)
 {
-   while (const Instruction said = parsed_decoration(target, kind))
-      remove(said);
+   while (const Instruction decoration = parsed_decoration(target, kind))
+      remove(decoration);
    new_decorations_.erase({target, kind});
 }
 
 void Editor::remove_everywhere(spv::Decoration kind)
 {
-   for (const Instruction said : spirv::Instructions{declarations().first, &words_[first_type_]}) {
-      const bool on_member = said.op() == Op::OpMemberDecorate;
-      if ((on_member || said.op() == Op::OpDecorate) &&
-          said.as<spv::Decoration>(1 + on_member) == kind)
-         remove(said);
+   for (const Instruction decoration :
+        spirv::Instructions{declarations().first, &words_[first_type_]}) {
+      const bool on_member = decoration.op() == Op::OpMemberDecorate;
+      if ((on_member || decoration.op() == Op::OpDecorate) &&
+          decoration.as<spv::Decoration>(1 + on_member) == kind)
+         remove(decoration);
    }
    std::erase_if(new_decorations_, [&](const auto& added) { return added.first.second == kind; });
 }
@@ -229,11 +232,13 @@ void Editor::remove_everywhere(spv::Decoration kind)
 // The words that an Instruction views are this editor's own, so it may write to them.
 void Editor::set_operand(Instruction instruction, uint32_t operand, uint32_t value)
 {
+   assert(operand < instruction.num_operands());
    const_cast<uint32_t*>(instruction.end() - instruction.num_operands())[operand] = value;
 }
 
 void Editor::set_type(Instruction instruction, uint32_t type)
 {
+   assert(instruction.type_id() != 0);
    const_cast<uint32_t*>(instruction.begin())[1] = type;
 }
 
@@ -253,6 +258,7 @@ uint32_t Editor::offset_of(Instruction instruction) const
 
 void Editor::remove(Instruction instruction)
 {
+   assert(is_parsed(instruction.result_id()));
    removed_[instruction.begin() - words_.data()] = true;
    changed_ = true;
 }

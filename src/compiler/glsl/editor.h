@@ -39,7 +39,8 @@ public:
    Stage stage() const { return stage_; }
    std::vector<uint32_t> words() const;
 
-   /// These four show the module as of the last commit, but for words changed in place.
+   /// These four show the module as of the last commit, and also the words that were changed in
+   /// place.
    const spirv::Module& parsed() const { return parsed_; }
    spirv::Instructions declarations() const; ///< All that comes before the first function.
    spirv::Instructions code() const;

@@ -2,9 +2,9 @@
 
 #include "compiler/glsl/dialect.h"
 #include "compiler/glsl/link.h"
-#include "compiler/glsl/mends.h"
 #include "compiler/glsl/phone_extensions.h"
 #include "compiler/glsl/translate.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 #include "compiler/spirv/reflect.h"
 
 #include <algorithm>
@@ -24,7 +24,7 @@ void link_opengl(std::span<Editor> modules, std::span<Unit> units, Program& prog
    place_loose_uniforms(modules, program.interface);
 }
 
-/// The sources, read in one way.
+/// One try at compiling the sources, in one dialect and version.
 class Attempt {
 public:
    Attempt(std::span<const Source> sources, std::span<const Tokens> tokens, const Options& options)
@@ -37,11 +37,11 @@ public:
    Program compile()
    try {
       std::ranges::for_each(units_, offer_phone_extensions);
-      mend_sources(units_);
+      fix_sources(units_);
       const PhoneFeatures phone_features = rewrite_phone_extensions(units_);
       modules_ = translate(units_);
       for (Editor& module : modules_)
-         mend_module(module, first_unit(module.stage()));
+         fix_module(module, first_unit(module.stage()));
 
       Program program;
       if (units_.front().is_opengl()) {
@@ -62,7 +62,7 @@ public:
    }
 
    /// Whether what compiled as Vulkan's is likelier to be OpenGL's.
-   bool is_doubtful() const
+   bool may_be_opengl() const
    {
       return !units_.front().is_opengl() && has_overlapping_bindings(modules_, units_);
    }
@@ -116,21 +116,21 @@ Program compile(std::span<const Source> sources, const Options& options)
       tokens.emplace_back(source.text);
 
    BestError best;
-   std::optional<Program> doubtful;
+   std::optional<Program> as_vulkan;
    for (const Options& reading : likely_readings(tokens, options)) {
       Attempt attempt(sources, tokens, reading);
       try {
          Program program = attempt.compile();
-         if (options.dialect != Dialect::Detect || !attempt.is_doubtful())
+         if (options.dialect != Dialect::Detect || !attempt.may_be_opengl())
             return program;
-         doubtful = std::move(program);
+         as_vulkan = std::move(program);
       } catch (const Error& error) {
          best.consider(error, attempt.is_the_written_dialect(), reading.dialect);
       }
    }
-   if (!doubtful)
+   if (!as_vulkan)
       best.rethrow();
-   return std::move(*doubtful);
+   return std::move(*as_vulkan);
 }
 
 Pipeline Program::pipeline() const

@@ -51,7 +51,7 @@ struct CompiledStage {
 };
 
 struct Program {
-   std::vector<CompiledStage> stages; ///< In the order of Stage.
+   std::vector<CompiledStage> stages; ///< In pipeline order.
    PipelineKey key;
    ProgramInterface interface; ///< Empty for Vulkan's GLSL.
    std::vector<Diagnostic> warnings;

@@ -5,6 +5,7 @@
 #include "compiler/glsl/link.h"
 #include "util/bits.h"
 #include "util/error.h"
+#include "util/stage.h"
 
 #include <algorithm>
 #include <tuple>
@@ -30,7 +31,7 @@ struct Port {
    uint32_t components = 4; ///< Fewer if it is a scalar or a vector that may share its location.
 };
 
-/// An array counts as no more than is too many, so that nothing overflows.
+/// The count for an array is capped just above the limit, so that nothing overflows.
 uint32_t count_locations(const Editor& module, uint32_t type)
 {
    const Instruction declaration = module.definition(type);
@@ -51,8 +52,8 @@ uint32_t count_locations(const Editor& module, uint32_t type)
    }
 }
 
-/// The name by which the vertex stage knows a fragment input.
-std::string_view as_written(std::string_view input)
+/// The name of the output that a varying input reads.
+std::string_view producers_name(std::string_view input)
 {
    if (input == "gl_Color")
       return "gl_FrontColor";
@@ -69,9 +70,10 @@ void add_port(Editor& module, Target target, std::string_view name, uint32_t typ
 {
    if (module.decoration(target, Decoration::BuiltIn))
       return;
-   ports.push_back({&module, target, module.stage() == Stage::Fragment ? as_written(name) : name,
-                    count_locations(module, type),
-                    module.decoration(target, Decoration::Location)});
+   ports.push_back(
+      {&module, target,
+       input_source(module.stage()) == InputSource::Varyings ? producers_name(name) : name,
+       count_locations(module, type), module.decoration(target, Decoration::Location)});
 }
 
 void add_ports(Editor& module, StorageClass storage, std::vector<Port>& ports)
@@ -174,16 +176,23 @@ void assign_attributes(Editor& module, ProgramInterface& interface)
       interface.vertex_inputs.push_back({std::string(port.name), *port.location});
 }
 
-StorageClass storage_of_varyings(const Editor& module)
+/// Calls `visit(module, storage)` for the outputs of each producer and the inputs of each consumer.
+template <typename Visit>
+void for_each_side(std::span<Editor> modules, Visit visit)
 {
-   return module.stage() == Stage::Vertex ? StorageClass::Output : StorageClass::Input;
+   for (Editor& module : modules) {
+      if (input_source(module.stage()) == InputSource::Varyings)
+         visit(module, StorageClass::Input);
+      if (output_target(module.stage()) == OutputTarget::Varyings)
+         visit(module, StorageClass::Output);
+   }
 }
 
 std::vector<Port> varyings_of(std::span<Editor> modules)
 {
    std::vector<Port> ports;
-   for (Editor& module : modules)
-      add_ports(module, storage_of_varyings(module), ports);
+   for_each_side(modules,
+                 [&](Editor& module, StorageClass storage) { add_ports(module, storage, ports); });
    return ports;
 }
 
@@ -201,8 +210,7 @@ bool fit_unpacked(std::span<const Port> ports)
 
 std::vector<Port> packed_varyings_of(std::span<Editor> modules)
 {
-   for (Editor& module : modules)
-      split_varyings(module, storage_of_varyings(module));
+   for_each_side(modules, split_varyings);
    std::vector<Port> ports = varyings_of(modules);
    for (Port& port : ports) {
       if (port.name.starts_with("gl_") || port.target.member != Target::whole)
@@ -226,7 +234,7 @@ void assign_varyings(std::span<Editor> modules, PipelineKey& key)
    std::ranges::stable_partition(ports, [](const Port& port) { return is_clamped(port.name); });
    assign(ports, {max_varying_locations, "varyings"});
    for (const Port& port : ports) {
-      if (!is_clamped(port.name) || port.module->stage() != Stage::Vertex)
+      if (!is_clamped(port.name) || output_target(port.module->stage()) != OutputTarget::Varyings)
          continue;
       if (*port.location >= 32)
          unsupported("{} beside varyings that fill locations 0 to 31", port.name);
@@ -272,9 +280,9 @@ void assign_locations(std::span<Editor> modules, std::span<Unit> units, Program&
 {
    assign_varyings(modules, program.key);
    for (Editor& module : modules) {
-      if (module.stage() == Stage::Vertex)
+      if (input_source(module.stage()) == InputSource::Attributes)
          assign_attributes(module, program.interface);
-      else if (module.stage() == Stage::Fragment)
+      if (output_target(module.stage()) == OutputTarget::Attachments)
          assign_colors(module, units, program.key);
    }
 }

@@ -3,7 +3,7 @@
 
 #include "compiler/glsl/layout.h"
 #include "compiler/glsl/link.h"
-#include "compiler/glsl/mends.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 #include "util/bits.h"
 #include "util/error.h"
 

@@ -1,7 +1,7 @@
-// glslang counts lines from the top of each unit, and ours count from the top of the file that the
-// unit is a section of. It also pastes the names of included files into directives and messages,
-// where a quote or a colon would mislead. So it is told labels in place of names, and what it says
-// of a label is translated back.
+// glslang counts lines from the top of each unit, but diagnostics must count from the top of the
+// file that the unit is a section of. It also pastes the names of included files into directives
+// and messages, where a quote or a colon would be misread. So it is given a label in place of each
+// name, and its messages and positions are translated back.
 
 #pragma once
 

@@ -4,10 +4,11 @@
 #include "compiler/glsl/translate.h"
 
 #include "compiler/glsl/gpu_limits.h"
-#include "compiler/glsl/mends.h"
 #include "compiler/glsl/versions.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/stage.h"
 
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
@@ -21,8 +22,12 @@ namespace {
 
 EShLanguage language_of(Stage stage)
 {
-   constexpr EShLanguage languages[] = {EShLangVertex, EShLangFragment, EShLangCompute};
-   return languages[static_cast<size_t>(stage)];
+   switch (stage) {
+   case Stage::Vertex: return EShLangVertex;
+   case Stage::Fragment: return EShLangFragment;
+   case Stage::Compute: break;
+   }
+   return EShLangCompute;
 }
 
 class Includer : public glslang::TShader::Includer {
@@ -165,7 +170,7 @@ void start_glslang()
    throw Error(error);
 }
 
-/// Parses the unit again for as long as there is a mend for what glslang refuses.
+/// Parses the unit again for as long as there is a workaround for what glslang refuses.
 std::unique_ptr<Shader> parse(Unit& unit)
 {
    while (true) {
@@ -173,7 +178,7 @@ std::unique_ptr<Shader> parse(Unit& unit)
       const std::optional<Error> error = shader->parse();
       if (!error)
          return shader;
-      if (!mend_refusal(unit, *error))
+      if (!fix_refusal(unit, *error))
          throw_error(*error);
    }
 }
@@ -189,7 +194,7 @@ std::optional<Error> link(glslang::TProgram& program, const Unit& unit)
 std::vector<const Unit*> first_of_each_stage(std::span<const Unit> units)
 {
    std::vector<const Unit*> firsts;
-   for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
+   for (const Stage stage : all_stages) {
       const auto is_of_stage = [&](const Unit& unit) { return unit.source.stage == stage; };
       if (const auto unit = std::ranges::find_if(units, is_of_stage); unit != units.end())
          firsts.push_back(&*unit);
@@ -277,7 +282,7 @@ std::string preprocess(Unit& unit)
    start_glslang();
    std::string text;
    while (const std::optional<Error> error = Shader(unit, marker).preprocess(text)) {
-      if (!mend_directives(unit, *error))
+      if (!fix_directives(unit, *error))
          throw_error(*error);
    }
    text.erase(0, text.find(marker) + marker.size());

@@ -7,7 +7,7 @@
 
 namespace halfpipe::glsl {
 
-/// Parses and links. Returns a module for each stage, in the order of Stage, as glslang wrote it
+/// Parses and links. Returns a module for each stage, in pipeline order, as glslang wrote it
 /// but for the files and lines.
 std::vector<Editor> translate(std::span<Unit> units);
 

@@ -1,8 +1,8 @@
 #include "compiler/glsl/unit.h"
 
 #include "compiler/glsl/dialect.h"
-#include "compiler/glsl/mends.h"
 #include "compiler/glsl/translate.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 #include "util/error.h"
 
 namespace halfpipe::glsl {
@@ -80,7 +80,7 @@ std::string Unit::respelled(std::string_view text, const Tokens& words) const
          continue;
       if (words[i - 1] != "extension")
          edits.replace(words[i], spelling->second);
-      else if (words[i + 2] == "require") // A mend provides it, so glslang need not know it.
+      else if (words[i + 2] == "require") // A workaround provides it, so glslang need not know it.
          edits.replace(words[i + 2], "enable");
    }
    clamp_literals(words, edits);

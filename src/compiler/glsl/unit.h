@@ -1,4 +1,4 @@
-// One compilation unit as glslang is to see it. The mends in mends.h change its version, respell
+// One compilation unit as glslang is to see it. The workarounds change its version, respell
 // its words or rewrite its text; lines always keep their numbers.
 
 #pragma once

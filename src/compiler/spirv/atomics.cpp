@@ -2,6 +2,7 @@
 
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
+#include "util/stage.h"
 
 namespace halfpipe::spirv {
 namespace {
@@ -19,7 +20,7 @@ struct Semantics {
 Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_operand)
 {
    using Mask = spv::MemorySemanticsMask;
-   // OpenCL C may compute the scope and the flags, and then they may be any.
+   // In OpenCL C the scope and the flags need not be constants. Then the strongest are assumed.
    const Value scope = c.scalar_arg(scope_operand, Scalar::Int);
    if (c.shader.as_constant(scope) == static_cast<uint64_t>(spv::Scope::Invocation))
       return {};
@@ -33,7 +34,7 @@ Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_op
       found.modes |= Mode::Ssbo | Mode::Global;
    if (has(Mask::CrossWorkgroupMemory))
       found.modes |= Mode::Global;
-   if (has(Mask::WorkgroupMemory) && c.shader.info.stage == Stage::Compute)
+   if (has(Mask::WorkgroupMemory) && has_workgroups(c.shader.info.stage))
       found.modes |= Mode::Shared;
    if (has(Mask::ImageMemory))
       found.modes |= Mode::Image;
@@ -147,7 +148,7 @@ void read_barrier(Context& c)
 
    nir::Modes modes = semantics_of(c, 1, 2).modes;
    const auto scope = static_cast<spv::Scope>(c.constant(c.in[0]));
-   if (scope >= spv::Scope::Subgroup || c.shader.info.stage != Stage::Compute)
+   if (scope >= spv::Scope::Subgroup || !has_workgroups(c.shader.info.stage))
       return fence(c, modes);
    // GLSL's barrier() orders shared memory, which older front ends did not say.
    if (c.module.memory_model == spv::MemoryModel::GLSL450)

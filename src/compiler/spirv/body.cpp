@@ -7,6 +7,8 @@
 #include "compiler/spirv/functions.h"
 #include "compiler/spirv/topics.h"
 
+#include <cassert>
+
 namespace halfpipe::spirv {
 namespace {
 
@@ -25,7 +27,8 @@ nir::Construct::Unroll unroll_hint(Instruction merge)
    return nir::Construct::Unroll::Default;
 }
 
-/// A method that returns a node leaves it to its caller to go on with that one in the same list.
+/// A method that returns a node has not read it yet. The caller reads it next, in the same list, so
+/// that a long chain of blocks needs no recursion.
 class BodyReader {
 public:
    BodyReader(Context& c, Functions& functions, const Module::Function& function)
@@ -41,12 +44,14 @@ public:
       if (!graph_.leaves_at_end())
          function_scope_ = b_.push_scope();
       read_list(FlowGraph::entry);
+      assert(open_.empty() && depth_ == 0);
       if (function_scope_)
          b_.pop(function_scope_);
    }
 
 private:
-   /// What a break to a node leaves.
+   /// The constructs that an edge to a node breaks from: `entry` for a forward edge, and `repeat`
+   /// for a back edge.
    struct Target {
       ConstructId entry;
       ConstructId repeat;             ///< None if the back edge is taken at the end of the loop.
@@ -148,7 +153,7 @@ private:
       return c_.style == Builder::Style::Simplify ? c_.shader.as_constant(value) : std::nullopt;
    }
 
-   /// Ends a node by the only edge that is left to it.
+   /// Ends a node that has one edge, or whose other edges are never taken.
    NodeId jump(const Node& node, const Edge& edge)
    {
       if (!node.last_inside)
@@ -284,7 +289,7 @@ private:
          store_carried(edge.destination);
    }
 
-   // What an edge carries through a dispatcher waits in variables.
+   // The phi values of an edge that goes through a dispatcher are passed in variables.
 
    nir::VariableId add_variable(unsigned bit_size)
    {
@@ -359,12 +364,14 @@ private:
 
    void open(NodeId follower, ConstructId construct)
    {
+      assert(graph_[follower].is_follower && !targets_[follower].entry);
       targets_[follower].entry = construct;
       open_.push_back(follower);
       check_nesting();
    }
 
-   /// Opens a scope for each in a list but the first, whose construct the caller chooses.
+   /// Opens a scope for each follower in the list, except the first. That one is returned, and the
+   /// caller chooses its construct.
    NodeId open_followers(NodeId last)
    {
       for (; last && graph_[last].previous_follower; last = graph_[last].previous_follower)

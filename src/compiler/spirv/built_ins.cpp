@@ -2,6 +2,7 @@
 
 #include "compiler/spirv/formulas.h"
 #include "compiler/spirv/opencl/opencl.h"
+#include "util/stage.h"
 
 namespace halfpipe::spirv {
 namespace {
@@ -25,35 +26,45 @@ struct SystemValue {
    BuiltIn built_in;
    Op op;
    uint8_t components;
-   std::optional<Stage> stage;
+   bool (*exists_in)(Stage) = nullptr; ///< Null if every stage has it.
 };
 
+bool is_vertex(Stage stage)
+{
+   return stage == Stage::Vertex;
+}
+
+bool is_fragment(Stage stage)
+{
+   return stage == Stage::Fragment;
+}
+
 constexpr SystemValue system_values[] = {
-   {BuiltIn::VertexIndex, Op::load_vertex_index, 1, Stage::Vertex},
-   {BuiltIn::VertexId, Op::load_vertex_index, 1, Stage::Vertex},
-   {BuiltIn::InstanceIndex, Op::load_instance_index, 1, Stage::Vertex},
-   {BuiltIn::InstanceId, Op::load_instance_id, 1, Stage::Vertex},
-   {BuiltIn::BaseVertex, Op::load_base_vertex, 1, Stage::Vertex},
-   {BuiltIn::BaseInstance, Op::load_base_instance, 1, Stage::Vertex},
-   {BuiltIn::DrawIndex, Op::load_draw_id, 1, Stage::Vertex},
-   {BuiltIn::FragCoord, Op::load_frag_coord, 4, Stage::Fragment},
-   {BuiltIn::PointCoord, Op::load_point_coord, 2, Stage::Fragment},
-   {BuiltIn::FrontFacing, Op::load_front_face, 1, Stage::Fragment},
-   {BuiltIn::HelperInvocation, Op::is_helper_invocation, 1, Stage::Fragment},
-   {BuiltIn::PrimitiveId, Op::load_primitive_id, 1, Stage::Fragment},
-   {BuiltIn::Layer, Op::load_layer, 1, Stage::Fragment},
-   {BuiltIn::ViewportIndex, Op::load_viewport_index, 1, Stage::Fragment},
-   {BuiltIn::SampleId, Op::load_sample_id, 1, Stage::Fragment},
-   {BuiltIn::SamplePosition, Op::load_sample_position, 2, Stage::Fragment},
-   {BuiltIn::SampleMask, Op::load_sample_mask_in, 1, Stage::Fragment},
-   {BuiltIn::GlobalInvocationId, Op::load_global_invocation_id, 3, Stage::Compute},
-   {BuiltIn::LocalInvocationId, Op::load_local_invocation_id, 3, Stage::Compute},
-   {BuiltIn::LocalInvocationIndex, Op::load_local_invocation_index, 1, Stage::Compute},
-   {BuiltIn::WorkgroupId, Op::load_workgroup_id, 3, Stage::Compute},
-   {BuiltIn::WorkgroupSize, Op::load_workgroup_size, 3, Stage::Compute},
-   {BuiltIn::NumWorkgroups, Op::load_num_workgroups, 3, Stage::Compute},
-   {BuiltIn::SubgroupId, Op::load_subgroup_id, 1, Stage::Compute},
-   {BuiltIn::NumSubgroups, Op::load_num_subgroups, 1, Stage::Compute},
+   {BuiltIn::VertexIndex, Op::load_vertex_index, 1, is_vertex},
+   {BuiltIn::VertexId, Op::load_vertex_index, 1, is_vertex},
+   {BuiltIn::InstanceIndex, Op::load_instance_index, 1, is_vertex},
+   {BuiltIn::InstanceId, Op::load_instance_id, 1, is_vertex},
+   {BuiltIn::BaseVertex, Op::load_base_vertex, 1, is_vertex},
+   {BuiltIn::BaseInstance, Op::load_base_instance, 1, is_vertex},
+   {BuiltIn::DrawIndex, Op::load_draw_id, 1, is_vertex},
+   {BuiltIn::FragCoord, Op::load_frag_coord, 4, is_fragment},
+   {BuiltIn::PointCoord, Op::load_point_coord, 2, is_fragment},
+   {BuiltIn::FrontFacing, Op::load_front_face, 1, is_fragment},
+   {BuiltIn::HelperInvocation, Op::is_helper_invocation, 1, is_fragment},
+   {BuiltIn::PrimitiveId, Op::load_primitive_id, 1, is_fragment},
+   {BuiltIn::Layer, Op::load_layer, 1, is_fragment},
+   {BuiltIn::ViewportIndex, Op::load_viewport_index, 1, is_fragment},
+   {BuiltIn::SampleId, Op::load_sample_id, 1, is_fragment},
+   {BuiltIn::SamplePosition, Op::load_sample_position, 2, is_fragment},
+   {BuiltIn::SampleMask, Op::load_sample_mask_in, 1, is_fragment},
+   {BuiltIn::GlobalInvocationId, Op::load_global_invocation_id, 3, has_workgroups},
+   {BuiltIn::LocalInvocationId, Op::load_local_invocation_id, 3, has_workgroups},
+   {BuiltIn::LocalInvocationIndex, Op::load_local_invocation_index, 1, has_workgroups},
+   {BuiltIn::WorkgroupId, Op::load_workgroup_id, 3, has_workgroups},
+   {BuiltIn::WorkgroupSize, Op::load_workgroup_size, 3, has_workgroups},
+   {BuiltIn::NumWorkgroups, Op::load_num_workgroups, 3, has_workgroups},
+   {BuiltIn::SubgroupId, Op::load_subgroup_id, 1, has_workgroups},
+   {BuiltIn::NumSubgroups, Op::load_num_subgroups, 1, has_workgroups},
    {BuiltIn::ViewIndex, Op::load_view_index, 1},
    {BuiltIn::SubgroupSize, Op::load_subgroup_size, 1},
    {BuiltIn::SubgroupLocalInvocationId, Op::load_subgroup_invocation, 1},
@@ -69,7 +80,7 @@ const SystemValue& find(const Context& c, BuiltIn built_in)
    for (const SystemValue& known : system_values) {
       if (known.built_in != built_in)
          continue;
-      if (known.stage && known.stage != c.shader.info.stage)
+      if (known.exists_in && !known.exists_in(c.shader.info.stage))
          fail("this stage has no built-in {}", name_of(built_in));
       return known;
    }

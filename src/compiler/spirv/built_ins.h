@@ -1,4 +1,4 @@
-// Built-in inputs are no variables in the IR: each load of one becomes its system values.
+// Built-in inputs are not variables in the IR: a load of one becomes a load of system values.
 
 #pragma once
 

@@ -3,8 +3,8 @@
 namespace halfpipe::spirv {
 namespace {
 
-/// Some of these are here for a part of what they permit, and the rest has a refusal of its own.
-/// Fragment shaders declare Geometry for the sake of its built-ins.
+/// Some of these are supported only in part. The other parts are refused where they are used.
+/// Geometry is here because fragment shaders declare it for its built-ins.
 bool is_read(spv::Capability capability)
 {
    using enum spv::Capability;

@@ -1,6 +1,6 @@
-// A capability belongs to the whole module, and only permits something. So it is the instruction,
-// type, decoration or execution mode that is refused, if the entry point reaches one. For that to
-// be safe, no part of the reader may pass over what it does not know.
+// Declaring a capability is harmless, since another entry point may be the one that needs it. What
+// is refused is an unsupported instruction, type, decoration or execution mode that this entry
+// point uses. That is safe only as long as no part of the reader skips what it does not know.
 
 #pragma once
 

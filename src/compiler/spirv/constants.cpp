@@ -64,7 +64,7 @@ void read_constant(Context& c)
    case OpConstantComposite:
    case OpSpecConstantComposite: return read_composite(c);
    case OpSpecConstantOp: return read_operation(c);
-   // An undef out here may feed a constant, so it must fold like one.
+   // A global undef may be an operand of a constant, so it must fold like one.
    case OpUndef:
    case OpConstantNull: {
       ScalarList zeros;

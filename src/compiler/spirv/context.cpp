@@ -23,8 +23,8 @@ std::string describe(Scalar kind, uint32_t count, unsigned bit_size)
 
 } // namespace
 
-/// Turns to a declaration in the middle of another instruction. An error leaves it current, so that
-/// the message names it.
+/// Reads a declaration while another instruction is being read. After an error the declaration is
+/// still the current instruction, so that the message names it.
 class Context::Declaring {
 public:
    Declaring(Context& c, uint32_t id) : c_(c), in_(c.in), builder_(c.builder_)

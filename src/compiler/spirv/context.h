@@ -63,7 +63,7 @@ public:
    nir::VariableId push_constants;
    MathLibrary* math = nullptr;
 
-   /// Within a constant this is one that only folds.
+   /// While a constant is being read, this is a builder that only folds.
    Builder& builder() { return *builder_; }
    bool in_constant() const { return builder_ == &folder_; }
    void begin(Instruction instruction);
@@ -137,7 +137,7 @@ public:
    /// A copy that lasts as long as the context.
    const Value* keep(Scalars scalars);
 
-   /// Counts the work of a value of this type, and throws if there can be none.
+   /// Adds the size of this type to the work done. Throws if the type cannot have values.
    void charge(const Type& type);
 
    /// Throws Unsupported: the shader needs `feature`, which the target lacks.

@@ -34,9 +34,9 @@ void read_numeric(Context& c, BaseType from, BaseType to, bool saturates = false
 {
    Builder& b = c.builder();
    const Type& type = c.result_type(scalar_of(to));
-   const Decorations said = decorations_of(c.module, c.in.result_id());
-   saturates |= said.saturates && to != BaseType::Float;
-   ConversionRounding rounding = said.rounding;
+   const Decorations decorations = decorations_of(c.module, c.in.result_id());
+   saturates |= decorations.saturates && to != BaseType::Float;
+   ConversionRounding rounding = decorations.rounding;
    // Vulkan would let a conversion to half truncate, but authors expect what other GPUs do.
    const bool to_even = c.module.is_kernel() || type.bit_size == 16;
    if (rounding == ConversionRounding::Undefined && to == BaseType::Float && to_even)

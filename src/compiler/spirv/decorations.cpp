@@ -153,7 +153,7 @@ nir::Flags decorated_flags(const Module& module, uint32_t id, nir::Flags flags)
       case NoSignedWrap: flags |= Flag::NoSignedWrap; break;
       case NoUnsignedWrap: flags |= Flag::NoUnsignedWrap; break;
       case FPFastMathMode:
-         // It adds to a kernel's few freedoms, but replaces a shader's.
+         // In a kernel the mask adds to the default float freedoms. In a shader it replaces them.
          flags = module.is_kernel() ? flags : flags.without(nir::float_freedoms);
          flags |= fast_math_flags(one[1]);
          break;

@@ -5,12 +5,12 @@
 
 namespace halfpipe::spirv {
 
-/// All that the reader heeds of what is said about one id, or one member of a struct.
+/// The decorations of one id, or of one member of a struct, that the reader uses.
 struct Decorations {
    std::string_view member_name;
    bool relaxed = false;
    nir::Access access;
-   nir::Interface interface; ///< But for its kind, which follows from `built_in`.
+   nir::Interface interface; ///< Without its kind, which follows from `built_in`.
    std::optional<spv::BuiltIn> built_in;
    std::optional<uint32_t> spec_id;
    uint32_t blend_index = 0;

@@ -11,7 +11,7 @@ namespace {
 void set_workgroup_size(Context& c, const std::array<uint64_t, 3>& size)
 {
    constexpr uint64_t max_extent = 1 << 16;
-   if (c.shader.info.stage != Stage::Compute)
+   if (!has_workgroups(c.shader.info.stage))
       fail("only a compute shader has a workgroup");
    for (unsigned i = 0; i < 3; ++i) {
       if (size[i] == 0 || size[i] > max_extent)
@@ -97,7 +97,7 @@ void read_execution_mode(Context& c)
          c.refuse("arithmetic that rounds toward zero (RoundingModeRTZ)");
       return;
    case RequireFullQuadsKHR: c.require_fragment_stage(); [[fallthrough]];
-   // Invocations always rejoin as early as this asks. What it adds is that helpers count.
+   // Invocations always reconverge as early as this asks. It only adds that helpers take part.
    case MaximallyReconvergesKHR: c.helpers_join_subgroups = true; return;
    case QuadDerivativesKHR:
    case FPFastMathDefault:
@@ -163,8 +163,9 @@ Stage EntryPoint::required_stage() const
 
 bool EntryPoint::follows_vertex_stage() const
 {
+   using enum spv::ExecutionModel;
    const auto model = static_cast<spv::ExecutionModel>(execution_model);
-   return model > spv::ExecutionModel::Vertex && model < spv::ExecutionModel::Fragment;
+   return model == TessellationControl || model == TessellationEvaluation || model == Geometry;
 }
 
 void refuse_stages(const Module& module)
@@ -207,7 +208,7 @@ void read_execution_modes(Context& c, uint32_t function)
          read_execution_mode(c);
    }
    c.in = entry_point;
-   if (c.shader.info.stage != Stage::Compute)
+   if (!has_workgroups(c.shader.info.stage))
       return;
    read_workgroup_size_constant(c);
    if (!c.shader.info.workgroup_size[0] && !c.module.is_kernel())

@@ -9,7 +9,7 @@ namespace halfpipe::spirv {
 /// None for a stage that the compiler does not have.
 std::optional<Stage> stage_of(Instruction entry_point);
 
-/// Throws, and names the first stage of a module that has only such.
+/// For a module with no entry point of a supported stage. Throws, and names its first stage.
 [[noreturn]] void refuse_stages(const Module& module);
 
 /// The OpEntryPoint of the context's stage with that name, or the first one if the name is empty.

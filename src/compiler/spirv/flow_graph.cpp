@@ -3,6 +3,7 @@
 #include "util/small_vector.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::spirv {
 namespace {
@@ -31,7 +32,7 @@ FlowGraph::FlowGraph(const Module& module, const Module::Function& function, Ins
    at = function.declaration;
 
    analyse();
-   while (const NodeId header = find_irregular_loop()) {
+   while (const NodeId header = find_irreducible_loop()) {
       if (!module.is_kernel())
          fail("the control flow at block %{} is not structured", nodes_[header].block->label);
       if (nodes_.size() == function.num_blocks + limits::dispatchers)
@@ -90,7 +91,7 @@ void FlowGraph::read_edges(NodeId id, Instruction& at)
    node.num_edges = edges_.size() - node.first_edge;
 }
 
-/// Leaves the cases of one target together, and drops those that the default covers.
+/// Sorts the cases by target, and drops those that go where the default does.
 void FlowGraph::read_cases(NodeId id, Instruction terminator)
 {
    const uint32_t selector_type = module_.definition(terminator[0]).type_id();
@@ -216,15 +217,15 @@ bool FlowGraph::dominates(NodeId above, NodeId below) const
    return below == above;
 }
 
-/// The first that its header does not dominate.
-NodeId FlowGraph::find_irregular_loop() const
+/// The first loop that can be entered other than through its header, or none.
+NodeId FlowGraph::find_irreducible_loop() const
 {
    for (const NodeId id : sorted_) {
       const Node& node = nodes_[id];
-      bool is_regular = id == entry || node.num_entries;
+      bool is_reducible = id == entry || node.num_entries;
       for (EdgeId in = node.last_in; in && node.is_loop(); in = edges_[in.index].previous_in)
-         is_regular &= !is_back(edges_[in.index]) || dominates(id, edges_[in.index].from);
-      if (!is_regular)
+         is_reducible &= !is_back(edges_[in.index]) || dominates(id, edges_[in.index].from);
+      if (!is_reducible)
          return id;
    }
    return {};
@@ -235,6 +236,7 @@ void FlowGraph::place(NodeId id)
    Node& node = nodes_[id];
    if (id == entry)
       return;
+   assert(node.dominator && nodes_[node.dominator].order < node.order);
    node.owner = node.dominator;
    const Node& above = nodes_[node.dominator];
    if (module_.is_kernel())
@@ -268,9 +270,11 @@ void FlowGraph::fold_kill(const Node& branch)
 
 const Edge* FlowGraph::side_edge(const Node& branch) const
 {
+   assert(branch.exit == Exit::Branch && branch.num_edges == 2);
    const Edge* first = &edges(branch)[0];
    const Edge* second = first + 1;
-   // The edge that ranks lower goes to the side.
+   // The edge with the lower rank becomes the arm: a kill before a break or a continue, those
+   // before inline code, and last the back edge that ends a loop.
    const auto rank = [&](const Edge* edge) {
       const Node& target = nodes_[edge->to];
       if (target.is_folded_kill)

@@ -1,10 +1,24 @@
 // Decides where each block of a function goes in the IR's tree of ifs, loops and scopes.
 //
-// The method is Norman Ramsey's ("Beyond Relooper", ICFP 2022). A block that one edge leads to is
-// placed where that edge is taken. Any other is a *follower* of its immediate dominator: it stands
-// after a construct around the dominator's code, and its edges become breaks from that construct.
-// A merge instruction adds an edge from its header that is never taken, which makes the header the
-// dominator, so that invocations rejoin where Vulkan says they do.
+// The method is Norman Ramsey's ("Beyond Relooper", ICFP 2022). Each block is a node, and is placed
+// in one of two ways:
+//
+// - A node with one incoming edge is *inline*: it goes where that edge is taken.
+// - Any other node is a *follower* of its immediate dominator, its *owner*. The owner's code is
+//   wrapped in a construct, the follower comes after it, and the edges to the follower become
+//   breaks.
+//
+//    A: branch to B or C           scope {
+//    B: jump to D                     A; if (...) { B; break }      (B and C are inline)
+//    C: jump to D           ->        C; break
+//    D: return                     }
+//                                  D                                (D follows A)
+//
+// Where it can, the owner's own if or loop serves as that construct, so most need no scope. A
+// *list* is a run of nodes that come one after another at one level of the tree.
+//
+// A merge instruction counts as an edge from its header that is never taken. That makes the header
+// the dominator of the merge block, so that invocations reconverge where Vulkan says they do.
 
 #pragma once
 
@@ -20,9 +34,9 @@ using EdgeId = Id<struct EdgeTag>;
 struct Edge {
    NodeId from;
    NodeId to;
-   NodeId destination;   ///< `to`, or where the dispatcher that it leads to goes on to.
+   NodeId destination;   ///< The final target. It is `to`, unless that is a dispatcher.
    uint64_t literal = 0; ///< Of a switch's case.
-   EdgeId previous_in;   ///< Another edge to the same node, from one that comes no later.
+   EdgeId previous_in;   ///< Links the edges into one node, the latest source first.
 };
 
 struct Node {
@@ -33,8 +47,8 @@ struct Node {
       Switch, ///< The first edge is the default.
    };
 
-   /// Null for a dispatcher: the one entry that is made for a loop with several. It switches on the
-   /// destination of the edge that led to it.
+   /// Null for a dispatcher. That is a node which is added to a loop with several entries, to give
+   /// it a single one. It switches on the destination of the edge that led to it.
    const Module::Block* block = nullptr;
    bool is_dispatched = false; ///< Only a dispatcher leads to it.
    Exit exit = Exit::Leave;
@@ -43,7 +57,8 @@ struct Node {
    NodeId merge;
    NodeId continue_target;
 
-   /// From 1, so that every edge but a back edge goes forward. 0 if unreachable.
+   /// Its position in reverse postorder, from 1, so that only a back edge goes to a lower number. 0
+   /// if it is unreachable.
    uint32_t order = 0;
    EdgeId last_in;
    NodeId dominator;
@@ -54,10 +69,11 @@ struct Node {
    /// It only kills, and the branch to it becomes one conditional instruction.
    bool is_folded_kill = false;
 
-   NodeId enclosing_loop; ///< In a kernel. A header is not in its own.
+   NodeId enclosing_loop; ///< Only in a kernel. For a header, the loop around its own.
    NodeId owner;          ///< Of a follower.
    bool follows_loop = false;
-   /// Lists of its followers, the last first: those within its loop if it heads one, and the rest.
+   /// Two linked lists of its followers, each from the last to the first. If it is a loop header,
+   /// `last_outside` has those that come after the loop. `last_inside` has all the others.
    NodeId last_inside;
    NodeId last_outside;
    NodeId previous_follower;
@@ -70,7 +86,7 @@ bool is_empty(const Module::Block& block);
 
 class FlowGraph {
 public:
-   /// Sets `at` to each instruction that it reads, for the sake of an error.
+   /// Sets `at` to each instruction as it reads it, so that an error can name the instruction.
    FlowGraph(const Module& module, const Module::Function& function, Instruction& at, Work& work);
 
    static constexpr NodeId entry{0};
@@ -86,12 +102,12 @@ public:
    /// Whether the target is placed where the edge is taken.
    bool is_inline(const Edge& edge) const { return !is_back(edge) && !nodes_[edge.to].is_follower; }
 
-   /// The edge of a branch that stands alone in an if, after which the code goes on with the other.
-   /// Null if both stand in an if that the node's first follower comes after.
+   /// Most branches become an if with one arm, as in `if (c) break;`. This returns the edge for
+   /// that arm; the code after the if takes the other edge. Null if both edges become arms.
    const Edge* side_edge(const Node& branch) const;
 
-   /// Whether the one back edge of a loop, or the one way out of the function, is taken at the end
-   /// of its own list. If not, it takes a scope to get there.
+   /// Whether a loop has a single back edge, or the function a single return, at the very end of
+   /// its list. If not, the body is wrapped in a scope, and each of those becomes a break from it.
    bool repeats_at_end(NodeId loop) const;
    bool leaves_at_end() const;
 
@@ -105,7 +121,7 @@ private:
    void link_edges();
    void find_dominator(NodeId id);
    bool dominates(NodeId above, NodeId below) const;
-   NodeId find_irregular_loop() const;
+   NodeId find_irreducible_loop() const;
    void add_dispatcher(NodeId header);
    void find_natural_loops();
    void hoist_out_of_loops(Node& node);

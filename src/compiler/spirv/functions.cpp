@@ -36,7 +36,7 @@ void Functions::read_entry_point(uint32_t id)
 
 void Functions::read_called()
 {
-   // Reading one may call for more.
+   // Reading a function may add more functions to read.
    for (size_t i = 0; i < called_.size(); ++i)
       read(called_[i]);
 }
@@ -97,12 +97,12 @@ void Functions::read_parameters(const Module::Function& function)
          scalars.push_back(b.load_param(bit_size, {.param = next++}));
       });
       // Restrict holds only within the function, and would outlive its inlining.
-      const Decorations said = decorations_of(c_.module, parameter.result_id());
+      const Decorations decorations = decorations_of(c_.module, parameter.result_id());
       c_.define(scalars, Operand::Form::Plain,
-                said.access & (nir::AccessFlag::Volatile | nir::AccessFlag::Coherent));
-      if (said.is_by_value && c_.module.is_kernel()) {
+                decorations.access & (nir::AccessFlag::Volatile | nir::AccessFlag::Coherent));
+      if (decorations.is_by_value && c_.module.is_kernel()) {
          const Type& type = c_.pointee(c_.result_type());
-         const Value copy = temporary(c_, type, c_.module.name(parameter.result_id()), said);
+         const Value copy = temporary(c_, type, c_.module.name(parameter.result_id()), decorations);
          copy_object(c_, copy, deref_of(c_, c_.value(parameter.result_id())), type);
          c_.define({&copy, 1}, Operand::Form::Deref);
       }
@@ -150,7 +150,7 @@ void Functions::read_result()
    store(c_, result_, c_.arg(0, *type));
 }
 
-/// Peels off the functions that nothing left calls. Only a cycle stops that early.
+/// Repeatedly removes the functions that have no remaining caller. Any that stay are recursive.
 void Functions::refuse_recursion(uint32_t root)
 {
    std::vector<uint32_t> num_calls(entries_.size());

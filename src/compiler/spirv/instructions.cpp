@@ -77,8 +77,9 @@ void read_extended(Context& c)
    }
 }
 
-/// The IR's sums and bit operations have no sign, so no pass can tell how to widen one again. To
-/// show what a GPU with 16-bit integers would do, the stress switch cuts their results here.
+/// The IR's additions and bit operations have no signedness, so no pass can narrow them: it could
+/// not tell how to widen the result again. To show what a GPU with 16-bit integers would do, the
+/// stress switch truncates their results here.
 void cut_relaxed_integers(Context& c)
 {
    const nir::Options& options = c.shader.options;

@@ -3,6 +3,7 @@
 #include "compiler/spirv/interface.h"
 
 #include "compiler/nir/derefs.h"
+#include "util/stage.h"
 
 #include <algorithm>
 
@@ -17,21 +18,24 @@ constexpr uint32_t any_array = 0;
 struct BuiltInVariable {
    BuiltIn built_in;
    OutputKind kind;
-   Stage writer;
+   OutputTarget target; ///< A stage may write it if its outputs go there.
    Scalar scalar;
    uint32_t components;
 };
 
 constexpr BuiltInVariable built_in_variables[] = {
-   {BuiltIn::Position, OutputKind::Position, Stage::Vertex, Scalar::Float, 4},
-   {BuiltIn::PointSize, OutputKind::PointSize, Stage::Vertex, Scalar::Float, 1},
-   {BuiltIn::Layer, OutputKind::Layer, Stage::Vertex, Scalar::Int, 1},
-   {BuiltIn::ViewportIndex, OutputKind::ViewportIndex, Stage::Vertex, Scalar::Int, 1},
-   {BuiltIn::ClipDistance, OutputKind::ClipDistance, Stage::Vertex, Scalar::Float, any_array},
-   {BuiltIn::CullDistance, OutputKind::CullDistance, Stage::Vertex, Scalar::Float, any_array},
-   {BuiltIn::FragDepth, OutputKind::Depth, Stage::Fragment, Scalar::Float, 1},
-   {BuiltIn::SampleMask, OutputKind::SampleMask, Stage::Fragment, Scalar::Int, any_array},
-   {BuiltIn::FragStencilRefEXT, OutputKind::StencilReference, Stage::Fragment, Scalar::Int, 1},
+   {BuiltIn::Position, OutputKind::Position, OutputTarget::Varyings, Scalar::Float, 4},
+   {BuiltIn::PointSize, OutputKind::PointSize, OutputTarget::Varyings, Scalar::Float, 1},
+   {BuiltIn::Layer, OutputKind::Layer, OutputTarget::Varyings, Scalar::Int, 1},
+   {BuiltIn::ViewportIndex, OutputKind::ViewportIndex, OutputTarget::Varyings, Scalar::Int, 1},
+   {BuiltIn::ClipDistance, OutputKind::ClipDistance, OutputTarget::Varyings, Scalar::Float,
+    any_array},
+   {BuiltIn::CullDistance, OutputKind::CullDistance, OutputTarget::Varyings, Scalar::Float,
+    any_array},
+   {BuiltIn::FragDepth, OutputKind::Depth, OutputTarget::Attachments, Scalar::Float, 1},
+   {BuiltIn::SampleMask, OutputKind::SampleMask, OutputTarget::Attachments, Scalar::Int, any_array},
+   {BuiltIn::FragStencilRefEXT, OutputKind::StencilReference, OutputTarget::Attachments,
+    Scalar::Int, 1},
 };
 
 const BuiltInVariable& find(BuiltIn built_in)
@@ -58,7 +62,9 @@ void check_built_in(const BuiltInVariable& known, const Type& type, Stage stage,
    const bool is_input = mode == nir::Mode::Input;
    const bool is_distance =
       known.kind == OutputKind::ClipDistance || known.kind == OutputKind::CullDistance;
-   if (is_input ? !is_distance || stage != Stage::Fragment : stage != known.writer)
+   const bool exists = is_input ? is_distance && input_source(stage) == InputSource::Varyings
+                                : output_target(stage) == known.target;
+   if (!exists)
       fail("this stage has no built-in {} {}", is_input ? "input" : "output",
            name_of(known.built_in));
    if (!has_type(known, type))
@@ -74,14 +80,15 @@ bool covers(const nir::Shader& shader, const nir::Variable& color, uint32_t loca
 
 } // namespace
 
-void check_interface(const Context& c, const Type& type, const Decorations& said, nir::Mode mode)
+void check_interface(const Context& c, const Type& type, const Decorations& decorations,
+                     nir::Mode mode)
 {
    const Stage stage = c.shader.info.stage;
-   if (stage == Stage::Compute)
+   if (!is_graphics(stage))
       fail("a compute shader has no inputs or outputs but its built-ins");
    c.check_values_of(type);
-   if (said.built_in)
-      return check_built_in(find(*said.built_in), type, stage, mode);
+   if (decorations.built_in)
+      return check_built_in(find(*decorations.built_in), type, stage, mode);
 
    const Type& inner = type.without_arrays();
    if (inner.is_handle() || inner.kind == Type::Kind::Void)
@@ -90,13 +97,13 @@ void check_interface(const Context& c, const Type& type, const Decorations& said
       check_interface(c, inner.child(i), inner.members[i].decorations, mode);
 }
 
-nir::Interface interface_of(const Decorations& said)
+nir::Interface interface_of(const Decorations& decorations)
 {
-   nir::Interface interface = said.interface;
-   if (said.built_in)
-      interface.kind = find(*said.built_in).kind;
+   nir::Interface interface = decorations.interface;
+   if (decorations.built_in)
+      interface.kind = find(*decorations.built_in).kind;
    if (interface.location)
-      *interface.location += said.blend_index;
+      *interface.location += decorations.blend_index;
    return interface;
 }
 

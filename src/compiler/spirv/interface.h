@@ -5,13 +5,15 @@
 namespace halfpipe::spirv {
 
 /// Throws unless this stage can have an input or an output of this type and with these built-ins.
-void check_interface(const Context& c, const Type& type, const Decorations& said, nir::Mode mode);
+void check_interface(const Context& c, const Type& type, const Decorations& decorations,
+                     nir::Mode mode);
 
-/// What a variable or a member says of itself as an input or an output.
-nir::Interface interface_of(const Decorations& said);
+/// The location, interpolation and kind that the decorations give an input or an output.
+nir::Interface interface_of(const Decorations& decorations);
 
-/// The second source of blending takes the next location. Vulkan lets a shader have an output there
-/// as well only if the pipeline does not blend with a second source, which then goes nowhere.
+/// The second blend source is given the location after the first. Vulkan allows another output at
+/// that location only if the pipeline does not use dual-source blending, so then the second source
+/// is dropped.
 void drop_displaced_blend_sources(Context& c);
 
 } // namespace halfpipe::spirv

@@ -49,13 +49,13 @@ TypeId struct_type(Context& c, const Type& type, Layout layout)
    members.reserve(type.length);
    bool has_offsets = layout == Layout::Explicit;
    for (const Type::Member& member : std::span(type.members, type.length)) {
-      const Decorations& said = member.decorations;
-      has_offsets &= said.offset || c.module.is_kernel();
-      members.push_back({.name = std::string(said.member_name),
-                         .type = memory_type(c, *member.type, layout, said),
-                         .offset = said.offset.value_or(member.kernel_offset),
-                         .relaxed = said.relaxed,
-                         .interface = interface_of(said)});
+      const Decorations& decorations = member.decorations;
+      has_offsets &= decorations.offset || c.module.is_kernel();
+      members.push_back({.name = std::string(decorations.member_name),
+                         .type = memory_type(c, *member.type, layout, decorations),
+                         .offset = decorations.offset.value_or(member.kernel_offset),
+                         .relaxed = decorations.relaxed,
+                         .interface = interface_of(decorations)});
    }
    nir::Types& types = c.shader.types;
    return has_offsets ? types.structure(std::move(members), type.is_block)

@@ -15,7 +15,7 @@ class Module {
 public:
    struct Block {
       uint32_t label = 0;
-      Instructions phis; ///< Up to the last phi, so with whatever stands among them.
+      Instructions phis; ///< Up to the last phi, with any other instructions among them.
       Instructions body; ///< All between the label and the terminator.
       Instruction merge; ///< May be none.
       Instruction terminator;
@@ -105,7 +105,7 @@ private:
    };
    struct Decoration {
       Instruction instruction;
-      uint32_t number = 0; ///< The member, or for the id's own, how many lie in the list from here.
+      uint32_t number = 0; ///< The member's index, or for an id the length of the list from here.
       uint32_t next = 0;
    };
    enum class Place : uint8_t { Global, Parameters, InBlock, BetweenBlocks };

@@ -1,6 +1,7 @@
 #include "compiler/spirv/pointers.h"
 
 #include "compiler/spirv/built_ins.h"
+#include "util/stage.h"
 
 namespace halfpipe::spirv {
 namespace {
@@ -21,7 +22,7 @@ bool exists_here(const Context& c, spv::StorageClass storage)
    case Function:
    case Input:
    case UniformConstant: return true;
-   case Workgroup: return c.shader.info.stage == Stage::Compute;
+   case Workgroup: return has_workgroups(c.shader.info.stage);
    case CrossWorkgroup: return c.module.is_kernel();
    case Private:
    case Output:
@@ -203,14 +204,14 @@ nir::TypeId temporary_type(Context& c, const Type& type)
    return memory_type(c, type, own_layout(c));
 }
 
-Value temporary(Context& c, const Type& type, std::string_view name, const Decorations& said)
+Value temporary(Context& c, const Type& type, std::string_view name, const Decorations& decorations)
 {
    c.charge(type);
    nir::Variable variable{.name = std::string(name),
                           .type = temporary_type(c, type),
                           .function = c.function,
-                          .relaxed = said.relaxed,
-                          .alignment = said.alignment,
+                          .relaxed = decorations.relaxed,
+                          .alignment = decorations.alignment,
                           .position = c.builder().position};
    return deref_of_variable(c, declare(c, std::move(variable), type), type);
 }

@@ -37,7 +37,8 @@ uint32_t alignment_operand(const Context& c, uint32_t i);
 nir::VariableId declare(Context& c, nir::Variable variable, const Type& type);
 nir::TypeId temporary_type(Context& c, const Type& type);
 /// A new variable of the current function.
-Value temporary(Context& c, const Type& type, std::string_view name, const Decorations& said = {});
+Value temporary(Context& c, const Type& type, std::string_view name,
+                const Decorations& decorations = {});
 
 void load_scalars(Context& c, Value deref, const Type& type, nir::Access access, ScalarList& out);
 void store_scalars(Context& c, Value deref, const Type& type, nir::Access access, Scalars scalars);

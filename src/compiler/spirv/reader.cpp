@@ -28,9 +28,9 @@ void declare_initialized_interface(Context& c, Instruction entry_point)
    }
 }
 
-/// An address is no constant in the IR, so a variable that starts as one is stored to. Which of
-/// them the entry point uses is known only once it has been read, so it begins by calling a
-/// function that is filled in last.
+/// An address is not a constant in the IR, so a variable that is initialized with one needs a
+/// store. Which of these variables the entry point uses is known only after it has been read. So it
+/// starts by calling a function, which gets the stores at the end.
 class InitialAddresses {
 public:
    explicit InitialAddresses(Context& c) : c_(c)

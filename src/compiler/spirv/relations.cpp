@@ -91,8 +91,8 @@ void read_select(Context& c)
    c.define(chosen, Operand::Form::Plain, (first.access | second.access) & duties);
 }
 
-/// A decoration on a boolean means nothing. Two numbers may be compared in 16 bits if that takes
-/// precision from neither.
+/// RelaxedPrecision on a boolean result means nothing. Two numbers are compared in 16 bits only if
+/// neither loses precision by that.
 bool compares_relaxed(Context& c)
 {
    if (c.in.op() < OpIEqual)

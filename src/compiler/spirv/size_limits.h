@@ -12,7 +12,8 @@ namespace limits {
 
 constexpr uint32_t module_words = 1 << 24;
 constexpr uint32_t ids = 1 << 22;
-/// In all, with those that groups hand on, and on one id apart from its members.
+/// Decorations in the whole module, counting those that groups apply, and on one id without its
+/// members.
 constexpr uint32_t decorations = 1 << 22;
 constexpr uint32_t decorations_of_one_id = 256;
 /// Of types in types, and of constants in constants.
@@ -31,8 +32,8 @@ constexpr uint64_t work = 1 << 26;
 
 } // namespace limits
 
-/// Counts what a short module can ask for without end: the scalars of values, and the steps of
-/// searches through phis and the flow graph.
+/// Bounds the work that is not proportional to the size of the module: the scalars of values, and
+/// the steps of searches through phis and the flow graph.
 class Work {
 public:
    void charge(uint64_t steps)

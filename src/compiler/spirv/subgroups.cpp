@@ -115,7 +115,7 @@ void read_reduction(Context& c, Scalar kind, Op op)
    });
 }
 
-/// Only the active invocations vote, which a swap within the quad would not heed.
+/// Only active invocations vote, so this cannot use quad swaps, which read inactive ones too.
 void read_quad_vote(Context& c, Op op)
 {
    c.scalar_arg(0, Scalar::Bool);

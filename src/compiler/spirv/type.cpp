@@ -127,7 +127,8 @@ Type read_struct(Context& c)
 {
    const uint32_t count = c.in.num_operands();
    const Decorations own = decorations_of(c.module, c.in.result_id());
-   const std::vector<Decorations> said = member_decorations(c.module, c.in.result_id(), count);
+   const std::vector<Decorations> decorations =
+      member_decorations(c.module, c.in.result_id(), count);
    auto* members = c.arena.allocate_array<Type::Member>(count);
    Type type{.kind = Kind::Struct,
              .length = count,
@@ -138,7 +139,8 @@ Type read_struct(Context& c)
       const Type& member = c.type(c.in[i]);
       const uint32_t alignment = own.is_packed ? 1 : member.kernel_alignment;
       const uint32_t offset = align_up(type.kernel_size, alignment);
-      std::construct_at(members + i, Type::Member{&member, type.num_scalars, offset, said[i]});
+      std::construct_at(members + i,
+                        Type::Member{&member, type.num_scalars, offset, decorations[i]});
       add_children(type, member, 1);
       type.kernel_size = checked_bytes(uint64_t{offset} + member.kernel_size);
       type.kernel_alignment = std::max(type.kernel_alignment, alignment);

@@ -115,7 +115,8 @@ private:
 /// The type that the current instruction declares.
 Type read_type(Context& c);
 
-/// `outer` gives the layout of a matrix, which is said of the member or variable that holds it.
+/// `outer` has the decorations of the member or variable of this type, which give the layout of a
+/// matrix.
 nir::TypeId memory_type(Context& c, const Type& type, Layout layout, const Decorations& outer = {});
 
 } // namespace halfpipe::spirv

@@ -31,7 +31,7 @@ void FlowGraph::find_natural_loops()
    }
 }
 
-/// A node that lies outside a loop which holds its dominator is placed after that loop.
+/// If the dominator of a node is in a loop and the node is not, the node is placed after that loop.
 void FlowGraph::hoist_out_of_loops(Node& node)
 {
    const Node& dominator = nodes_[node.dominator];
@@ -50,8 +50,9 @@ void FlowGraph::hoist_out_of_loops(Node& node)
    }
 }
 
-/// Sends every edge to an entry of the loop at `header` through a new node, which goes on to the
-/// entry that was meant. That node then dominates the loop.
+/// Makes an irreducible loop reducible. Every edge to one of its entries is redirected to a new
+/// node, the dispatcher, which switches to the entry that was meant. The dispatcher then dominates
+/// the loop.
 void FlowGraph::add_dispatcher(NodeId header)
 {
    BitSet in_loop(nodes_.size());

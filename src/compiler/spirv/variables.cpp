@@ -28,7 +28,7 @@ bool is_per_sample(const Type& type, const Decorations& decorations)
    return found;
 }
 
-/// One that is another variable's address is stored by the entry point instead.
+/// Empty if the initializer is another variable's address, which the entry point stores instead.
 std::vector<uint64_t> read_initializer(Context& c, const Type& type, Mode mode)
 {
    const spv::Op given =
@@ -48,7 +48,7 @@ void read_global_variable(Context& c)
 {
    const Type& pointer = c.result_type();
    const Type& type = c.pointee(pointer);
-   const Decorations said = decorations_of(c.module, c.in.result_id());
+   const Decorations decorations = decorations_of(c.module, c.in.result_id());
    const auto [mode, layout] = space_of(c, pointer);
    if (mode == Mode::Global && c.module.is_kernel())
       unsupported("a global variable at program scope is not supported");
@@ -57,28 +57,28 @@ void read_global_variable(Context& c)
       fail("a global variable cannot have the storage class {}", name_of(pointer.storage));
 
    const bool is_interface = mode == Mode::Input || mode == Mode::Output;
-   if (const std::optional<uint32_t> built_in = system_value_of(type, said);
+   if (const std::optional<uint32_t> built_in = system_value_of(type, decorations);
        built_in && mode == Mode::Input)
       return c.define(Operand{.detail = *built_in, .form = Form::BuiltIn});
    if (is_interface || mode == Mode::Private || mode == Mode::Shared)
       c.charge(type);
    if (is_interface)
-      check_interface(c, type, said, mode);
+      check_interface(c, type, decorations, mode);
    if (mode == Mode::Input && c.shader.info.stage == Stage::Fragment)
-      c.shader.info.per_sample |= is_per_sample(type.without_arrays(), said);
+      c.shader.info.per_sample |= is_per_sample(type.without_arrays(), decorations);
 
-   const nir::Access access = said.access | common_access(type.without_arrays());
+   const nir::Access access = decorations.access | common_access(type.without_arrays());
    nir::Variable variable{
       .name = std::string(c.module.name(c.in.result_id())),
-      .type = memory_type(c, type, layout, said),
+      .type = memory_type(c, type, layout, decorations),
       .mode = mode,
-      .relaxed = said.relaxed,
+      .relaxed = decorations.relaxed,
       .access = access,
-      .interface = is_interface ? interface_of(said) : nir::Interface{},
-      .set = said.set,
-      .binding = said.binding,
-      .offset = is_interface ? 0 : said.offset.value_or(0),
-      .alignment = said.alignment,
+      .interface = is_interface ? interface_of(decorations) : nir::Interface{},
+      .set = decorations.set,
+      .binding = decorations.binding,
+      .offset = is_interface ? 0 : decorations.offset.value_or(0),
+      .alignment = decorations.alignment,
       .initializer = read_initializer(c, type, mode),
    };
    c.define(Operand{.detail = declare(c, std::move(variable), type).index,

@@ -17,10 +17,10 @@ bool is_library(const Json& info);
 struct GraphicsParts {
    GraphicsParts(const Json& info, const Objects& objects);
 
-   /// False only if no fragment can come of the pipeline, whatever is set at the draw.
+   /// False only if the pipeline can make no fragments, whatever dynamic state is set at the draw.
    bool may_rasterize() const;
 
-   /// Sets what the key has of attachments, views and samples.
+   /// Sets the key's attachments, views and sample shading.
    void apply(const Objects& objects, PipelineKey& key) const;
 
    Json before_rasterization;

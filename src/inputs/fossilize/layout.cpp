@@ -82,7 +82,8 @@ private:
       return std::ranges::any_of(optional_list(binding, "immutableSamplers"), converts);
    }
 
-   /// What the shaders have at the place of `binding`. Few layouts need to ask.
+   /// What the shaders declare at this set and binding. Few layouts need it, so it is reflected on
+   /// demand.
    std::optional<DescriptorType> declared_type(const DescriptorBinding& binding)
    {
       if (!declared_)

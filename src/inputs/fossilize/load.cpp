@@ -52,7 +52,7 @@ public:
          read_compute(info);
       else
          read_graphics(info);
-      // The layout that a pipeline is linked with outranks those of its libraries.
+      // The layout that a pipeline is linked with overrides those of its libraries.
       layouts_.insert(layouts_.begin(), info.at("layout"));
       layouts_.erase(std::unique(layouts_.begin(), layouts_.end()), layouts_.end());
       result_.layout = read_layout(layouts_, result_.stages, objects_);
@@ -117,7 +117,7 @@ private:
       }
    }
 
-   /// A stage's choice outranks its pipeline's, and that the device's.
+   /// A stage's choice overrides its pipeline's, which overrides the device's.
    bool is_robust(const Json& stage, const Json& pipeline) const
    {
       const Json* choice = chained(stage, stype::pipeline_robustness);

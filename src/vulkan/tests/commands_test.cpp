@@ -1,6 +1,6 @@
 // Dispatches, draws, copies, queries and synchronisation.
 
-#include "vulkan/tests/client.h"
+#include "vulkan/tests/commands_fixture.h"
 
 #include <bit>
 
@@ -20,69 +20,6 @@ constexpr const char* white_shader = R"(
    layout(location = 0) in vec2 uv;
    layout(location = 0) out vec4 color;
    void main() { color = vec4(1); })";
-
-class Commands : public testing::Test, protected Client {
-protected:
-   /// From the left edge of the screen to x = `right`.
-   Buffer rectangle(float right = 1)
-   {
-      Words words;
-      for (const float value : {-1.f, -1.f, right, -1.f, -1.f, 1.f, right, 1.f})
-         words.push_back(std::bit_cast<uint32_t>(value));
-      return buffer(words);
-   }
-
-   /// Colours are cleared to (1, 0, 0, 1), and so depth to 1.
-   static void begin(VkCommandBuffer commands, const Pass& pass)
-   {
-      const VkClearValue value = {{{1, 0, 0, 1}}};
-      const VkClearValue values[] = {value, value, value};
-      const VkRect2D area = {{}, pass.extent};
-      const VkRenderPassBeginInfo info = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
-                                          nullptr,
-                                          pass.handle,
-                                          pass.framebuffer,
-                                          area,
-                                          3,
-                                          values};
-      vkCmdBeginRenderPass(commands, &info, VK_SUBPASS_CONTENTS_INLINE);
-      vkCmdSetScissor(commands, 0, 1, &area);
-   }
-
-   static void bind(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
-                    const Buffer& vertices)
-   {
-      const VkDeviceSize offset = 0;
-      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout.handle, 0, 1,
-                              &layout.set, 0, nullptr);
-      vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &offset);
-   }
-
-   static void draw(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
-                    const Buffer& vertices)
-   {
-      bind(commands, pipeline, layout, vertices);
-      vkCmdDraw(commands, 4, 1, 0, 0);
-   }
-
-   void draw_once(const Pass& pass, VkPipeline pipeline, const Layout& layout)
-   {
-      const Buffer vertices = rectangle();
-      run([&](VkCommandBuffer commands) {
-         begin(commands, pass);
-         draw(commands, pipeline, layout, vertices);
-         vkCmdEndRenderPass(commands);
-      });
-   }
-
-   const VkAttachmentReference attachment[3] = {{0, general}, {1, general}, {2, general}};
-   const VkSubpassDescription color_only = {.colorAttachmentCount = 1,
-                                            .pColorAttachments = attachment};
-   const VkSubpassDescription color_and_depth = {.colorAttachmentCount = 1,
-                                                 .pColorAttachments = attachment,
-                                                 .pDepthStencilAttachment = attachment + 1};
-};
 
 TEST_F(Commands, DispatchSeesConstantsAndDynamicOffsets)
 {
@@ -269,68 +206,6 @@ TEST_F(Commands, MultiviewDrawsOnlyTheViewsInItsMask)
                                                  bound, one);
    draw_once(one, pipeline, bound);
    EXPECT_EQ(read(target), (Words{0, 7, 22}));
-}
-
-/// The first subpass draws 10 and 11 into two layers, and the second copies them.
-class Layers : public Commands {
-protected:
-   /// `choose` is the vertex shader's statement that sets `layer`.
-   Words copied(const std::string& choose, uint32_t view_mask)
-   {
-      constexpr VkImageUsageFlags color = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
-      constexpr VkSampleCountFlagBits one = VK_SAMPLE_COUNT_1_BIT;
-      const Image first =
-         image(VK_FORMAT_R32_UINT, 1, 1, color | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT, one, 2);
-      const Image second = image(VK_FORMAT_R32_UINT, 1, 1, color, one, 2);
-      const VkSubpassDescription copying = {.inputAttachmentCount = 1,
-                                            .pInputAttachments = attachment,
-                                            .colorAttachmentCount = 1,
-                                            .pColorAttachments = attachment + 1};
-      const Pass two = pass({first, second}, {color_only, copying}, view_mask);
-      const Layout input =
-         layout({{VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, {}, {nullptr, first.view, general}}});
-      const std::string vertex = R"(
-         #extension GL_ARB_shader_viewport_layer_array : require
-         #extension GL_EXT_multiview : require
-         layout(location = 0) in vec2 position;
-         layout(location = 0) out int layer;
-         void main() { gl_Position = vec4(position, 0, 1); )" +
-                                 choose + "}";
-      const VkPipeline fill = graphics_pipeline(vertex, R"(
-         layout(location = 0) flat in int layer;
-         layout(location = 0) out uint value;
-         void main() { value = 10 + layer; })",
-                                                input, two);
-      const VkPipeline copy = graphics_pipeline(vertex, R"(
-         layout(input_attachment_index = 0, binding = 0) uniform usubpassInput before;
-         layout(location = 0) flat in int layer;
-         layout(location = 0) out uint value;
-         void main() { value = subpassLoad(before).x; })",
-                                                input, two, {.subpass = 1});
-      const Buffer vertices = rectangle();
-      run([&](VkCommandBuffer commands) {
-         begin(commands, two);
-         bind(commands, fill, input, vertices);
-         vkCmdDraw(commands, 4, 2, 0, 0);
-         vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
-         const VkRect2D area = {{}, two.extent};
-         vkCmdSetScissor(commands, 0, 1, &area);
-         bind(commands, copy, input, vertices);
-         vkCmdDraw(commands, 4, 2, 0, 0);
-         vkCmdEndRenderPass(commands);
-      });
-      return read(second);
-   }
-};
-
-TEST_F(Layers, InputAttachmentIsReadAtTheFragmentsLayer)
-{
-   EXPECT_EQ(copied("gl_Layer = layer = gl_InstanceIndex;", 0), (Words{10, 11}));
-}
-
-TEST_F(Layers, InputAttachmentIsReadAtTheView)
-{
-   EXPECT_EQ(copied("layer = gl_ViewIndex;", 0b11), (Words{10, 11}));
 }
 
 TEST_F(Commands, ShaderReachesTheLastOfHalfAMillionDescriptors)

@@ -6,6 +6,7 @@ test(
       'cache_entry_test.cpp',
       'client.cpp',
       'commands_test.cpp',
+      'layers_test.cpp',
       'pipelines_test.cpp',
       'properties_test.cpp',
     ),

@@ -1,5 +1,5 @@
-// What the front end promises of its modules. The scripts in mends/ and src/execution/scripts/tests
-// execute them.
+// What the front end promises of its modules. The scripts in workarounds/ and
+// src/execution/scripts/tests execute them.
 
 #include "compiler/glsl/assemble.h"
 #include "compiler/glsl/dialect.h"
@@ -212,7 +212,7 @@ TEST(Dialect, AnErrorIsThatOfTheWrittenDialect)
       EXPECT_EQ(error_of([&] { fragment(text + std::string("\nvoid main() {}")); }), message);
 }
 
-TEST(Mends, LeaveInvalidShadersRefused)
+TEST(Workarounds, LeaveInvalidShadersRefused)
 {
    for (const char* text : {"float sin(float x) { return x; }", "int sin(int x) { return x; }",
                             "int average; int average;", "uniform float u; const float c = u;",
@@ -224,7 +224,7 @@ TEST(Mends, LeaveInvalidShadersRefused)
    }
 }
 
-TEST(Mends, WarnOfWhatOnlySomeDriversTake)
+TEST(Workarounds, WarnOfWhatOnlySomeDriversTake)
 {
    const Program program = fragment("// Licence\n#version 300 es\n"
                                     "layout(location = 3) in highp vec4 v; void main() {}");
@@ -260,7 +260,7 @@ TEST(Dialect, IsGuessedRightTheFirstTime)
    EXPECT_EQ(guess("out vec4 o;"), Dialect::OpenGl);
 }
 
-TEST(Dialect, AWrongGuessIsMended)
+TEST(Dialect, AWrongGuessIsCorrected)
 {
    const Program program = fragment(R"(#version 450
       #define OUT out
@@ -343,7 +343,7 @@ TEST(Preprocessor, IncludesFromAnyFolderHoweverTheTextWasSaved)
    std::filesystem::remove_all(folder);
 }
 
-TEST(Preprocessor, MendsReachIncludedFilesAndKeepTheirLines)
+TEST(Preprocessor, WorkaroundsReachIncludedFilesAndKeepTheirLines)
 {
    const std::string folder = testing::TempDir();
    write_file(folder + "average.h", "int average(int a, int b) { return a; }\n"

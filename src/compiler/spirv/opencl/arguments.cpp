@@ -127,7 +127,8 @@ void fetch(Context& c, const Parameter& parameter, Value member, ScalarList& out
    const Type& type = *parameter.type;
    if (parameter.argument.kind != Kind::Value) {
       const Value bits = b.load_deref(member)[0];
-      // The cast tells a constant pointer that comes from the host from one to the kernel's tables.
+      // The cast distinguishes a constant pointer that the host gives from a pointer into the
+      // kernel's own constant tables.
       out.push_back(parameter.argument.kind != Kind::Buffer
                        ? bits
                        : cast_to(c, bits, c.pointee(type), Mode::Global));

@@ -1,4 +1,5 @@
-// Copies of bytes. Each takes a type where it can, so that what it touches may still leave memory.
+// Copies of bytes. Each becomes a typed copy where it can, so that the variables that it touches
+// can still be turned into SSA values.
 
 #include "compiler/nir/derefs.h"
 #include "compiler/spirv/built_ins.h"

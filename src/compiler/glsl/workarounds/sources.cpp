@@ -1,9 +1,9 @@
-// What glslang would accept and get wrong, put right in the text. Each mend first makes sure
+// What glslang would accept and get wrong, corrected in the text. Each workaround first makes sure
 // cheaply that the unit may need it. All are needed by glslang 12 to 16.
 
 #include "compiler/glsl/globals.h"
-#include "compiler/glsl/mends.h"
 #include "compiler/glsl/versions.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 
 namespace halfpipe::glsl {
 namespace {
@@ -115,7 +115,7 @@ bool shares_its_stage(const Unit& unit, std::span<const Unit> units)
 
 } // namespace
 
-void mend_sources(std::span<Unit> units)
+void fix_sources(std::span<Unit> units)
 {
    for (Unit& unit : units) {
       if (unit.is_desktop_opengl()) {
@@ -125,7 +125,7 @@ void mend_sources(std::span<Unit> units)
          if (shares_its_stage(unit, units) && unit.may_mention("uniform"))
             carry_initializers(unit);
       }
-      mend_constants(unit);
+      fix_constants(unit);
    }
 }
 

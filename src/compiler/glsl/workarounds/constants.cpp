@@ -1,7 +1,7 @@
 // Constants that glslang 12 to 16 fold wrongly, spelled in another way.
 
 #include "compiler/glsl/globals.h"
-#include "compiler/glsl/mends.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 
 #include <array>
 #include <charconv>
@@ -100,7 +100,7 @@ bool respell_abs_and_sign(Unit& unit)
    return found;
 }
 
-void mend_integer_folding(Unit& unit)
+void fix_integer_folding(Unit& unit)
 {
    // Each round copies the argument, so the rounds are limited.
    constexpr unsigned max_nesting = 4;
@@ -185,8 +185,8 @@ private:
    bool highp_ints_ = false;
 };
 
-/// A constructor of constants is folded into one with no precision, of which mend_precision can
-/// know nothing. Multiplied by a highp 1, it is highp again.
+/// glslang folds a constructor of constants into a constant with no precision, which fix_precision
+/// cannot recover. Multiplying it by a highp 1 makes it highp again.
 void keep_precision_of_constants(Unit& unit)
 {
    const bool has_lower_precisions =
@@ -241,9 +241,9 @@ void clamp_literals(const Tokens& tokens, TextEdits& edits)
    }
 }
 
-void mend_constants(Unit& unit)
+void fix_constants(Unit& unit)
 {
-   mend_integer_folding(unit);
+   fix_integer_folding(unit);
    keep_precision_of_constants(unit);
 }
 

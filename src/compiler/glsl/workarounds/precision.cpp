@@ -8,7 +8,7 @@
 // So precisions are worked out again here, from the declarations, which glslang marks rightly. A
 // mark is only ever taken off, which cannot make a result less exact.
 
-#include "compiler/glsl/mends.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -171,7 +171,8 @@ private:
       for (uint32_t i = first; i < end; ++i)
          precision = std::max(precision, precisions_[slot(in[i])]);
 
-      // glslang knows of what is highp and does not show here: a constant, or a built-in's result.
+      // glslang saw a highp operand that the SPIR-V does not show: a constant, or the result of a
+      // built-in function.
       const Topic topic = spirv::info(in.op()).topic;
       const bool computes = topic == Topic::Arithmetic || topic == Topic::Bit ||
                             in.op() == OpExtInst || in.op() == OpBitcast;
@@ -218,7 +219,8 @@ private:
          take_marks_off(store[0]);
    }
 
-   /// Also off the operands that have no precision of their own, and had it from this one.
+   /// Also removes it from the operands that have no precision of their own, and inherited it from
+   /// this operation.
    void take_marks_off(uint32_t root)
    {
       if (!is_marked({root}))
@@ -241,7 +243,7 @@ private:
 
 } // namespace
 
-void mend_precision(Editor& module)
+void fix_precision(Editor& module)
 {
    for (const Instruction in : module.declarations()) {
       if (in.op() == OpDecorate && in.as<spv::Decoration>(1) == relaxed)

@@ -6,8 +6,8 @@
 //    const mat2 B = inverse(A);     ->     const mat2 B = mat2(0.5, 0.0, 0.0, 0.5);
 
 #include "compiler/glsl/globals.h"
-#include "compiler/glsl/mends.h"
 #include "compiler/glsl/translate.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 #include "compiler/spirv/reader.h"
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
-// What glslang writes wrongly, put right in the SPIR-V.
+// What glslang writes wrongly, corrected in the SPIR-V.
 
-#include "compiler/glsl/mends.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 
 namespace halfpipe::glsl {
 namespace {
@@ -105,10 +105,11 @@ void make_built_in_uniforms_inputs(Editor& module)
 
 } // namespace
 
-void mend_module(Editor& module, const Unit& unit)
+void fix_module(Editor& module, const Unit& unit)
 {
-   for (const auto mend : {restore_hidden_names, widen_unsigned_indices, convert_bool_arrays}) {
-      if (mend(module))
+   for (const auto workaround :
+        {restore_hidden_names, widen_unsigned_indices, convert_bool_arrays}) {
+      if (workaround(module))
          module.commit();
    }
    if (unit.is_opengl())
@@ -118,7 +119,7 @@ void mend_module(Editor& module, const Unit& unit)
    if (unit.is_desktop_opengl())
       module.remove_everywhere(spv::Decoration::RelaxedPrecision);
    else
-      mend_precision(module);
+      fix_precision(module);
 }
 
 } // namespace halfpipe::glsl

@@ -1,9 +1,9 @@
-// Shaders that drivers take and glslang refuses. Each mend recognizes glslang's error and changes
-// the unit at most once for it. All are needed by glslang 12 to 16.
+// Shaders that drivers take and glslang refuses. Each workaround recognizes glslang's error and
+// changes the unit at most once for it. All are needed by glslang 12 to 16.
 
 #include "compiler/glsl/globals.h"
-#include "compiler/glsl/mends.h"
 #include "compiler/glsl/versions.h"
+#include "compiler/glsl/workarounds/workarounds.h"
 #include "util/text.h"
 
 namespace halfpipe::glsl {
@@ -57,9 +57,9 @@ bool hide_clashing_name(Unit& unit, const Error& error)
           unit.hide_name(name);
 }
 
-/// The same where the parameters match too. glslang does not say which function that is, so all
-/// those of the shader's own are hidden. GLSL ES has one unit in a stage, so no other unit calls
-/// them.
+/// The same clash, where the parameters match too. glslang does not say which function it means, so
+/// all of the shader's own functions are renamed. GLSL ES has one unit in a stage, so no other unit
+/// calls them.
 bool hide_own_functions(Unit& unit, const Error& error)
 {
    if (!says(error, "redefinition of built-in function") || !unit.own_version.es)
@@ -113,16 +113,16 @@ bool allow_late_version(Unit& unit, const Error& error)
 
 } // namespace
 
-bool mend_directives(Unit& unit, const Error& error)
+bool fix_directives(Unit& unit, const Error& error)
 {
    return allow_late_version(unit, error) || provide_extensions(unit);
 }
 
-bool mend_refusal(Unit& unit, const Error& error)
+bool fix_refusal(Unit& unit, const Error& error)
 {
    return hide_clashing_name(unit, error) || hide_own_functions(unit, error) ||
           allow_global_initializers(unit, error) ||
-          (says(error, "constant") && fold_built_ins(unit)) || mend_directives(unit, error) ||
+          (says(error, "constant") && fold_built_ins(unit)) || fix_directives(unit, error) ||
           allow_locations_on_varyings(unit, error);
 }
 

@@ -1,0 +1,38 @@
+// Where glslang refuses valid GLSL or translates it wrongly, these correct it. Each workaround says
+// which releases of glslang need it.
+
+#pragma once
+
+#include "compiler/glsl/editor.h"
+#include "compiler/glsl/unit.h"
+
+namespace halfpipe::glsl {
+
+/// Before parsing: what glslang would accept and get wrong.
+void fix_sources(std::span<Unit> units);
+
+/// The part of fix_sources for constants. Literals are fixed in any text that glslang is given.
+void fix_constants(Unit& unit);
+void clamp_literals(const Tokens& tokens, TextEdits& edits);
+
+/// After glslang has refused the unit with `error`. Returns whether the unit has changed, and so is
+/// worth parsing again. Shaders that glslang accepts pay nothing for these.
+bool fix_refusal(Unit& unit, const Error& error);
+
+/// The part of fix_refusal for #version and #extension, which the preprocessor needs too.
+bool fix_directives(Unit& unit, const Error& error);
+
+/// The part of fix_refusal that replaces calls in constant expressions with their values.
+bool fold_built_ins(Unit& unit);
+
+/// On the SPIR-V. `unit` is one of the module's own.
+void fix_module(Editor& module, const Unit& unit);
+
+/// The part of fix_module that removes RelaxedPrecision from operations with a highp operand.
+void fix_precision(Editor& module);
+
+/// A uniform with this prefix only carries the initializer for the uniform that the rest of its
+/// name names.
+constexpr std::string_view initializer_prefix = "halfpipe_initializer_of_";
+
+} // namespace halfpipe::glsl
