@@ -5,11 +5,14 @@ import random
 import resource
 import shutil
 import struct
-import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
+from results import NoResults, run_batch
+
+DEFAULT_COUNT = 10_000
 BATCH = 100
 # The cap on one pipeline, as docs/limits.md states it. A whole batch fits as a rule.
 SECONDS = 5
@@ -64,54 +67,72 @@ def apply_cap() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
-def replay(halfpipe: str, pipelines: list[list[Path]]) -> tuple[int, str]:
+def replay(halfpipe: Path, pipelines: list[list[Path]]) -> tuple[int, str]:
     """How many pipelines are refused, and what went wrong, if anything did."""
     files = [path for pipeline in pipelines for path in pipeline]
-    run = subprocess.run([halfpipe, "replay", "-j", "1", "--validate", *files], check=False,
-                         capture_output=True, errors="replace", preexec_fn=apply_cap)
-    if run.returncode not in (0, 1):
-        return 0, f"it ends with status {run.returncode}"
-    for line in run.stderr.splitlines():
-        if "internal error" in line or "out of memory" in line:
-            return 0, line
-    names = [pipeline[0].name.split(".")[0] for pipeline in pipelines]
-    refused = [name for name in names if not is_named(name, run.stdout)]
-    if not all(is_named(name, run.stderr) for name in refused):
+    try:
+        batch = run_batch([halfpipe, "replay", "-j", "1", "--validate", *files],
+                          set_limits=apply_cap)
+    except NoResults as error:
+        return 0, str(error)
+    if faults := batch.other_than("compiled", "refused"):
+        return 0, faults[0].reason
+    if len(batch.results) < len(pipelines):
+        return 0, "it is passed over"
+    refused = batch.having("refused")
+    if not all(result.reason and result.name in batch.process.stderr for result in refused):
         return 0, "it fails without a message"
     return len(refused), ""
 
 
-def is_named(name: str, output: str) -> bool:
-    return any(name + after in output for after in " .:")
+@dataclass
+class Tally:
+    tried: int
+    refused: int = 0
+    faults: int = 0
+
+    def __str__(self) -> str:
+        compiled = self.tried - self.refused - self.faults
+        return f"{compiled} compiled, {self.refused} refused, {self.faults} faults"
+
+
+def try_seeds(halfpipe: Path, folder: Path, seeds: range, keep: Path | None = None) -> Tally:
+    """Prints each fault. A batch that goes wrong is tried again, one pipeline at a time."""
+    if not (modules := sorted(folder.rglob("*.spv"))):
+        raise FileNotFoundError(f"{folder} holds no .spv file")
+    tally = Tally(len(seeds))
+    for start in range(0, len(seeds), BATCH):
+        with tempfile.TemporaryDirectory() as scratch:
+            batch = [write_pipeline(modules, seed, Path(scratch)) for seed in seeds[start:][:BATCH]]
+            refused, fault = replay(halfpipe, batch)
+            tally.refused += refused
+            for pipeline in batch if fault else ():
+                refused, fault = replay(halfpipe, [pipeline])
+                tally.refused += refused
+                if fault:
+                    tally.faults += 1
+                    print(f"{pipeline[0].name}: {fault.strip()}", flush=True)
+                    if keep:
+                        for path in pipeline:
+                            shutil.copy(path, keep)
+    return tally
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("halfpipe")
+    parser.add_argument("halfpipe", type=Path)
     parser.add_argument("folder", type=Path, help="of .spv files")
-    parser.add_argument("--count", type=int, default=10_000)
+    parser.add_argument("--count", type=int, default=DEFAULT_COUNT)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder for the pipelines that show a fault")
-    arguments = parser.parse_args()
-
-    modules = sorted(arguments.folder.rglob("*.spv"))
-    seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
-    refused = faults = 0
-    for start in range(0, len(seeds), BATCH):
-        with tempfile.TemporaryDirectory() as folder:
-            batch = [write_pipeline(modules, seed, Path(folder)) for seed in seeds[start:][:BATCH]]
-            count, fault = replay(arguments.halfpipe, batch)
-            refused += count
-            for pipeline in batch if fault else ():
-                count, fault = replay(arguments.halfpipe, [pipeline])
-                refused += count
-                if fault:
-                    faults += 1
-                    print(f"{pipeline[0].name}: {fault}", flush=True)
-                    for path in pipeline if arguments.keep else ():
-                        shutil.copy(path, arguments.keep)
-    print(f"{len(seeds) - refused - faults} compiled, {refused} refused, {faults} faults")
-    return 1 if faults else 0
+    args = parser.parse_args()
+    seeds = range(args.first_seed, args.first_seed + args.count)
+    try:
+        tally = try_seeds(args.halfpipe.resolve(), args.folder, seeds, args.keep)
+    except OSError as error:
+        parser.error(str(error))
+    print(tally)
+    return 1 if tally.faults else 0
 
 
 if __name__ == "__main__":

@@ -1,0 +1,62 @@
+"""Every check, with its arguments, in the order in which they run."""
+
+from collections.abc import Callable, Iterator
+
+from corpus_checks.compiling import compiles, damaged_modules, legal, totals
+from corpus_checks.context import OWN_SETS, Context
+from corpus_checks.machine_code import encodings, turnip_programs, turnip_programs_without_sy
+from corpus_checks.running import (conforms, conforms_where_able, kernels_conform, precision_faults,
+                                   verifies)
+
+GPUS = ("a660", "a630")
+STRESSES = ("spill-everything", "tiny-register-file", "no-preamble", "narrow-everything")
+
+
+class Check:
+    def __init__(self, function: Callable[..., str], *arguments: str | int) -> None:
+        self.function = function
+        self.arguments = arguments
+        self.name = " ".join([function.__name__, *map(str, arguments)])
+        self.needs_material = OWN_SETS.keys().isdisjoint(arguments)
+
+    def __call__(self, context: Context) -> str:
+        return self.function(context, *self.arguments)
+
+
+def all_checks() -> Iterator[Check]:
+    for shaders in OWN_SETS:
+        for gpu in GPUS:
+            yield Check(compiles, shaders, gpu, 0)
+            yield Check(legal, shaders, gpu)
+    # Many of the kernels race or go out of range in the verifier's launch, and cannot be judged.
+    yield Check(verifies, "own-shaders")
+
+    yield Check(encodings)
+    yield Check(turnip_programs)
+    yield Check(turnip_programs_without_sy)
+
+    for gpu in GPUS:
+        yield Check(compiles, "shader-db", gpu, 3)
+        yield Check(compiles, "vulkan", gpu, 0)
+        yield Check(legal, "shader-db", gpu)
+        yield Check(legal, "vulkan", gpu)
+    # Six pipelines of the archives have tessellation or geometry shaders.
+    yield Check(compiles, "fossils", "a660", 6)
+    yield Check(legal, "fossils", "a660")
+    yield Check(totals, "shader-db", "freedreno")
+    yield Check(totals, "vulkan", "turnip")
+
+    yield Check(damaged_modules)
+    yield Check(precision_faults)
+    yield Check(verifies, "vulkan")
+    yield Check(verifies, "shader-db")
+    yield Check(verifies, "shader-db", "--shard", "1/8", "--gpu", "a630")
+    yield Check(conforms, "--engine", "sim")
+    yield Check(conforms, "--engine", "ir")
+    yield Check(kernels_conform, "--engine", "sim")
+    yield Check(kernels_conform, "--engine", "ir")
+    for stress in STRESSES:
+        yield Check(verifies, "vulkan", "--stress", stress)
+        yield Check(verifies, "shader-db", "--shard", "2/16", "--stress", stress)
+        yield Check(conforms, "--stress", stress)
+    yield Check(conforms_where_able, "a630")
