@@ -43,7 +43,9 @@ public:
 private:
    bool would_become_constant(const Instr& instr) const
    {
-      if (instr.op == Op::fmul && is_zero(shader_[instr.source(1)]))
+      // A zero that was in a variable may still be the first source.
+      if (instr.op == Op::fmul &&
+          (is_zero(shader_[instr.source(0)]) || is_zero(shader_[instr.source(1)])))
          return true;
       const bool passes_nans_on = instr.op == Op::fadd || instr.op == Op::fmul ||
                                   instr.op == Op::fneg || instr.op == Op::fabs;
