@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "halfpipe/compiler.h"
+
 #include <string>
 #include <vector>
 
@@ -11,9 +13,13 @@ struct PassCase {
    std::string name;
    unsigned line = 0;
    std::vector<std::string> passes;
+   PipelineKey key;
+   Stress stress;
    bool is_inexact = false;
+   bool is_binning = false; ///< The passes may drop the outputs that binning ignores.
    std::string input;
    unsigned input_line = 0;
+   bool expects_no_change = false; ///< In place of `expected`.
    std::string expected;
    size_t expected_offset = 0; ///< In the file.
 };
