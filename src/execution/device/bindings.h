@@ -8,7 +8,8 @@
 
 namespace halfpipe::device {
 
-/// Holds the parts that its type has; the rest keep their defaults, which read as zeros.
+/// A descriptor of any type. The members that its type does not use keep their defaults, which read
+/// as zeros.
 struct Descriptor {
    Memory buffer;   ///< The bound range, with any dynamic offset applied.
    ImageView image; ///< Also a texel buffer or an input attachment.

@@ -3,6 +3,7 @@
 #include "execution/device/fault.h"
 #include "util/bits.h"
 
+#include <cassert>
 #include <cmath>
 
 namespace halfpipe::device {
@@ -10,9 +11,11 @@ namespace {
 
 constexpr double guard_band = 32; // In viewports.
 
-/// Always from the corner that is kept, so that two triangles cut a shared edge at the same point.
+/// Where an edge crosses a plane. It is always computed from the inside corner, so that two
+/// triangles cut a shared edge at the same point.
 ClipCorner crossing(const ClipCorner& inside, double kept, const ClipCorner& outside, double lost)
 {
+   assert(kept >= 0 && !(lost >= 0));
    const double t = kept / (kept - lost);
    const auto mix = [t](double from, double to) { return from + t * (to - from); };
    ClipCorner corner{{}, mix(inside.i, outside.i), mix(inside.j, outside.j)};

@@ -1,5 +1,6 @@
-// Clipping. Varyings are opaque, so a new corner carries only its place in the original primitive,
-// and fragments are interpolated from the original vertices.
+// Clipping. The device does not know the types of varyings, so it cannot interpolate them for a new
+// corner. Instead a corner carries its barycentric weights in the original primitive, and fragments
+// are interpolated from the original vertices.
 
 #pragma once
 
@@ -17,8 +18,9 @@ struct ClipCorner {
 
 using ClipPolygon = SmallVector<ClipCorner, 8>;
 
-/// What is left of a point, a line or a triangle; nothing if it is culled. Sideways it is cut only
-/// to a guard band around the viewport, which keeps the rasterizer's numbers in range.
+/// What is left of a point, a line or a triangle, or nothing if it is culled. In x and y, lines and
+/// triangles are clipped only to a guard band around the viewport. That is enough to keep the
+/// rasterizer's numbers in range.
 ClipPolygon clip(std::span<const Vertex* const> vertices, const ShaderInterface& shaders,
                  const RasterState& state);
 

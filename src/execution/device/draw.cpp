@@ -63,14 +63,14 @@ void check(const GraphicsState& state, const Framebuffer& framebuffer, const Dra
       fail("an index can have 1, 2 or 4 bytes, not {}", call.indices->index_bytes);
 }
 
-/// Positions in a run of vertices.
+/// A primitive, as indices into the vertices since the last restart.
 struct Assembled {
    uint32_t count;
    std::array<uint32_t, 3> corners;
    uint32_t first_provoking;
 };
 
-/// The primitive that vertex `n` of a run completes, if any.
+/// The primitive that the vertex with index `n` completes, if any.
 std::optional<Assembled> completed_by(Topology topology, uint32_t n)
 {
    const auto when = [](bool is_complete, const Assembled& primitive) {

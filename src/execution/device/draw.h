@@ -7,8 +7,8 @@
 
 namespace halfpipe::device {
 
-/// Attachments are at least as large as it is, and have its number of samples. Null views are
-/// unused.
+/// Each attachment must be at least as large as the framebuffer, and have the same number of
+/// samples. A null view is an unused attachment.
 struct Framebuffer {
    uint32_t width = 0;
    uint32_t height = 0;

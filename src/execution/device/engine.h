@@ -1,5 +1,5 @@
-// The shader core as the rest of the GPU sees it. The simulator's runtime and the IR interpreter
-// both implement it.
+// An *engine* is the shader core as the rest of the GPU sees it: something that runs the shaders of
+// one pipeline. There are two, the simulator's runtime and the IR interpreter.
 
 #pragma once
 
@@ -14,7 +14,7 @@ using Uvec3 = std::array<uint32_t, 3>;
 /// What the fixed functions must know about a pipeline's shaders.
 struct ShaderInterface {
    uint32_t attributes = 0;    ///< A bit for each location that the vertex shader reads.
-   uint32_t varying_slots = 0; ///< More than any slot that either stage, or the rasterizer, uses.
+   uint32_t varying_slots = 0; ///< One past the highest that a shader or the rasterizer uses.
    uint8_t clip_distances = 0; ///< A bit for each one that the vertex shader writes.
    uint8_t cull_distances = 0;
 
@@ -31,7 +31,7 @@ struct ShaderInterface {
    bool fragment_writes_memory = false;
 
    Uvec3 workgroup_size{};    ///< Zeros if the dispatch chooses it.
-   uint32_t shared_bytes = 0; ///< That the compute shader's lowered variables take.
+   uint32_t shared_bytes = 0; ///< The size of the compute shader's lowered shared variables.
 };
 
 struct Grid {
@@ -71,11 +71,11 @@ public:
    /// Starts a draw or a dispatch. Constants are loaded and preambles run anew after it.
    virtual void begin(const Launch& launch) = 0;
 
-   /// At most max_batch_size vertices, in waves of consecutive ones.
+   /// Shades at most max_batch_size vertices. Consecutive ones share a wave.
    virtual void shade_vertices(std::span<const VertexInput> inputs, std::span<Vertex> outputs) = 0;
 
-   /// Sets `killed`, and for each output that the shader has, its bits and `undefined`. It may
-   /// leave the other outputs alone, so a caller that reuses `outputs` keeps them for one engine.
+   /// Sets `outputs.killed`, and each output that the shader has. It may leave the other outputs
+   /// alone. So a caller may reuse `outputs`, but only with the same engine.
    virtual void shade_quads(const QuadBatch& batch, QuadOutputs& outputs) = 0;
 
    /// `id` counts from 0, without the grid's base.

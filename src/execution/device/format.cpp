@@ -16,8 +16,8 @@ constexpr std::optional<Encoding> encoding_named(std::string_view word)
    return std::nullopt;
 }
 
-/// A name lists fields ("R5G6B5"), each run of them followed by its encoding. Fields start at the
-/// lowest bit, or at the highest if the name ends in "PACKn".
+/// A name lists groups of fields, each followed by its encoding, as in D24_UNORM_S8_UINT. The first
+/// field has the lowest bits, or the highest if the name ends in "PACKn".
 class NameReader {
 public:
    constexpr FormatInfo read(std::string_view name)

@@ -4,6 +4,7 @@
 #include "execution/device/output_merger.h"
 #include "util/bits.h"
 
+#include <cassert>
 #include <cmath>
 
 namespace halfpipe::device {
@@ -31,7 +32,8 @@ uint32_t defined(Word word, const char* what)
    return word.bits;
 }
 
-/// Whether a shader can tell or change the outcome of the tests.
+/// Whether the depth and stencil tests must follow the shader, because it could change their
+/// outcome or notice that they ran first.
 bool must_test_late(const ShaderInterface& shaders, const RasterState& state)
 {
    return shaders.kills || shaders.writes_depth || shaders.writes_sample_mask ||
@@ -75,35 +77,36 @@ void FragmentStage::add_quad(const Surface& surface, int32_t x, int32_t y, QuadC
 {
    Quad quad{&surface, x, y, {}};
    for (unsigned p = 0; p < 4; ++p) {
-      quad.alive[p] = coverage[p] &= state_.raster.sample_mask;
+      quad.live_samples[p] = coverage[p] &= state_.raster.sample_mask;
       if (tests_early_ && depth_stencil_.format)
-         quad.alive[p] = test_samples(quad, p, {}, {});
+         quad.live_samples[p] = test_samples(quad, p, {}, {});
    }
    if (!shaders_.per_sample)
       return enqueue(quad, coverage, {});
 
    for (unsigned sample = 0; sample < samples_; ++sample) {
       Quad one_sample = quad;
-      for (uint8_t& alive : one_sample.alive)
-         alive &= 1 << sample;
-      enqueue(one_sample, one_sample.alive, sample);
+      for (uint8_t& live_samples : one_sample.live_samples)
+         live_samples &= 1 << sample;
+      enqueue(one_sample, one_sample.live_samples, sample);
    }
 }
 
 void FragmentStage::enqueue(const Quad& quad, const QuadCoverage& covered,
                             std::optional<unsigned> sample)
 {
-   if (quad.alive == QuadCoverage{})
+   if (quad.live_samples == QuadCoverage{})
       return;
    if (state_.raster.orders_overlaps && overlaps_batch(quad))
       flush();
+   assert(batch_.quads < max_batch_quads);
    const unsigned q = batch_.quads++;
    quads_[q] = quad;
    batch_.primitives[q] = &quad.surface->primitive;
    batch_.sample_ids[q] = sample.value_or(0);
    for (unsigned p = 0; p < 4; ++p) {
-      batch_.coverage[4 * q + p] = quad.alive[p] ? covered[p] : 0;
-      set_up_fiber(4 * q + p, sample);
+      batch_.coverage[4 * q + p] = quad.live_samples[p] ? covered[p] : 0;
+      set_up_invocation(4 * q + p, sample);
    }
    if (batch_.quads == max_batch_quads)
       flush();
@@ -114,29 +117,30 @@ bool FragmentStage::overlaps_batch(const Quad& quad) const
    return std::any_of(quads_.begin(), quads_.begin() + batch_.quads, [&](const Quad& other) {
       return other.x == quad.x && other.y == quad.y &&
              other.surface->layer == quad.surface->layer &&
-             (std::bit_cast<uint32_t>(other.alive) & std::bit_cast<uint32_t>(quad.alive));
+             (std::bit_cast<uint32_t>(other.live_samples) &
+              std::bit_cast<uint32_t>(quad.live_samples));
    });
 }
 
-void FragmentStage::set_up_fiber(unsigned fiber, std::optional<unsigned> sample)
+void FragmentStage::set_up_invocation(unsigned invocation, std::optional<unsigned> sample)
 {
-   const Quad& quad = quads_[fiber / 4];
+   const Quad& quad = quads_[invocation / 4];
    const Shape& shape = quad.surface->shape;
-   const int32_t x = quad.x + fiber % 2;
-   const int32_t y = quad.y + fiber / 2 % 2;
+   const int32_t x = quad.x + invocation % 2;
+   const int32_t y = quad.y + invocation / 2 % 2;
 
    const Offset own = sample ? sample_position(samples_, *sample) : pixel_centre;
    const Place centre = place_in(shape, x, y, pixel_centre);
    const Place at = sample ? place_in(shape, x, y, own) : centre;
-   batch_.x[fiber] = 16 * x + static_cast<uint32_t>(16 * own[0]);
-   batch_.y[fiber] = 16 * y + static_cast<uint32_t>(16 * own[1]);
-   batch_.z[fiber] = shape.depth.at(at.x, at.y);
-   batch_.rcp_w[fiber] = shape.rcp_w.at(at.x, at.y);
-   batch_.center_w[fiber] = 1 / shape.rcp_w.at(centre.x, centre.y);
+   batch_.x[invocation] = 16 * x + static_cast<uint32_t>(16 * own[0]);
+   batch_.y[invocation] = 16 * y + static_cast<uint32_t>(16 * own[1]);
+   batch_.z[invocation] = shape.depth.at(at.x, at.y);
+   batch_.rcp_w[invocation] = shape.rcp_w.at(at.x, at.y);
+   batch_.center_w[invocation] = 1 / shape.rcp_w.at(centre.x, centre.y);
 
    for_each_bit(shaders_.barycentrics, [&](unsigned n) {
       const auto kind = static_cast<Barycentric>(n);
-      const uint32_t covered = batch_.coverage[fiber];
+      const uint32_t covered = batch_.coverage[invocation];
       Place place =
          kind == Barycentric::PerspSample || kind == Barycentric::LinearSample ? at : centre;
       if ((kind == Barycentric::PerspCentroid || kind == Barycentric::LinearCentroid) && covered &&
@@ -149,9 +153,9 @@ void FragmentStage::set_up_fiber(unsigned fiber, std::optional<unsigned> sample)
       };
       const bool is_linear = kind >= Barycentric::LinearPixel;
       const double w = 1 / shape.rcp_w.at(place.x, place.y);
-      batch_.barycentrics[n].i[fiber] =
+      batch_.barycentrics[n].i[invocation] =
          shape.i_over_w.at(place.x, place.y) * (is_linear ? w_of(1) : w);
-      batch_.barycentrics[n].j[fiber] =
+      batch_.barycentrics[n].j[invocation] =
          shape.j_over_w.at(place.x, place.y) * (is_linear ? w_of(2) : w);
    });
 }
@@ -161,7 +165,7 @@ uint8_t FragmentStage::test_samples(const Quad& quad, unsigned pixel, std::optio
 {
    const Surface& surface = *quad.surface;
    uint8_t passed = 0;
-   for_each_bit(quad.alive[pixel], [&](unsigned sample) {
+   for_each_bit(quad.live_samples[pixel], [&](unsigned sample) {
       const Place at = place_in(surface.shape, quad.x + pixel % 2, quad.y + pixel / 2,
                                 sample_position(samples_, sample));
       const float z = depth.value_or(surface.shape.depth.at(at.x, at.y));
@@ -174,38 +178,38 @@ uint8_t FragmentStage::test_samples(const Quad& quad, unsigned pixel, std::optio
    return passed;
 }
 
-uint8_t FragmentStage::surviving_samples(unsigned fiber) const
+uint8_t FragmentStage::surviving_samples(unsigned invocation) const
 {
-   if (outputs_.killed >> fiber & 1)
+   if (has_invocation(outputs_.killed, invocation))
       return 0;
-   Quad quad = quads_[fiber / 4];
-   uint8_t& alive = quad.alive[fiber % 4];
+   Quad quad = quads_[invocation / 4];
+   uint8_t& live_samples = quad.live_samples[invocation % 4];
    if (shaders_.writes_sample_mask)
-      alive &= defined(outputs_.sample_mask[fiber], "the sample mask");
+      live_samples &= defined(outputs_.sample_mask[invocation], "the sample mask");
    if (state_.raster.alpha_to_coverage) {
-      const float alpha = std::bit_cast<float>(defined(outputs_.colors[0][3][fiber], "alpha"));
-      alive &= bit_mask(alpha > 0 ? std::lround(std::min(alpha, 1.0f) * samples_) : 0);
+      const float alpha = std::bit_cast<float>(defined(outputs_.colors[0][3][invocation], "alpha"));
+      live_samples &= bit_mask(alpha > 0 ? std::lround(std::min(alpha, 1.0f) * samples_) : 0);
    }
    if (tests_early_ || !depth_stencil_.format)
-      return alive;
+      return live_samples;
 
    std::optional<float> depth;
    std::optional<uint8_t> reference;
    if (shaders_.writes_depth && state_.depth_stencil.depth_test)
-      depth = std::bit_cast<float>(defined(outputs_.depth[fiber], "the depth"));
+      depth = std::bit_cast<float>(defined(outputs_.depth[invocation], "the depth"));
    if (shaders_.writes_stencil_reference && state_.depth_stencil.stencil_test)
-      reference = defined(outputs_.stencil_reference[fiber], "the stencil reference");
-   return test_samples(quad, fiber % 4, depth, reference);
+      reference = defined(outputs_.stencil_reference[invocation], "the stencil reference");
+   return test_samples(quad, invocation % 4, depth, reference);
 }
 
-Texel FragmentStage::color(unsigned attachment, unsigned fiber) const
+Texel FragmentStage::color(unsigned attachment, unsigned invocation) const
 {
    Texel texel;
    for (unsigned c = 0; c < 4; ++c) {
       const QuadOutputs::Values& values = outputs_.colors[attachment][c];
-      texel.bits[c] = values.bits[fiber];
+      texel.bits[c] = values.bits[invocation];
       if (values.undefined)
-         texel.undefined |= values[fiber].undefined << c;
+         texel.undefined |= values[invocation].undefined << c;
    }
    return texel;
 }
@@ -216,18 +220,18 @@ void FragmentStage::write_colors(unsigned attachment)
    const FormatInfo& format = *target.format;
    const BlendState& state = state_.blend[attachment];
    const bool is_float = format.type == NumericType::Float;
-   for (unsigned fiber = 0; fiber < batch_.size(); ++fiber) {
-      const Quad& quad = quads_[fiber / 4];
-      Texel source = color(attachment, fiber);
+   for (unsigned invocation = 0; invocation < batch_.size(); ++invocation) {
+      const Quad& quad = quads_[invocation / 4];
+      Texel source = color(attachment, invocation);
       if (state_.raster.alpha_to_one && is_float) {
          source.set_float(3, 1);
          source.undefined &= 7;
       }
-      for_each_bit(quad.alive[fiber % 4], [&](unsigned sample) {
-         const Memory memory = target.texel(quad, fiber % 4, sample);
+      for_each_bit(quad.live_samples[invocation % 4], [&](unsigned sample) {
+         const Memory memory = target.texel(quad, invocation % 4, sample);
          if (!state.enabled || !is_float)
             return pack(format, source, memory, state.write_mask);
-         const BlendInputs inputs{source, color(1, fiber), unpack(format, memory),
+         const BlendInputs inputs{source, color(1, invocation), unpack(format, memory),
                                   Texel::from_floats(state_.blend_constants)};
          pack(format, blend(state, format, inputs), memory, state.write_mask);
       });
@@ -242,14 +246,14 @@ void FragmentStage::flush()
       engine_.shade_quads(batch_, outputs_);
 
    const bool can_change = outputs_.killed || must_test_late(shaders_, state_.raster);
-   for (unsigned fiber = 0; fiber < batch_.size(); ++fiber) {
-      uint8_t& alive = quads_[fiber / 4].alive[fiber % 4];
-      if (!alive)
+   for (unsigned invocation = 0; invocation < batch_.size(); ++invocation) {
+      uint8_t& live_samples = quads_[invocation / 4].live_samples[invocation % 4];
+      if (!live_samples)
          continue;
       if (can_change)
-         alive = surviving_samples(fiber);
+         live_samples = surviving_samples(invocation);
       counts_.fragments += shaders_.has_fragment_shader;
-      for_each_bit(alive, [&](unsigned) { ++counts_.samples_passed; });
+      for_each_bit(live_samples, [&](unsigned) { ++counts_.samples_passed; });
    }
    for (unsigned attachment = 0; attachment < max_color_attachments; ++attachment) {
       if (colors_[attachment].format)

@@ -31,7 +31,7 @@ private:
       const Surface* surface;
       int32_t x;
       int32_t y;
-      QuadCoverage alive; ///< What the early tests left.
+      QuadCoverage live_samples; ///< The covered samples that have passed every test so far.
    };
 
    /// An attachment, with its layout worked out once.
@@ -49,11 +49,11 @@ private:
 
    void enqueue(const Quad& quad, const QuadCoverage& covered, std::optional<unsigned> sample);
    bool overlaps_batch(const Quad& quad) const;
-   void set_up_fiber(unsigned fiber, std::optional<unsigned> sample);
+   void set_up_invocation(unsigned invocation, std::optional<unsigned> sample);
    uint8_t test_samples(const Quad& quad, unsigned pixel, std::optional<float> depth,
                         std::optional<uint8_t> stencil_reference) const;
-   uint8_t surviving_samples(unsigned fiber) const;
-   Texel color(unsigned attachment, unsigned fiber) const;
+   uint8_t surviving_samples(unsigned invocation) const;
+   Texel color(unsigned attachment, unsigned invocation) const;
    void write_colors(unsigned attachment);
 
    Engine& engine_;

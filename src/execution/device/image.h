@@ -73,7 +73,7 @@ struct ImageView {
    NumericType numeric_type() const;
    /// `level` counts from `base_level`. All zeros if there is no such level.
    Extent extent(uint32_t level = 0) const;
-   /// The number of layers that a shader is told: cubes, for a cube or an array of them.
+   /// The number of layers as a shader sees it. For cube maps, that is the number of cubes.
    uint32_t array_size() const { return is_cube() ? layers / 6 : layers; }
 };
 
@@ -87,8 +87,8 @@ struct TexelPosition {
    int32_t sample = 0;
 };
 
-/// The position that a shader means by these coordinates of a storage image, where a layer or
-/// face follows the view's own dimensions. Coordinates that the view lacks are ignored.
+/// Interprets the coordinates of a storage image instruction. A layer or a face comes after the
+/// view's own dimensions. Coordinates that the view lacks are ignored.
 TexelPosition storage_position(const ImageView& view, const std::array<int32_t, 3>& coordinates);
 
 /// The bytes of a texel, for atomics; empty if it is out of range.
@@ -100,7 +100,7 @@ Texel load_texel(const ImageView& view, const TexelPosition& position);
 /// Does nothing if it is out of range.
 void store_texel(const ImageView& view, const TexelPosition& position, const Texel& texel);
 
-/// The texel at the start of `memory` as the view's format and aspect make it, before the swizzle.
+/// Decodes the texel at the start of `memory` by the view's format and aspect. It does not swizzle.
 Texel unpack_aspect(const ImageView& view, Memory memory);
 
 /// Rearranges the channels as the view says.

@@ -1,6 +1,7 @@
 #include "execution/device/memory.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::device {
 
@@ -18,12 +19,14 @@ void copy(Memory to, Memory from)
 
 uint64_t AddressSpace::map(Memory memory)
 {
-   // A buffer starts a page below a multiple of 4 GiB, so that a lost carry or high word shows.
+   // A buffer starts a page below a multiple of 4 GiB, so that 64-bit address arithmetic that loses
+   // a carry or the high word goes out of range.
    constexpr uint64_t stride = uint64_t{1} << 32;
    constexpr uint64_t page = 4096;
    // Once half of the space is gone, the rest is handed out by pages.
    const uint64_t address =
       next_ < limit / 2 ? (next_ / stride + 2) * stride - page : (next_ / page + 2) * page;
+   assert(mappings_.empty() || mappings_.back().address < address);
    mappings_.push_back({address, memory});
    next_ = address + memory.size;
    return address;

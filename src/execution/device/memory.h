@@ -1,9 +1,10 @@
-// Memory as both engines see it: bytes that the caller owns, with an optional shadow that says
-// which of them hold an undefined value.
+// Memory as both engines see it: bytes that the caller owns. They may have a *shadow*, a second
+// array of the same size in which a set bit says that the same bit of the memory is undefined.
 
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -14,7 +15,7 @@ namespace halfpipe::device {
 struct Memory {
    uint8_t* bytes = nullptr;
    uint64_t size = 0;
-   /// A bit for each bit of `bytes`, set where that is undefined. Without it, all are defined.
+   /// Without a shadow, all bits are defined.
    uint8_t* shadow = nullptr;
 
    bool contains(uint64_t offset, uint64_t count) const
@@ -60,6 +61,7 @@ private:
    // A copy of a constant size is one instruction, so the common sizes are spelled out.
    static uint64_t read(const uint8_t* from, unsigned count)
    {
+      assert(count <= sizeof(uint64_t));
       uint64_t value = 0;
       switch (count) {
       case 1: return *from;
@@ -71,6 +73,7 @@ private:
 
    static void write(uint8_t* to, unsigned count, uint64_t value)
    {
+      assert(count <= sizeof(value));
       switch (count) {
       case 1: *to = value; break;
       case 2: std::memcpy(to, &value, 2); break;

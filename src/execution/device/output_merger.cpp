@@ -18,7 +18,8 @@ uint8_t apply(StencilOp op, uint8_t stored, uint8_t reference)
    return stored;
 }
 
-/// The depth as the attachment would hold it, so that drawing twice passes a test for equality.
+/// The depth as the attachment would hold it. Without that rounding, a primitive that is drawn
+/// twice would fail a test for equality.
 float quantized(const FormatInfo& format, float depth)
 {
    std::array<uint8_t, 8> bytes{};

@@ -23,7 +23,7 @@ struct BlendInputs {
    Texel constant;
 };
 
-/// A channel of the result is undefined if one that it depends on is.
+/// A channel of the result is undefined if it depends on an undefined channel of the inputs.
 Texel blend(const BlendState& state, const FormatInfo& format, BlendInputs inputs);
 
 } // namespace halfpipe::device

@@ -1,5 +1,6 @@
 #include "execution/device/rasterizer.h"
 
+#include <cassert>
 #include <cmath>
 
 namespace halfpipe::device {
@@ -34,6 +35,7 @@ Rasterizer::Rasterizer(Engine& engine, const GraphicsState& state, const Framebu
 
 void Rasterizer::add(std::span<const Vertex* const> vertices, const Vertex& provoking, uint32_t id)
 {
+   assert(!vertices.empty() && vertices.size() <= 3);
    const RasterState& raster = state_.raster;
    const ClipPolygon polygon = clip(vertices, shaders_, raster);
    const uint32_t layer = call_.view.value_or(or_zero(provoking.layer));
@@ -127,7 +129,8 @@ void Rasterizer::add_polygon(Surface surface, const Corners& corners, const Rect
    surface.primitive.front_facing = is_front;
 
    for (unsigned n = 2; n < corners.size(); ++n) {
-      // Snapping can flatten a sliver of the fan, or turn it over onto its neighbour.
+      // Snapping to subpixels can flatten a thin triangle of the fan, or flip it so that it
+      // overlaps its neighbour.
       if (piece_area(n) == 0 || (piece_area(n) > 0) != (area > 0))
          continue;
       surface.shape = triangle_shape(corners[0], corners[n - 1], corners[n]);

@@ -236,7 +236,7 @@ bool has_texels(const ImageView& view)
    return view.array_size() && extent.width && extent.height && extent.depth;
 }
 
-/// These are in 256ths of a level.
+// The next three give 256ths of a level.
 int32_t biased_level(const Sampler& sampler, float level)
 {
    return fixed_level(double{level} + sampler.lod_bias);

@@ -1,8 +1,7 @@
 // The texture unit. Both engines call these functions, so they agree bit for bit. Filter weights
 // and levels have 8 fraction bits; the rest is as Vulkan specifies.
-//
-// A sample is two steps: find a level (from the shader, or level_from_gradients, plus any bias of
-// the shader's), then call sample().
+// Sampling takes two steps. The engine first finds a level: either the shader gives it, or it is
+// level_from_gradients() plus the shader's bias. Then the engine calls sample().
 
 #pragma once
 
@@ -77,7 +76,7 @@ struct Gradients {
    Vec3 dy{};
 };
 
-/// The coarse differences of the coordinates of a quad's four fibers.
+/// The coarse differences of the coordinates of a quad's four invocations.
 Gradients quad_gradients(const std::array<Vec3, 4>& coordinates);
 
 /// Whether the level can change a sample.
@@ -86,7 +85,8 @@ inline bool level_matters(const ImageView& view, const Sampler& sampler)
    return view.levels > 1 || sampler.min_filter != sampler.mag_filter;
 }
 
-/// The level before any bias or clamp. `coordinates` are the fiber's own; only cubes need them.
+/// The level before any bias or clamp. `coordinates` are the invocation's own; only cubes need
+/// them.
 float level_from_gradients(const ImageView& view, const Sampler& sampler, const Vec3& coordinates,
                            const Gradients& gradients);
 

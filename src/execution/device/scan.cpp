@@ -1,5 +1,7 @@
 #include "execution/device/scan.h"
 
+#include <cassert>
+
 namespace halfpipe::device {
 namespace {
 
@@ -76,6 +78,7 @@ Scanner::Scanner(const Shape& shape, const Rect& scissor, unsigned samples) : sa
 
 QuadCoverage Scanner::coverage(int32_t x, int32_t y) const
 {
+   assert(x % 2 == 0 && y % 2 == 0);
    QuadCoverage covered{};
    for (unsigned s = 0; s < samples_; ++s) {
       // A pixel is outside if any edge sets the sign bit.

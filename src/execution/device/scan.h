@@ -9,10 +9,10 @@ namespace halfpipe::device {
 /// The samples covered in each pixel of a quad.
 using QuadCoverage = std::array<uint8_t, 4>;
 
-/// The quads that are worth shading.
+/// Picks the quads that touch Draw::regions. The others need not be shaded.
 class QuadFilter {
 public:
-   /// Without `regions`, all those of `target`.
+   /// Without `regions`, it picks every quad of `target`.
    QuadFilter(const Rect& target, const std::optional<std::span<const Rect>>& regions);
 
    const Rect& bounds() const { return bounds_; }
@@ -43,7 +43,7 @@ public:
    QuadCoverage coverage(int32_t x, int32_t y) const;
 
 private:
-   /// Not negative inside.
+   /// An edge function: linear in x and y, and not negative on the inner side of the edge.
    struct Edge {
       int64_t per_x;
       int64_t per_y;

@@ -1,5 +1,6 @@
 #include "execution/device/shape.h"
 
+#include <cassert>
 #include <cmath>
 
 namespace halfpipe::device {
@@ -51,6 +52,7 @@ Shape triangle_shape(const ScreenCorner& a, const ScreenCorner& b, const ScreenC
 {
    Shape shape{.outline = {a.point, b.point, c.point}, .origin = a.point};
    const double area = static_cast<double>(doubled_area(a.point, b.point, c.point)) / subpixels;
+   assert(area != 0);
    set_planes(shape, [&](double ScreenCorner::*value) {
       const double to_b = b.*value - a.*value;
       const double to_c = c.*value - a.*value;
@@ -65,6 +67,7 @@ Shape line_shape(const ScreenCorner& from, const ScreenCorner& to, float width)
 {
    const Point a = from.point;
    const Point b = to.point;
+   assert(a.x != b.x || a.y != b.y);
    const bool along_x = std::abs(b.x - a.x) >= std::abs(b.y - a.y);
    const Point side = along_x ? Point{0, radius(width)} : Point{radius(width), 0};
    Shape shape{.outline = {{a.x - side.x, a.y - side.y},

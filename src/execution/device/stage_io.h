@@ -1,5 +1,5 @@
-// What goes into and comes out of the vertex and fragment stages. It is plain data, so a caller may
-// make it up instead of drawing.
+// What goes into and comes out of the vertex and fragment stages. It is plain data, so a caller
+// such as the verifier can fill it in without drawing.
 
 #pragma once
 
@@ -23,8 +23,8 @@ struct Word {
 };
 
 struct VertexInput {
-   uint32_t vertex_index = 0; ///< With the first vertex or the vertex offset.
-   uint32_t instance = 0;     ///< Without the first instance.
+   uint32_t vertex_index = 0; ///< Includes the draw's first vertex or vertex offset.
+   uint32_t instance = 0;     ///< Counts from 0, whatever the draw's first instance.
    std::array<Texel, max_attributes> attributes;
 };
 
@@ -36,25 +36,29 @@ struct Vertex {
    Word viewport_index;
    std::array<Word, max_distances> clip_distances;
    std::array<Word, max_distances> cull_distances;
-   /// ShaderInterface::varying_slots of them, sized by the caller. Only engines know their meaning.
+   /// The caller gives it ShaderInterface::varying_slots elements. Only the engine knows which
+   /// varying lies in which slot.
    std::vector<Word> varyings;
 };
 
-/// The vertices have every slot that the fragment shader reads, generated ones too. Lines and
-/// points have three like any other primitive, and clipping never replaces them.
+/// What a fragment is interpolated from. The vertices have every slot that the fragment shader
+/// reads, including the generated ones. They are always the original vertices, even if the
+/// primitive was clipped. A line or a point repeats its vertices to make up three.
 struct Primitive {
    std::array<const Vertex*, 3> vertices{};
    const Vertex* provoking = nullptr; ///< Flat slots are read from this one.
    bool front_facing = true;
 };
 
-/// The one interpolation: `i` weights `v1` and `j` weights `v2`, and the sum is rounded once.
+/// Both engines interpolate with this, so that they agree. `i` is the weight of `v1`, and `j` that
+/// of `v2`.
 inline double interpolate_unrounded(float v0, float v1, float v2, float i, float j)
 {
    return v0 + i * (double{v1} - v0) + j * (double{v2} - v0);
 }
 
-/// The value at the barycentrics `i` and `j`. Denormal results are flushed, and there is one NaN.
+/// The value at the barycentrics `i` and `j`, rounded once. A denormal result is flushed, and every
+/// NaN gets the same bits.
 inline Word interpolate(const std::array<Word, 3>& corners, float i, float j)
 {
    const auto [v0, v1, v2] = corners;

@@ -63,8 +63,8 @@ struct RasterState {
    uint32_t sample_mask = ~uint32_t{0};
    bool alpha_to_coverage = false;
    bool alpha_to_one = false;
-   /// For a shader that reads its own attachments: a fragment waits until those that came before it
-   /// at its pixel are written.
+   /// For a shader that reads its own attachments. A fragment is not shaded until all earlier
+   /// fragments at its pixel have been written.
    bool orders_overlaps = false;
    /// The shader reads the depth or the stencil that its own fragment is about to replace.
    bool reads_depth_stencil = false;

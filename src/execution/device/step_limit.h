@@ -10,8 +10,8 @@
 namespace halfpipe::device {
 
 /// For `halfpipe run` and the driver. Tools that make up a shader's inputs have smaller limits.
-/// One wave would need seconds for this many on a real GPU, whose kernel driver would then take it
-/// for hung. The simulator needs minutes.
+/// On a real GPU one wave would need seconds for this many, and the kernel would reset the GPU as
+/// hung. The simulator needs minutes.
 constexpr uint64_t default_step_limit = 4'000'000'000;
 
 /// From a number above 0, or "none".

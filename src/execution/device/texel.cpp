@@ -1,5 +1,5 @@
-// Converts between stored texels and the 32-bit channels that shaders see. The shadow of a texel
-// is kept by the bit, since the channels of a packed format share bytes.
+// Converts between stored texels and the 32-bit channels that shaders see. Each channel's bits are
+// marked in the shadow separately, since the channels of a packed format share bytes.
 
 #include "execution/device/format.h"
 #include "util/bits.h"
