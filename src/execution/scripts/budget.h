@@ -12,8 +12,8 @@ constexpr uint32_t max_vertices = 1 << 24;
 constexpr uint32_t max_image_size = 16384; ///< In each dimension.
 constexpr uint64_t default_memory_limit = 1 << 29;
 
-/// One line can ask for gigabytes, so all of a script's buffers and images come from here. Nothing
-/// is given back, which bounds the time that filling them takes too.
+/// One line of a script can ask for gigabytes, so all its buffers and images are allocated here.
+/// Freed memory still counts, which also bounds the time spent on filling it.
 class MemoryBudget {
 public:
    explicit MemoryBudget(uint64_t limit) : limit_(limit) {}

@@ -19,7 +19,7 @@ struct EngineOptions {
    uint64_t step_limit = device::default_step_limit;
    /// For the interpreter: run the IR as it is after this many passes, instead of the final IR.
    std::optional<unsigned> passes;
-   /// If set, it makes every engine instead.
+   /// If it is set, it makes every engine, and the members above are not used.
    std::function<std::unique_ptr<device::Engine>(const Pipeline&)> factory;
 };
 

@@ -29,7 +29,7 @@ KnownFailures::KnownFailures(std::string_view text, std::string file) : file_(st
 std::optional<std::string> KnownFailures::judge(const std::string& path, Verdict verdict) const
 {
    const auto entry =
-      std::ranges::find_if(entries_, [&](const Entry& e) { return e.stands_for(path); });
+      std::ranges::find_if(entries_, [&](const Entry& e) { return e.matches(path); });
    if (entry == entries_.end() && verdict != Verdict::Pass)
       return fmt::format("{}: {} does not pass, but is not listed", file_, path);
    if (entry != entries_.end() && verdict == Verdict::Pass)
@@ -41,8 +41,7 @@ std::vector<std::string> KnownFailures::stale(std::span<const std::string> paths
 {
    std::vector<std::string> complaints;
    for (const Entry& entry : entries_) {
-      if (std::ranges::none_of(paths,
-                               [&](const std::string& path) { return entry.stands_for(path); }))
+      if (std::ranges::none_of(paths, [&](const std::string& path) { return entry.matches(path); }))
          complaints.push_back(fmt::format("{}:{}: {} is listed, but is not among the tests", file_,
                                           entry.line, entry.path));
    }

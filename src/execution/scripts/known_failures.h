@@ -11,11 +11,11 @@ public:
    /// Each line is "PATH: cause", blank or a '#' comment. Throws an Error with the file and line.
    KnownFailures(std::string_view text, std::string file);
 
-   /// What the list gets wrong about a test that has run, if anything. An entry stands for any path
-   /// that ends with its folders and name.
+   /// What the list gets wrong about a test that has run, if anything. An entry matches any path
+   /// that ends with the entry's folders and name.
    std::optional<std::string> judge(const std::string& path, Verdict verdict) const;
 
-   /// A complaint for each entry that stands for none of `paths`.
+   /// A complaint for each entry that matches none of `paths`.
    std::vector<std::string> stale(std::span<const std::string> paths) const;
 
 private:
@@ -23,7 +23,7 @@ private:
       std::string path;
       unsigned line = 0;
 
-      bool stands_for(const std::string& test) const
+      bool matches(const std::string& test) const
       {
          return test == path || test.ends_with("/" + path);
       }

@@ -56,7 +56,7 @@ std::unique_ptr<Test> load(const std::string& path, const RunOptions& options)
    fail("not a test: its name must end in one of {}", known);
 }
 
-/// The script's own name is left out, since it stands before the reason.
+/// The script's own name is left out, since the caller prints it before the reason.
 std::string describe(const Error& error, const std::string& path)
 {
    if (error.file.empty() || error.file == path)

@@ -21,7 +21,7 @@ bool is_script(std::string_view path);
 /// Throws no Error: bad input is a failure.
 Outcome run_script(const std::string& path, const RunOptions& options);
 
-/// For a script that fails with `options`, says at which step of the compiler that begins.
+/// For a script that fails with `options`, says after which pass it first fails.
 std::string bisect(const std::string& path, const RunOptions& options);
 
 } // namespace halfpipe::scripts

@@ -21,7 +21,8 @@ struct Number {
 /// Nothing if `word` does not start with a number.
 std::optional<Number> parse_number(std::string_view word);
 
-/// Calls `step`, and blames `file` and the line that `line` then holds for an Error with no line.
+/// Calls `step`. If that throws an Error with no line, the error is given `file` and the value that
+/// `line` has at that moment.
 template <typename Step>
 void with_position(const std::string& file, const unsigned& line, Step step)
 {
@@ -47,7 +48,7 @@ struct Syntax {
    std::string_view number_suffixes; ///< Letters that may follow a number, and mean nothing.
 };
 
-/// Its errors have no position, which is for with_position to add.
+/// Its errors have no position. Callers add one through with_position().
 class Scanner {
 public:
    Scanner(std::string_view text, unsigned first_line, Syntax syntax = {})

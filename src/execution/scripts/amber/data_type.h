@@ -9,7 +9,8 @@ namespace halfpipe::scripts::amber {
 
 enum class Layout : uint8_t { Std430, Std140 };
 
-/// One number. A normalized channel is a plain integer here, and a packed texel is one.
+/// One number of an element. A normalized channel counts as a plain integer here, and a whole
+/// packed texel as a single integer.
 struct Component {
    uint32_t offset = 0;
    uint32_t bytes = 0;

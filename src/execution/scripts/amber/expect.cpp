@@ -53,7 +53,7 @@ ExpectPixels read_pixels(Scanner& in, Buffer& buffer, uint32_t x)
    return {&buffer, probe};
 }
 
-/// Encoding would cut the number down to one that the buffer might really hold.
+/// An expected value that does not fit would be truncated, and could then match by accident.
 void check_fits(const Number& number, const Component& component, const Buffer& buffer)
 {
    const int bits = 8 * static_cast<int>(component.bytes);

@@ -36,8 +36,8 @@ void read_options(Scanner& in, Binding& binding)
    }
 }
 
-/// It replaces what a derived pipeline has at the same place.
-void read_place(Scanner& in, Binding binding, PipelineSetup& pipeline)
+/// Reads the set and the binding. In a derived pipeline, this replaces an inherited binding.
+void read_set_and_binding(Scanner& in, Binding binding, PipelineSetup& pipeline)
 {
    in.expect("DESCRIPTOR_SET");
    binding.descriptor.set = in.natural();
@@ -52,8 +52,8 @@ void read_place(Scanner& in, Binding binding, PipelineSetup& pipeline)
    pipeline.bindings.push_back(std::move(binding));
 }
 
-/// Returns false if the use is as a descriptor.
-bool read_fixed_use(Scanner& in, Buffer& buffer, PipelineSetup& pipeline)
+/// Reads a use as an attachment or as push constants. Returns false if the use is a descriptor.
+bool read_non_descriptor_use(Scanner& in, Buffer& buffer, PipelineSetup& pipeline)
 {
    if (in.accept("color")) {
       in.expect("LOCATION");
@@ -82,7 +82,7 @@ void read_bind(Reader& reader, PipelineSetup& pipeline)
       do
          binding.elements.push_back({.sampler = reader.find(reader.script.samplers, "sampler")});
       while (in.peek() != "DESCRIPTOR_SET");
-      return read_place(in, std::move(binding), pipeline);
+      return read_set_and_binding(in, std::move(binding), pipeline);
    }
 
    if (!in.accept("BUFFER") && !in.accept("BUFFER_ARRAY"))
@@ -90,7 +90,8 @@ void read_bind(Reader& reader, PipelineSetup& pipeline)
    do
       binding.elements.push_back({&reader.buffer()});
    while (!in.accept("AS"));
-   if (binding.elements.size() == 1 && read_fixed_use(in, *binding.elements[0].buffer, pipeline))
+   if (binding.elements.size() == 1 &&
+       read_non_descriptor_use(in, *binding.elements[0].buffer, pipeline))
       return;
 
    binding.descriptor.type = in.choose("a use such as storage", descriptor_types);
@@ -100,7 +101,7 @@ void read_bind(Reader& reader, PipelineSetup& pipeline)
       for (DescriptorElement& element : binding.elements)
          element.sampler = sampler;
    }
-   read_place(in, std::move(binding), pipeline);
+   read_set_and_binding(in, std::move(binding), pipeline);
 }
 
 } // namespace halfpipe::scripts::amber

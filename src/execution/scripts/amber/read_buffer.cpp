@@ -96,7 +96,7 @@ void load_binary(Reader& reader, Buffer& buffer)
    std::ranges::copy(bytes, buffer.data.memory().bytes);
 }
 
-/// What follows a size, if anything. The size of a FILE overrides it.
+/// Reads the contents that may follow a size. With a FILE, the file's length overrides the size.
 void read_initializer(Reader& reader, Buffer& buffer, uint64_t elements)
 {
    Scanner& in = reader.in;
@@ -123,7 +123,8 @@ void read_initializer(Reader& reader, Buffer& buffer, uint64_t elements)
    }
 }
 
-/// Structs of structs double in a line, and members that overlap do so in no more bytes.
+/// A struct of two structs doubles the size, so a few lines can ask for a huge type. Members that
+/// overlap add numbers without adding bytes, so both have a limit.
 void check_size(const DataType& type)
 {
    if (type.bytes > max_struct_bytes || type.components.size() > max_struct_numbers)

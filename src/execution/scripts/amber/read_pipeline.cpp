@@ -1,6 +1,7 @@
 // PIPELINE and DERIVE_PIPELINE.
 
 #include "execution/scripts/amber/reader.h"
+#include "util/stage.h"
 
 namespace halfpipe::scripts::amber {
 namespace {
@@ -16,11 +17,16 @@ SpecConstant read_specialization(Scanner& in)
    return {id, type->components[0].encode(in.number())};
 }
 
-/// It replaces a derived pipeline's shader of the same stage.
+Stage stage_of(const AttachedShader& attached)
+{
+   return attached.shader->stage;
+}
+
+/// In a derived pipeline, this replaces the inherited shader of the same stage.
 void read_attach(Reader& reader, PipelineSetup& pipeline)
 {
    AttachedShader attached{&reader.find(reader.script.shaders, "shader")};
-   if ((attached.shader->stage == Stage::Compute) != pipeline.is_compute)
+   if (is_graphics(stage_of(attached)) == pipeline.is_compute)
       fail("the shader's stage does not belong in a {} pipeline",
            pipeline.is_compute ? "compute" : "graphics");
    if (reader.in.accept("ENTRY_POINT"))
@@ -28,12 +34,11 @@ void read_attach(Reader& reader, PipelineSetup& pipeline)
    while (reader.in.accept("SPECIALIZE"))
       attached.specialization.push_back(read_specialization(reader.in));
 
-   std::erase_if(pipeline.shaders, [&](const AttachedShader& old) {
-      return old.shader->stage == attached.shader->stage;
-   });
-   const auto place =
-      attached.shader->stage == Stage::Vertex ? pipeline.shaders.begin() : pipeline.shaders.end();
-   pipeline.shaders.insert(place, std::move(attached));
+   std::erase_if(pipeline.shaders,
+                 [&](const AttachedShader& old) { return stage_of(old) == stage_of(attached); });
+   pipeline.shaders.push_back(std::move(attached));
+   std::ranges::sort(pipeline.shaders, {},
+                     [](const AttachedShader& each) { return pipeline_order(stage_of(each)); });
 }
 
 void read_framebuffer_size(Reader& reader, PipelineSetup& pipeline)
@@ -180,8 +185,9 @@ void read_body(Reader& reader, PipelineSetup& pipeline)
       reader.in.choose("a pipeline's command or END", commands)(reader, pipeline);
    }
 
-   if (pipeline.shaders.empty() || pipeline.shaders[0].shader->stage == Stage::Fragment)
-      fail("the pipeline has no {} shader", pipeline.is_compute ? "compute" : "vertex");
+   const Stage required = pipeline.is_compute ? Stage::Compute : Stage::Vertex;
+   if (!std::ranges::count(pipeline.shaders, required, stage_of))
+      fail("the pipeline has no {} shader", stage_name(required));
    if (!pipeline.is_compute)
       size_attachments(reader, pipeline);
 }

@@ -4,6 +4,7 @@
 #include "compiler/glsl/glsl.h"
 #include "execution/scripts/amber/reader.h"
 #include "util/file.h"
+#include "util/stage.h"
 
 namespace halfpipe::scripts::amber {
 namespace {
@@ -11,12 +12,22 @@ namespace {
 constexpr std::string_view passthrough =
    "#version 450\nlayout(location = 0) in vec4 position; void main() { gl_Position = position; }";
 
+const char* keyword_of(Stage stage)
+{
+   switch (stage) {
+   case Stage::Vertex: return "vertex";
+   case Stage::Fragment: return "fragment";
+   case Stage::Compute: break;
+   }
+   return "compute";
+}
+
 Stage read_stage(Scanner& in)
 {
-   static constexpr Keyword<Stage> stages[] = {
-      {"vertex", Stage::Vertex}, {"fragment", Stage::Fragment}, {"compute", Stage::Compute}};
-   if (const std::optional<Stage> stage = in.accept(stages))
-      return *stage;
+   for (const Stage stage : all_stages) {
+      if (in.accept(keyword_of(stage)))
+         return stage;
+   }
    unsupported("{} shaders", in.word("a stage"));
 }
 

@@ -8,7 +8,7 @@
 namespace halfpipe::scripts::amber {
 namespace {
 
-/// The compiler says for itself what it lacks, when it meets it in a shader.
+/// Extensions are not checked here. The compiler refuses a feature when a shader uses it.
 void read_requirement(Reader& reader)
 {
    reader.in.word("a name");
@@ -141,7 +141,8 @@ std::string Reader::path()
 {
    const std::filesystem::path path =
       std::filesystem::path(script.file).parent_path() / in.word_or_quoted("the name of a file");
-   // A device or a pipe need never end. What else can be wrong, reading the file will say.
+   // Reading a device or a pipe might never end. Any other problem is reported when the file is
+   // read.
    if (std::error_code ignored; std::filesystem::is_other(path, ignored))
       fail("{} is not a plain file", path.string());
    return path;

@@ -68,7 +68,7 @@ struct VertexData {
 
 struct PipelineSetup {
    bool is_compute = false;
-   std::vector<AttachedShader> shaders;
+   std::vector<AttachedShader> shaders; ///< In pipeline order.
    std::vector<Binding> bindings;
    Buffer* push_constants = nullptr;
 
@@ -163,7 +163,7 @@ struct Command {
 template <typename T>
 using Named = std::map<std::string, T, std::less<>>;
 
-/// Its parts point to each other, which a move keeps valid.
+/// Its parts point to each other, so it may be moved but not copied.
 struct Script {
    std::string file;
    bool robust_buffer_access = false;

@@ -18,7 +18,7 @@ using device::Allocation;
 using device::Memory;
 using spirv::KernelArgument;
 
-/// That of long16, the largest type.
+/// The alignment of long16, the largest type.
 constexpr uint32_t base_alignment = 128;
 constexpr uint32_t max_shared_bytes = 32 * 1024;
 constexpr uint64_t max_group_size = 1024;
@@ -141,7 +141,7 @@ private:
       return memories_[index].memory();
    }
 
-   /// The first starts past 0, which is the null pointer.
+   /// No argument may start at offset 0, since that is the null pointer.
    uint32_t allocate_local(const Argument& argument)
    {
       const uint32_t offset = align_up(std::max(shared_end_, 1U), base_alignment);
@@ -201,8 +201,8 @@ private:
          const bool is_undefined = memory.is_undefined(type.offset_of(i), type.scalar_bytes);
          if (is_undefined || !matches(got, expected, type, output.tolerance)) {
             fail("{}: number {} of argument {} is {}, and should be {}", test_.kernel, i,
-                 output.index, is_undefined ? "undefined" : spell_value(got, type),
-                 spell_value(expected, type));
+                 output.index, is_undefined ? "undefined" : format_value(got, type),
+                 format_value(expected, type));
          }
       }
    }

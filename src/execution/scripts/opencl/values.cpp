@@ -73,7 +73,7 @@ std::optional<uint64_t> parse_value(std::string_view word, ValueType type)
    return !text.empty() && end == text.c_str() + text.size() ? std::optional(bits) : std::nullopt;
 }
 
-std::string spell_value(uint64_t bits, ValueType type)
+std::string format_value(uint64_t bits, ValueType type)
 {
    const unsigned bit_size = 8 * type.scalar_bytes;
    if (type.kind == Kind::Float)

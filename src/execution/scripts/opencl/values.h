@@ -35,7 +35,7 @@ std::optional<ValueType> value_type_named(std::string_view name);
 
 /// The bits of one scalar, or nothing if the word is no number.
 std::optional<uint64_t> parse_value(std::string_view word, ValueType type);
-std::string spell_value(uint64_t bits, ValueType type);
+std::string format_value(uint64_t bits, ValueType type);
 
 bool matches(uint64_t got, uint64_t expected, ValueType type, Tolerance tolerance);
 

@@ -36,7 +36,7 @@ private:
 
    void run_command()
    {
-      // A phrase comes before any that it starts with.
+      // The first match wins, so "clear color" must come before "clear".
       static constexpr Keyword<void (Runner::*)()> commands[] = {
          {"uniform", &Runner::uniform},
          {"ubo array index", &Runner::select_block},

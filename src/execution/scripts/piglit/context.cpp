@@ -1,6 +1,7 @@
 #include "execution/scripts/piglit/context.h"
 
 #include "util/bits.h"
+#include "util/stage.h"
 
 namespace halfpipe::scripts::piglit {
 
@@ -10,6 +11,11 @@ Context::Context(const inputs::ShaderTest& test, const RunOptions& options)
      targets{std::make_shared<Texture>(memory, device::Format::R8G8B8A8_UNORM,
                                        device::Extent{test.width, test.height})}
 {
+}
+
+bool Context::has_stage(Stage stage) const
+{
+   return std::ranges::count(program_.stages, stage, &glsl::CompiledStage::stage);
 }
 
 glsl::DepthMode Context::depth_mode() const
@@ -114,9 +120,9 @@ device::Bindings Context::bindings()
 
 void Context::draw(VertexTable& vertices, device::Topology topology, const device::Draw& call)
 {
-   if (program_.stages.front().stage == Stage::Compute)
+   if (has_stage(Stage::Compute))
       fail("a compute shader cannot draw");
-   if (program_.stages.size() < 2)
+   if (!has_stage(Stage::Vertex) || !has_stage(Stage::Fragment))
       unsupported("fixed-function stages: a draw needs a vertex and a fragment shader");
 
    const device::GraphicsState state{
@@ -138,7 +144,7 @@ void Context::draw(VertexTable& vertices, device::Topology topology, const devic
 
 void Context::dispatch(const device::Grid& grid)
 {
-   if (program_.stages.front().stage != Stage::Compute)
+   if (std::ranges::any_of(program_.stages, is_graphics, &glsl::CompiledStage::stage))
       fail("'compute' needs a program with only a compute shader");
    device::dispatch(engine(), bindings(), grid);
 }

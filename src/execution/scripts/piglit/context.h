@@ -34,6 +34,7 @@ private:
       std::unique_ptr<device::Engine> engine;
    };
 
+   bool has_stage(Stage stage) const;
    glsl::DepthMode depth_mode() const;
    device::ImageView attachment(uint32_t number);
    device::RasterState raster_state() const;

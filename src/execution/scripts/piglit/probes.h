@@ -33,8 +33,8 @@ public:
 
 private:
    bool known_ = true;
-   std::vector<device::Rect> regions_; ///< Each once, by the last line that reads it.
-   std::vector<unsigned> lines_;
+   std::vector<device::Rect> regions_; ///< No duplicates. Sorted by the last line that reads each.
+   std::vector<unsigned> lines_;       ///< Those lines.
 };
 
 } // namespace halfpipe::scripts::piglit

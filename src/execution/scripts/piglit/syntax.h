@@ -16,7 +16,7 @@ inline Scanner scan(const inputs::Section& section)
    return {section.text, section.first_line, {.separators = "(),;", .number_suffixes = "uUfF"}};
 }
 
-/// One in hexadecimal is the float's bits.
+/// A hexadecimal number gives the bits of the float.
 inline float read_float(Scanner& in)
 {
    const Number number = in.number();

@@ -12,8 +12,8 @@ using device::Format;
 using device::Swizzle;
 using device::Texel;
 
-/// What a pattern is made for.
-struct Owner {
+/// What a pattern needs to know of its test.
+struct TestContext {
    glsl::Version version;
    MemoryBudget& memory;
 };
@@ -22,10 +22,10 @@ constexpr std::array<float, 4> red_green_blue_white[] = {
    {1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}, {1, 1, 1, 1}};
 
 template <typename Pattern>
-std::shared_ptr<Texture> patterned(Owner owner, Format format, device::Extent size,
+std::shared_ptr<Texture> patterned(TestContext test, Format format, device::Extent size,
                                    Pattern texel_at)
 {
-   auto texture = std::make_shared<Texture>(owner.memory, format, size);
+   auto texture = std::make_shared<Texture>(test.memory, format, size);
    const device::ImageView view = texture->level(0);
    for (int32_t y = 0; y < static_cast<int32_t>(size.height); ++y) {
       for (int32_t x = 0; x < static_cast<int32_t>(size.width); ++x)
@@ -39,63 +39,63 @@ device::Extent read_size(Scanner& in)
    return {in.positive(max_image_size), in.positive(max_image_size)};
 }
 
-std::shared_ptr<Texture> rgbw(Scanner& in, Owner owner)
+std::shared_ptr<Texture> rgbw(Scanner& in, TestContext test)
 {
    const device::Extent size = read_size(in);
    const Format format = in.peek().starts_with("GL_") ? read_format(in) : Format::R8G8B8A8_UNORM;
-   return patterned(owner, format, size, [&](uint32_t x, uint32_t y) {
+   return patterned(test, format, size, [&](uint32_t x, uint32_t y) {
       return Texel::from_floats(
          red_green_blue_white[(x >= size.width / 2) + 2 * (y >= size.height / 2)]);
    });
 }
 
 std::shared_ptr<Texture> cells(device::Extent size, device::Extent cell,
-                               const std::array<std::array<float, 4>, 4>& colors, Owner owner)
+                               const std::array<std::array<float, 4>, 4>& colors, TestContext test)
 {
-   auto texture = patterned(owner, Format::R8G8B8A8_UNORM, size, [&](uint32_t x, uint32_t y) {
+   auto texture = patterned(test, Format::R8G8B8A8_UNORM, size, [&](uint32_t x, uint32_t y) {
       return Texel::from_floats(colors[x / cell.width % 2 + y / cell.height % 2 * 2]);
    });
-   if (!owner.version.es) {
+   if (!test.version.es) {
       texture->sampler.address.fill(AddressMode::ClampToBorder);
       texture->sampler.border = Texel::from_floats({1, 0, 0, 1});
    }
    return texture;
 }
 
-std::shared_ptr<Texture> checkerboard(Scanner& in, Owner owner)
+std::shared_ptr<Texture> checkerboard(Scanner& in, TestContext test)
 {
    in.expect("0");
    const device::Extent size = read_size(in);
    const std::array<float, 4> a = read_floats<4>(in);
    const std::array<float, 4> b = read_floats<4>(in);
    return cells(size, {std::max(size.width / 2, 1U), std::max(size.height / 2, 1U)}, {a, b, b, a},
-                owner);
+                test);
 }
 
-std::shared_ptr<Texture> quads(Scanner& in, Owner owner)
+std::shared_ptr<Texture> quads(Scanner& in, TestContext test)
 {
    in.expect("0");
    const device::Extent size = read_size(in);
    const device::Extent cell = read_size(in);
    return cells(size, cell,
                 {read_floats<4>(in), read_floats<4>(in), read_floats<4>(in), read_floats<4>(in)},
-                owner);
+                test);
 }
 
-std::shared_ptr<Texture> miptree(Scanner&, Owner owner)
+std::shared_ptr<Texture> miptree(Scanner&, TestContext test)
 {
    auto texture =
-      std::make_shared<Texture>(owner.memory, Format::R8G8B8A8_UNORM, device::Extent{8, 8}, 4);
+      std::make_shared<Texture>(test.memory, Format::R8G8B8A8_UNORM, device::Extent{8, 8}, 4);
    for (uint32_t level = 0; level < 4; ++level)
       device::clear(texture->level(level), Texel::from_floats(red_green_blue_white[level]));
    texture->mipmapped = true;
    return texture;
 }
 
-std::shared_ptr<Texture> shadow(Scanner& in, Owner owner)
+std::shared_ptr<Texture> shadow(Scanner& in, TestContext test)
 {
    const device::Extent size = read_size(in);
-   auto texture = patterned(owner, Format::X8_D24_UNORM_PACK32, size, [&](uint32_t x, uint32_t) {
+   auto texture = patterned(test, Format::X8_D24_UNORM_PACK32, size, [&](uint32_t x, uint32_t) {
       return Texel::from_floats({static_cast<float>(x) / std::max(size.width - 1, 1U)});
    });
    texture->sampler.compare_op = CompareOp::Greater;
@@ -103,12 +103,12 @@ std::shared_ptr<Texture> shadow(Scanner& in, Owner owner)
    return texture;
 }
 
-std::shared_ptr<Texture> integer(Scanner& in, Owner owner)
+std::shared_ptr<Texture> integer(Scanner& in, TestContext test)
 {
    const device::Extent size = read_size(in);
    const uint32_t row_step = in.number().integer;
    const uint32_t first = in.number().integer;
-   return patterned(owner, read_format(in), size, [&](uint32_t x, uint32_t y) {
+   return patterned(test, read_format(in), size, [&](uint32_t x, uint32_t y) {
       const uint32_t value = x + y * row_step + first;
       return Texel{{value, value, value, value}};
    });
@@ -210,15 +210,15 @@ Format read_format(Scanner& in)
 
 NewTexture read_texture(Scanner& in, glsl::Version version, MemoryBudget& memory)
 {
-   using Maker = std::shared_ptr<Texture> (*)(Scanner&, Owner);
-   static constexpr Keyword<Maker> makers[] = {
+   using Pattern = std::shared_ptr<Texture> (*)(Scanner&, TestContext);
+   static constexpr Keyword<Pattern> patterns[] = {
       {"rgbw", rgbw},       {"checkerboard", checkerboard}, {"quads", quads},
       {"miptree", miptree}, {"shadow2D", shadow},           {"integer", integer},
    };
-   const std::optional<Maker> make = in.accept(makers);
-   if (!make)
+   const std::optional<Pattern> pattern = in.accept(patterns);
+   if (!pattern)
       unsupported("the command 'texture {}'", in.word("a pattern"));
-   return {in.natural(), (*make)(in, {version, memory})};
+   return {in.natural(), (*pattern)(in, {version, memory})};
 }
 
 void read_texture_parameter(Scanner& in, Texture& texture)

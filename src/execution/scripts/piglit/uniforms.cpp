@@ -101,8 +101,8 @@ void Uniforms::set_built_ins()
       for (const glsl::Leaf leaf : glsl::all_leaves(uniform))
          store(default_buffer(), leaf, identity(uniform.columns));
    }
-   set_loose("gl_DepthRange.far", float_value(1));
-   set_loose("gl_DepthRange.diff", float_value(1));
+   set_in_default_block("gl_DepthRange.far", float_value(1));
+   set_in_default_block("gl_DepthRange.diff", float_value(1));
 }
 
 void Uniforms::set_projection(const std::array<float, 16>& matrix)
@@ -112,15 +112,16 @@ void Uniforms::set_projection(const std::array<float, 16>& matrix)
          continue;
       if (!uniform.name.ends_with("Matrix"))
          unsupported("the fixed-function state {}", uniform.name);
-      set_loose(uniform.name,
-                {Scalar::Float, 4, 4, std::bit_cast<std::array<uint32_t, 16>>(matrix)});
+      set_in_default_block(uniform.name,
+                           {Scalar::Float, 4, 4, std::bit_cast<std::array<uint32_t, 16>>(matrix)});
    }
 }
 
 void Uniforms::describe_blended_target(device::Format format)
 {
    const bool holds_floats = format_info(format).channels[0].encoding == device::Encoding::Sfloat;
-   set_loose(glsl::blend_unclamped_uniform, {.scalar = Scalar::Bool, .bits = {holds_floats}});
+   set_in_default_block(glsl::blend_unclamped_uniform,
+                        {.scalar = Scalar::Bool, .bits = {holds_floats}});
 }
 
 void Uniforms::read_assignment(Scanner& in)
@@ -130,7 +131,7 @@ void Uniforms::read_assignment(Scanner& in)
    for (uint32_t i = 0; i < value.columns * value.rows; ++i)
       value.bits[i] = read_bits(in, value.scalar);
 
-   if (set_loose(path, value))
+   if (set_in_default_block(path, value))
       return;
    for (size_t resource = 0; resource < state_.size(); ++resource) {
       if (set_in_resource(resource, path, value))
@@ -139,7 +140,7 @@ void Uniforms::read_assignment(Scanner& in)
    fail("the program has no uniform '{}'", path);
 }
 
-bool Uniforms::set_loose(std::string_view path, const UniformValue& value)
+bool Uniforms::set_in_default_block(std::string_view path, const UniformValue& value)
 {
    bool found = false;
    for (const glsl::Field& uniform : interface_.uniforms) {

@@ -52,7 +52,7 @@ private:
    };
 
    void set_built_ins();
-   bool set_loose(std::string_view path, const UniformValue& value);
+   bool set_in_default_block(std::string_view path, const UniformValue& value);
    bool set_in_resource(size_t resource, std::string_view path, const UniformValue& value);
    void set_struct_sampler(glsl::Leaf leaf, uint32_t unit);
 
