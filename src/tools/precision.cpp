@@ -164,10 +164,10 @@ public:
          throw UsageError("--output needs --suggest, and one FILE");
       blame_crashes_on(paths_);
       const precision::Request request = {model(), suggest_, !html_.empty()};
-      const precision::Subject subject = read_subject();
-      const precision::Report report = examine(subject, request);
+      const precision::Workload workload = read_workload();
+      const precision::Report report = examine(workload, request);
 
-      const PrecisionReport shown = {subject.sources, request.model, report};
+      const PrecisionReport shown = {workload.sources, request.model, report};
       print(json_ ? shown.as_json() : shown.as_text());
       if (!html_.empty())
          write_file(html_, shown.as_html());
@@ -187,15 +187,15 @@ private:
       throw UsageError(fmt::format("--model: {}", error.what()));
    }
 
-   static precision::Report examine(const precision::Subject& subject,
+   static precision::Report examine(const precision::Workload& workload,
                                     const precision::Request& request)
    try {
-      return precision::examine(subject, request);
+      return precision::examine(workload, request);
    } catch (const precision::BadSetting& error) {
       throw UsageError(error.what());
    } catch (Error& error) {
       if (error.file.empty())
-         error.file = subject.sources[0].path;
+         error.file = workload.sources[0].path;
       throw;
    }
 
@@ -210,12 +210,12 @@ private:
       return settings;
    }
 
-   precision::Subject read_subject() const
+   precision::Workload read_workload() const
    {
-      precision::Subject subject = {.settings = settings(), .options = {*isa::gpu_named(gpu_)}};
+      precision::Workload workload = {.settings = settings(), .options = {*isa::gpu_named(gpu_)}};
       if (paths_.size() == 1 && has_extension(paths_[0], ".amber")) {
-         subject.sources = {{paths_[0], read_text_file(paths_[0])}};
-         return subject;
+         workload.sources = {{paths_[0], read_text_file(paths_[0])}};
+         return workload;
       }
 
       const inputs::SourceOptions options = source_flags_.options();
@@ -228,16 +228,16 @@ private:
             if (suggest_)
                throw UsageError("--suggest edits GLSL, and cannot edit SPIR-V");
          }
-         subject.sources.push_back({file.path, file.content});
+         workload.sources.push_back({file.path, file.content});
       }
-      subject.load = [files, options](std::span<const precision::Source> sources,
-                                      const auto& visit) {
+      workload.load = [files, options](std::span<const precision::Source> sources,
+                                       const auto& visit) {
          std::vector<inputs::SourceFile> edited = files;
          for (size_t i = 0; i < edited.size(); ++i)
             edited[i].content = sources[i].text;
          visit(inputs::pipelines_in(edited[0].path, edited, options).at(0).load().pipeline);
       };
-      return subject;
+      return workload;
    }
 
    std::vector<std::string> paths_;

@@ -3,31 +3,33 @@
 #include "analysis/precision/declarations.h"
 #include "execution/interpreter/engine.h"
 
+#include <cassert>
+
 namespace halfpipe::precision {
 namespace {
 
 using Groups = std::vector<DeclarationGroup>;
 
 /// Each group cut down to the declarations that are highp, or to those that are not.
-Groups groups_where(const Subject& subject, bool is_highp)
+Groups groups_where(const Workload& workload, bool is_highp)
 {
-   Groups groups = find_declarations(subject.sources);
+   Groups groups = find_declarations(workload.sources);
    for (DeclarationGroup& group : groups)
       std::erase_if(group, [&](const Declaration& one) { return one.is_highp != is_highp; });
    std::erase_if(groups, std::mem_fn(&DeclarationGroup::empty));
    return groups;
 }
 
-Subject edited(Subject subject, const Groups& groups, std::string_view precision)
+Workload edited(Workload workload, const Groups& groups, std::string_view precision)
 {
    std::vector<Declaration> all;
    for (const DeclarationGroup& group : groups)
       all.insert(all.end(), group.begin(), group.end());
-   subject.sources = with_precision(subject.sources, std::move(all), precision);
-   return subject;
+   workload.sources = with_precision(workload.sources, std::move(all), precision);
+   return workload;
 }
 
-std::vector<Edit> edits_of(const Groups& groups, const Subject& result)
+std::vector<Edit> edits_of(const Groups& groups, const Workload& result)
 {
    std::vector<Edit> edits;
    for (const DeclarationGroup& group : groups) {
@@ -43,11 +45,11 @@ std::vector<Edit> edits_of(const Groups& groups, const Subject& result)
 }
 
 /// None if the backend refuses the shader.
-std::optional<Cost> cost_of(const Subject& subject)
+std::optional<Cost> cost_of(const Workload& workload)
 {
    std::optional<Cost> cost = Cost{.waves = UINT32_MAX};
-   for_each_pipeline(subject, [&](const Pipeline& pipeline) {
-      const halfpipe::Result<CompiledPipeline> compiled = compile(pipeline, subject.options);
+   for_each_pipeline(workload, [&](const Pipeline& pipeline) {
+      const halfpipe::Result<CompiledPipeline> compiled = compile(pipeline, workload.options);
       if (!compiled.value)
          cost.reset();
       for (size_t i = 0; cost && i < compiled.value->programs.size(); ++i) {
@@ -62,11 +64,11 @@ std::optional<Cost> cost_of(const Subject& subject)
    return cost;
 }
 
-bool passes_when_compiled(const Subject& subject, bool narrow)
+bool passes_when_compiled(const Workload& workload, bool narrow)
 {
-   Options options = subject.options;
+   Options options = workload.options;
    options.mediump_16bit_alu = options.stress.narrow_everything = narrow;
-   return !failed_check(subject, [&](const Pipeline& pipeline) {
+   return !failed_check(workload, [&](const Pipeline& pipeline) {
       pipeline::Unit unit = pipeline::read(pipeline, options);
       pipeline::run_passes(unit);
       return interp::make_engine(std::move(unit));
@@ -75,8 +77,8 @@ bool passes_when_compiled(const Subject& subject, bool narrow)
 
 class Adviser {
 public:
-   explicit Adviser(Session& session)
-      : session_(session), original_(session.subject),
+   explicit Adviser(RecordedWorkload& recorded)
+      : recorded_(recorded), original_(recorded.workload),
         has_checks_(original_.is_script() && passes_when_compiled(original_, false))
    {
    }
@@ -87,22 +89,22 @@ public:
       if (has_checks_)
          advice.checks_passed_before = passes_checks(original_);
       Groups promoted;
-      if (!session_.is_clean()) {
+      if (!recorded_.is_clean()) {
          promoted = groups_where(original_, false);
-         // If the checks fail whatever is done, the picture alone decides.
+         // If the checks fail even with everything highp, only visible errors decide.
          has_checks_ = has_checks_ && passes_checks(edited(original_, promoted, "highp"));
-         advice.is_mended = sites_if_sound(edited(original_, promoted, "highp")).has_value();
+         advice.is_mended = sites_if_clean(edited(original_, promoted, "highp")).has_value();
          if (!advice.is_mended)
             return advice;
-         drop_needless(promoted, 0, promoted.size());
+         minimize(promoted, 0, promoted.size());
       } else {
          has_checks_ = advice.checks_passed_before.value_or(false);
       }
 
-      const Subject mended = edited(original_, promoted, "highp");
+      const Workload mended = edited(original_, promoted, "highp");
       if (!promoted.empty()) {
-         // Trials reuse the first run's triangles, so the result is played once from the start.
-         advice.is_mended = Session(mended, session_.model).is_clean();
+         // The tries replayed the original's recording. Confirm the result with a run from scratch.
+         advice.is_mended = RecordedWorkload(mended, recorded_.model).is_clean();
          advice.promotions = edits_of(promoted, mended);
          advice.cost_after = cost_of(mended);
          if (advice.checks_passed_before)
@@ -114,53 +116,59 @@ public:
    }
 
 private:
-   /// Both under the model and as the compiler narrows, which expands divisions and the like.
-   bool passes_checks(const Subject& subject) const
+   /// They must pass both under the model and as the compiler really narrows. The two can differ,
+   /// since the compiler expands divisions and the like into several operations.
+   bool passes_checks(const Workload& workload) const
    {
-      return !failed_check(subject, session_.narrow_engines()) &&
-             passes_when_compiled(subject, true);
+      return !failed_check(workload, recorded_.narrow_engines()) &&
+             passes_when_compiled(workload, true);
    }
 
-   /// How many sites the subject has, if it compiles and shows no error in 16 bits.
-   std::optional<size_t> sites_if_sound(const Subject& subject)
+   /// If the edited workload compiles and is clean, how many of its sites are narrow.
+   std::optional<size_t> sites_if_clean(const Workload& workload)
    try {
-      std::vector<Specimen> specimens;
-      for_each_pipeline(subject, [&](const Pipeline& pipeline) {
-         specimens.emplace_back(pipeline, subject.options);
+      std::vector<InstrumentedPipeline> pipelines;
+      for_each_pipeline(workload, [&](const Pipeline& pipeline) {
+         pipelines.emplace_back(pipeline, workload.options);
       });
       size_t sites = 0;
-      for (size_t i = 0; i < specimens.size(); ++i) {
-         const Examination& exam = session_.examinations.at(i);
-         Replayer replayer(specimens[i], session_.recordings[i], session_.model);
-         replayer.budget = exam.replayer.budget *
-                           (specimens[i].sites.size() / (exam.specimen.sites.size() + 1) + 1);
-         if (!exam.damage(replayer).wrong.empty())
+      for (size_t i = 0; i < pipelines.size(); ++i) {
+         const Comparison& comparison = recorded_.comparisons.at(i);
+         Replayer replayer(pipelines[i], recorded_.recordings[i], recorded_.model);
+         // An edit can add sites, and the limit must grow with their number.
+         replayer.execution_limit =
+            comparison.replayer.execution_limit *
+            (pipelines[i].sites.size() / (comparison.instrumented.sites.size() + 1) + 1);
+         if (!comparison.visible_errors(replayer).wrong.empty())
             return std::nullopt;
-         sites += specimens[i].count_narrowing();
+         sites += pipelines[i].count_narrowing();
       }
-      return !has_checks_ || passes_checks(subject) ? std::optional(sites) : std::nullopt;
+      return !has_checks_ || passes_checks(workload) ? std::optional(sites) : std::nullopt;
    } catch (const Error&) {
       return std::nullopt;
    }
 
-   /// Removes what it can of the groups from `begin` to `end`, the later ones first.
-   void drop_needless(Groups& groups, size_t begin, size_t end)
+   /// Removes as many as it can of the groups from `begin` to `end`. It tries the later half first,
+   /// so the indices of the earlier half stay valid.
+   void minimize(Groups& groups, size_t begin, size_t end)
    {
+      assert(begin <= end && end <= groups.size());
       Groups rest = groups;
       rest.erase(rest.begin() + begin, rest.begin() + end);
-      if (!rest.empty() && sites_if_sound(edited(original_, rest, "highp"))) {
+      if (!rest.empty() && sites_if_clean(edited(original_, rest, "highp"))) {
          groups = std::move(rest);
       } else if (end - begin > 1) {
-         drop_needless(groups, (begin + end) / 2, end);
-         drop_needless(groups, begin, (begin + end) / 2);
+         minimize(groups, (begin + end) / 2, end);
+         minimize(groups, begin, (begin + end) / 2);
       }
    }
 
-   /// A demotion must narrow something, which in desktop GLSL or in dead code it does not.
-   void find_demotions(const Subject& mended, Advice& advice)
+   /// A demotion is kept only if it adds narrow sites. In desktop GLSL, or in a function that is
+   /// never called, it has no effect.
+   void find_demotions(const Workload& mended, Advice& advice)
    {
       Groups demoted;
-      std::optional<size_t> sites = sites_if_sound(mended);
+      std::optional<size_t> sites = sites_if_clean(mended);
       for (DeclarationGroup& group : groups_where(mended, true)) {
          const auto was_promoted = [&](const Edit& edit) {
             return edit.location.line == group[0].line && edit.names == group[0].names;
@@ -168,28 +176,28 @@ private:
          if (!sites || std::ranges::any_of(advice.promotions, was_promoted))
             continue;
          demoted.push_back(std::move(group));
-         if (const auto now = sites_if_sound(edited(mended, demoted, "mediump")); now > sites)
+         if (const auto now = sites_if_clean(edited(mended, demoted, "mediump")); now > sites)
             sites = now;
          else
             demoted.pop_back();
       }
       if (demoted.empty())
          return;
-      const Subject result = edited(mended, demoted, "mediump");
+      const Workload result = edited(mended, demoted, "mediump");
       advice.demotions = edits_of(demoted, result);
       advice.cost_demoted = cost_of(result);
    }
 
-   Session& session_;
-   const Subject& original_;
+   RecordedWorkload& recorded_;
+   const Workload& original_;
    bool has_checks_;
 };
 
 } // namespace
 
-Advice advise(Session& session)
+Advice advise(RecordedWorkload& recorded)
 {
-   return Adviser(session).run();
+   return Adviser(recorded).run();
 }
 
 } // namespace halfpipe::precision

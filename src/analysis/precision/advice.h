@@ -1,8 +1,28 @@
-// Which declarations to change. Every trial edits the source, compiles it and runs it again.
+// Finds a small set of declarations to make highp, so that no error is visible.
+//
+// The findings alone do not give it. GLSL takes an operation's precision from its operands, so the
+// declaration to change may be far from the line that goes wrong, and one line may need several. So
+// this search tries edits instead. Each try rewrites the source, compiles it, and replays the
+// recorded work. An edit is *clean* if no error is visible and the script's own checks pass.
+//
+// It starts with every declaration highp. If that is not clean, nothing will help. Otherwise it
+// takes promotions back by halves, and keeps each removal after which the source is still clean:
+//
+//    a b c d      clean
+//    a b . .      not clean: c or d is needed
+//    a b c .      clean
+//    a b . .      not clean: c stays
+//    . . c .      clean, and the answer
+//
+// So the set that it keeps is always clean. Later declarations are taken back first. The result is
+// minimal in that each member was tried and found necessary, but another set may be smaller.
+//
+// A second step goes the other way. It makes each highp declaration mediump in turn, and keeps
+// those that leave the source clean.
 
 #pragma once
 
-#include "analysis/precision/session.h"
+#include "analysis/precision/recorded_workload.h"
 
 namespace halfpipe::precision {
 
@@ -20,23 +40,23 @@ struct Cost {
 };
 
 struct Advice {
-   /// False if something is wrong that no set of declarations mends.
+   /// False if an error remains that no change of declarations removes.
    bool is_mended = true;
-   /// To make highp. None of them can be left out.
+   /// The declarations to make highp.
    std::vector<Edit> promotions;
    std::vector<Source> mended_sources;
-   /// Whether the script's own checks pass with every relaxed value in 16 bits. They are not asked
-   /// if they fail in 32.
+   /// Whether the script's own checks pass with every relaxed value in 16 bits. Empty if there is
+   /// no script, or if its checks fail even in 32 bits.
    std::optional<bool> checks_passed_before;
    std::optional<bool> checks_pass_after;
    std::optional<Cost> cost_before;
    std::optional<Cost> cost_after;
 
-   /// Can all be made mediump as well, with no visible change.
+   /// The declarations that can then all be made mediump, with no visible change.
    std::vector<Edit> demotions;
    std::optional<Cost> cost_demoted;
 };
 
-Advice advise(Session& session);
+Advice advise(RecordedWorkload& recorded);
 
 } // namespace halfpipe::precision

@@ -2,6 +2,7 @@
 
 #include "analysis/precision/wording.h"
 
+#include <cassert>
 #include <cmath>
 #include <numeric>
 
@@ -11,179 +12,199 @@ namespace {
 using Kind = Finding::Kind;
 
 constexpr unsigned max_rounds = 8;
-constexpr size_t max_probes = 16;
-/// The earlier of two stretches of sites is blamed if it makes this share of their error.
+constexpr size_t max_worst_cases = 16;
+/// Bisection takes the earlier half of the sites if that makes at least this share of the error. It
+/// is below a half, so that of two causes of like size the first is found first.
 constexpr double earlier_share = 0.25;
-/// A value that does not fit is a surer fault than a lack of digits that does as much harm.
-constexpr double weight_of_range = 4;
+/// An overflow, an underflow, a wrap or a NaN is surely a bug, while rounding may be tolerated. So
+/// for the same error, those are this many times as severe.
+constexpr double range_error_weight = 4;
 
 double sum(const std::vector<float>& errors)
 {
    return std::accumulate(errors.begin(), errors.end(), 0.0);
 }
 
-bool makes_nan(const Sample& sample)
+bool makes_nan(const Evaluation& evaluation)
 {
-   return std::isnan(sample.narrow) &&
-          std::ranges::none_of(sample.operands, [](double x) { return std::isnan(x); });
+   return std::isnan(evaluation.narrow) &&
+          std::ranges::none_of(evaluation.operands, [](double x) { return std::isnan(x); });
 }
 
-Loss gravest_loss(std::span<const Sample> samples)
+Loss worst_loss(std::span<const Evaluation> evaluations)
 {
    Loss loss = Loss::None;
-   for (const Sample& sample : samples)
-      loss = std::max(loss, sample.loss);
+   for (const Evaluation& evaluation : evaluations)
+      loss = std::max(loss, evaluation.loss);
    return loss;
 }
 
-/// Of those with this loss, the first that is out of range, or else the one that is most rounded.
-const Sample& most_telling(std::span<const Sample> samples, Loss loss)
+/// The evaluation to quote, among those with this loss. For rounding it is the one that moves most,
+/// and otherwise the first.
+const Evaluation& evaluation_to_quote(std::span<const Evaluation> evaluations, Loss loss)
 {
-   return *std::ranges::max_element(samples, {}, [&](const Sample& sample) {
-      if (sample.loss != loss)
+   return *std::ranges::max_element(evaluations, {}, [&](const Evaluation& evaluation) {
+      if (evaluation.loss != loss)
          return -1.0;
-      return loss == Loss::Rounded ? std::fabs(sample.wide - sample.narrow) : 0;
+      return loss == Loss::Rounded ? std::fabs(evaluation.wide - evaluation.narrow) : 0;
    });
 }
 
-/// One round: the cause of the worst errors that a policy leaves.
-class Inquiry {
+/// One round of the search. It finds the culprit for the errors that the invocations of
+/// `worst_cases` have under `widths`.
+class Round {
 public:
-   Inquiry(Examination& examination, const Excerpt& probes, const Policy& policy)
-      : exam_(examination), specimen_(examination.specimen), probes_(probes), policy_(policy),
-        culprit_(bisect()), before_(up_to(culprit_)), after_(up_to(culprit_ + 1)),
-        trace_before_(policy.size()), trace_after_(policy.size())
+   Round(Comparison& comparison, const Baseline& worst_cases, const SiteWidths& widths)
+      : comparison_(comparison), instrumented_(comparison.instrumented), worst_cases_(worst_cases),
+        widths_(widths), culprit_(bisect()), before_(up_to(culprit_)), after_(up_to(culprit_ + 1)),
+        trace_before_(widths.size()), trace_after_(widths.size())
    {
-      const Outcome outcome_before = exam_.replayer.run(probes.tasks, before_);
-      const std::vector<float> old_errors = exam_.errors(probes, outcome_before);
-      std::vector<float> growth = exam_.errors(probes, after_);
+      const RunOutputs outputs_before = comparison_.replayer.run(worst_cases.tasks, before_);
+      const std::vector<float> old_errors = comparison_.errors(worst_cases, outputs_before);
+      std::vector<float> growth = comparison_.errors(worst_cases, after_);
       std::ranges::transform(growth, old_errors, growth.begin(), std::minus());
-      witness_ = std::ranges::max_element(growth) - growth.begin();
+      example_ = std::ranges::max_element(growth) - growth.begin();
 
-      const Invocation witness = probes.wide.entries[witness_].invocation;
-      take_traces(witness);
-      // The loss may be a neighbour's, which reaches the witness by a derivative or through memory.
-      if (gravest_loss(trace_after_.samples[culprit_]) == Loss::None)
+      const Invocation example = worst_cases.wide.entries[example_].invocation;
+      take_traces(example);
+      // If the example loses nothing at the culprit, the error comes from another invocation,
+      // through a derivative or through memory. Then trace them all.
+      if (worst_loss(trace_after_.evaluations[culprit_]) == Loss::None)
          take_traces(std::nullopt);
    }
 
    Finding describe()
    {
-      const Site& site = specimen_.sites[culprit_];
-      Finding finding = {.location = specimen_.location(site), .stage = site.stage};
+      const Site& site = instrumented_.sites[culprit_];
+      Finding finding = {.location = instrumented_.location(site), .stage = site.stage};
       const Loss loss = decisive_loss();
       if (loss != Loss::None) {
-         const std::span<const Sample> samples = trace_after_.samples[culprit_];
-         describe_loss(specimen_, site, most_telling(samples, loss), finding);
+         const std::span<const Evaluation> evaluations = trace_after_.evaluations[culprit_];
+         describe_loss(instrumented_, site, evaluation_to_quote(evaluations, loss), finding);
       }
       if (loss <= Loss::Rounded)
          move_to_nan(finding);
       measure_texels(finding);
-      describe_invocation(exam_.recording, probes_.wide.entries[witness_].invocation, finding);
-      finding.is_cumulative = exam_.errors(probes_, whole_line(Treatment::Narrow))[witness_] <= 1;
-      const Outcome narrow = exam_.replayer.run(probes_.tasks, policy_showing(finding));
-      describe_output(specimen_, exam_.yardstick, probes_.wide, narrow, witness_, finding);
+      describe_invocation(comparison_.recording, worst_cases_.wide.entries[example_].invocation,
+                          finding);
+      // If nothing shows up to the culprit's line, the error needs the rounding that follows it.
+      finding.is_cumulative =
+         comparison_.errors(worst_cases_, whole_line(Width::Narrow))[example_] <= 1;
+      const RunOutputs narrow =
+         comparison_.replayer.run(worst_cases_.tasks, widths_showing(finding));
+      describe_output(instrumented_, comparison_.metric, worst_cases_.wide, narrow, example_,
+                      finding);
       return finding;
    }
 
-   /// Counts what the culprit's line does to the invocations of `area`.
-   void measure_harm(const Excerpt& area, Finding& finding)
+   /// Counts the invocations of `all_wrong` that the culprit's line harms, and finds their worst
+   /// error. One counts if its error is visible and the line makes a fair share of that error.
+   void measure_harm(const Baseline& all_wrong, Finding& finding)
    {
-      const Outcome without = exam_.replayer.run(area.tasks, whole_line(Treatment::Wide));
-      const Outcome with = exam_.replayer.run(area.tasks, policy_showing(finding));
-      const std::vector<float> errors = exam_.errors(area, with);
-      const Task::Kind kind = probes_.wide.entries[witness_].invocation.task.kind;
+      const RunOutputs without = comparison_.replayer.run(all_wrong.tasks, whole_line(Width::Wide));
+      const RunOutputs with = comparison_.replayer.run(all_wrong.tasks, widths_showing(finding));
+      const std::vector<float> errors = comparison_.errors(all_wrong, with);
+      const Task::Kind kind = worst_cases_.wide.entries[example_].invocation.task.kind;
       size_t worst = errors.size();
       for (size_t i = 0; i < errors.size(); ++i) {
-         const float share = exam_.yardstick.measure(without, with, i).size;
+         const float share = comparison_.metric.measure(without, with, i).size;
          if (errors[i] <= 1 || with.entries[i].invocation.task.kind != kind ||
              share < std::min(1.0, errors[i] * earlier_share))
             continue;
          ++finding.affected;
-         finding.gravity += share * (finding.kind == Kind::Resolution ? 1 : weight_of_range);
+         finding.severity += share * (finding.kind == Kind::Resolution ? 1 : range_error_weight);
          if (worst == errors.size() || errors[i] > errors[worst])
             worst = i;
       }
-      finding.total = std::ranges::count(exam_.whole.wide.entries, kind, [](const auto& entry) {
+      finding.total = std::ranges::count(comparison_.all.wide.entries, kind, [](const auto& entry) {
          return entry.invocation.task.kind;
       });
       if (worst < errors.size())
-         describe_error(exam_.yardstick, exam_.yardstick.measure(area.wide, with, worst), finding);
+         describe_error(comparison_.metric, comparison_.metric.measure(all_wrong.wide, with, worst),
+                        finding);
    }
 
-   /// The policy with the culprit's line in 32 bits, and all that its rounding reaches.
-   Policy mended(Kind kind)
+   /// The widths for the next round. The culprit's line becomes wide, and so does each site whose
+   /// operands change when that line is narrowed.
+   SiteWidths without_culprit(Kind kind)
    {
-      Trace without(policy_.size());
-      Trace with(policy_.size());
-      const Invocation witness = probes_.wide.entries[witness_].invocation;
-      exam_.replayer.trace(probes_.tasks, whole_line(Treatment::Wide), witness, without);
-      exam_.replayer.trace(probes_.tasks, whole_line(Treatment::Narrow), witness, with);
+      Trace without(widths_.size());
+      Trace with(widths_.size());
+      const Invocation example = worst_cases_.wide.entries[example_].invocation;
+      comparison_.replayer.trace(worst_cases_.tasks, whole_line(Width::Wide), example, without);
+      comparison_.replayer.trace(worst_cases_.tasks, whole_line(Width::Narrow), example, with);
 
-      // An overflow is a fault of its own, even in a value that was already too coarse.
-      Trace all(policy_.size());
-      exam_.replayer.trace(probes_.tasks, policy_, witness, all);
+      // A site that overflows stays narrow if the culprit only lacks digits. Its overflow is no
+      // consequence of that, and deserves a finding of its own.
+      Trace all(widths_.size());
+      comparison_.replayer.trace(worst_cases_.tasks, widths_, example, all);
       const auto overflows_anyway = [&](size_t site) {
-         return kind == Kind::Resolution && gravest_loss(all.samples[site]) == Loss::Overflowed;
+         return kind == Kind::Resolution && worst_loss(all.evaluations[site]) == Loss::Overflowed;
       };
 
-      Policy policy = policy_;
-      for (size_t site = 0; site < policy.size(); ++site) {
+      SiteWidths widths = widths_;
+      for (size_t site = 0; site < widths.size(); ++site) {
          const bool follows = shares_line(site) || with.checksums[site] != without.checksums[site];
          if (site == culprit_ || (follows && !overflows_anyway(site)))
-            policy[site] = Treatment::Wide;
+            widths[site] = Width::Wide;
       }
-      return policy;
+      assert(widths != widths_);
+      return widths;
    }
 
 private:
-   /// The policy for the sites before `end`, and 32 bits from there on.
-   Policy up_to(size_t end) const
+   /// This round's widths for the sites before `end`. The rest are wide.
+   SiteWidths up_to(size_t end) const
    {
-      Policy policy = policy_;
-      std::fill(policy.begin() + end, policy.end(), Treatment::Wide);
-      return policy;
+      SiteWidths widths = widths_;
+      std::fill(widths.begin() + end, widths.end(), Width::Wide);
+      return widths;
    }
 
    bool shares_line(size_t site) const
    {
-      const Site& own = specimen_.sites[culprit_];
-      const Site& other = specimen_.sites[site];
-      const nir::SourcePosition at = specimen_.instr(own).position;
+      const Site& own = instrumented_.sites[culprit_];
+      const Site& other = instrumented_.sites[site];
+      const nir::SourcePosition at = instrumented_.instr(own).position;
       return site == culprit_ ||
-             (at.line && other.stage == own.stage && specimen_.instr(other).position == at);
+             (at.line && other.stage == own.stage && instrumented_.instr(other).position == at);
    }
 
-   /// As before the culprit, but for its line, which holds the other components of a vector.
-   Policy whole_line(Treatment treatment) const
+   /// Like `before_`, but the whole of the culprit's line has this width. A vector has a site for
+   /// each component, and the author can change only all of them together.
+   SiteWidths whole_line(Width width) const
    {
-      Policy policy = before_;
-      for (size_t site = 0; site < policy.size(); ++site) {
-         if (shares_line(site) && policy_[site] != Treatment::Wide)
-            policy[site] = treatment;
+      SiteWidths widths = before_;
+      for (size_t site = 0; site < widths.size(); ++site) {
+         if (shares_line(site) && widths_[site] != Width::Wide)
+            widths[site] = width;
       }
-      return policy;
+      return widths;
    }
 
-   Policy policy_showing(const Finding& finding) const
+   /// The widths under which the finding's error shows.
+   SiteWidths widths_showing(const Finding& finding) const
    {
-      return finding.is_cumulative ? policy_ : whole_line(Treatment::Narrow);
+      return finding.is_cumulative ? widths_ : whole_line(Width::Narrow);
    }
 
+   /// The culprit is always in suspects[low, high). `at_low` is the error with only the suspects
+   /// before `low` narrow, and `at_high` likewise.
    size_t bisect() const
    {
       std::vector<size_t> suspects;
-      for (size_t site = 0; site < policy_.size(); ++site) {
-         if (specimen_.sites[site].narrows() && policy_[site] != Treatment::Wide)
+      for (size_t site = 0; site < widths_.size(); ++site) {
+         if (instrumented_.sites[site].narrows() && widths_[site] != Width::Wide)
             suspects.push_back(site);
       }
+      assert(!suspects.empty()); // With every site wide, there would be no error.
       size_t low = 0;
       size_t high = suspects.size();
       double at_low = 0;
-      double at_high = sum(exam_.errors(probes_, policy_));
+      double at_high = sum(comparison_.errors(worst_cases_, widths_));
       while (high - low > 1) {
          const size_t middle = (low + high) / 2;
-         const double error = sum(exam_.errors(probes_, up_to(suspects[middle])));
+         const double error = sum(comparison_.errors(worst_cases_, up_to(suspects[middle])));
          if (error - at_low >= earlier_share * (at_high - at_low))
             std::tie(high, at_high) = std::pair(middle, error);
          else
@@ -192,72 +213,80 @@ private:
       return suspects.at(low);
    }
 
-   void take_traces(std::optional<Invocation> witness)
+   void take_traces(std::optional<Invocation> example)
    {
-      trace_before_ = trace_after_ = Trace(policy_.size());
-      exam_.replayer.trace(probes_.tasks, before_, witness, trace_before_);
-      exam_.replayer.trace(probes_.tasks, after_, witness, trace_after_);
+      trace_before_ = trace_after_ = Trace(widths_.size());
+      comparison_.replayer.trace(worst_cases_.tasks, before_, example, trace_before_);
+      comparison_.replayer.trace(worst_cases_.tasks, after_, example, trace_after_);
    }
 
-   /// A loop may flush some tiny term in passing, so an underflow must prove that it matters.
+   /// Which loss at the culprit to report. Normally it is the most severe. But a sum in a loop may
+   /// flush one tiny term, and really suffer from rounding. So if the culprit does both, run it
+   /// without underflow, and blame the underflow only if that removes more than half of its error.
    Loss decisive_loss() const
    {
-      const std::span<const Sample> samples = trace_after_.samples[culprit_];
-      const Loss loss = gravest_loss(samples);
-      if (loss != Loss::Underflowed || !std::ranges::count(samples, Loss::Rounded, &Sample::loss))
+      const std::span<const Evaluation> evaluations = trace_after_.evaluations[culprit_];
+      const Loss loss = worst_loss(evaluations);
+      if (loss != Loss::Underflowed ||
+          !std::ranges::count(evaluations, Loss::Rounded, &Evaluation::loss))
          return loss;
-      Policy spared = after_;
-      spared[culprit_] = Treatment::NarrowWithoutUnderflow;
-      const auto error = [&](const Policy& policy) {
-         return exam_.errors(probes_, policy)[witness_];
+      SiteWidths spared = after_;
+      spared[culprit_] = Width::NarrowWithoutUnderflow;
+      const auto error = [&](const SiteWidths& widths) {
+         return comparison_.errors(worst_cases_, widths)[example_];
       };
       return 2 * error(spared) < error(before_) + error(after_) ? loss : Loss::Rounded;
    }
 
-   /// A rounding that takes an operand out of a function's domain is reported at that function.
+   /// Rounding may take an operand out of a function's domain, as in sqrt(a - b). The NaN is then
+   /// reported at that function.
    void move_to_nan(Finding& finding) const
    {
-      for (size_t site = 0; site < policy_.size(); ++site) {
-         const std::vector<Sample>& broken = trace_after_.samples[site];
-         const std::vector<Sample>& sound = trace_before_.samples[site];
-         const size_t n = std::ranges::find_if(broken, makes_nan) - broken.begin();
-         if (n < broken.size() && n < sound.size() && !std::isnan(sound[n].narrow))
-            return describe_nan(specimen_, specimen_.sites[site], sound[n], broken[n], finding);
+      for (size_t site = 0; site < widths_.size(); ++site) {
+         const std::vector<Evaluation>& after = trace_after_.evaluations[site];
+         const std::vector<Evaluation>& before = trace_before_.evaluations[site];
+         const size_t n = std::ranges::find_if(after, makes_nan) - after.begin();
+         if (n < after.size() && n < before.size() && !std::isnan(before[n].narrow))
+            return describe_nan(instrumented_, instrumented_.sites[site], before[n], after[n],
+                                finding);
       }
    }
 
+   /// Finds how far the culprit moves the example's texture samples.
    void measure_texels(Finding& finding) const
    {
-      for (size_t site = 0; site < policy_.size(); ++site) {
-         if (specimen_.sites[site].role != Site::Role::Coordinates)
+      for (size_t site = 0; site < widths_.size(); ++site) {
+         if (instrumented_.sites[site].role != Site::Role::Coordinates)
             continue;
-         const std::vector<Sample>& from = trace_before_.samples[site];
-         const std::vector<Sample>& to = trace_after_.samples[site];
+         const std::vector<Evaluation>& from = trace_before_.evaluations[site];
+         const std::vector<Evaluation>& to = trace_after_.evaluations[site];
          for (size_t n = 0; n < std::min(from.size(), to.size()); ++n) {
             for (size_t axis = 0; axis < from[n].operands.size(); ++axis) {
                const double moved = std::fabs(to[n].operands[axis] - from[n].operands[axis]);
                if (std::isfinite(moved) && moved > finding.texels)
                   std::tie(finding.texels, finding.texture) =
-                     std::tie(moved, specimen_.sites[site].variable);
+                     std::tie(moved, instrumented_.sites[site].variable);
             }
          }
       }
    }
 
-   Examination& exam_;
-   const Specimen& specimen_;
-   const Excerpt& probes_;
-   const Policy& policy_;
+   Comparison& comparison_;
+   const InstrumentedPipeline& instrumented_;
+   const Baseline& worst_cases_;
+   const SiteWidths& widths_;
    size_t culprit_;
-   Policy before_;
-   Policy after_;
+   SiteWidths before_; ///< Narrow up to the culprit, which is still wide.
+   SiteWidths after_;  ///< The same with the culprit narrow.
    Trace trace_before_;
    Trace trace_after_;
-   size_t witness_ = 0; ///< The entry of `probes_` that the culprit harms most.
+   size_t example_ = 0; ///< The entry of `worst_cases_` that the culprit harms most.
 };
 
-/// The worst invocation, and others nearly as bad from all over. None if no error is visible.
-std::vector<Invocation> choose_probes(const Excerpt& area, const std::vector<float>& errors)
+/// The invocation with the largest error, and an even spread of those with more than half as much.
+/// Empty if no error is visible.
+std::vector<Invocation> choose_worst_cases(const Baseline& all_wrong,
+                                           const std::vector<float>& errors)
 {
    const size_t worst = std::ranges::max_element(errors) - errors.begin();
    std::vector<size_t> bad;
@@ -265,40 +294,43 @@ std::vector<Invocation> choose_probes(const Excerpt& area, const std::vector<flo
       if (errors[i] > std::max(1.0f, errors[worst] / 2))
          bad.push_back(i);
    }
-   std::vector<Invocation> probes;
-   const size_t step = bad.size() / max_probes + 1;
+   std::vector<Invocation> worst_cases;
+   const size_t step = bad.size() / max_worst_cases + 1;
    for (size_t n = 0; n < bad.size(); ++n) {
       if (n % step == 0 || bad[n] == worst)
-         probes.push_back(area.wide.entries[bad[n]].invocation);
+         worst_cases.push_back(all_wrong.wide.entries[bad[n]].invocation);
    }
-   return probes;
+   return worst_cases;
 }
 
 } // namespace
 
-std::vector<Finding> find_causes(Examination& exam, std::span<const Invocation> wrong)
+std::vector<Finding> find_causes(Comparison& comparison, std::span<const Invocation> wrong)
 {
+   assert(std::ranges::is_sorted(wrong));
    std::vector<Finding> findings;
    if (wrong.empty())
       return findings;
-   Policy policy = exam.replayer.policy_of(Treatment::Narrow);
+   SiteWidths widths = comparison.replayer.all_sites(Width::Narrow);
    // Workgroups may depend on each other, and then an error shows only if all of them run.
-   const auto excerpt_or_all = [&](std::span<const Invocation> invocations) {
-      Excerpt excerpt = exam.excerpt(invocations);
+   const auto baseline_for = [&](std::span<const Invocation> invocations) {
+      Baseline baseline = comparison.baseline_of(invocations);
       const bool is_compute = invocations[0].task.kind == Task::Kind::Workgroup;
-      return is_compute && sum(exam.errors(excerpt, policy)) <= 1 ? exam.whole : excerpt;
+      return is_compute && sum(comparison.errors(baseline, widths)) <= 1 ? comparison.all
+                                                                         : baseline;
    };
 
-   const Excerpt area = excerpt_or_all(wrong);
+   const Baseline all_wrong = baseline_for(wrong);
    for (unsigned round = 0; round < max_rounds; ++round) {
-      const std::vector<Invocation> chosen = choose_probes(area, exam.errors(area, policy));
+      const std::vector<Invocation> chosen =
+         choose_worst_cases(all_wrong, comparison.errors(all_wrong, widths));
       if (chosen.empty())
          break;
-      const Excerpt probes = excerpt_or_all(chosen);
-      Inquiry inquiry(exam, probes, policy);
-      Finding& finding = findings.emplace_back(inquiry.describe());
-      inquiry.measure_harm(area, finding);
-      policy = inquiry.mended(finding.kind);
+      const Baseline worst_cases = baseline_for(chosen);
+      Round search(comparison, worst_cases, widths);
+      Finding& finding = findings.emplace_back(search.describe());
+      search.measure_harm(all_wrong, finding);
+      widths = search.without_culprit(finding.kind);
    }
    return findings;
 }

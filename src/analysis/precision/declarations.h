@@ -1,10 +1,12 @@
-// Finds the declarations in GLSL text that take a precision, and edits it. It reads tokens, not
-// grammar: a declaration that it gets wrong does not compile or changes nothing, and every edit is
-// compiled and run before it is advised.
+// Finds the declarations in GLSL text that take a precision qualifier, and edits those qualifiers.
+//
+// It only scans tokens, and does not parse. That is safe, because every edit is compiled and run
+// before it is advised. If it mistakes something for a declaration, the edit either fails to
+// compile or changes nothing.
 
 #pragma once
 
-#include "analysis/precision/subject.h"
+#include "analysis/precision/workload.h"
 
 namespace halfpipe::precision {
 
@@ -22,7 +24,7 @@ using DeclarationGroup = std::vector<Declaration>;
 
 std::vector<DeclarationGroup> find_declarations(std::span<const Source> sources);
 
-/// Lines keep their numbers.
+/// The sources with these declarations given this precision. Lines keep their numbers.
 std::vector<Source> with_precision(std::span<const Source> sources,
                                    std::vector<Declaration> declarations,
                                    std::string_view precision);

@@ -22,25 +22,26 @@ struct Finding {
       std::vector<double> operands;
       double wide = 0;
       double narrow = 0;
-      /// What comes of it: a colour, a position or a stored value, as text for each width.
+      /// The output that changes most, such as "the colour", and its value in each run.
       std::string output;
       std::string wide_output;
       std::string narrow_output;
    } example;
 
-   /// It shows only together with the rounding that follows it, which the figures then include.
+   /// The error shows only together with the rounding of later lines. The figures below then
+   /// include that rounding.
    bool is_cumulative = false;
    const char* counted = "pixels"; ///< Or vertices, or invocations.
    uint64_t affected = 0;
    uint64_t total = 0;
 
-   /// The largest that it causes. The unit is null where no number tells it, as for a discard.
+   /// The largest error that it causes. The unit is null if that is no number, as for a discard.
    double error = 0;
    const char* error_unit = nullptr;
    double texels = 0; ///< How far it moves a sample of `texture`, in the example.
    std::string texture;
 
-   double gravity = 0;
+   double severity = 0; ///< Orders the findings. It is a weighted sum of errors.
 };
 
 const char* name_of(Finding::Kind kind);

@@ -1,4 +1,4 @@
-// What 16 bits do to a number. The languages leave much of that to the GPU.
+// How a GPU rounds to 16 bits. GLSL and SPIR-V leave much of that open, so the user picks a model.
 
 #pragma once
 
@@ -19,22 +19,22 @@ struct Model {
    bool flushes_denormals = true;
    bool clamps_overflow = false;
 
-   /// From words with commas between them, of which later ones override earlier ones. Throws an
-   /// Error that lists the words.
+   /// Parses a list of words with commas between them. Later words override earlier ones. An
+   /// unknown word throws an Error that lists the known ones.
    static Model parse(std::string_view words);
    std::string describe() const;
 
    /// Takes and gives the bits of a 32-bit float.
    uint32_t round(uint32_t bits, Rounding rounding) const
    {
-      constexpr uint32_t lowest = 0x38800000; // 2^-14
-      constexpr uint32_t highest = 0x477fe000;
+      constexpr uint32_t lowest = 0x38800000;  // 2^-14
+      constexpr uint32_t highest = 0x477fe000; // 65504
       if ((bits & 0x7fffffff) - lowest <= highest - lowest) [[likely]]
          return round_significand(bits, rounding);
       return round_out_of_range(bits, rounding);
    }
 
-   /// To 11 digits, as if a half had a float's exponents.
+   /// Rounds to the 11 significant bits of a half, but keeps a float's range of exponents.
    static uint32_t round_significand(uint32_t bits, Rounding rounding)
    {
       const uint32_t carry = rounding == Rounding::NearestEven ? 0xfff + (bits >> 13 & 1) : 0;

@@ -4,6 +4,7 @@
 #include "analysis/precision/declarations.h"
 #include "analysis/precision/uniforms.h"
 #include "analysis/precision/wording.h"
+#include "compiler/nir/stages.h"
 
 #include <numeric>
 #include <set>
@@ -11,27 +12,27 @@
 namespace halfpipe::precision {
 namespace {
 
-/// What a setting may name.
-class Names {
+/// The names of the uniforms, inputs and textures that a setting may refer to.
+class SettableNames {
 public:
-   explicit Names(const Subject& subject)
+   explicit SettableNames(const Workload& workload)
    {
-      for_each_pipeline(subject, [&](const Pipeline& pipeline) {
-         add(units_.emplace_back(read_verbatim(pipeline, subject.options)), subject.is_script());
+      for_each_pipeline(workload, [&](const Pipeline& pipeline) {
+         add(units_.emplace_back(read_verbatim(pipeline, workload.options)), workload.is_script());
       });
    }
 
    bool is_uniform(const std::string& name) const
    {
       return std::ranges::any_of(uniforms_, [&](const Uniform& uniform) {
-         return uniform.is_called(name) && !uniform.is_in_storage();
+         return uniform.has_name(name) && !uniform.is_in_storage();
       });
    }
 
    void check_value(const std::string& name) const
    {
-      const auto is_called = [&](const Uniform& uniform) { return uniform.is_called(name); };
-      if (!values_.contains(name) && std::ranges::none_of(uniforms_, is_called))
+      const auto has_name = [&](const Uniform& uniform) { return uniform.has_name(name); };
+      if (!values_.contains(name) && std::ranges::none_of(uniforms_, has_name))
          refuse(name, "uniform or input", values_);
    }
 
@@ -49,10 +50,11 @@ private:
             values_.insert(uniforms_.emplace_back(uniform).name);
       }
       for (const nir::Shader& shader : unit.shaders) {
+         const bool has_settable_inputs = !is_script && !nir::producer_of(shader, unit.shaders);
          for (const nir::Variable& variable : shader.variables) {
             if (variable.mode == nir::Mode::Image)
                textures_.insert(variable.name);
-            if (variable.mode == nir::Mode::Input && !is_script && &shader == unit.shaders.data())
+            if (variable.mode == nir::Mode::Input && has_settable_inputs)
                values_.insert(variable.name);
          }
       }
@@ -74,14 +76,15 @@ private:
    std::set<std::string> textures_;
 };
 
-/// Gives each uniform that has a range its worst value. While one is tried, the others are at their
-/// middles, so that a fault of one does not hide the safe range of another.
-std::vector<SafeRange> settle_ranges(Subject& subject, const Model& model)
+/// Finds the safe range of each uniform that was given a range, and then sets it to its worst
+/// value. While one uniform is swept, the others stay at the middle of their ranges. Otherwise an
+/// error that one of them causes would hide the safe range of another.
+std::vector<SafeRange> sweep_ranges(Workload& workload, const Model& model)
 {
-   Settings& settings = subject.settings;
+   Settings& settings = workload.settings;
    if (settings.values.empty() && settings.ranges.empty() && settings.textures.empty())
       return {};
-   const Names names(subject);
+   const SettableNames names(workload);
    for (const Settings::Value& value : settings.values)
       names.check_value(value.name);
    for (const Settings::Texture& texture : settings.textures)
@@ -96,8 +99,8 @@ std::vector<SafeRange> settle_ranges(Subject& subject, const Model& model)
       }
    }
    for (SafeRange& result : results) {
-      Session session(subject, model);
-      result = find_safe_range(session, result.asked);
+      RecordedWorkload recorded(workload, model);
+      result = find_safe_range(recorded, result.asked);
    }
    for (const SafeRange& result : results)
       settings.values.push_back({result.asked.name, {result.worst}});
@@ -113,17 +116,18 @@ void add_finding(std::vector<Finding>& findings, Finding finding)
    });
    if (same == findings.end())
       findings.push_back(std::move(finding));
-   else if (finding.gravity > same->gravity)
+   else if (finding.severity > same->severity)
       *same = std::move(finding);
 }
 
-/// Of two that are about as grave, the one that was found first goes wrong first, and stays ahead.
-void order_by_gravity(std::vector<Finding>& findings)
+/// A finding moves ahead only of those that are clearly less severe. Otherwise the order of
+/// discovery stays, since that tends to be the order in which things go wrong.
+void order_by_severity(std::vector<Finding>& findings)
 {
    constexpr double clearly = 1.25;
    for (auto next = findings.begin(); next != findings.end(); ++next) {
       const auto lesser = std::find_if(findings.begin(), next, [&](const Finding& earlier) {
-         return next->gravity > clearly * earlier.gravity;
+         return next->severity > clearly * earlier.severity;
       });
       std::rotate(lesser, next, next + 1);
    }
@@ -131,31 +135,31 @@ void order_by_gravity(std::vector<Finding>& findings)
 
 } // namespace
 
-Report examine(Subject subject, const Request& request)
+Report examine(Workload workload, const Request& request)
 {
-   Report report = {.safe_ranges = settle_ranges(subject, request.model)};
-   Session session(subject, request.model);
-   report.inputs = session.wide.inputs;
+   Report report = {.safe_ranges = sweep_ranges(workload, request.model)};
+   RecordedWorkload recorded(workload, request.model);
+   report.inputs = recorded.wide.inputs;
 
-   for (Examination& exam : session.examinations) {
-      const Examination::Damage damage = exam.damage();
-      report.narrowed_sites += exam.specimen.count_narrowing();
-      report.invocations += exam.whole.wide.entries.size();
-      report.pixels_on_edges += damage.on_edges;
-      for (Finding& finding : find_causes(exam, damage.wrong)) {
+   for (Comparison& comparison : recorded.comparisons) {
+      const Comparison::VisibleErrors visible_errors = comparison.visible_errors();
+      report.narrowed_sites += comparison.instrumented.count_narrowing();
+      report.invocations += comparison.all.wide.entries.size();
+      report.pixels_on_edges += visible_errors.on_edges;
+      for (Finding& finding : find_causes(comparison, visible_errors.wrong)) {
          finding.source_line =
-            line_of(subject.sources, finding.location.file, finding.location.line);
+            line_of(workload.sources, finding.location.file, finding.location.line);
          add_finding(report.findings, std::move(finding));
       }
    }
-   order_by_gravity(report.findings);
+   order_by_severity(report.findings);
 
    if (request.pictures) {
-      report.wide_picture = session.wide.picture;
-      report.narrow_picture = session.narrow_picture();
+      report.wide_picture = recorded.wide.picture;
+      report.narrow_picture = recorded.narrow_picture();
    }
    if (request.advice)
-      report.advice = advise(session);
+      report.advice = advise(recorded);
    return report;
 }
 

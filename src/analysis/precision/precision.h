@@ -1,5 +1,20 @@
-// The precision debugger: runs shaders with every relaxed or 16-bit value in 16 bits, beside a
-// 32-bit run, and says where the result first goes wrong. docs/precision-debugger.md is its guide.
+// The precision debugger. Desktop GPUs run mediump in 32 bits, so a shader can look right until it
+// reaches a phone. The debugger runs it both ways, and names the line where 16 bits first make the
+// result go visibly wrong. docs/precision-debugger.md is its guide.
+//
+// It works by experiment, in these steps. Each header explains its own.
+//
+//    sites.h        Lists the *sites*: the instructions at which 16 bits could change a value.
+//    recording.h    Runs the shaders once in 32 bits, and records the work that they were given.
+//    replayer.h     Runs any part of that work again, with any set of sites in 16 bits.
+//    narrower.h     Does the rounding for such a run.
+//    comparison.h   Measures how far that moves each invocation's outputs (error_metric.h).
+//    blame.h        Bisects over the sites to find those that cause the visible errors.
+//
+// Two more searches use the same experiments: safe_range.h over the values of a uniform, and
+// advice.h over the declarations of the source.
+//
+// Throughout, *wide* means 32 bits and *narrow* means 16.
 
 #pragma once
 
@@ -17,18 +32,18 @@ struct Request {
 
 struct Report {
    std::vector<Input> inputs;
-   std::vector<Finding> findings; ///< The gravest first.
+   std::vector<Finding> findings; ///< The most severe first.
    size_t narrowed_sites = 0;
    size_t invocations = 0;
-   size_t pixels_on_edges = 0; ///< That differ, and are not counted.
+   size_t pixels_on_edges = 0; ///< They differ only because an edge moved, and do not count.
    std::vector<SafeRange> safe_ranges;
    std::optional<Advice> advice;
    scripts::Picture wide_picture;
    scripts::Picture narrow_picture;
 };
 
-/// A uniform with a range is examined at the worst value in it. Throws an Error, which is a
-/// BadSetting for a name or a value that the shaders have no use for.
-Report examine(Subject subject, const Request& request);
+/// A uniform that was given a range is examined at the worst value in that range. Throws an Error.
+/// That is a BadSetting if a setting's name or value does not fit the shaders.
+Report examine(Workload workload, const Request& request);
 
 } // namespace halfpipe::precision

@@ -2,6 +2,8 @@
 
 #include "execution/interpreter/engine.h"
 
+#include <cassert>
+
 namespace halfpipe::precision {
 
 using namespace device;
@@ -15,11 +17,12 @@ bool is_writable(DescriptorType type)
           type == StorageTexelBuffer;
 }
 
-/// Each vertex carries its number in an extra varying, by which primitives are traced back to it.
+/// The device gives the engine a primitive's vertices, but not which inputs they came from. So the
+/// recorder writes each vertex's index into an extra varying, and reads it back from the primitive.
 class Recorder final : public ForwardingEngine {
 public:
    explicit Recorder(Recording& recording)
-      : ForwardingEngine(interp::make_engine(recording.specimen.unit)), recording_(recording),
+      : ForwardingEngine(interp::make_engine(recording.instrumented.unit)), recording_(recording),
         interface_(ForwardingEngine::interface())
    {
       ++interface_.varying_slots;
@@ -29,7 +32,7 @@ public:
 
    void begin(const Launch& launch) override
    {
-      recording_.launches.emplace_back(launch, recording_.specimen.unit.descriptors);
+      recording_.launches.emplace_back(launch, recording_.instrumented.unit.descriptors);
       ForwardingEngine::begin(launch);
    }
 
@@ -69,7 +72,7 @@ private:
       RecordedPrimitive copy = {.front_facing = primitive.front_facing};
       for (unsigned i = 0; i < 4; ++i) {
          copy.vertices[i] = i < 3 ? *primitive.vertices[i] : *primitive.provoking;
-         copy.origins[i] = copy.vertices[i].varyings.back().bits;
+         copy.vertex_indices[i] = copy.vertices[i].varyings.back().bits;
       }
       return copy;
    }
@@ -126,20 +129,21 @@ std::unique_ptr<Engine> make_recorder(Recording& recording)
 
 void append_quad(QuadBatch& to, const QuadBatch& from, unsigned quad)
 {
+   assert(to.quads < max_batch_quads && quad < from.quads);
    const unsigned place = to.quads++;
-   const auto copy_fibers = [&](auto& into, const auto& source) {
+   const auto copy_quad = [&](auto& into, const auto& source) {
       std::memcpy(&into[4 * place], &source[4 * quad], 4 * sizeof(source[0]));
    };
    to.sample_ids[place] = from.sample_ids[quad];
-   copy_fibers(to.coverage, from.coverage);
-   copy_fibers(to.x, from.x);
-   copy_fibers(to.y, from.y);
-   copy_fibers(to.z, from.z);
-   copy_fibers(to.rcp_w, from.rcp_w);
-   copy_fibers(to.center_w, from.center_w);
+   copy_quad(to.coverage, from.coverage);
+   copy_quad(to.x, from.x);
+   copy_quad(to.y, from.y);
+   copy_quad(to.z, from.z);
+   copy_quad(to.rcp_w, from.rcp_w);
+   copy_quad(to.center_w, from.center_w);
    for (unsigned kind = 0; kind < barycentric_count; ++kind) {
-      copy_fibers(to.barycentrics[kind].i, from.barycentrics[kind].i);
-      copy_fibers(to.barycentrics[kind].j, from.barycentrics[kind].j);
+      copy_quad(to.barycentrics[kind].i, from.barycentrics[kind].i);
+      copy_quad(to.barycentrics[kind].j, from.barycentrics[kind].j);
    }
 }
 

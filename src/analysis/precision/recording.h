@@ -1,4 +1,6 @@
-// What the device gave a pipeline's shaders to do, kept so that any part of it can be run again.
+// The work that the device gave a pipeline's shaders in one 32-bit run: vertices, quads,
+// workgroups, and the memory that they started from. With it, replayer.h can run any part again
+// without the script and without the rasterizer.
 
 #pragma once
 
@@ -12,8 +14,8 @@ namespace halfpipe::precision {
 
 struct RecordedPrimitive {
    std::array<device::Vertex, 4> vertices; ///< The last is the provoking one.
-   /// Where each is in RecordedLaunch::vertices. Only set if there is a vertex shader.
-   std::array<uint32_t, 4> origins{};
+   /// The index of each in RecordedLaunch::vertices. Only set if there is a vertex shader.
+   std::array<uint32_t, 4> vertex_indices{};
    bool front_facing = true;
 
    device::Primitive view() const
@@ -37,7 +39,9 @@ public:
 
    std::vector<device::VertexInput> vertices;
    std::vector<RecordedPrimitive> primitives;
-   std::deque<device::QuadBatch> batches; ///< All but the last are full, and none has primitives.
+   /// Every batch but the last is full, so a quad's index tells its batch. Their `primitives` are
+   /// not set: `primitive_of_quad` gives those.
+   std::deque<device::QuadBatch> batches;
    std::vector<uint32_t> primitive_of_quad;
    std::vector<device::Uvec3> workgroups;
 
@@ -54,14 +58,14 @@ private:
 };
 
 struct Recording {
-   Specimen specimen;
+   InstrumentedPipeline instrumented;
    std::deque<RecordedLaunch> launches;
 };
 
-/// Runs the specimen in 32 bits, and adds all that it is asked to do to `recording`.
+/// An engine that runs the recording's pipeline in 32 bits, and records all the work it is given.
 std::unique_ptr<device::Engine> make_recorder(Recording& recording);
 
-/// All but its primitive.
+/// Copies everything about the quad except its primitive.
 void append_quad(device::QuadBatch& to, const device::QuadBatch& from, unsigned quad);
 
 /// Passes every call on to another engine. It is the base of those that change only some.

@@ -3,6 +3,7 @@
 #include "execution/device/fault.h"
 #include "execution/interpreter/engine.h"
 
+#include <cassert>
 #include <cmath>
 
 namespace halfpipe::precision {
@@ -11,9 +12,12 @@ using namespace device;
 
 namespace {
 
-/// How many batches that fault are run again a quad at a time, to find the quads that do it.
+/// A fault stops a whole batch. This many batches are then run again one quad at a time, to find
+/// which quads fault.
 constexpr unsigned max_retries = 8;
-constexpr uint64_t spare_budget = 2000;
+/// A 16-bit run may execute so many times as many sites as the 32-bit one, plus a few more.
+constexpr uint64_t limit_factor = 4;
+constexpr uint64_t limit_slack = 2000;
 
 const QuadBatch& batch_of(const RecordedLaunch& launch, const Task& quad)
 {
@@ -24,7 +28,7 @@ const QuadBatch& batch_of(const RecordedLaunch& launch, const Task& quad)
 RecordedPrimitive with_varyings(RecordedPrimitive primitive, std::span<const Vertex> shaded)
 {
    for (unsigned corner = 0; corner < primitive.vertices.size(); ++corner) {
-      const std::vector<Word>& varyings = shaded[primitive.origins[corner]].varyings;
+      const std::vector<Word>& varyings = shaded[primitive.vertex_indices[corner]].varyings;
       for (size_t slot = 0; slot < varyings.size(); ++slot) {
          if (!varyings[slot].undefined)
             primitive.vertices[corner].varyings[slot] = varyings[slot];
@@ -65,64 +69,69 @@ Tasks all_tasks(const Recording& recording)
 
 Pixel pixel_of(const Recording& recording, const Invocation& invocation)
 {
+   assert(invocation.task.kind == Task::Kind::Quad);
    const QuadBatch& batch = batch_of(recording.launches[invocation.task.launch], invocation.task);
-   const unsigned fiber = invocation.task.index % max_batch_quads * 4 + invocation.fiber;
-   return {static_cast<int32_t>(batch.x[fiber] / 16), static_cast<int32_t>(batch.y[fiber] / 16)};
+   const unsigned at = invocation.task.index % max_batch_quads * 4 + invocation.index;
+   return {static_cast<int32_t>(batch.x[at] / 16), static_cast<int32_t>(batch.y[at] / 16)};
 }
 
-Replayer::Replayer(const Specimen& specimen, Recording& recording, const Model& model)
-   : specimen_(specimen), recording_(recording), narrower_(specimen, model),
-     engine_(interp::make_engine(specimen.unit, {.hook = &narrower_})),
-     narrows_varyings_(std::ranges::any_of(specimen.sites, [](const Site& site) {
-        return site.stage == Stage::Vertex && site.narrows();
+Replayer::Replayer(const InstrumentedPipeline& instrumented, Recording& recording,
+                   const Model& model)
+   : instrumented_(instrumented), recording_(recording), narrower_(instrumented, model),
+     engine_(interp::make_engine(instrumented.unit, {.hook = &narrower_})),
+     narrows_varyings_(std::ranges::any_of(instrumented.sites, [](const Site& site) {
+        return output_target(site.stage) == OutputTarget::Varyings && site.narrows();
      }))
 {
    narrower_.writes = &writes_;
 }
 
-Outcome Replayer::run_wide(const Tasks& tasks)
+RunOutputs Replayer::run_wide(const Tasks& tasks)
 {
    is_wide_ = true;
-   Outcome outcome = run(tasks, policy_of(Treatment::Wide));
+   RunOutputs outputs = run(tasks, all_sites(Width::Wide));
    is_wide_ = false;
-   return outcome;
+   return outputs;
 }
 
-Outcome Replayer::run(const Tasks& tasks, const Policy& policy)
+RunOutputs Replayer::run(const Tasks& tasks, const SiteWidths& widths)
 {
-   narrower_.policy = policy;
-   // In 16 bits a fiber may take a branch that none took before.
-   narrower_.budget = is_wide_ ? UINT64_MAX : budget + specimen_.sites.size();
+   assert(std::ranges::is_sorted(tasks));
+   narrower_.widths = widths;
+   // In 16 bits, an invocation may reach sites that none reached in 32.
+   narrower_.execution_limit = is_wide_ ? UINT64_MAX : execution_limit + instrumented_.sites.size();
    retries_left_ = max_retries;
    for_each_run(tasks, SIZE_MAX, &Task::launch, [&](auto some) { run_launch(some); });
-   return std::exchange(outcome_, {});
+   return std::exchange(run_, {});
 }
 
-Outcome Replayer::trace(const Tasks& tasks, const Policy& policy, std::optional<Invocation> witness,
-                        Trace& trace)
+RunOutputs Replayer::trace(const Tasks& tasks, const SiteWidths& widths,
+                           std::optional<Invocation> traced, Trace& trace)
 {
    narrower_.trace = &trace;
-   witness_ = witness;
-   Outcome outcome = run(tasks, policy);
+   traced_ = traced;
+   RunOutputs outputs = run(tasks, widths);
    narrower_.trace = nullptr;
-   return outcome;
+   return outputs;
 }
 
-bool Replayer::is_witness(const Invocation& invocation) const
+bool Replayer::is_traced(const Invocation& invocation) const
 {
-   if (!witness_ || invocation == *witness_)
+   if (!traced_ || invocation == *traced_)
       return true;
-   const Task& seen = witness_->task;
-   if (invocation.task.kind != Task::Kind::Vertex || seen.kind != Task::Kind::Quad ||
-       invocation.task.launch != seen.launch)
+   const Task& traced_task = traced_->task;
+   if (invocation.task.kind != Task::Kind::Vertex || traced_task.kind != Task::Kind::Quad ||
+       invocation.task.launch != traced_task.launch)
       return false;
-   const auto& origins = launch_->primitives[launch_->primitive_of_quad[seen.index]].origins;
-   return std::ranges::count(origins, invocation.task.index);
+   const auto& vertex_indices =
+      launch_->primitives[launch_->primitive_of_quad[traced_task.index]].vertex_indices;
+   return std::ranges::count(vertex_indices, invocation.task.index);
 }
 
-/// Leaves what the call wrote in `writes_`, by invocation and address.
+/// Makes one call to the engine, and turns a Fault into an End. The call's writes are left in
+/// `writes_`, sorted by invocation and address.
 template <typename Call>
-Replayer::End Replayer::guarded(Call call)
+Replayer::End Replayer::call_engine(Call call)
 {
    narrower_.executions = 0;
    writes_.clear();
@@ -133,7 +142,8 @@ Replayer::End Replayer::guarded(Call call)
       return fault.cause == Fault::Cause::Endless ? End::Endless : End::Faulted;
    }
    if (is_wide_)
-      budget = std::max(budget, 4 * narrower_.executions + spare_budget);
+      execution_limit =
+         std::max(execution_limit, limit_factor * narrower_.executions + limit_slack);
    std::ranges::stable_sort(
       writes_, {}, [](const Write& write) { return std::pair(write.invocation, write.address); });
    return End::Normal;
@@ -148,10 +158,17 @@ void Replayer::run_launch(std::span<const Task> tasks)
    vertices_end_ = needs_vertices ? shade_vertices(tasks[0].launch) : End::Normal;
 
    for_each_run(tasks, max_batch_quads, &Task::kind, [&](std::span<const Task> some) {
-      if (some[0].kind == Task::Kind::Quad)
-         return run_quads(some);
-      for (const Task& task : some)
-         task.kind == Task::Kind::Vertex ? add_vertex(task) : run_workgroup(task);
+      switch (some[0].kind) {
+      case Task::Kind::Vertex:
+         for (const Task& task : some)
+            add_vertex(task);
+         break;
+      case Task::Kind::Quad: run_quads(some); break;
+      case Task::Kind::Workgroup:
+         for (const Task& task : some)
+            run_workgroup(task);
+         break;
+      }
    });
 }
 
@@ -164,8 +181,8 @@ Replayer::End Replayer::shade_vertices(uint32_t launch)
    for (uint32_t first = 0; first < inputs.size(); first += max_batch_size) {
       const size_t count = std::min<size_t>(inputs.size() - first, max_batch_size);
       for (uint32_t i = 0; i < count; ++i)
-         narrower_.witnesses[i] = is_witness({{launch, Task::Kind::Vertex, first + i}});
-      const End end = guarded([&] {
+         narrower_.traced[i] = is_traced({{launch, Task::Kind::Vertex, first + i}});
+      const End end = call_engine([&] {
          engine_->shade_vertices(inputs.subspan(first, count),
                                  std::span(vertices_).subspan(first, count));
       });
@@ -181,22 +198,24 @@ Replayer::End Replayer::shade_vertices(uint32_t launch)
 
 void Replayer::add_entry(const Invocation& invocation, End end)
 {
-   outcome_.entries.push_back({invocation, end, static_cast<uint32_t>(outcome_.results.size())});
+   assert(run_.entries.empty() || run_.entries.back().invocation < invocation);
+   run_.entries.push_back({invocation, end, static_cast<uint32_t>(run_.outputs.size())});
 }
 
+/// Of several writes to one place, only the last is an output. Every atomic is one, though.
 void Replayer::add_writes(std::span<const Write> writes, uint32_t invocation)
 {
    const auto own = std::ranges::equal_range(writes, invocation, {}, &Write::invocation);
    for (auto write = own.begin(); write != own.end(); ++write) {
-      const Site& site = specimen_.sites[write->site];
-      const nir::Instr& instr = specimen_.instr(site);
+      const Site& site = instrumented_.sites[write->site];
+      const nir::Instr& instr = instrumented_.instr(site);
       const bool is_replaced = write + 1 != own.end() && write[1].address == write->address &&
                                !instr.has_index(nir::Index::atomic);
-      const auto kind = site.type != nir::BaseType::Float  ? Result::Kind::Integer
-                        : instr.op == nir::Op::image_store ? Result::Kind::Colour
-                                                           : Result::Kind::Number;
+      const auto kind = site.type != nir::BaseType::Float  ? Output::Kind::Integer
+                        : instr.op == nir::Op::image_store ? Output::Kind::Colour
+                                                           : Output::Kind::Number;
       if (!is_replaced)
-         outcome_.results.push_back({write->address, write->value, write->site, kind});
+         run_.outputs.push_back({write->address, write->value, write->site, kind});
    }
 }
 
@@ -209,15 +228,15 @@ void Replayer::add_vertex(const Task& task)
    const uint32_t size[] = {launch_->launch.framebuffer_width, launch_->launch.framebuffer_height};
    for (unsigned axis = 0; axis < 2; ++axis) {
       // Far off the screen, a pixel more or less does not show.
-      const double place = vertex.position[axis].as_float() / vertex.position[3].as_float();
-      const double near = std::isnan(place) ? place : std::clamp(place, -2.0, 2.0);
+      const double ndc = vertex.position[axis].as_float() / vertex.position[3].as_float();
+      const double near = std::isnan(ndc) ? ndc : std::clamp(ndc, -2.0, 2.0);
       if (!vertex.position[axis].undefined && !vertex.position[3].undefined)
-         outcome_.results.push_back(
-            {axis, (near + 1) / 2 * size[axis], Result::no_site, Result::Kind::Pixels});
+         run_.outputs.push_back(
+            {axis, (near + 1) / 2 * size[axis], Output::no_site, Output::Kind::Pixels});
    }
    if (!vertex.point_size.undefined)
-      outcome_.results.push_back(
-         {2, vertex.point_size.as_float(), Result::no_site, Result::Kind::Pixels});
+      run_.outputs.push_back(
+         {2, vertex.point_size.as_float(), Output::no_site, Output::Kind::Pixels});
    add_writes(vertex_writes_, task.index);
 }
 
@@ -236,13 +255,13 @@ void Replayer::run_quads(std::span<const Task> quads)
          primitives[q] = reshaded.back().view();
       }
       batch.primitives[q] = &primitives[q];
-      for (unsigned fiber = 0; fiber < 4; ++fiber)
-         narrower_.witnesses[4 * q + fiber] = is_witness({quads[q], fiber});
+      for (unsigned index = 0; index < 4; ++index)
+         narrower_.traced[4 * q + index] = is_traced({quads[q], index});
    }
 
    End end = vertices_end_;
    if (end == End::Normal) {
-      end = guarded([&] { engine_->shade_quads(batch, outputs_); });
+      end = call_engine([&] { engine_->shade_quads(batch, quad_outputs_); });
       if (end != End::Normal && quads.size() > 1 && retries_left_ && !narrower_.trace) {
          --retries_left_;
          for (const Task& quad : quads)
@@ -250,50 +269,50 @@ void Replayer::run_quads(std::span<const Task> quads)
          return;
       }
    }
-   for (unsigned fiber = 0; fiber < batch.size(); ++fiber) {
-      if (!batch.coverage[fiber])
+   for (unsigned index = 0; index < batch.size(); ++index) {
+      if (!batch.coverage[index])
          continue;
-      const bool is_discarded = end == End::Normal && has_invocation(outputs_.killed, fiber);
-      add_entry({quads[fiber / 4], fiber % 4}, is_discarded ? End::Discarded : end);
+      const bool is_discarded = end == End::Normal && has_invocation(quad_outputs_.killed, index);
+      add_entry({quads[index / 4], index % 4}, is_discarded ? End::Discarded : end);
       if (end == End::Normal && !is_discarded)
-         add_fragment(fiber);
+         add_fragment(index);
    }
 }
 
-void Replayer::add_fragment(unsigned fiber)
+void Replayer::add_fragment(unsigned index)
 {
    const Launch& launch = launch_->launch;
    for_each_bit(engine_->interface().color_outputs, [&](unsigned n) {
       for (unsigned channel = 0; channel < 4; ++channel) {
-         const Word word = outputs_.colors[n][channel][fiber];
-         Result result = {4 * n + channel, word.as_float()};
+         const Word word = quad_outputs_.colors[n][channel][index];
+         Output output = {4 * n + channel, word.as_float()};
          if (launch.color_types[n] != NumericType::Float) {
-            result.kind = Result::Kind::Integer;
-            result.value = launch.color_types[n] == NumericType::Sint ? sign_extend(word.bits, 32)
+            output.kind = Output::Kind::Integer;
+            output.value = launch.color_types[n] == NumericType::Sint ? sign_extend(word.bits, 32)
                                                                       : int64_t{word.bits};
          } else if (launch.unorm_colors >> n & 1) {
-            result.value = result.value > 0 ? std::min(result.value, 1.0) : 0;
+            output.value = output.value > 0 ? std::min(output.value, 1.0) : 0;
          }
          if (!word.undefined)
-            outcome_.results.push_back(result);
+            run_.outputs.push_back(output);
       }
    });
-   if (const Word depth = outputs_.depth[fiber]; !depth.undefined) {
-      outcome_.results.push_back({uint64_t{4} * max_color_attachments, depth.as_float(),
-                                  Result::no_site, Result::Kind::Depth});
+   if (const Word depth = quad_outputs_.depth[index]; !depth.undefined) {
+      run_.outputs.push_back({uint64_t{4} * max_color_attachments, depth.as_float(),
+                              Output::no_site, Output::Kind::Depth});
    }
-   add_writes(writes_, fiber);
+   add_writes(writes_, index);
 }
 
 void Replayer::run_workgroup(const Task& task)
 {
    const auto [x, y, z] = engine_->interface().workgroup_size;
-   for (uint32_t fiber = 0; fiber < x * y * z; ++fiber)
-      narrower_.witnesses[fiber] = is_witness({task, fiber});
-   const End end = guarded([&] { engine_->run_workgroup(launch_->workgroups[task.index]); });
-   for (uint32_t fiber = 0; fiber < x * y * z; ++fiber) {
-      add_entry({task, fiber}, end);
-      add_writes(writes_, fiber);
+   for (uint32_t index = 0; index < x * y * z; ++index)
+      narrower_.traced[index] = is_traced({task, index});
+   const End end = call_engine([&] { engine_->run_workgroup(launch_->workgroups[task.index]); });
+   for (uint32_t index = 0; index < x * y * z; ++index) {
+      add_entry({task, index}, end);
+      add_writes(writes_, index);
    }
 }
 

@@ -1,10 +1,22 @@
-// Runs chosen tasks of a recording again, with chosen sites in 16 bits. Triangles stay where the
-// 32-bit run put them, so each fragment of one run has its partner in every other.
+// Runs chosen tasks of a recording again, with chosen sites in 16 bits.
+//
+// Drawing the scene again would not do. A rounded position moves a triangle, which then covers
+// other pixels, and the two runs would have no invocations in common. So nothing is rasterized
+// here: each quad keeps the pixels and the weights that it had in the 32-bit run. Only the varyings
+// are computed anew. A moved position still counts, as an output of its vertex.
+//
+// That gives the invariant that the search needs: two runs of the same tasks have the same
+// invocations in the same order. Their outputs can be compared entry by entry.
+//
+// It also makes experiments cheap. To try a set of sites on one pixel, only that pixel's quad is
+// shaded. The draw's vertices are shaded too, if the vertex shader has a site that can narrow.
+//
+// Each launch starts from the memory that it had in the 32-bit run.
 
 #pragma once
 
 #include "analysis/precision/narrower.h"
-#include "analysis/precision/outcome.h"
+#include "analysis/precision/outputs.h"
 #include "analysis/precision/recording.h"
 
 namespace halfpipe::precision {
@@ -23,54 +35,56 @@ Pixel pixel_of(const Recording& recording, const Invocation& invocation);
 
 class Replayer {
 public:
-   /// The specimen need not be the recording's own, if it has the same interface.
-   Replayer(const Specimen& specimen, Recording& recording, const Model& model);
+   /// `instrumented` may be an edited version of the recording's pipeline, if it has the same
+   /// inputs and outputs.
+   Replayer(const InstrumentedPipeline& instrumented, Recording& recording, const Model& model);
 
-   Policy policy_of(Treatment treatment) const { return {specimen_.sites.size(), treatment}; }
+   SiteWidths all_sites(Width width) const { return {instrumented_.sites.size(), width}; }
 
-   /// A run in 32 bits also tells how long later ones may take.
-   Outcome run_wide(const Tasks& tasks);
-   Outcome run(const Tasks& tasks, const Policy& policy);
-   /// With no witness, all invocations are. The vertices of a fragment that is one are too.
-   Outcome trace(const Tasks& tasks, const Policy& policy, std::optional<Invocation> witness,
-                 Trace& trace);
+   /// Runs with every site wide. It also raises `execution_limit` to suit these tasks.
+   RunOutputs run_wide(const Tasks& tasks);
+   RunOutputs run(const Tasks& tasks, const SiteWidths& widths);
+   /// Like run(), but also fills `trace`. It traces one invocation, or all if `traced` is empty.
+   /// With a fragment, the vertices of its primitive are traced too.
+   RunOutputs trace(const Tasks& tasks, const SiteWidths& widths, std::optional<Invocation> traced,
+                    Trace& trace);
 
-   /// How many sites a batch or a workgroup may pass before it is taken to be endless.
-   uint64_t budget = 0;
+   /// A batch or a workgroup that executes more sites than this is stopped as endless.
+   uint64_t execution_limit = 0;
 
 private:
-   using End = Outcome::End;
+   using End = RunOutputs::End;
 
    void run_launch(std::span<const Task> tasks);
    End shade_vertices(uint32_t launch);
    void add_vertex(const Task& task);
    void run_quads(std::span<const Task> quads);
-   void add_fragment(unsigned fiber);
+   void add_fragment(unsigned index);
    void run_workgroup(const Task& task);
 
    template <typename Call>
-   End guarded(Call call);
+   End call_engine(Call call);
    void add_entry(const Invocation& invocation, End end);
    void add_writes(std::span<const Write> writes, uint32_t invocation);
-   bool is_witness(const Invocation& invocation) const;
+   bool is_traced(const Invocation& invocation) const;
 
-   const Specimen& specimen_;
+   const InstrumentedPipeline& instrumented_;
    Recording& recording_;
    Narrower narrower_;
    std::unique_ptr<device::Engine> engine_;
    bool narrows_varyings_;
    bool is_wide_ = false;
 
-   // Of the run in progress.
-   Outcome outcome_;
-   std::optional<Invocation> witness_;
+   // The state of the run in progress.
+   RunOutputs run_;
+   std::optional<Invocation> traced_;
    unsigned retries_left_ = 0;
    RecordedLaunch* launch_ = nullptr;
    std::vector<device::Vertex> vertices_;
    End vertices_end_ = End::Normal;
    std::vector<Write> vertex_writes_;
    std::vector<Write> writes_;
-   device::QuadOutputs outputs_;
+   device::QuadOutputs quad_outputs_;
 };
 
 } // namespace halfpipe::precision

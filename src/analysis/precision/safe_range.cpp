@@ -12,8 +12,8 @@ constexpr unsigned linear_steps = 16;
 constexpr unsigned octaves = 24;
 constexpr unsigned refinements = 10;
 
-/// Evenly spread, and by octaves toward zero. Round numbers are shunned, as halves hold them
-/// exactly.
+/// Some values are evenly spaced. Others halve toward zero, since the spacing of halves doubles
+/// with each power of two. Round numbers are avoided, because a half holds them exactly.
 std::vector<double> values_to_try(const Settings::Range& range)
 {
    constexpr double off_centre = 0.4871;
@@ -30,7 +30,8 @@ std::vector<double> values_to_try(const Settings::Range& range)
    return values;
 }
 
-/// Stretches of work from all over. Within one, pixels have the neighbours that tell an edge.
+/// About `max_tasks` tasks, evenly spread. They are taken in runs, since a pixel needs its
+/// neighbours to be recognised as lying on an edge.
 Tasks sample_of(const Tasks& all)
 {
    Tasks some;
@@ -44,66 +45,69 @@ Tasks sample_of(const Tasks& all)
 
 class Sweep {
 public:
-   Sweep(Session& session, std::string name) : session_(session), name_(std::move(name)) {}
+   Sweep(RecordedWorkload& recorded, std::string name) : recorded_(recorded), name_(std::move(name))
+   {
+   }
 
    /// The sum of all visible errors.
-   double harm(double value)
+   double total_error(double value)
    {
       double total = 0;
-      for (size_t i = 0; i < session_.recordings.size(); ++i) {
-         Recording& recording = session_.recordings[i];
-         std::vector<Uniform> uniforms = list_uniforms(recording.specimen.unit);
+      for (size_t i = 0; i < recorded_.recordings.size(); ++i) {
+         Recording& recording = recorded_.recordings[i];
+         std::vector<Uniform> uniforms = list_uniforms(recording.instrumented.unit);
          std::erase_if(uniforms, std::mem_fn(&Uniform::is_in_storage));
          for (RecordedLaunch& launch : recording.launches)
             set_uniforms(uniforms, {name_, {value}}, launch.bindings);
-         Examination exam(recording.specimen, recording, session_.model,
-                          sample_of(session_.examinations[i].whole.tasks));
-         total += exam.damage().harm;
+         Comparison comparison(recording.instrumented, recording, recorded_.model,
+                               sample_of(recorded_.comparisons[i].all.tasks));
+         total += comparison.visible_errors().total_error;
       }
       return total;
    }
 
-   /// The value nearest to `bad` that still proves safe.
-   double border(double good, double bad)
+   /// Bisects between a safe value and an unsafe one. Returns the last that proved safe.
+   double find_boundary(double good, double bad)
    {
       for (unsigned i = 0; i < refinements; ++i) {
          const double middle = (good + bad) / 2;
-         (harm(middle) > 0 ? bad : good) = middle;
+         (total_error(middle) > 0 ? bad : good) = middle;
       }
       return good;
    }
 
 private:
-   Session& session_;
+   RecordedWorkload& recorded_;
    std::string name_;
 };
 
 } // namespace
 
-SafeRange find_safe_range(Session& session, const Settings::Range& range)
+SafeRange find_safe_range(RecordedWorkload& recorded, const Settings::Range& range)
 {
-   Sweep sweep(session, range.name);
+   Sweep sweep(recorded, range.name);
    const std::vector<double> values = values_to_try(range);
-   std::vector<double> harms;
-   harms.reserve(values.size());
+   std::vector<double> errors;
+   errors.reserve(values.size());
    for (const double value : values)
-      harms.push_back(sweep.harm(value));
+      errors.push_back(sweep.total_error(value));
 
    SafeRange result = {.asked = range, .worst = range.high};
-   if (const auto worst = std::ranges::max_element(harms); *worst > 0)
-      result.worst = values[worst - harms.begin()];
+   if (const auto worst = std::ranges::max_element(errors); *worst > 0)
+      result.worst = values[worst - errors.begin()];
 
    size_t first = 0;
    size_t count = 0;
    for (size_t start = 0, i = 0; i < values.size(); ++i) {
-      if (harms[i] > 0)
+      if (errors[i] > 0)
          start = i + 1;
       else if (i + 1 - start > count)
          std::tie(first, count) = std::pair(start, i + 1 - start);
    }
    if (const size_t end = first + count; count) {
-      result.safe = {first ? sweep.border(values[first], values[first - 1]) : range.low,
-                     end < values.size() ? sweep.border(values[end - 1], values[end]) : range.high};
+      result.safe = {first ? sweep.find_boundary(values[first], values[first - 1]) : range.low,
+                     end < values.size() ? sweep.find_boundary(values[end - 1], values[end])
+                                         : range.high};
    }
    return result;
 }

@@ -1,6 +1,6 @@
 #include "analysis/precision/scene.h"
 
-#include "analysis/precision/bare_scene.h"
+#include "analysis/precision/default_scene.h"
 #include "analysis/precision/recording.h"
 #include "analysis/precision/uniforms.h"
 #include "execution/scripts/test.h"
@@ -14,9 +14,9 @@ namespace {
 /// Overrides the uniforms that a script has set.
 class WithSettings final : public ForwardingEngine {
 public:
-   WithSettings(std::unique_ptr<Engine> inner, const Pipeline& pipeline, const Subject& subject)
-      : ForwardingEngine(std::move(inner)), settings_(subject.settings),
-        unit_(read_verbatim(pipeline, subject.options)), uniforms_(list_uniforms(unit_))
+   WithSettings(std::unique_ptr<Engine> inner, const Pipeline& pipeline, const Workload& workload)
+      : ForwardingEngine(std::move(inner)), settings_(workload.settings),
+        unit_(read_verbatim(pipeline, workload.options)), uniforms_(list_uniforms(unit_))
    {
       std::erase_if(uniforms_, std::mem_fn(&Uniform::is_in_storage));
    }
@@ -38,7 +38,8 @@ private:
    device::Bindings bindings_;
 };
 
-/// Its triangles have no area, and its workgroups do nothing.
+/// Lets a script go through its commands at almost no cost. Its triangles have no area, and its
+/// workgroups do nothing.
 class IdleEngine final : public device::Engine {
 public:
    const device::ShaderInterface& interface() const override { return interface_; }
@@ -56,23 +57,23 @@ private:
    device::ShaderInterface interface_;
 };
 
-std::unique_ptr<scripts::Test> load_script(const Subject& subject, const EngineMaker& make_engine,
+std::unique_ptr<scripts::Test> load_script(const Workload& workload, const EngineMaker& make_engine,
                                            scripts::RunOptions options)
 {
-   options.engine.compiler = subject.options;
+   options.engine.compiler = workload.options;
    options.engine.factory = [&](const Pipeline& pipeline) -> std::unique_ptr<device::Engine> {
-      if (subject.settings.values.empty())
+      if (workload.settings.values.empty())
          return make_engine(pipeline);
-      return std::make_unique<WithSettings>(make_engine(pipeline), pipeline, subject);
+      return std::make_unique<WithSettings>(make_engine(pipeline), pipeline, workload);
    };
-   const auto& [path, text] = subject.sources[0];
+   const auto& [path, text] = workload.sources[0];
    return (has_extension(path, ".amber") ? scripts::load_amber
                                          : scripts::load_shader_test)(text, path, options);
 }
 
 } // namespace
 
-bool Subject::is_script() const
+bool Workload::is_script() const
 {
    const auto& [path, text] = sources.at(0);
    if (!has_extension(path, ".shader_test"))
@@ -83,40 +84,40 @@ bool Subject::is_script() const
    });
 }
 
-Performance play(const Subject& subject, const EngineMaker& make_engine)
+SceneResult run_scene(const Workload& workload, const EngineMaker& make_engine)
 {
-   Performance performance;
-   if (!subject.is_script()) {
-      subject.load(subject.sources, [&](const Pipeline& pipeline) {
-         performance = play_bare(pipeline, subject, make_engine(pipeline));
+   SceneResult result;
+   if (!workload.is_script()) {
+      workload.load(workload.sources, [&](const Pipeline& pipeline) {
+         result = run_default_scene(pipeline, workload, make_engine(pipeline));
       });
-      return performance;
+      return result;
    }
-   if (subject.settings.size || !subject.settings.textures.empty())
+   if (workload.settings.size || !workload.settings.textures.empty())
       throw BadSetting("the script sets its own size and textures");
-   const auto test = load_script(subject, make_engine, {.picture = true, .checks = false});
+   const auto test = load_script(workload, make_engine, {.picture = true, .checks = false});
    test->run();
-   performance.picture = scripts::take_picture(test->picture(), test->first_row_is_bottom());
-   return performance;
+   result.picture = scripts::take_picture(test->picture(), test->first_row_is_bottom());
+   return result;
 }
 
-std::optional<std::string> failed_check(const Subject& subject, const EngineMaker& make_engine)
+std::optional<std::string> failed_check(const Workload& workload, const EngineMaker& make_engine)
 try {
-   load_script(subject, make_engine, {})->run();
+   load_script(workload, make_engine, {})->run();
    return std::nullopt;
 } catch (const Error& error) {
    return error.what();
 }
 
-void for_each_pipeline(const Subject& subject, const Subject::Visit& visit)
+void for_each_pipeline(const Workload& workload, const Workload::Visit& visit)
 {
-   if (!subject.is_script())
-      return subject.load(subject.sources, visit);
+   if (!workload.is_script())
+      return workload.load(workload.sources, visit);
    const EngineMaker visit_only = [&](const Pipeline& pipeline) {
       visit(pipeline);
       return std::make_unique<IdleEngine>();
    };
-   load_script(subject, visit_only, {.checks = false})->run();
+   load_script(workload, visit_only, {.checks = false})->run();
 }
 
 } // namespace halfpipe::precision

@@ -3,6 +3,7 @@
 #include "analysis/precision/widen.h"
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/rewrite.h"
+#include "compiler/nir/stages.h"
 #include "compiler/nir/tex.h"
 #include "compiler/nir/validate.h"
 #include "compiler/spirv/reader.h"
@@ -10,6 +11,7 @@
 #include "util/error.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::precision {
 
@@ -39,8 +41,8 @@ bool can_make_nan(Op op)
 
 class SiteFinder {
 public:
-   SiteFinder(Shader& shader, Modes seen_modes, std::vector<Site>& sites)
-      : shader_(shader), seen_modes_(seen_modes), sites_(sites), widened_(widen(shader))
+   SiteFinder(Shader& shader, Modes output_modes, std::vector<Site>& sites)
+      : shader_(shader), output_modes_(output_modes), sites_(sites), widened_(widen(shader))
    {
       for (const auto& [value, type] : widened_.conversions)
          facts_.at_or_grow(value) = {type, true};
@@ -71,6 +73,7 @@ private:
       bool is_conversion = false;
    };
 
+   /// The variable or member that a deref names.
    struct Target {
       std::string name;
       bool relaxed = false;
@@ -101,7 +104,7 @@ private:
       return target;
    }
 
-   /// A sum has the sign of its operands.
+   /// Where the opcode does not say whether the result is signed, the operands decide.
    BaseType result_type(const Instr& alu)
    {
       if (!ignores_sign(alu) || alu.bit_size == 1)
@@ -191,18 +194,18 @@ private:
             add(Role::Store, stored, type, target.name);
          }
       }
-      if (!seen_modes_.has(deref.mode()))
+      if (!output_modes_.has(deref.mode()))
          return;
       Site& site = add(Role::Write, value, type, target.name);
       site.address = Values(write.sources().first(first));
       for (const Value stored : values.first(is_atomic ? 1 : values.size())) {
-         const Value twin = widened_.twins.at_or_grow(stored).value;
-         site.operands.push_back(twin ? copy_of(b, twin) : stored);
+         const Value wide_value = widened_.wide_values.at_or_grow(stored).value;
+         site.operands.push_back(wide_value ? copy_of(b, wide_value) : stored);
       }
    }
 
    Shader& shader_;
-   Modes seen_modes_;
+   Modes output_modes_;
    std::vector<Site>& sites_;
    Widened widened_;
    IdVector<Value, Facts> facts_;
@@ -222,7 +225,8 @@ pipeline::Unit read_verbatim(const Pipeline& pipeline, const halfpipe::Options& 
    pipeline::Unit unit = {.descriptors = pipeline::place_descriptors(pipeline.layout),
                           .key = pipeline.key,
                           .options = options};
-   // An index that 16 bits have spoilt should give a wrong value, which can be traced.
+   // An index that has wrapped in 16 bits should give a wrong value, which can be traced. A fault
+   // would only end the run.
    unit.key.robust_buffer_access = true;
    for (const StageSource& source : pipeline.stages) {
       Shader& shader = unit.shaders.emplace_back(
@@ -231,41 +235,43 @@ pipeline::Unit read_verbatim(const Pipeline& pipeline, const halfpipe::Options& 
       if (shader.files.empty())
          shader.files.push_back(source.name);
    }
-   std::ranges::sort(unit.shaders, {}, [](const Shader& shader) { return shader.info.stage; });
+   std::ranges::sort(unit.shaders, {},
+                     [](const Shader& shader) { return pipeline_order(shader.info.stage); });
    return unit;
 }
 
-Specimen::Specimen(const Pipeline& pipeline, const halfpipe::Options& options)
+InstrumentedPipeline::InstrumentedPipeline(const Pipeline& pipeline,
+                                           const halfpipe::Options& options)
    : unit(read_verbatim(pipeline, options))
 {
-   // With no fragment shader to show what becomes of them, varyings are results themselves.
-   const Modes seen =
-      Mode::Ssbo | Mode::Global | Mode::Image | (shader(Stage::Fragment) ? Modes{} : Mode::Output);
    for (Shader& shader : unit.shaders) {
+      // Varyings count as outputs only if no consumer shows what becomes of them.
+      Modes output_modes = Mode::Ssbo | Mode::Global | Mode::Image;
+      if (output_target(shader.info.stage) == OutputTarget::Varyings &&
+          !consumer_of(shader, unit.shaders))
+         output_modes |= Mode::Output;
       // Each call of a function gets sites of its own, so that they are in the order of execution.
       inline_functions(shader);
       lower_var_copies(shader);
-      SiteFinder(shader, seen, sites).run();
+      SiteFinder(shader, output_modes, sites).run();
    }
 }
 
-const Shader* Specimen::shader(Stage stage) const
+const Shader& InstrumentedPipeline::shader(Stage stage) const
 {
-   for (const Shader& shader : unit.shaders) {
-      if (shader.info.stage == stage)
-         return &shader;
-   }
-   return nullptr;
+   const Shader* found = find_shader(stage, unit.shaders);
+   assert(found);
+   return *found;
 }
 
-Location Specimen::location(const Site& site) const
+Location InstrumentedPipeline::location(const Site& site) const
 {
    const SourcePosition at = instr(site).position;
-   const std::vector<std::string>& files = shader(site.stage)->files;
+   const std::vector<std::string>& files = shader(site.stage).files;
    return {at.file < files.size() ? files[at.file] : "", at.line};
 }
 
-size_t Specimen::count_narrowing() const
+size_t InstrumentedPipeline::count_narrowing() const
 {
    return std::ranges::count_if(sites, &Site::narrows);
 }

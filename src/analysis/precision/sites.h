@@ -1,5 +1,21 @@
-// A pipeline as its source has it, with a list of the places where 16 bits could change a value and
-// of those where a change shows. Nothing is optimised, so every value is one that the author wrote.
+// A *site* is an instruction that the debugger watches. Most sites are places where 16 bits could
+// change a value. The rest are places where such a change shows.
+//
+// The shaders are not optimised, so every value is one that the author wrote, and a finding can
+// name it. This line has four sites:
+//
+//    mediump float phase = 32.0 * reach + seconds;       // `seconds` is a mediump uniform
+//
+//    Operation   32.0 * reach
+//    Load        seconds
+//    Operation   ... + seconds
+//    Store       phase
+//
+// `reach` is a local variable, so its load is no site: it was narrowed when it was stored.
+//
+// Sites are numbered in program order, with a producer's before its consumer's, and with every call
+// inlined. So outside loops, a site can affect only those with higher numbers. blame.h relies on
+// that.
 
 #pragma once
 
@@ -9,17 +25,17 @@ namespace halfpipe::precision {
 
 struct Site {
    enum class Role : uint8_t {
-      // These narrow.
-      Operation, ///< Its operands and its result.
-      Store,     ///< A value on its way into a variable.
-      Load,      ///< A uniform, an input or a buffer's value on its way into the shader.
-      Texel,
+      // These round a value to 16 bits.
+      Operation,  ///< A relaxed ALU instruction: its operands and its result.
+      Store,      ///< A value on its way into a variable.
+      Load,       ///< A uniform, an input or a buffer's value on its way into the shader.
+      Texel,      ///< The result of a relaxed sample or image load.
       Conversion, ///< To a 16-bit type.
 
       // These are only watched.
-      WideOperation, ///< For a NaN.
-      Coordinates,   ///< `operands` are pairs of a coordinate and the texture's size along it.
-      Write,         ///< To memory or an image. `operands` are the values, and `address` where.
+      WideOperation, ///< A 32-bit operation that may turn a rounded operand into a NaN.
+      Coordinates,   ///< Of a sample. `operands` pair each with the texture's size along it.
+      Write,         ///< To memory or an image: `operands` are written to `address`.
    };
 
    Role role = Role::Operation;
@@ -40,17 +56,19 @@ struct Location {
    friend bool operator==(const Location&, const Location&) = default;
 };
 
-class Specimen {
+/// The IR of a pipeline, with its sites.
+class InstrumentedPipeline {
 public:
    /// Throws an Error.
-   Specimen(const Pipeline& pipeline, const Options& options);
+   InstrumentedPipeline(const Pipeline& pipeline, const Options& options);
 
    /// It runs wholly in 32 bits, unless a hook narrows its sites.
    pipeline::Unit unit;
-   std::vector<Site> sites; ///< In program order, the vertex shader's first.
+   std::vector<Site> sites;
 
-   const nir::Shader* shader(Stage stage) const;
-   const nir::Instr& instr(const Site& site) const { return (*shader(site.stage))[site.value]; }
+   /// The pipeline must have this stage.
+   const nir::Shader& shader(Stage stage) const;
+   const nir::Instr& instr(const Site& site) const { return shader(site.stage)[site.value]; }
    Location location(const Site& site) const;
    size_t count_narrowing() const;
 };
@@ -58,7 +76,8 @@ public:
 /// The IR before any pass, with every flag that the source gives.
 pipeline::Unit read_verbatim(const Pipeline& pipeline, const Options& options);
 
-/// Whether the low 16 bits of the result depend only on those of the operands.
+/// Whether the low 16 bits of the result depend only on those of the operands. Such an operation is
+/// the same for signed and unsigned integers, so its opcode does not tell which it has.
 bool ignores_sign(const nir::Instr& alu);
 
 } // namespace halfpipe::precision

@@ -72,7 +72,7 @@ uint64_t bits_of(double number, nir::BaseType base, unsigned bit_size)
    return base == nir::BaseType::Bool ? number != 0 : nir::float_to_signed(number, 64);
 }
 
-bool Uniform::is_called(std::string_view wanted) const
+bool Uniform::has_name(std::string_view wanted) const
 {
    const bool in_block = shader->types[shader->types.innermost(variable->type)].is_block;
    return std::ranges::any_of(std::array{&path, &name}, [&](const std::string* text) {
@@ -132,7 +132,7 @@ void set_uniforms(std::span<const Uniform> uniforms, const Settings::Value& valu
    };
    const Uniform* last = nullptr;
    for (const Uniform& uniform : uniforms) {
-      if (!uniform.is_called(value.name))
+      if (!uniform.has_name(value.name))
          continue;
       if (std::exchange(stage, uniform.shader) != uniform.shader)
          left = value.numbers; // Each stage has its own copy.

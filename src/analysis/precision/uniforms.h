@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analysis/precision/subject.h"
+#include "analysis/precision/workload.h"
 #include "execution/device/bindings.h"
 #include "pipeline/pipeline.h"
 
@@ -19,21 +19,21 @@ struct Uniform {
    std::string name;   ///< The same without its indices.
    double along = 0.5; ///< How far along its outermost array it is, from 0 to 1.
 
-   /// The name of a block's instance may be left out, and so may all the indices.
-   bool is_called(std::string_view wanted) const;
+   /// `wanted` may leave out the name of a block's instance, and it may leave out all the indices.
+   bool has_name(std::string_view wanted) const;
    bool is_in_storage() const { return variable->mode == nir::Mode::Ssbo; }
    const nir::Type& shape() const { return shader->types[type]; }
    uint32_t end() const { return offset + shape().size; }
 
-   /// One number fills a vector, or the diagonal of a matrix. Else they go column by column.
+   /// One number fills a vector, or the diagonal of a matrix. Several go column by column.
    void write(device::Bindings& bindings, std::span<const double> numbers) const;
 };
 
 /// An array without a size is taken to have `unsized_length` elements.
 std::vector<Uniform> list_uniforms(const pipeline::Unit& unit, uint32_t unsized_length = 1);
 
-/// Gives the uniforms of that name the numbers: the same to each, or to each its own. Throws a
-/// BadSetting if they fit neither way.
+/// Writes every uniform of that name. For an array, the numbers are either one element's, which all
+/// elements get, or those of each element in turn. Throws a BadSetting if their count fits neither.
 void set_uniforms(std::span<const Uniform> uniforms, const Settings::Value& value,
                   device::Bindings& bindings);
 

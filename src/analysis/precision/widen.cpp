@@ -38,12 +38,12 @@ public:
          if (!variable.removed && own_modes.has(variable.mode))
             widen_variable(variable);
       }
-      add_phi_twins();
+      add_wide_phis();
       for (const BlockId block : all_blocks(shader_))
          rewriter_.rewrite_block(block,
                                  [&](Builder&, Value, Instr& instr) { return visit(instr); });
       rewriter_.finish();
-      connect_phi_twins();
+      connect_wide_phis();
       return std::move(result_);
    }
 
@@ -95,7 +95,7 @@ private:
    }
 
    /// A phi has no type, so it is taken for a float if it feeds or is fed by float arithmetic.
-   void add_phi_twins()
+   void add_wide_phis()
    {
       IdVector<Value, uint8_t> is_float(shader_.num_values());
       for_each_instr(shader_, [&](Value value, const Instr& instr) {
@@ -110,33 +110,33 @@ private:
             for (const Value source : shader_[phi].sources())
                is_float[phi] |= is_float[source];
             if (shader_[phi].bit_size == 16 && is_float[phi]) {
-               twin(phi) = {add_phi(shader_, block, 32)};
+               wide_value(phi) = {add_phi(shader_, block, 32)};
                phis_.push_back(phi);
             }
          }
       }
    }
 
-   void connect_phi_twins()
+   void connect_wide_phis()
    {
       for (const Value phi : phis_) {
          const auto predecessors = shader_[shader_[phi].block].predecessors;
          for (uint32_t i = 0; i < predecessors.size(); ++i) {
             b.move_to(predecessors[i]);
             const Value source = wide(shader_[phi].source(i), BaseType::Float);
-            shader_[twin(phi).value].source(i) = source;
+            shader_[wide_value(phi).value].source(i) = source;
          }
       }
    }
 
-   Widened::Twin& twin(Value value) { return result_.twins.at_or_grow(value); }
+   Widened::WideValue& wide_value(Value value) { return result_.wide_values.at_or_grow(value); }
 
    Value wide(Value value, BaseType type)
    {
       if (b.size_of(value) != 16)
          return value;
-      if (twin(value).value && twin(value).type == type)
-         return twin(value).value;
+      if (wide_value(value).value && wide_value(value).type == type)
+         return wide_value(value).value;
       b.flags = {};
       return b.convert(value, type, {type, 32});
    }
@@ -145,16 +145,16 @@ private:
    {
       b.flags = {};
       const Value half = b.convert(value, type, {type, 16});
-      twin(half) = {value, type};
+      wide_value(half) = {value, type};
       return half;
    }
 
-   /// For an opcode that takes any type, that of a source which has one.
-   std::optional<BaseType> type_of_twins(const Instr& alu)
+   /// For an opcode that takes any type: the type of the first source that has been widened.
+   std::optional<BaseType> type_of_sources(const Instr& alu)
    {
       for (const Value source : alu.sources()) {
-         if (twin(source).value)
-            return twin(source).type;
+         if (wide_value(source).value)
+            return wide_value(source).type;
       }
       return std::nullopt;
    }
@@ -206,14 +206,14 @@ private:
       const OpInfo& info = alu.info();
       BaseType type = info.sources[0].base;
       if (alu.op == Op::bcsel) {
-         if (!type_of_twins(alu))
+         if (!type_of_sources(alu))
             return {};
-         type = *type_of_twins(alu);
+         type = *type_of_sources(alu);
       } else if (type != BaseType::Float) {
-         if (!is_integer_arithmetic(alu.op) || type_of_twins(alu) == BaseType::Float)
+         if (!is_integer_arithmetic(alu.op) || type_of_sources(alu) == BaseType::Float)
             return {};
          if (info.name[0] == 'i' && type == BaseType::Uint)
-            type = type_of_twins(alu).value_or(BaseType::Int);
+            type = type_of_sources(alu).value_or(BaseType::Int);
       }
 
       std::array<Value, 3> sources;

@@ -1,6 +1,10 @@
-// Shaders with 16-bit types have no 32-bit run to be compared with. This gives them one, by turning
-// their 16-bit arithmetic and variables into relaxed 32-bit ones. What the host sees stays as it
-// is.
+// A shader with explicit 16-bit types has no 32-bit run to be compared with. This pass gives it
+// one. It turns 16-bit arithmetic and variables into relaxed 32-bit ones, which the debugger can
+// then narrow or not. Buffers keep their types, since the host sees them.
+//
+//    a = f2f16 x              a' = copy x                 a Conversion site
+//    b = fmul a, a     ->     b' = fmul a', a' relaxed    an Operation site
+//                             b  = f2f16 b'               for any use that must stay 16-bit
 
 #pragma once
 
@@ -9,18 +13,18 @@
 namespace halfpipe::precision {
 
 struct Widened {
-   struct Twin {
+   struct WideValue {
       nir::Value value;
       nir::BaseType type = nir::BaseType::Float;
    };
 
-   /// For a 16-bit value that remains, the 32-bit one that it is the rounding of.
-   IdVector<nir::Value, Twin> twins;
+   /// For each 16-bit value that remains, the 32-bit value that it was rounded from.
+   IdVector<nir::Value, WideValue> wide_values;
    /// The copies that stand where a value was converted to 16 bits.
-   std::vector<Twin> conversions;
+   std::vector<WideValue> conversions;
 };
 
-/// Needs functions inlined and copies lowered.
+/// Functions must have been inlined, and copies of variables lowered.
 Widened widen(nir::Shader& shader);
 
 /// An instruction that only passes its source on, so that a hook can change the value there.

@@ -37,7 +37,7 @@ const char* infix_of(Op op)
    }
 }
 
-/// As GLSL calls it, where that has it.
+/// The GLSL name of an operation, where GLSL has one.
 std::string function_of(const nir::Instr& alu)
 {
    if (alu.is(nir::Trait::Conversion)) {
@@ -60,9 +60,10 @@ std::string quoted(const std::string& variable, const char* otherwise)
    return variable.empty() ? otherwise : fmt::format("'{}'", variable);
 }
 
-std::string operation_of(const Specimen& specimen, const Site& site, const Sample& sample)
+std::string operation_of(const InstrumentedPipeline& instrumented, const Site& site,
+                         const Evaluation& evaluation)
 {
-   const auto& operands = sample.operands;
+   const auto& operands = evaluation.operands;
    switch (site.role) {
    case Role::Store:
       // glslang passes each argument through a variable of this name.
@@ -75,14 +76,14 @@ std::string operation_of(const Specimen& specimen, const Site& site, const Sampl
    case Role::Conversion: return "the value converted to 16 bits";
    default: break;
    }
-   const nir::Instr& alu = specimen.instr(site);
+   const nir::Instr& alu = instrumented.instr(site);
    if (alu.op == Op::fadd && operands[1] < 0)
-      return fmt::format("{} - {}", spell(operands[0]), spell(-operands[1]));
+      return fmt::format("{} - {}", format_number(operands[0]), format_number(-operands[1]));
    if (const char* infix = infix_of(alu.op))
-      return fmt::format("{} {} {}", spell(operands[0]), infix, spell(operands[1]));
+      return fmt::format("{} {} {}", format_number(operands[0]), infix, format_number(operands[1]));
    std::string list;
    for (const double operand : operands)
-      list += (list.empty() ? "" : ", ") + spell(operand);
+      list += (list.empty() ? "" : ", ") + format_number(operand);
    return fmt::format("{}({})", function_of(alu), list);
 }
 
@@ -92,78 +93,81 @@ double spacing(double number)
    return std::ldexp(1.0, std::max(std::ilogb(number), -14) - 10);
 }
 
-std::string resolution_message(const nir::Instr& instr, const Site& site, const Sample& sample,
-                               const std::string& subject)
+std::string resolution_message(const nir::Instr& instr, const Site& site,
+                               const Evaluation& evaluation, const std::string& what)
 {
-   double largest = std::fabs(sample.victim.value_or(sample.wide));
+   double largest = std::fabs(evaluation.lossy_operand.value_or(evaluation.wide));
    if (site.role == Role::Operation && instr.op == Op::fadd) {
       const auto [small, large] =
-         std::minmax(sample.operands[0], sample.operands[1],
+         std::minmax(evaluation.operands[0], evaluation.operands[1],
                      [](double a, double b) { return std::fabs(a) < std::fabs(b); });
-      if (sample.narrow == large) {
+      if (evaluation.narrow == large) {
          return fmt::format("adding {} to {} changes nothing: 16-bit numbers there are {} apart",
-                            spell(small), spell(large), spell(spacing(large)));
+                            format_number(small), format_number(large),
+                            format_number(spacing(large)));
       }
-      if (8 * std::fabs(sample.wide) < std::fabs(large)) {
+      if (8 * std::fabs(evaluation.wide) < std::fabs(large)) {
          return fmt::format("{} cancels, and leaves only the rounding of numbers that are {} apart",
-                            subject, spell(spacing(large)));
+                            what, format_number(spacing(large)));
       }
    }
-   return fmt::format("{} needs more digits: near {}, 16-bit numbers are {} apart", subject,
-                      spell(static_cast<float>(largest)), spell(spacing(largest)));
+   return fmt::format("{} needs more digits: near {}, 16-bit numbers are {} apart", what,
+                      format_number(static_cast<float>(largest)), format_number(spacing(largest)));
 }
 
-const char* spell(Outcome::End end)
+const char* describe_end(RunOutputs::End end)
 {
    switch (end) {
-   case Outcome::End::Discarded: return "is discarded";
-   case Outcome::End::Endless: return "loops without end";
-   case Outcome::End::Faulted: return "indexes out of range";
-   case Outcome::End::Normal: break;
+   case RunOutputs::End::Discarded: return "is discarded";
+   case RunOutputs::End::Endless: return "loops without end";
+   case RunOutputs::End::Faulted: return "indexes out of range";
+   case RunOutputs::End::Normal: break;
    }
    return "runs to its end";
 }
 
-/// The results that belong with one: the channels of its colour, or both coordinates.
-std::string spell_group(std::span<const Result> results, const Result& one)
+/// Formats an output together with its siblings: all channels of a colour, or both coordinates of a
+/// position.
+std::string format_with_siblings(std::span<const Output> outputs, const Output& one)
 {
-   const bool is_colour = one.kind == Result::Kind::Colour;
-   const auto belongs = [&](const Result& other) {
+   const bool is_colour = one.kind == Output::Kind::Colour;
+   const auto belongs = [&](const Output& other) {
       if (other.site != one.site || other.kind != one.kind)
          return false;
-      if (one.site != Result::no_site)
-         return other.place == one.place;
-      return one.kind == Result::Kind::Pixels ? other.place / 2 == one.place / 2
-                                              : other.place / 4 == one.place / 4;
+      if (one.site != Output::no_site)
+         return other.key == one.key;
+      return one.kind == Output::Kind::Pixels ? other.key / 2 == one.key / 2
+                                              : other.key / 4 == one.key / 4;
    };
    std::string list;
    unsigned count = 0;
-   for (const Result& result : results) {
-      if (belongs(result)) {
+   for (const Output& output : outputs) {
+      if (belongs(output)) {
          list += count++ ? ", " : "";
-         list += is_colour ? fmt::format("{:.3f}", result.value) : precision::spell(result.value);
+         list += is_colour ? fmt::format("{:.3f}", output.value) : format_number(output.value);
       }
    }
    return count > 1 ? "(" + list + ")" : list;
 }
 
-std::string name_of(const Specimen& specimen, const Result& result)
+std::string name_of(const InstrumentedPipeline& instrumented, const Output& output)
 {
-   if (result.site != Result::no_site)
-      return "the value written to " + quoted(specimen.sites[result.site].variable, "memory");
-   if (result.kind == Result::Kind::Pixels)
-      return result.place < 2 ? "the position" : "the point size";
-   if (result.kind == Result::Kind::Depth)
+   if (output.site != Output::no_site)
+      return "the value written to " + quoted(instrumented.sites[output.site].variable, "memory");
+   if (output.kind == Output::Kind::Pixels)
+      return output.key < 2 ? "the position" : "the point size";
+   if (output.kind == Output::Kind::Depth)
       return "the depth";
-   return result.place < 4 ? "the colour" : fmt::format("colour {}", result.place / 4);
+   return output.key < 4 ? "the colour" : fmt::format("colour {}", output.key / 4);
 }
 
-void set_example(const Specimen& specimen, const Site& site, const Sample& sample, Finding& finding)
+void set_example(const InstrumentedPipeline& instrumented, const Site& site,
+                 const Evaluation& evaluation, Finding& finding)
 {
-   finding.example.operation = operation_of(specimen, site, sample);
-   finding.example.operands.assign(sample.operands.begin(), sample.operands.end());
-   finding.example.wide = sample.wide;
-   finding.example.narrow = sample.narrow;
+   finding.example.operation = operation_of(instrumented, site, evaluation);
+   finding.example.operands.assign(evaluation.operands.begin(), evaluation.operands.end());
+   finding.example.wide = evaluation.wide;
+   finding.example.narrow = evaluation.narrow;
 }
 
 } // namespace
@@ -174,7 +178,7 @@ const char* name_of(Finding::Kind kind)
    return names[unsigned(kind)];
 }
 
-std::string spell(double number)
+std::string format_number(double number)
 {
    if (!std::isfinite(number))
       return std::isnan(number) ? "NaN" : number > 0 ? "Inf" : "-Inf";
@@ -182,65 +186,71 @@ std::string spell(double number)
    return is_whole ? fmt::format("{:.0f}", number) : fmt::format("{:.7g}", number);
 }
 
-void describe_loss(const Specimen& specimen, const Site& site, const Sample& sample,
-                   Finding& finding)
+void describe_loss(const InstrumentedPipeline& instrumented, const Site& site,
+                   const Evaluation& evaluation, Finding& finding)
 {
-   set_example(specimen, site, sample, finding);
-   const nir::Instr& instr = specimen.instr(site);
+   set_example(instrumented, site, evaluation, finding);
+   const nir::Instr& instr = instrumented.instr(site);
    const std::string& operation = finding.example.operation;
-   const std::string subject = sample.victim ? "an operand of " + operation : operation;
-   const std::string value = spell(sample.victim.value_or(sample.wide));
-   const nir::BaseType type = sample.victim ? instr.info().sources[0].base : site.type;
+   const std::string what = evaluation.lossy_operand ? "an operand of " + operation : operation;
+   const std::string value = format_number(evaluation.lossy_operand.value_or(evaluation.wide));
+   const nir::BaseType type = evaluation.lossy_operand ? instr.info().sources[0].base : site.type;
 
    if (type != nir::BaseType::Float) {
       finding.kind = Kind::IntegerWrap;
-      finding.message = fmt::format("{} is {}, and 16 bits hold only {}", subject, value,
+      finding.message = fmt::format("{} is {}, and 16 bits hold only {}", what, value,
                                     type == nir::BaseType::Int ? "-32768 to 32767" : "0 to 65535");
-   } else if (sample.loss == Loss::Overflowed) {
+   } else if (evaluation.loss == Loss::Overflowed) {
       finding.kind = Kind::Overflow;
       finding.message =
-         fmt::format("{} is {}, and 16 bits reach only {}", subject, value, largest_half);
-   } else if (sample.loss == Loss::Underflowed) {
+         fmt::format("{} is {}, and 16 bits reach only {}", what, value, largest_half);
+   } else if (evaluation.loss == Loss::Underflowed) {
       finding.kind = Kind::Underflow;
       finding.message = fmt::format("{} is {}, and 16 bits are only sure to keep {:.2g} or more",
-                                    subject, value, smallest_normal_half);
+                                    what, value, smallest_normal_half);
    } else {
       finding.kind = Kind::Resolution;
-      finding.message = resolution_message(instr, site, sample, subject);
+      finding.message = resolution_message(instr, site, evaluation, what);
    }
 }
 
-void describe_nan(const Specimen& specimen, const Site& site, const Sample& wide,
-                  const Sample& narrow, Finding& finding)
+void describe_nan(const InstrumentedPipeline& instrumented, const Site& site,
+                  const Evaluation& wide, const Evaluation& narrow, Finding& finding)
 {
-   const Location origin = std::exchange(finding.location, specimen.location(site));
-   set_example(specimen, site, narrow, finding);
+   const Location origin = std::exchange(finding.location, instrumented.location(site));
+   set_example(instrumented, site, narrow, finding);
    finding.kind = Kind::NaN;
    finding.stage = site.stage;
    finding.example.wide = wide.narrow;
    finding.message =
       fmt::format("{} has no value; without the rounding{} it is {}", finding.example.operation,
                   origin == finding.location ? "" : fmt::format(" on line {}", origin.line),
-                  operation_of(specimen, site, wide));
+                  operation_of(instrumented, site, wide));
 }
 
 void describe_invocation(const Recording& recording, const Invocation& invocation, Finding& finding)
 {
    const RecordedLaunch& launch = recording.launches[invocation.task.launch];
    std::string& text = finding.example.invocation;
-   if (invocation.task.kind == Task::Kind::Vertex) {
+   switch (invocation.task.kind) {
+   case Task::Kind::Vertex:
       finding.counted = "vertices";
       text = fmt::format("vertex {}", launch.vertices[invocation.task.index].vertex_index);
-   } else if (invocation.task.kind == Task::Kind::Quad) {
+      break;
+   case Task::Kind::Quad: {
       const auto [x, y] = pixel_of(recording, invocation);
       text = fmt::format("pixel ({}, {})", x, y);
-   } else {
+      break;
+   }
+   case Task::Kind::Workgroup: {
       const device::Uvec3& group = launch.workgroups[invocation.task.index];
-      const auto [x, y, z] = recording.specimen.unit.shaders[0].info.workgroup_size;
-      const uint32_t local = invocation.fiber;
+      const auto [x, y, z] = recording.instrumented.shader(Stage::Compute).info.workgroup_size;
+      const uint32_t local = invocation.index;
       finding.counted = "invocations";
       text = fmt::format("invocation ({}, {}, {})", group[0] * x + local % x,
                          group[1] * y + local / x % y, group[2] * z + local / x / y);
+      break;
+   }
    }
    if (recording.launches.size() > 1) {
       text += fmt::format(" of {} {}", launch.workgroups.empty() ? "draw" : "dispatch",
@@ -248,24 +258,25 @@ void describe_invocation(const Recording& recording, const Invocation& invocatio
    }
 }
 
-void describe_output(const Specimen& specimen, const Yardstick& yardstick, const Outcome& wide,
-                     const Outcome& narrow, size_t entry, Finding& finding)
+void describe_output(const InstrumentedPipeline& instrumented, const ErrorMetric& metric,
+                     const RunOutputs& wide, const RunOutputs& narrow, size_t entry,
+                     Finding& finding)
 {
    Finding::Example& example = finding.example;
-   if (const Yardstick::Difference worst = yardstick.measure(wide, narrow, entry); worst.wide) {
-      example.output = name_of(specimen, *worst.wide);
-      example.wide_output = spell_group(wide.results_of(entry), *worst.wide);
-      example.narrow_output = spell_group(narrow.results_of(entry), *worst.narrow);
+   if (const ErrorMetric::Difference worst = metric.measure(wide, narrow, entry); worst.wide) {
+      example.output = name_of(instrumented, *worst.wide);
+      example.wide_output = format_with_siblings(wide.outputs_of(entry), *worst.wide);
+      example.narrow_output = format_with_siblings(narrow.outputs_of(entry), *worst.narrow);
       return;
    }
    example.output = "the invocation";
-   example.wide_output = spell(wide.entries[entry].end);
+   example.wide_output = describe_end(wide.entries[entry].end);
    example.narrow_output = wide.entries[entry].end == narrow.entries[entry].end
                               ? "writes to other places"
-                              : spell(narrow.entries[entry].end);
+                              : describe_end(narrow.entries[entry].end);
 }
 
-void describe_error(const Yardstick& yardstick, const Yardstick::Difference& difference,
+void describe_error(const ErrorMetric& metric, const ErrorMetric::Difference& difference,
                     Finding& finding)
 {
    if (!difference.wide)
@@ -276,12 +287,12 @@ void describe_error(const Yardstick& yardstick, const Yardstick::Difference& dif
       finding.error_unit = unit;
    };
    switch (difference.wide->kind) {
-   case Result::Kind::Colour: return set(255 * error, "8-bit colour steps");
-   case Result::Kind::Pixels: return set(error, "pixels");
-   case Result::Kind::Depth: return set(100 * error, "percent of the depth range");
-   case Result::Kind::Number:
-      return set(100 * error / yardstick.scale_of(*difference.wide), "percent");
-   case Result::Kind::Integer: return set(error, "units");
+   case Output::Kind::Colour: return set(255 * error, "8-bit colour steps");
+   case Output::Kind::Pixels: return set(error, "pixels");
+   case Output::Kind::Depth: return set(100 * error, "percent of the depth range");
+   case Output::Kind::Number:
+      return set(100 * error / metric.scale_of(*difference.wide), "percent");
+   case Output::Kind::Integer: return set(error, "units");
    }
 }
 

@@ -3,29 +3,31 @@
 
 #pragma once
 
+#include "analysis/precision/error_metric.h"
 #include "analysis/precision/finding.h"
 #include "analysis/precision/replayer.h"
 
 namespace halfpipe::precision {
 
 /// The kind, the message and the example's operation.
-void describe_loss(const Specimen& specimen, const Site& site, const Sample& sample,
-                   Finding& finding);
+void describe_loss(const InstrumentedPipeline& instrumented, const Site& site,
+                   const Evaluation& evaluation, Finding& finding);
 
-/// Moves a finding about a rounding to the site where that leads to a NaN.
-void describe_nan(const Specimen& specimen, const Site& site, const Sample& wide,
-                  const Sample& narrow, Finding& finding);
+/// Moves a finding from the site that rounds to the site where that rounding leads to a NaN.
+void describe_nan(const InstrumentedPipeline& instrumented, const Site& site,
+                  const Evaluation& wide, const Evaluation& narrow, Finding& finding);
 
 void describe_invocation(const Recording& recording, const Invocation& invocation,
                          Finding& finding);
 
-void describe_output(const Specimen& specimen, const Yardstick& yardstick, const Outcome& wide,
-                     const Outcome& narrow, size_t entry, Finding& finding);
+void describe_output(const InstrumentedPipeline& instrumented, const ErrorMetric& metric,
+                     const RunOutputs& wide, const RunOutputs& narrow, size_t entry,
+                     Finding& finding);
 
-void describe_error(const Yardstick& yardstick, const Yardstick::Difference& difference,
+void describe_error(const ErrorMetric& metric, const ErrorMetric::Difference& difference,
                     Finding& finding);
 
-/// With enough digits to show what 16 bits lose.
-std::string spell(double number);
+/// A number as text, with enough digits to show what 16 bits lose.
+std::string format_number(double number);
 
 } // namespace halfpipe::precision

@@ -1,6 +1,8 @@
-// Finds a shader's neighbours among the stages of its pipeline, which are in the order in which
-// they run. A producer writes the varyings that its consumer reads. Either may be missing, since a
-// stage may be compiled alone.
+// Finds shaders among the stages of a pipeline, which are in the order in which they run. A
+// producer writes the varyings that its consumer reads. Either may be missing, since a stage may be
+// compiled alone, and then the result is null.
+//
+// `stages` is a span or a vector of shaders, and the result is const if they are.
 
 #pragma once
 
@@ -8,7 +10,16 @@
 
 namespace halfpipe::nir {
 
-inline Shader* producer_of(const Shader& consumer, std::span<Shader> stages)
+inline const Shader* find_shader(Stage stage, std::span<const Shader> stages)
+{
+   for (const Shader& shader : stages) {
+      if (shader.info.stage == stage)
+         return &shader;
+   }
+   return nullptr;
+}
+
+auto* producer_of(const Shader& consumer, auto&& stages)
 {
    const size_t index = &consumer - stages.data();
    assert(index < stages.size());
@@ -16,7 +27,7 @@ inline Shader* producer_of(const Shader& consumer, std::span<Shader> stages)
    return reads_varyings && index > 0 ? &stages[index - 1] : nullptr;
 }
 
-inline Shader* consumer_of(const Shader& producer, std::span<Shader> stages)
+auto* consumer_of(const Shader& producer, auto&& stages)
 {
    const size_t index = &producer - stages.data();
    assert(index < stages.size());

@@ -88,7 +88,7 @@ std::string finding_html(const Finding& finding, size_t source)
       html += fmt::format("<pre>{}</pre>\n", escaped(finding.source_line));
    return html +
           fmt::format("<table><tr><th>at {}<th>32 bits<th>16 bits\n", escaped(example.invocation)) +
-          row(example.operation, spell(example.wide), spell(example.narrow)) +
+          row(example.operation, format_number(example.wide), format_number(example.narrow)) +
           row(example.output, example.wide_output, example.narrow_output) +
           fmt::format("</table><p>{}</p></article>\n", escaped(PrecisionReport::harm_of(finding)));
 }

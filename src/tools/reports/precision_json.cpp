@@ -18,7 +18,7 @@ constexpr int format_version = 1;
 /// JSON has no infinity and no NaN, so those are strings.
 Json number(double value)
 {
-   return std::isfinite(value) ? Json(value) : Json(spell(value));
+   return std::isfinite(value) ? Json(value) : Json(format_number(value));
 }
 
 template <typename T, typename Convert>

@@ -19,7 +19,7 @@ std::string spell(const Location& at)
 
 std::string spell_rounded(double number)
 {
-   return precision::spell(number < 10 ? std::round(10 * number) / 10 : std::round(number));
+   return format_number(number < 10 ? std::round(10 * number) / 10 : std::round(number));
 }
 
 std::string text_of(const Finding& finding)
@@ -31,14 +31,14 @@ std::string text_of(const Finding& finding)
       text += fmt::format("{:>6} | {}\n", finding.location.line, finding.source_line);
 
    const std::string heading = fmt::format("at {}", example.invocation);
-   const std::string wide = precision::spell(example.wide);
+   const std::string wide = format_number(example.wide);
    const size_t first = std::max({heading.size(), example.operation.size(), example.output.size()});
    const size_t second = std::max({size_t{7}, wide.size(), example.wide_output.size()});
    const auto add_row = [&](std::string_view what, std::string_view a, std::string_view b) {
       text += fmt::format("    {:<{}}   {:<{}}   {}\n", what, first, a, second, b);
    };
    add_row(heading, "32 bits", "16 bits");
-   add_row(example.operation, wide, precision::spell(example.narrow));
+   add_row(example.operation, wide, format_number(example.narrow));
    add_row(example.output, example.wide_output, example.narrow_output);
    return text + fmt::format("    {}\n\n", PrecisionReport::harm_of(finding));
 }

@@ -247,7 +247,7 @@ class Findings(PrecisionTest):
             }""", "uniform float big 1000")
         self.assertEqual(self.report(text)["findings"], [])
 
-    def test_two_faults_come_gravest_first(self):
+    def test_two_faults_come_most_severe_first(self):
         text = script("""
             uniform float big;
             void main() {

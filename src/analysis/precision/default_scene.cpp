@@ -1,9 +1,10 @@
-#include "analysis/precision/bare_scene.h"
+#include "analysis/precision/default_scene.h"
 
-#include "analysis/precision/bare_images.h"
+#include "analysis/precision/default_images.h"
 #include "analysis/precision/recording.h"
 #include "analysis/precision/uniforms.h"
 #include "analysis/precision/wording.h"
+#include "compiler/nir/stages.h"
 #include "execution/device/draw.h"
 #include "execution/device/fault.h"
 #include "execution/interpreter/interface.h"
@@ -22,7 +23,7 @@ namespace {
 constexpr std::array<uint32_t, 2> default_size = {128, 128};
 constexpr uint32_t grid_cells = 8;
 constexpr uint32_t list_length = 8;
-/// Unequal, so that differences are not zero, and no half holds any of them exactly.
+/// They are unequal, so that their differences are not zero. None of them is exact as a half.
 constexpr double default_floats[] = {0.7, 0.4, 0.3, 0.9};
 
 /// One scalar of an attribute or a varying: a plane over the picture.
@@ -39,10 +40,11 @@ struct Ramp {
    }
 };
 
-/// Feeds the ramps to the first stage that there is, and pins the vertices to the grid.
-class OnGrid final : public ForwardingEngine {
+/// Feeds the ramps to the vertex shader as attributes, or if there is none, to the fragment shader
+/// as varyings. It then replaces each vertex's position with its point on the grid.
+class GridEngine final : public ForwardingEngine {
 public:
-   OnGrid(std::unique_ptr<Engine> inner, std::vector<Ramp> ramps, bool has_vertex_shader)
+   GridEngine(std::unique_ptr<Engine> inner, std::vector<Ramp> ramps, bool has_vertex_shader)
       : ForwardingEngine(std::move(inner)), ramps_(std::move(ramps)),
         has_vertex_shader_(has_vertex_shader), interface_(ForwardingEngine::interface())
    {
@@ -55,7 +57,7 @@ public:
    {
       std::vector<VertexInput> inputs(given.begin(), given.end());
       for (size_t i = 0; i < inputs.size(); ++i) {
-         const auto [x, y] = place_of(inputs[i]);
+         const auto [x, y] = grid_point(inputs[i]);
          for (const Ramp& ramp : ramps_) {
             if (has_vertex_shader_)
                inputs[i].attributes[ramp.slot / 4].bits[ramp.slot % 4] = ramp.at(x, y);
@@ -66,7 +68,7 @@ public:
       if (has_vertex_shader_)
          ForwardingEngine::shade_vertices(inputs, outputs);
       for (size_t i = 0; i < inputs.size(); ++i) {
-         const auto [x, y] = place_of(inputs[i]);
+         const auto [x, y] = grid_point(inputs[i]);
          outputs[i] = {.position = {Word::of_float(2 * x - 1), Word::of_float(2 * y - 1),
                                     Word::of_float(0.5), Word::of_float(1)},
                        .varyings = std::move(outputs[i].varyings)};
@@ -74,7 +76,7 @@ public:
    }
 
 private:
-   static std::array<float, 2> place_of(const VertexInput& vertex)
+   static std::array<float, 2> grid_point(const VertexInput& vertex)
    {
       const uint32_t column = vertex.vertex_index % (grid_cells + 1);
       const uint32_t row = vertex.vertex_index / (grid_cells + 1);
@@ -86,21 +88,22 @@ private:
    ShaderInterface interface_;
 };
 
-std::string spell_all(std::span<const double> numbers)
+std::string format_numbers(std::span<const double> numbers)
 {
    std::string text;
    for (const double number : numbers)
-      text += (text.empty() ? "" : ", ") + spell(number);
+      text += (text.empty() ? "" : ", ") + format_number(number);
    return text;
 }
 
-class BareScene {
+class DefaultScene {
 public:
-   BareScene(const Pipeline& pipeline, const Subject& subject)
-      : settings_(subject.settings), size_(settings_.size.value_or(default_size)),
-        unit_(read_verbatim(pipeline, subject.options)), first_(unit_.shaders[0])
+   DefaultScene(const Pipeline& pipeline, const Workload& workload)
+      : settings_(workload.settings), size_(settings_.size.value_or(default_size)),
+        unit_(read_verbatim(pipeline, workload.options)),
+        compute_(nir::find_shader(Stage::Compute, unit_.shaders))
    {
-      note("size", fmt::format("{}x{}", size_[0], size_[1]), !settings_.size);
+      list_input("size", fmt::format("{}x{}", size_[0], size_[1]), !settings_.size);
       for (const nir::Shader& shader : unit_.shaders) {
          for (const nir::Variable& variable : shader.variables) {
             if (variable.mode == Mode::Image && !variable.removed)
@@ -110,22 +113,23 @@ public:
       fill_buffers();
    }
 
-   Performance play(std::unique_ptr<Engine> engine)
+   SceneResult run(std::unique_ptr<Engine> engine)
    {
-      if (first_.info.stage != Stage::Compute)
+      if (!compute_)
          return draw_grid(std::move(engine));
-      const auto [x, y, z] = first_.info.workgroup_size;
+      const auto [x, y, z] = compute_->info.workgroup_size;
       if (!x)
          unsupported("kernels, whose arguments have no defaults");
       // A shader with flat workgroups most likely walks along one array.
       dispatch(*engine, bindings_,
-               {y > 1 || shown_ ? Uvec3{div_round_up(size_[0], x), div_round_up(size_[1], y), 1}
-                                : Uvec3{div_round_up(size_[0] * size_[1], x), 1, 1}});
-      return {scripts::take_picture(shown_, false), std::move(inputs_)};
+               {y > 1 || output_image_
+                   ? Uvec3{div_round_up(size_[0], x), div_round_up(size_[1], y), 1}
+                   : Uvec3{div_round_up(size_[0] * size_[1], x), 1, 1}});
+      return {scripts::take_picture(output_image_, false), std::move(inputs_)};
    }
 
 private:
-   void note(const std::string& name, std::string value, bool is_default)
+   void list_input(const std::string& name, std::string value, bool is_default)
    {
       if (!std::ranges::count(inputs_, name, &Input::name))
          inputs_.push_back({name, std::move(value), is_default});
@@ -140,10 +144,11 @@ private:
       return found == settings.rend() ? nullptr : &*found;
    }
 
-   /// A shader that draws is likely to loop over its buffers, and another to take an element each.
+   /// A compute shader that writes no image probably takes one element for each invocation. Any
+   /// other shader probably loops over the whole array, which should then be short.
    uint32_t unsized_length() const
    {
-      return first_.info.stage == Stage::Compute && !shown_ ? size_[0] * size_[1] : list_length;
+      return compute_ && !output_image_ ? size_[0] * size_[1] : list_length;
    }
 
    void fill_buffers()
@@ -173,22 +178,23 @@ private:
    void fill_uniform(const Uniform& uniform)
    {
       const nir::Type& type = uniform.shape();
-      const auto is_called = [&](const std::string& name) { return uniform.is_called(name); };
-      const Settings::Value* value = last_of(settings_.values, is_called);
+      const auto has_name = [&](const std::string& name) { return uniform.has_name(name); };
+      const Settings::Value* value = last_of(settings_.values, has_name);
       if (value)
-         note(value->name, spell_all(value->numbers), false);
-      const auto note_unless_set = [&](std::string text, bool is_default) {
+         list_input(value->name, format_numbers(value->numbers), false);
+      const auto list_unless_set = [&](std::string text, bool is_default) {
          if (!value)
-            note(uniform.name, std::move(text), is_default);
+            list_input(uniform.name, std::move(text), is_default);
       };
 
       if (uniform.is_in_storage()) {
-         const Settings::Range* range = last_of(settings_.ranges, is_called);
+         const Settings::Range* range = last_of(settings_.ranges, has_name);
          const Settings::Range used =
             range ? *range : Settings::Range{.high = type.base == BaseType::Float ? 1.0 : 100};
          uniform.write(bindings_, std::array{std::lerp(used.low, used.high, uniform.along)});
-         note_unless_set(
-            fmt::format("{} to {} along the buffer", spell(used.low), spell(used.high)), !range);
+         list_unless_set(fmt::format("{} to {} along the buffer", format_number(used.low),
+                                     format_number(used.high)),
+                         !range);
          return;
       }
       std::vector<double> numbers = {type.base == BaseType::Uint ? 0.0 : 1.0};
@@ -199,7 +205,7 @@ private:
          numbers[i] = default_floats[i % 4];
       }
       uniform.write(bindings_, numbers);
-      note_unless_set(is_matrix ? "identity" : spell_all(numbers), true);
+      list_unless_set(is_matrix ? "identity" : format_numbers(numbers), true);
    }
 
    void bind_images(const nir::Types& types, const nir::Variable& variable)
@@ -212,68 +218,80 @@ private:
          descriptor.image = texture ? make_image(type, texture->picture, memory_.emplace_back())
                                     : make_pattern(type, size_, memory_.emplace_back());
          const Extent extent = descriptor.image.extent();
-         note(variable.name,
-              fmt::format("{}, {}x{}", texture ? texture->path : "a smooth pattern", extent.width,
-                          extent.height),
-              !texture);
+         list_input(variable.name,
+                    fmt::format("{}, {}x{}", texture ? texture->path : "a smooth pattern",
+                                extent.width, extent.height),
+                    !texture);
       }
       if (type.is_storage_image && !variable.access.has(nir::AccessFlag::NonWritable))
-         shown_ = descriptor.image;
+         output_image_ = descriptor.image;
       for (uint32_t i = 0; i < interp::count_descriptors(types, variable.type); ++i)
          bindings_.at(variable.set, variable.binding, i) = descriptor;
    }
 
-   Ramp ramp_for(const interp::InterfaceField& field, uint32_t scalar)
+   Ramp ramp_for(const nir::Shader& shader, const interp::InterfaceField& field, uint32_t scalar)
    {
-      const nir::Variable& variable = first_.variables[field.variable];
-      const auto is_called = [&](const std::string& name) { return name == variable.name; };
-      Ramp ramp = {field.slot, first_.types[field.type].base};
-      if (const Settings::Value* value = last_of(settings_.values, is_called)) {
-         const uint32_t count = first_.types[variable.type].num_scalars;
+      const nir::Variable& variable = shader.variables[field.variable];
+      const auto has_name = [&](const std::string& name) { return name == variable.name; };
+      Ramp ramp = {field.slot, shader.types[field.type].base};
+      if (const Settings::Value* value = last_of(settings_.values, has_name)) {
+         const uint32_t count = shader.types[variable.type].num_scalars;
          if (value->numbers.size() != 1 && value->numbers.size() != count)
             throw BadSetting(fmt::format("'{}' takes 1 or {} numbers", variable.name, count));
-         note(variable.name, spell_all(value->numbers), false);
+         list_input(variable.name, format_numbers(value->numbers), false);
          ramp.at_origin = value->numbers[scalar % value->numbers.size()];
          return ramp;
       }
 
-      const Settings::Range* range = last_of(settings_.ranges, is_called);
+      const Settings::Range* range = last_of(settings_.ranges, has_name);
       const auto [name, low, high] = range ? *range : Settings::Range{};
-      note(variable.name, fmt::format("{} to {} over the picture", spell(low), spell(high)),
-           !range);
+      list_input(variable.name,
+                 fmt::format("{} to {} over the picture", format_number(low), format_number(high)),
+                 !range);
       const unsigned axis = field.slot % 4 - field.interface.component;
-      // No vector of three is near zero, since many are normalized.
+      // Shaders often normalize a vec3, so z keeps it away from zero.
       ramp.at_origin = axis == 3 ? high : axis == 2 ? (low + high) / 2 : low;
       ramp.across = (high - low) * (axis == 0 ? 1 : axis == 2 ? 0.25 : 0);
       ramp.along = (high - low) * (axis == 1 ? 1 : axis == 2 ? 0.25 : 0);
       return ramp;
    }
 
-   std::vector<Ramp> make_ramps()
+   std::vector<Ramp> make_ramps(const nir::Shader& shader)
    {
       std::vector<Ramp> ramps;
       nir::VariableId variable;
       uint32_t scalar = 0;
-      for (const interp::InterfaceField& field : interp::interface_fields(first_, Mode::Input)) {
+      for (const interp::InterfaceField& field : interp::interface_fields(shader, Mode::Input)) {
          scalar = std::exchange(variable, field.variable) == field.variable ? scalar + 1 : 0;
          if (field.interface.kind == nir::OutputKind::Generic)
-            ramps.push_back(ramp_for(field, scalar));
+            ramps.push_back(ramp_for(shader, field, scalar));
       }
       return ramps;
+   }
+
+   /// Only a stage that has no producer takes its inputs from the scene.
+   std::unique_ptr<Engine> on_grid(std::unique_ptr<Engine> engine)
+   {
+      const auto fed = std::ranges::find_if(unit_.shaders, [&](const nir::Shader& shader) {
+         return !nir::producer_of(shader, unit_.shaders);
+      });
+      const bool reads_attributes = input_source(fed->info.stage) == InputSource::Attributes;
+      return std::make_unique<GridEngine>(std::move(engine), make_ramps(*fed), reads_attributes);
    }
 
    Framebuffer make_framebuffer()
    {
       Framebuffer framebuffer = {size_[0], size_[1]};
-      const nir::Shader& last = unit_.shaders.back();
-      if (last.info.stage != Stage::Fragment)
+      const nir::Shader* fragment = nir::find_shader(Stage::Fragment, unit_.shaders);
+      if (!fragment)
          return framebuffer;
-      for (const interp::InterfaceField& field : interp::interface_fields(last, Mode::Output)) {
+      for (const interp::InterfaceField& field :
+           interp::interface_fields(*fragment, Mode::Output)) {
          const uint32_t location = field.slot / 4;
          if (field.interface.kind != nir::OutputKind::Generic ||
              location >= max_color_attachments || framebuffer.colors[location])
             continue;
-         const BaseType base = last.types[field.type].base;
+         const BaseType base = fragment->types[field.type].base;
          Image image = {base == BaseType::Float ? Format::R8G8B8A8_UNORM : word_format(base),
                         {size_[0], size_[1]}};
          image.memory = memory_.emplace_back(image.byte_size()).memory();
@@ -282,7 +300,7 @@ private:
       return framebuffer;
    }
 
-   Performance draw_grid(std::unique_ptr<Engine> engine)
+   SceneResult draw_grid(std::unique_ptr<Engine> engine)
    {
       std::vector<uint32_t> indices;
       for (uint32_t cell = 0; cell < grid_cells * grid_cells; ++cell) {
@@ -297,8 +315,7 @@ private:
       state.raster.front_face = is_gl ? FrontFace::CounterClockwise : FrontFace::Clockwise;
       state.raster.discard = !engine->interface().has_fragment_shader;
       const Framebuffer framebuffer = make_framebuffer();
-      OnGrid on_grid(std::move(engine), make_ramps(), first_.info.stage == Stage::Vertex);
-      draw(on_grid, bindings_, state, framebuffer,
+      draw(*on_grid(std::move(engine)), bindings_, state, framebuffer,
            {.count = static_cast<uint32_t>(indices.size()), .indices = IndexBuffer{index_memory}});
       return {scripts::take_picture(framebuffer.colors[0], is_gl), std::move(inputs_)};
    }
@@ -306,19 +323,19 @@ private:
    const Settings& settings_;
    std::array<uint32_t, 2> size_;
    pipeline::Unit unit_;
-   const nir::Shader& first_;
+   const nir::Shader* compute_; ///< Null in a graphics pipeline.
    Bindings bindings_;
    std::vector<Allocation> memory_;
-   ImageView shown_; ///< What a compute shader draws on.
+   ImageView output_image_; ///< The storage image that a compute shader draws on.
    std::vector<Input> inputs_;
 };
 
 } // namespace
 
-Performance play_bare(const Pipeline& pipeline, const Subject& subject,
-                      std::unique_ptr<Engine> engine)
+SceneResult run_default_scene(const Pipeline& pipeline, const Workload& workload,
+                              std::unique_ptr<Engine> engine)
 try {
-   return BareScene(pipeline, subject).play(std::move(engine));
+   return DefaultScene(pipeline, workload).run(std::move(engine));
 } catch (const Fault& fault) {
    throw Fault(fault.cause, fmt::format("{}. The inputs are made up: --set and --range change them",
                                         fault.what()));

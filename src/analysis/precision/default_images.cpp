@@ -1,4 +1,4 @@
-#include "analysis/precision/bare_images.h"
+#include "analysis/precision/default_images.h"
 
 #include <cmath>
 #include <numbers>

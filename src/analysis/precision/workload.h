@@ -1,4 +1,6 @@
-// What the debugger is asked to look at: sources, and inputs for them.
+// What the debugger is given: the sources of some shaders, and inputs for them. There are two
+// kinds. A *script* is a test that draws or dispatches, and so brings its own inputs. A *bare
+// pipeline* is only shaders, for which the debugger makes up inputs.
 
 #pragma once
 
@@ -15,7 +17,8 @@ struct Source {
    std::string text;
 };
 
-/// Each is keyed by the name of a uniform, an input, a buffer's member or a sampler.
+/// The inputs that the user chose. Each is keyed by the name of a uniform, an input, a buffer's
+/// member or a sampler.
 struct Settings {
    struct Value {
       std::string name;
@@ -45,13 +48,13 @@ public:
    using Error::Error;
 };
 
-struct Subject {
+struct Workload {
    using Visit = std::function<void(const Pipeline& pipeline)>;
 
    /// One script that draws or dispatches, or the files of one bare pipeline.
    std::vector<Source> sources;
-   /// For a bare pipeline: compiles these sources, which may have been edited, and shows the
-   /// result.
+   /// For a bare pipeline: compiles these sources, which may have been edited, and passes the
+   /// pipeline to `visit`.
    std::function<void(std::span<const Source> sources, const Visit& visit)> load;
    Settings settings;
    Options options;

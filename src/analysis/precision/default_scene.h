@@ -1,0 +1,16 @@
+// One draw or dispatch for a pipeline that comes with no inputs. The default inputs are moderate,
+// so a finding under them would show in nearly any use of the shader. docs/precision-debugger.md
+// lists them.
+
+#pragma once
+
+#include "analysis/precision/scene.h"
+
+namespace halfpipe::precision {
+
+/// Covers the picture with a grid of triangles, wherever the vertex shader would put them, or
+/// dispatches an invocation for each pixel.
+SceneResult run_default_scene(const Pipeline& pipeline, const Workload& workload,
+                              std::unique_ptr<device::Engine> engine);
+
+} // namespace halfpipe::precision
