@@ -1,5 +1,6 @@
 #include "execution/verify/declarations.h"
 
+#include "compiler/nir/stages.h"
 #include "compiler/nir/variable_layout.h"
 #include "util/bits.h"
 
@@ -25,7 +26,7 @@ uint32_t unsized_length(const Shader& shader, uint32_t stride)
    return std::max(1u, std::min(std::max(256u, 8 * x * y * z), max_bytes / std::max(stride, 1u)));
 }
 
-void add_scalars(Contents& contents, const Shader& shader, nir::TypeId id, uint32_t offset)
+void add_scalars(BufferLayout& layout, const Shader& shader, nir::TypeId id, uint32_t offset)
 {
    // A shader that reaches past this is not judged.
    constexpr uint32_t max_buffer_bytes = 16 << 20;
@@ -34,29 +35,29 @@ void add_scalars(Contents& contents, const Shader& shader, nir::TypeId id, uint3
 
    const Type& type = shader.types[id];
    if (type.kind == Type::Kind::Scalar) {
-      contents.scalars.push_back({offset, type.base, static_cast<uint8_t>(type.size)});
-      contents.size = std::max(contents.size, align_up(offset + type.size, 16));
+      layout.scalars.push_back({offset, type.base, static_cast<uint8_t>(type.size)});
+      layout.size = std::max(layout.size, align_up(offset + type.size, 16));
       return;
    }
    const bool unsized = type.kind == Type::Kind::Array && !type.length;
    const uint32_t count = unsized ? unsized_length(shader, type.stride) : type.num_children();
    for (uint32_t i = 0; i < count; ++i)
-      add_scalars(contents, shader, type.child(i), offset + type.child_offset(i));
+      add_scalars(layout, shader, type.child(i), offset + type.child_offset(i));
 }
 
-void add_buffer_variable(Contents& contents, const Shader& shader, const Variable& variable)
+void add_buffer_variable(BufferLayout& layout, const Shader& shader, const Variable& variable)
 {
    const nir::TypeId element = shader.types.innermost(variable.type);
-   add_scalars(contents, shader, shader.types[element].is_block ? element : variable.type,
+   add_scalars(layout, shader, shader.types[element].is_block ? element : variable.type,
                variable.offset);
 }
 
 /// Stages and aliases may declare the same bytes; the first declaration counts.
-void sort_scalars(Contents& contents)
+void sort_scalars(BufferLayout& layout)
 {
-   std::ranges::stable_sort(contents.scalars, {}, &Scalar::offset);
-   contents.scalars.erase(std::ranges::unique(contents.scalars, {}, &Scalar::offset).begin(),
-                          contents.scalars.end());
+   std::ranges::stable_sort(layout.scalars, {}, &Scalar::offset);
+   layout.scalars.erase(std::ranges::unique(layout.scalars, {}, &Scalar::offset).begin(),
+                        layout.scalars.end());
 }
 
 bool has_image_atomics(const Shader& shader)
@@ -89,7 +90,7 @@ ViewType view_for(const Type& type)
    }
 }
 
-/// The sizes differ where they may, so that a swapped coordinate shows.
+/// Each axis has another size where the type allows it, so that swapped coordinates show.
 device::Extent extent_for(ImageDim dim)
 {
    switch (dim) {
@@ -112,9 +113,9 @@ void add_image(Resource& resource, const Shader& shader, const Type& type)
                      .levels = one_level ? 1u : 3,
                      .layers = (has_layers ? 3U : 1) * (type.dim == ImageDim::Cube ? 6 : 1),
                      .samples = multisample ? 4u : 1};
-   resource.contents.size = resource.image.byte_size();
-   for (uint32_t offset = 0; offset < resource.contents.size; offset += 4)
-      resource.contents.scalars.push_back({offset, type.base});
+   resource.layout.size = resource.image.byte_size();
+   for (uint32_t offset = 0; offset < resource.layout.size; offset += 4)
+      resource.layout.scalars.push_back({offset, type.base});
 }
 
 Resource describe(const DescriptorBinding& binding, std::span<const Shader> shaders)
@@ -126,13 +127,13 @@ Resource describe(const DescriptorBinding& binding, std::span<const Shader> shad
             continue;
          const Type& type = shader.types[shader.types.innermost(variable.type)];
          if (variable.mode == Mode::Ubo || variable.mode == Mode::Ssbo)
-            add_buffer_variable(resource.contents, shader, variable);
+            add_buffer_variable(resource.layout, shader, variable);
          else if (variable.mode == Mode::Image && type.kind != Type::Kind::Sampler &&
                   !resource.view)
             add_image(resource, shader, type);
       }
    }
-   sort_scalars(resource.contents);
+   sort_scalars(resource.layout);
    return resource;
 }
 
@@ -153,13 +154,17 @@ std::vector<Scalar> located_scalars(const Shader& shader, Mode mode)
 } // namespace
 
 Declarations::Declarations(const pipeline::Unit& unit)
-   : inputs(located_scalars(unit.shaders.front(), Mode::Input)),
-     outputs(located_scalars(unit.shaders.back(), Mode::Output))
 {
    for (const DescriptorSlot& slot : unit.descriptors)
       resources.push_back(describe(slot.binding, unit.shaders));
    for (const Shader& shader : unit.shaders) {
-      stages |= 1 << static_cast<unsigned>(shader.info.stage);
+      stages[shader.info.stage] = true;
+      if (!nir::producer_of(shader, unit.shaders))
+         inputs = located_scalars(shader, Mode::Input);
+      if (!nir::consumer_of(shader, unit.shaders)) {
+         outputs = located_scalars(shader, Mode::Output);
+         outputs_are_varyings = output_target(shader.info.stage) == OutputTarget::Varyings;
+      }
       for (const Variable& variable : shader.variables) {
          if (!variable.removed && variable.mode == Mode::PushConstant)
             add_buffer_variable(push_constants, shader, variable);

@@ -6,24 +6,25 @@
 #include "execution/device/bindings.h"
 #include "execution/device/stage_io.h"
 #include "pipeline/pipeline.h"
+#include "util/stage.h"
 
 namespace halfpipe::verify {
 
 struct Scalar {
-   uint32_t offset = 0; ///< In bytes, or for an input or an output, its slot.
+   uint32_t offset = 0; ///< In bytes. For an input or an output, it is the slot.
    nir::BaseType base = nir::BaseType::Uint;
    uint8_t bytes = 4;
 };
 
 /// A buffer's scalars, by rising offset.
-struct Contents {
+struct BufferLayout {
    uint32_t size = 0;
    std::vector<Scalar> scalars;
 };
 
 struct Resource {
    DescriptorBinding binding;
-   Contents contents;   ///< Of a buffer, or an image's texels.
+   BufferLayout layout; ///< Of a buffer, or an image's texels.
    device::Image image; ///< Without its memory.
    std::optional<device::ViewType> view;
 };
@@ -32,13 +33,18 @@ struct Declarations {
    /// `unit` must still have its variables.
    explicit Declarations(const pipeline::Unit& unit);
 
-   bool has(Stage stage) const { return stages >> static_cast<unsigned>(stage) & 1; }
+   bool has(Stage stage) const { return stages[stage]; }
 
-   unsigned stages = 0;
+   PerStage<bool> stages;
    std::vector<Resource> resources;
-   Contents push_constants;
-   std::vector<Scalar> inputs;  ///< Those of the first stage that have a location.
-   std::vector<Scalar> outputs; ///< Likewise of the last stage.
+   BufferLayout push_constants;
+   /// The inputs with a location that no stage of the pipeline writes: the attributes, or the
+   /// varyings of a fragment shader alone.
+   std::vector<Scalar> inputs;
+   /// The outputs with a location that no stage reads: the colours, or the varyings of a pipeline
+   /// with no fragment shader.
+   std::vector<Scalar> outputs;
+   bool outputs_are_varyings = false;
 };
 
 } // namespace halfpipe::verify

@@ -11,13 +11,13 @@ namespace halfpipe::verify {
 namespace {
 
 using device::Word;
-using Kind = Place::Kind;
+using Kind = OutputId::Kind;
 
-Reading reading_of(const Scalar& scalar)
+WordType word_type_of(const Scalar& scalar)
 {
-   return scalar.base != nir::BaseType::Float ? Reading::Integer
-          : scalar.bytes == 2                 ? Reading::Half
-                                              : Reading::Float;
+   return scalar.base != nir::BaseType::Float ? WordType::Integer
+          : scalar.bytes == 2                 ? WordType::Half
+                                              : WordType::Float;
 }
 
 uint32_t canonical_float(uint32_t bits, uint32_t sign, uint32_t exponent)
@@ -27,65 +27,66 @@ uint32_t canonical_float(uint32_t bits, uint32_t sign, uint32_t exponent)
    return bits & exponent ? bits : bits & sign;
 }
 
-uint32_t canonical(uint32_t bits, Reading reading)
+uint32_t canonical(uint32_t bits, WordType type)
 {
-   switch (reading) {
-   case Reading::Integer: return bits;
-   case Reading::Float: return canonical_float(bits, 0x80000000, 0x7f800000);
-   case Reading::Half: return canonical_float(bits, 0x8000, 0x7c00);
-   case Reading::Unknown: break;
+   switch (type) {
+   case WordType::Integer: return bits;
+   case WordType::Float: return canonical_float(bits, 0x80000000, 0x7f800000);
+   case WordType::Half: return canonical_float(bits, 0x8000, 0x7c00);
+   case WordType::Unknown: break;
    }
-   // Small integers look like denormals and NaNs, so only the NaN that arithmetic makes is special.
+   // The word may be an integer, and small integers look like denormals and NaNs. So nothing is
+   // flushed, and only the default NaN may have either sign.
    return bits == 0xffc00000 ? 0x7fc00000 : bits;
 }
 
-/// A piece of a block, of at most a word, that is compared as one.
-struct Piece {
+/// The bytes of a block that are compared as one value. It is at most 32 bits wide.
+struct Field {
    uint32_t offset;
    unsigned bytes;
-   Reading reading;
+   WordType type;
 };
 
-Piece piece_at(const Contents* contents, uint32_t byte)
+Field field_at(const BufferLayout* layout, uint32_t byte)
 {
-   if (!contents)
-      return {byte & ~3u, 4, Reading::Unknown};
-   const auto next = std::ranges::upper_bound(contents->scalars, byte, {}, &Scalar::offset);
-   if (next == contents->scalars.begin() || byte >= next[-1].offset + next[-1].bytes)
-      return {byte, 1, Reading::Integer};
+   if (!layout)
+      return {byte & ~3u, 4, WordType::Unknown};
+   const auto next = std::ranges::upper_bound(layout->scalars, byte, {}, &Scalar::offset);
+   if (next == layout->scalars.begin() || byte >= next[-1].offset + next[-1].bytes)
+      return {byte, 1, WordType::Integer};
    const Scalar& scalar = next[-1];
    return {scalar.offset + ((byte - scalar.offset) & ~3u), std::min<unsigned>(scalar.bytes, 4),
-           reading_of(scalar)};
+           word_type_of(scalar)};
 }
 
 class Comparison {
 public:
-   Comparison(const Trial& expected, const Trial& got) : expected_(expected), got_(got) {}
+   Comparison(const SeededRun& expected, const SeededRun& got) : expected_(expected), got_(got) {}
 
    void compare_vertex(uint32_t vertex);
    void compare_varyings(uint32_t vertex);
-   void compare_fragment(uint32_t fiber);
+   void compare_fragment(uint32_t invocation);
    void compare_block(uint32_t number);
 
    std::vector<Difference> found;
 
 private:
-   void compare(Place place, Word expected, Word got, Reading reading)
+   void compare(OutputId output, Word expected, Word got, WordType type)
    {
-      const bool is_same = canonical(expected.bits, reading) == canonical(got.bits, reading);
+      const bool is_same = canonical(expected.bits, type) == canonical(got.bits, type);
       if (!expected.undefined && (got.undefined || !is_same))
-         found.push_back({place, expected, got, reading});
+         found.push_back({output, expected, got, type});
    }
 
-   Reading output_reading(uint32_t slot, Reading otherwise) const
+   WordType output_type(uint32_t slot, WordType otherwise) const
    {
       const std::vector<Scalar>& outputs = expected_.declarations.outputs;
       const auto output = std::ranges::find(outputs, slot, &Scalar::offset);
-      return output == outputs.end() ? otherwise : reading_of(*output);
+      return output == outputs.end() ? otherwise : word_type_of(*output);
    }
 
-   const Trial& expected_;
-   const Trial& got_;
+   const SeededRun& expected_;
+   const SeededRun& got_;
 };
 
 void Comparison::compare_vertex(uint32_t vertex)
@@ -94,13 +95,13 @@ void Comparison::compare_vertex(uint32_t vertex)
    const device::Vertex& got = got_.vertices[vertex];
    const auto compare_floats = [&](Kind kind, auto member) {
       for (uint32_t i = 0; i < (expected.*member).size(); ++i)
-         compare({kind, vertex, i}, (expected.*member)[i], (got.*member)[i], Reading::Float);
+         compare({kind, vertex, i}, (expected.*member)[i], (got.*member)[i], WordType::Float);
    };
    compare_floats(Kind::Position, &device::Vertex::position);
-   compare({Kind::PointSize, vertex}, expected.point_size, got.point_size, Reading::Float);
-   compare({Kind::Layer, vertex}, expected.layer, got.layer, Reading::Integer);
+   compare({Kind::PointSize, vertex}, expected.point_size, got.point_size, WordType::Float);
+   compare({Kind::Layer, vertex}, expected.layer, got.layer, WordType::Integer);
    compare({Kind::ViewportIndex, vertex}, expected.viewport_index, got.viewport_index,
-           Reading::Integer);
+           WordType::Integer);
    compare_floats(Kind::ClipDistance, &device::Vertex::clip_distances);
    compare_floats(Kind::CullDistance, &device::Vertex::cull_distances);
 }
@@ -109,71 +110,72 @@ void Comparison::compare_varyings(uint32_t vertex)
 {
    const std::vector<Word>& expected = expected_.vertices[vertex].varyings;
    const std::vector<Word>& got = got_.vertices[vertex].varyings;
-   const bool linked = expected_.declarations.has(Stage::Fragment);
+   const bool linked = !expected_.declarations.outputs_are_varyings;
    for (uint32_t slot = 0; slot < expected.size(); ++slot) {
-      // A high location has moved, once a vertex shader on its own has been through link_stages.
+      // link_stages moves the high locations even of a vertex shader that has no consumer.
       const uint32_t moved = slot < got.size() ? slot : nir::fixed_slot(slot);
       compare({Kind::Varying, vertex, slot}, expected[slot],
               moved < got.size() ? got[moved] : Word(),
-              linked ? Reading::Unknown : output_reading(slot, Reading::Unknown));
+              linked ? WordType::Unknown : output_type(slot, WordType::Unknown));
    }
 }
 
-void Comparison::compare_fragment(uint32_t fiber)
+void Comparison::compare_fragment(uint32_t invocation)
 {
    const device::QuadOutputs& expected = expected_.fragments;
    const device::QuadOutputs& got = got_.fragments;
-   const bool should_be_killed = device::has_invocation(expected.killed, fiber);
-   const bool is_killed = device::has_invocation(got.killed, fiber);
-   compare({Kind::Discard, fiber}, Word::of(should_be_killed), Word::of(is_killed),
-           Reading::Integer);
+   const bool should_be_killed = device::has_invocation(expected.killed, invocation);
+   const bool is_killed = device::has_invocation(got.killed, invocation);
+   compare({Kind::Discard, invocation}, Word::of(should_be_killed), Word::of(is_killed),
+           WordType::Integer);
    if (should_be_killed || is_killed)
       return;
 
    // An undeclared colour is a copy of the first.
    for (uint32_t slot = 0; slot < 4 * expected.colors.size(); ++slot) {
-      compare({Kind::Colour, fiber, slot}, expected.colors[slot / 4][slot % 4][fiber],
-              got.colors[slot / 4][slot % 4][fiber], output_reading(slot, Reading::Float));
+      compare({Kind::Colour, invocation, slot}, expected.colors[slot / 4][slot % 4][invocation],
+              got.colors[slot / 4][slot % 4][invocation], output_type(slot, WordType::Float));
    }
-   compare({Kind::Depth, fiber}, expected.depth[fiber], got.depth[fiber], Reading::Float);
-   compare({Kind::SampleMask, fiber}, expected.sample_mask[fiber], got.sample_mask[fiber],
-           Reading::Integer);
-   compare({Kind::StencilReference, fiber}, expected.stencil_reference[fiber],
-           got.stencil_reference[fiber], Reading::Integer);
+   compare({Kind::Depth, invocation}, expected.depth[invocation], got.depth[invocation],
+           WordType::Float);
+   compare({Kind::SampleMask, invocation}, expected.sample_mask[invocation],
+           got.sample_mask[invocation], WordType::Integer);
+   compare({Kind::StencilReference, invocation}, expected.stencil_reference[invocation],
+           got.stencil_reference[invocation], WordType::Integer);
 }
 
 void Comparison::compare_block(uint32_t number)
 {
-   const Memories::Block& block = expected_.memories.blocks()[number];
+   const SeededMemory::Block& block = expected_.memory.blocks()[number];
    const device::Memory& expected = block.memory;
-   const device::Memory& got = got_.memories.blocks()[number].memory;
+   const device::Memory& got = got_.memory.blocks()[number].memory;
    for (uint32_t byte = 0; byte < expected.size; ++byte) {
       if (expected.shadow[byte] || (!got.shadow[byte] && expected.bytes[byte] == got.bytes[byte]))
          continue;
-      const Piece piece = piece_at(block.contents, byte);
+      const Field field = field_at(block.layout, byte);
       const auto load = [&](const device::Memory& memory) {
-         return Word{static_cast<uint32_t>(memory.load(piece.offset, piece.bytes)),
-                     memory.is_undefined(piece.offset, piece.bytes)};
+         return Word{static_cast<uint32_t>(memory.load(field.offset, field.bytes)),
+                     memory.is_undefined(field.offset, field.bytes)};
       };
-      compare({Kind::Memory, number, piece.offset}, load(expected), load(got), piece.reading);
-      byte = piece.offset + piece.bytes - 1;
+      compare({Kind::Memory, number, field.offset}, load(expected), load(got), field.type);
+      byte = field.offset + field.bytes - 1;
    }
 }
 
-std::string show(Word word, Reading reading)
+std::string show(Word word, WordType type)
 {
    if (word.undefined)
       return "an undefined value";
-   if (reading == Reading::Integer)
+   if (type == WordType::Integer)
       return fmt::format("{:#x}", word.bits);
    return fmt::format("{:#x} ({})", word.bits,
-                      reading == Reading::Half ? half_to_float(word.bits) : word.as_float());
+                      type == WordType::Half ? half_to_float(word.bits) : word.as_float());
 }
 
-std::string name_within_owner(Place place)
+std::string name_within_owner(OutputId output)
 {
-   const uint32_t i = place.index;
-   switch (place.kind) {
+   const uint32_t i = output.index;
+   switch (output.kind) {
    case Kind::Position: return fmt::format("position[{}]", i);
    case Kind::PointSize: return "point size";
    case Kind::Layer: return "layer";
@@ -193,7 +195,8 @@ std::string name_within_owner(Place place)
 
 } // namespace
 
-std::vector<Difference> differences(const Trial& expected, const Trial& got, Varyings varyings)
+std::vector<Difference> differences(const SeededRun& expected, const SeededRun& got,
+                                    Varyings varyings)
 {
    Comparison comparison(expected, got);
    const size_t shaded = expected.declarations.has(Stage::Vertex) ? expected.vertices.size() : 0;
@@ -202,30 +205,30 @@ std::vector<Difference> differences(const Trial& expected, const Trial& got, Var
       if (varyings == Varyings::SameSlots)
          comparison.compare_varyings(vertex);
    }
-   device::for_each_invocation(expected.covered,
-                               [&](unsigned fiber) { comparison.compare_fragment(fiber); });
-   for (uint32_t block = 0; block < expected.memories.blocks().size(); ++block)
+   device::for_each_invocation(
+      expected.covered, [&](unsigned invocation) { comparison.compare_fragment(invocation); });
+   for (uint32_t block = 0; block < expected.memory.blocks().size(); ++block)
       comparison.compare_block(block);
    return std::move(comparison.found);
 }
 
-std::string describe(const Difference& difference, const Trial& expected)
+std::string describe(const Difference& difference, const SeededRun& expected)
 {
-   const Place place = difference.place;
+   const OutputId output = difference.output;
    const std::string owner =
-      place.kind == Kind::Memory
-         ? expected.memories.blocks()[place.owner].name
-         : fmt::format("{} {}", place.is_of_vertex() ? "vertex" : "fragment", place.owner);
-   if (place.kind == Kind::Discard) {
+      output.kind == Kind::Memory
+         ? expected.memory.blocks()[output.owner].name
+         : fmt::format("{} {}", output.is_of_vertex() ? "vertex" : "fragment", output.owner);
+   if (output.kind == Kind::Discard) {
       return owner + (difference.expected.bits ? ", which should be discarded, is kept"
                                                : ", which should be kept, is discarded");
    }
-   return fmt::format("{}, {}: expected {}, got {}", owner, name_within_owner(place),
-                      show(difference.expected, difference.reading),
-                      show(difference.got, difference.reading));
+   return fmt::format("{}, {}: expected {}, got {}", owner, name_within_owner(output),
+                      show(difference.expected, difference.type),
+                      show(difference.got, difference.type));
 }
 
-std::optional<std::string> first_difference(const Trial& expected, const Trial& got,
+std::optional<std::string> first_difference(const SeededRun& expected, const SeededRun& got,
                                             Varyings varyings)
 {
    const std::vector<Difference> all = differences(expected, got, varyings);

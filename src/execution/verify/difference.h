@@ -1,13 +1,13 @@
-// The outputs in which two trials differ.
+// The outputs in which two runs on the same seed differ.
 
 #pragma once
 
-#include "execution/verify/trial.h"
+#include "execution/verify/seeded_run.h"
 
 namespace halfpipe::verify {
 
-/// One output of a trial.
-struct Place {
+/// Names one output of a run.
+struct OutputId {
    enum class Kind : uint8_t {
       // Of a vertex.
       Position,
@@ -28,34 +28,37 @@ struct Place {
    };
 
    Kind kind;
-   uint32_t owner = 0; ///< The vertex, the fragment or the block of memory.
+   uint32_t owner = 0; ///< The index of the vertex, the fragment or the block of memory.
    uint32_t index = 0; ///< The component, the slot or the byte.
 
    bool is_of_vertex() const { return kind <= Kind::Varying; }
    bool is_of_fragment() const { return !is_of_vertex() && kind != Kind::Memory; }
-   friend auto operator<=>(const Place&, const Place&) = default;
+   friend auto operator<=>(const OutputId&, const OutputId&) = default;
 };
 
-/// How a word is read.
-enum class Reading : uint8_t { Integer, Float, Half, Unknown };
+/// What a word holds, which decides when two words count as equal.
+enum class WordType : uint8_t { Integer, Float, Half, Unknown };
 
 struct Difference {
-   Place place;
+   OutputId output;
    device::Word expected;
    device::Word got;
-   Reading reading = Reading::Integer;
+   WordType type = WordType::Integer;
 };
 
+/// Whether both runs keep their varyings in the same slots. If they may not, varyings are not
+/// compared directly, only through what the fragment shader makes of them.
 enum class Varyings : uint8_t { SameSlots, AnySlots };
 
 /// The outputs that are defined in `expected` and not the same in `got`. Floats are the same if
 /// both are NaN, or if they differ only by a flushed denormal.
-std::vector<Difference> differences(const Trial& expected, const Trial& got, Varyings varyings);
+std::vector<Difference> differences(const SeededRun& expected, const SeededRun& got,
+                                    Varyings varyings);
 
-std::string describe(const Difference& difference, const Trial& expected);
+std::string describe(const Difference& difference, const SeededRun& expected);
 
 /// The first of differences(), in words.
-std::optional<std::string> first_difference(const Trial& expected, const Trial& got,
+std::optional<std::string> first_difference(const SeededRun& expected, const SeededRun& got,
                                             Varyings varyings);
 
 } // namespace halfpipe::verify

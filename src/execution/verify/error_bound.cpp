@@ -8,37 +8,40 @@
 namespace halfpipe::verify {
 namespace {
 
-/// Where a real error causes a jump, a noisy run causes it about one time in three. So many runs
-/// all miss it less than once in 10^11.
+/// Where a real rounding error crosses a discontinuity, about one noisy run in three crosses it
+/// too. The chance that all these runs miss it is below 10^-11.
 constexpr unsigned max_runs = 64;
+/// An output may move this many times as far as noise has moved it.
 constexpr double margin = 2;
 
 /// Infinite unless both are finite floats.
 double distance(const Difference& difference)
 {
-   const auto [place, expected, got, reading] = difference;
-   if (got.undefined || reading == Reading::Integer)
+   const auto [output, expected, got, type] = difference;
+   if (got.undefined || type == WordType::Integer)
       return INFINITY;
-   const double gap = reading == Reading::Half
-                         ? double{half_to_float(got.bits)} - half_to_float(expected.bits)
-                         : double{got.as_float()} - expected.as_float();
-   return std::isfinite(gap) ? std::fabs(gap) : INFINITY;
+   const double moved = type == WordType::Half
+                           ? double{half_to_float(got.bits)} - half_to_float(expected.bits)
+                           : double{got.as_float()} - expected.as_float();
+   return std::isfinite(moved) ? std::fabs(moved) : INFINITY;
 }
 
 } // namespace
 
-ErrorBound::ErrorBound(NoisySource& source, const Trial& expected, unsigned seed, Varyings varyings)
+ErrorBound::ErrorBound(NoisySource& source, const SeededRun& expected, unsigned seed,
+                       Varyings varyings)
    : source_(source), expected_(expected), seed_(seed), varyings_(varyings)
 {
 }
 
-std::optional<std::string> ErrorBound::first_excess(device::Engine& engine)
+std::optional<std::string> ErrorBound::first_out_of_bounds(device::Engine& engine)
 {
    std::vector<Difference> found;
    try {
-      found = differences(expected_, Trial(expected_.declarations, seed_, engine), varyings_);
+      found = differences(expected_, SeededRun(expected_.declarations, seed_, engine), varyings_);
    } catch (const device::Fault& fault) {
-      // Rounding may have led it down a path that the source does not take.
+      // Rounding may have led the engine down a path that the source does not take. If noise finds
+      // such a path, the fault proves nothing, and this seed cannot be judged.
       while (add_noisy_run()) {
          if (source_.has_unstable_outputs())
             throw;
@@ -54,7 +57,7 @@ std::optional<std::string> ErrorBound::first_excess(device::Engine& engine)
    return describe(found[0], expected_);
 }
 
-/// Returns false once all have been made.
+/// Returns false if all the runs have been made already.
 bool ErrorBound::add_noisy_run()
 {
    if (runs_ == max_runs)
@@ -62,7 +65,7 @@ bool ErrorBound::add_noisy_run()
    if (runs_ == 0)
       source_.record(expected_.declarations, seed_);
    for (const Difference& difference : source_.run(runs_++, expected_, varyings_)) {
-      double& furthest = noise_[difference.place];
+      double& furthest = noise_[difference.output];
       furthest = std::max(furthest, distance(difference));
    }
    return true;
@@ -70,9 +73,9 @@ bool ErrorBound::add_noisy_run()
 
 bool ErrorBound::allows(const Difference& difference) const
 {
-   if (runs_ > 0 && source_.is_unstable(difference.place))
+   if (runs_ > 0 && source_.is_unstable(difference.output))
       return true;
-   const auto noise = noise_.find(difference.place);
+   const auto noise = noise_.find(difference.output);
    return distance(difference) <= (noise == noise_.end() ? 0 : margin * noise->second);
 }
 

@@ -24,7 +24,8 @@ constexpr Ranges ranges[seed_count] = {
    {0, 1, 0, 0},  {0.5, 0.75, 2, 4}, {0, 0.0625, 0, 0}, {1, 1, 1, 1}, {0, 0, 0, 0},
 };
 
-/// One for each kind of input, so that none depends on how many of another were drawn.
+/// Each kind of input has its own stream of random numbers, so that it does not depend on how many
+/// numbers the others drew.
 enum Stream : uint8_t { MemoryStream, AttributeStream, VaryingStream, GeneratedStream, QuadStream };
 
 /// Later elements of an array of descriptors repeat the first ones.
@@ -40,18 +41,18 @@ void fill_plane(Random& random, float low, float high, float* quad)
    const float origin = random.real(low + 2 * step, high - 2 * step);
    const float dx = random.real(-step, step);
    const float dy = random.real(-step, step);
-   for (unsigned fiber = 0; fiber < 4; ++fiber)
-      quad[fiber] = origin + (fiber & 1) * dx + (fiber >> 1) * dy;
+   for (unsigned invocation = 0; invocation < 4; ++invocation)
+      quad[invocation] = origin + (invocation & 1) * dx + (invocation >> 1) * dy;
 }
 
-float draw_nearly_equal(Random& random, bool is_half)
+float random_nearly_equal(Random& random, bool is_half)
 {
    const float ulps = static_cast<float>(random.below(16));
    const float magnitude = is_half ? 1000 + ulps * 0x1p-1f : 21145.125f + ulps * 0x1p-9f;
    return random.chance(15) ? -magnitude : magnitude;
 }
 
-float draw_extreme(Random& random, bool is_half)
+float random_extreme(Random& random, bool is_half)
 {
    const float magnitudes[] = {0, 0, INFINITY, is_half ? 60000 : 3e38f, is_half ? 1e-4f : 2e-38f};
    if (random.chance(25))
@@ -60,32 +61,32 @@ float draw_extreme(Random& random, bool is_half)
    return random.chance(35) ? -magnitude : magnitude;
 }
 
-float draw_float(Random& random, unsigned seed, bool is_half)
+float random_float(Random& random, unsigned seed, bool is_half)
 {
    const auto floats = static_cast<Floats>(seed / seed_count);
    if (floats == Floats::NearlyEqual && random.chance(75))
-      return draw_nearly_equal(random, is_half);
+      return random_nearly_equal(random, is_half);
    // With more, nearly every output would be a NaN.
    if (floats == Floats::Extreme && random.chance(12))
-      return draw_extreme(random, is_half);
+      return random_extreme(random, is_half);
    const Ranges& range = ranges[seed % seed_count];
    return random.real(range.low_float, range.high_float);
 }
 
 } // namespace
 
-uint64_t draw_scalar(Random& random, unsigned seed, const Scalar& scalar)
+uint64_t random_scalar(Random& random, unsigned seed, const Scalar& scalar)
 {
    const Ranges& range = ranges[seed % seed_count];
    if (scalar.base == BaseType::Float) {
-      const float value = draw_float(random, seed, scalar.bytes == 2);
+      const float value = random_float(random, seed, scalar.bytes == 2);
       return scalar.bytes == 2 ? to_half(value) : std::bit_cast<uint32_t>(value);
    }
    const unsigned value = random.between(range.low_integer, range.high_integer);
    return scalar.base == BaseType::Bool ? value & 1 : value;
 }
 
-Memories::Memories(const Declarations& declarations, unsigned seed)
+SeededMemory::SeededMemory(const Declarations& declarations, unsigned seed)
    : seed_(seed), random_(seed, MemoryStream)
 {
    bindings_.addresses = &addresses_;
@@ -96,7 +97,7 @@ Memories::Memories(const Declarations& declarations, unsigned seed)
    fill({bytes.data(), bytes.size()}, declarations.push_constants);
 }
 
-void Memories::bind(const Resource& resource)
+void SeededMemory::bind(const Resource& resource)
 {
    const auto [set, binding, type, count] = resource.binding;
    for (uint32_t i = 0; i < count; ++i) {
@@ -107,15 +108,15 @@ void Memories::bind(const Resource& resource)
    }
 }
 
-device::Descriptor Memories::make_descriptor(const Resource& resource, uint32_t element)
+device::Descriptor SeededMemory::make_descriptor(const Resource& resource, uint32_t element)
 {
    std::string name =
       fmt::format("set {}, binding {}", resource.binding.set, resource.binding.binding);
    if (resource.binding.count > 1)
       name += fmt::format("[{}]", element);
-   blocks_.push_back({name, &resource.contents, device::Allocation(resource.contents.size)});
+   blocks_.push_back({name, &resource.layout, device::Allocation(resource.layout.size)});
    const device::Memory memory = blocks_.back().memory;
-   fill(memory, resource.contents);
+   fill(memory, resource.layout);
 
    device::Descriptor descriptor = {.sampler = make_sampler(resource)};
    device::Image image = resource.image;
@@ -129,7 +130,7 @@ device::Descriptor Memories::make_descriptor(const Resource& resource, uint32_t 
    return descriptor;
 }
 
-device::Sampler Memories::make_sampler(const Resource& resource)
+device::Sampler SeededMemory::make_sampler(const Resource& resource)
 {
    const bool integers =
       device::format_info(resource.image.format).type != device::NumericType::Float;
@@ -144,15 +145,15 @@ device::Sampler Memories::make_sampler(const Resource& resource)
            .compare_op = device::CompareOp::Less};
 }
 
-void Memories::fill(device::Memory memory, const Contents& contents)
+void SeededMemory::fill(device::Memory memory, const BufferLayout& layout)
 {
    // The IR does not tell an address from any other 64-bit integer.
-   for (const Scalar& scalar : contents.scalars)
+   for (const Scalar& scalar : layout.scalars)
       memory.store(scalar.offset, scalar.bytes,
-                   scalar.bytes == 8 ? make_pointer() : draw_scalar(random_, seed_, scalar));
+                   scalar.bytes == 8 ? make_pointer() : random_scalar(random_, seed_, scalar));
 }
 
-uint64_t Memories::make_pointer()
+uint64_t SeededMemory::make_pointer()
 {
    if (pointers_.size() == distinct_pointers)
       return random_.pick(pointers_);
@@ -162,7 +163,7 @@ uint64_t Memories::make_pointer()
    const device::Memory memory = blocks_.back().memory;
    const Scalar guess = {.base = seed_ % 2 ? BaseType::Uint : BaseType::Float};
    for (uint32_t offset = 0; offset < pointed_bytes; offset += guess.bytes)
-      memory.store(offset, guess.bytes, draw_scalar(random_, seed_, guess));
+      memory.store(offset, guess.bytes, random_scalar(random_, seed_, guess));
    return pointers_.emplace_back(addresses_.map(memory));
 }
 
@@ -175,11 +176,11 @@ std::vector<device::VertexInput> make_vertex_inputs(const Declarations& declarat
       device::VertexInput& vertex = vertices[i];
       // A shader may take its vertices from a table of three, or write a record for each.
       vertex.vertex_index = seed % 2 ? i % 3 : i;
-      vertex.instance = draw_scalar(random, seed, {});
+      vertex.instance = random_scalar(random, seed, {});
       for (const Scalar& input : declarations.inputs) {
          if (input.offset / 4 < device::max_attributes)
             vertex.attributes[input.offset / 4].bits[input.offset % 4] =
-               draw_scalar(random, seed, input);
+               random_scalar(random, seed, input);
       }
    }
    return vertices;
@@ -191,7 +192,7 @@ void make_varyings(const Declarations& declarations, unsigned seed,
    Random random(seed, VaryingStream);
    for (device::Vertex& vertex : vertices) {
       for (const Scalar& input : declarations.inputs) {
-         const Word word = Word::of(draw_scalar(random, seed, input));
+         const Word word = Word::of(random_scalar(random, seed, input));
          // The source reads it in the first of these, and compiled code in the second.
          for (const uint32_t slot : {input.offset, nir::fixed_slot(input.offset)}) {
             if (slot < vertex.varyings.size())
@@ -211,7 +212,8 @@ void make_generated_varyings(std::span<const GeneratedVarying> varyings, unsigne
          if (kind == PointCoordX || kind == PointCoordY)
             vertex.varyings[slot] = Word::of_float(random.real(0, 1));
          else
-            vertex.varyings[slot] = Word::of(kind == ViewIndex ? 0 : draw_scalar(random, seed, {}));
+            vertex.varyings[slot] =
+               Word::of(kind == ViewIndex ? 0 : random_scalar(random, seed, {}));
       }
    }
 }

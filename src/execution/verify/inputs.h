@@ -5,41 +5,46 @@
 #include "execution/verify/declarations.h"
 #include "execution/verify/random.h"
 
+#include <cassert>
+
 namespace halfpipe::verify {
 
-/// Each seed draws from ranges of its own. The later ones are narrower, for shaders that index or
-/// loop by what they read. The last two have whole floats, for those that take a mode as one.
+/// Each seed draws its numbers from ranges of its own. Later seeds have narrower ranges, for
+/// shaders that index or loop by what they read. In the last two every float is 1 or 0, for shaders
+/// that take a float as a switch.
 constexpr unsigned seed_count = 10;
 
-/// What the floats of a seed are like. The last two are what inexact rewrites get wrong.
+/// What the floats of a seed are like. The last two kinds are those that inexact rewrites get
+/// wrong.
 enum class Floats : uint8_t {
    Moderate,
    NearlyEqual, ///< Mostly large, and a few ulps apart.
    Extreme,     ///< Some are zeros, infinities, NaN, or near the ends of the range.
 };
 
-/// A seed with the ranges of `seed`, which is below seed_count, but with such floats among them.
+/// A seed that has the same ranges as `seed`, but mixes in floats of this kind.
 constexpr unsigned seed_with(Floats floats, unsigned seed)
 {
+   assert(seed < seed_count);
    return seed + seed_count * static_cast<unsigned>(floats);
 }
 
-/// Integers are small.
-uint64_t draw_scalar(Random& random, unsigned seed, const Scalar& scalar);
+/// The bits of a random scalar from the seed's ranges.
+uint64_t random_scalar(Random& random, unsigned seed, const Scalar& scalar);
 
 /// The memory that one run of a pipeline reads and writes.
-class Memories {
+class SeededMemory {
 public:
    struct Block {
       std::string name;
-      const Contents* contents; ///< Null if its type is not known.
+      const BufferLayout* layout; ///< Null if its type is not known.
       device::Allocation allocation;
       device::Memory memory = allocation.memory();
    };
 
-   Memories(const Declarations& declarations, unsigned seed);
-   Memories(const Memories&) = delete;
-   Memories& operator=(const Memories&) = delete;
+   SeededMemory(const Declarations& declarations, unsigned seed);
+   SeededMemory(const SeededMemory&) = delete;
+   SeededMemory& operator=(const SeededMemory&) = delete;
 
    const device::Bindings& bindings() const { return bindings_; }
    std::span<const Block> blocks() const { return blocks_; }
@@ -48,7 +53,7 @@ private:
    void bind(const Resource& resource);
    device::Descriptor make_descriptor(const Resource& resource, uint32_t element);
    device::Sampler make_sampler(const Resource& resource);
-   void fill(device::Memory memory, const Contents& contents);
+   void fill(device::Memory memory, const BufferLayout& layout);
    uint64_t make_pointer();
 
    unsigned seed_;

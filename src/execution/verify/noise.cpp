@@ -3,6 +3,7 @@
 #include "compiler/nir/arithmetic.h"
 #include "compiler/nir/evaluate.h"
 #include "compiler/nir/rewrite.h"
+#include "util/stage.h"
 
 #include <algorithm>
 
@@ -13,7 +14,8 @@ using interp::Execution;
 
 namespace {
 
-/// Four times the worst rounding error of a half that is truncated, and eight times a float's.
+/// Relative errors. The first is four times the worst error of truncating to a half. The second is
+/// eight times the worst error of rounding to the nearest float.
 constexpr double half_error = 0x1p-8;
 constexpr double float_error = 0x1p-21;
 
@@ -48,7 +50,7 @@ bool is_relaxed(const Shader& shader, const Instr& instr)
             is_relaxed_variable(shader, instr.source(0))));
 }
 
-/// Of an instruction that is no arithmetic, if it says.
+/// The type of a load's or a sample's result, where the IR records one.
 std::optional<BaseType> result_type(const Shader& shader, const Instr& instr)
 {
    if (instr.has_index(Index::base_type))
@@ -58,12 +60,12 @@ std::optional<BaseType> result_type(const Shader& shader, const Instr& instr)
    return std::nullopt;
 }
 
-/// A varying that is equal at all vertices need not be interpolated. That keeps a zero's sign, and
-/// an infinity from becoming a NaN.
+/// The compiler need not interpolate a varying that is equal at all vertices. Interpolation would
+/// have lost the sign of a zero, and turned an infinity into a NaN.
 bool may_skip_interpolation(const Shader& shader, const Instr& instr)
 {
-   return shader.info.stage == Stage::Fragment && accesses_deref(shader, instr) &&
-          shader[instr.source(0)].mode() == Mode::Input &&
+   return input_source(shader.info.stage) == InputSource::Varyings &&
+          accesses_deref(shader, instr) && shader[instr.source(0)].mode() == Mode::Input &&
           result_type(shader, instr) == BaseType::Float;
 }
 
@@ -73,7 +75,8 @@ bool may_flip_infinity(const Instr& instr)
    return instr.op == Op::load_frag_coord;
 }
 
-/// The IR calls an integer unsigned wherever its sign does not matter.
+/// The type whose 16-bit range an operand or a result must fit. The IR calls an integer unsigned
+/// wherever its sign does not matter, so it is taken as unsigned only for opcodes that really are.
 std::optional<BaseType> relaxed_type(Op op, BaseType declared)
 {
    switch (op) {
@@ -104,6 +107,7 @@ double unrounded(Op op, std::span<const double> sources)
    return std::bit_cast<double>(evaluate(op, 64, words, FloatMode::ieee()));
 }
 
+/// An instruction of this type that returns its operand.
 Value relaxed_copy(Builder& b, Value value, std::optional<BaseType> type)
 {
    if (b.size_of(value) != 32)
@@ -184,7 +188,7 @@ Noise::Result Noise::as_relaxed(uint64_t bits, std::optional<BaseType> type)
 {
    const int64_t integer = sign_extend(bits, 32);
    const bool fits = integer <= INT16_MAX && integer >= (type == BaseType::Uint ? 0 : INT16_MIN);
-   // Without a type, the bits must tell. Integers look like denormals and NaNs.
+   // Without a type, guess from the bits: read as floats, small integers are denormals or NaNs.
    const bool is_float = type ? type == BaseType::Float
                               : std::isnormal(std::bit_cast<float>(static_cast<uint32_t>(bits)));
    if (is_float)
@@ -192,13 +196,13 @@ Noise::Result Noise::as_relaxed(uint64_t bits, std::optional<BaseType> type)
    return fits || type == BaseType::Bool ? Result(bits) : std::nullopt;
 }
 
-/// Leaves the noisy sources in `sources`.
+/// Adds noise to `sources` in place, evaluates the instruction on them, and adds noise to that.
 Noise::Result Noise::relaxed_alu(const Instr& alu, unsigned size, std::span<uint64_t> sources)
 {
    const OpInfo& info = alu.info();
    for (unsigned i = 0; i < sources.size(); ++i) {
       const AluType type = info.sources[i];
-      // Only the source that a select takes matters, and that is its result.
+      // A select's operands need no noise, since the one that it takes gets noise as its result.
       if (alu.op == Op::bcsel || (type.bit_size ? type.bit_size : size) != 32)
          continue;
       const Result noisy = as_relaxed(sources[i], relaxed_type(alu.op, type.base));
@@ -215,7 +219,7 @@ Noise::Result Noise::inexact_alu(const Instr& alu, std::span<const double> sourc
 {
    if (alu.op != Op::fadd && !is_product_or_special(alu.op))
       return result;
-   // pow(x, 2.0) may become x * x.
+   // pow(x, 2.0) is a NaN for a negative x, but it may become x * x, which is not.
    if (alu.op == Op::flog2 && sources[0] < 0)
       return std::nullopt;
    const bool is_half = alu.bit_size == 16;
@@ -277,22 +281,23 @@ void Noise::add_to_alu(const Execution& execution)
       rows[i] = execution.row(alu.source(i));
    uint64_t* results = execution.result();
 
-   device::for_each_invocation(execution.active(), [&](unsigned fiber) {
+   device::for_each_invocation(execution.active(), [&](unsigned invocation) {
       uint64_t words[OpInfo::max_alu_sources] = {};
       const std::span sources(words, alu.num_sources);
       for (unsigned i = 0; i < alu.num_sources; ++i)
-         sources[i] = rows[i][fiber];
-      Result noisy = is_relaxed(shader, alu) ? relaxed_alu(alu, size, sources) : results[fiber];
+         sources[i] = rows[i][invocation];
+      Result noisy =
+         is_relaxed(shader, alu) ? relaxed_alu(alu, size, sources) : results[invocation];
       if (noisy && alu.flags.has_any(float_freedoms))
          noisy = float_alu(alu, size, sources, *noisy);
       if (noisy)
-         results[fiber] = *noisy;
+         results[invocation] = *noisy;
       else
-         execution.make_undefined(fiber);
+         execution.make_undefined(invocation);
    });
 }
 
-/// Or to any other instruction whose result is not arithmetic on its sources.
+/// For every instruction that is not an ALU operation.
 void Noise::add_to_load(const Execution& execution)
 {
    const Shader& shader = execution.shader();
@@ -302,14 +307,14 @@ void Noise::add_to_load(const Execution& execution)
    const std::optional<BaseType> type = result_type(shader, load);
    for (unsigned component = 0; component < load.num_components; ++component) {
       uint64_t* results = execution.result(component);
-      device::for_each_invocation(execution.active(), [&](unsigned fiber) {
-         const Result noisy = narrows ? as_relaxed(results[fiber], type) : results[fiber];
+      device::for_each_invocation(execution.active(), [&](unsigned invocation) {
+         const Result noisy = narrows ? as_relaxed(results[invocation], type) : results[invocation];
          const auto value = [&] { return float_value(*noisy, load.bit_size); };
          if (!noisy || (is_varying && std::isnan(value())) ||
              (may_flip_infinity(load) && std::isinf(value())))
-            execution.make_undefined(fiber, component);
+            execution.make_undefined(invocation, component);
          else
-            results[fiber] = is_varying ? with_any_zero_sign(*noisy, load.bit_size) : *noisy;
+            results[invocation] = is_varying ? with_any_zero_sign(*noisy, load.bit_size) : *noisy;
       });
    }
 }

@@ -1,5 +1,18 @@
-// The errors that a shader's flags permit, made at random and somewhat larger than any real one.
-// docs/verifying.md states their sizes.
+// *Noise* is a random error that is added to the result of an instruction. It stands for whatever a
+// correct compiler may do to that instruction, and it is somewhat larger than any real error of its
+// kind. The instruction's own flags decide which noise it gets:
+//
+//    y = fmul a, b              no flags   none
+//    y = fmul a, b              Inexact    y is off by up to 2^-21 of itself, unless it is exact
+//    y = fmul a, b              Relaxed    a, b and y are each off by up to 2^-8, unless they are
+//                                          exact halves. Beyond the range of a half, y is undefined
+//
+// Where the flags allow any result at all, the result becomes undefined, and nothing that depends
+// on it is compared.
+//
+// Noise must cover every rewrite that we allow, or the verifier rejects a correct compiler. It must
+// cover no more than that, or a wrong rewrite passes. For example, a 32-bit sum gets no error,
+// because no rewrite may round it differently. docs/verifying.md states all the sizes.
 
 #pragma once
 
@@ -8,8 +21,8 @@
 
 namespace halfpipe::verify {
 
-/// Passes each relaxed value through an instruction wherever it would otherwise only be copied:
-/// into a phi, or into an output. Noise can be added only to the results of instructions.
+/// Noise is added to the results of instructions, but a value may also be narrowed on its way into
+/// a relaxed phi or a relaxed output. This inserts a relaxed copy at each such place.
 void expose_relaxed_copies(nir::Shader& shader);
 
 /// Whether the flags let a compiler give the instruction another result.
@@ -17,16 +30,17 @@ bool may_have_noise(const nir::Shader& shader, const nir::Instr& instr);
 
 class Noise {
 public:
-   /// Each run has noise of its own.
+   /// `run` seeds the random numbers, and picks the bias.
    explicit Noise(unsigned run);
 
-   /// Changes the results in the active fibers. One that the flags leave open becomes undefined.
+   /// Changes the results of the active invocations.
    void add_to(const interp::Execution& execution);
 
 private:
-   /// Rounding toward zero errs to one side, and such errors add up faster than random ones.
+   /// Rounding toward zero always errs to the same side, and such errors add up faster than random
+   /// ones. So half of the runs bias their noise.
    enum class Bias : uint8_t { None, TowardZero, Downward };
-   /// Bits, or nothing if any would do.
+   /// The bits of a result, or nothing if the flags allow any result.
    using Result = std::optional<uint64_t>;
 
    double scaled(double x, double relative_error);

@@ -16,63 +16,66 @@ namespace {
 
 constexpr size_t max_recorded_words = 1 << 23;
 
-/// Which changes of an instruction's result are jumps.
-enum class Jumps : uint8_t {
-   Never,
+/// Which changes of an instruction's result mean that noise has crossed a discontinuity.
+enum class Discontinuity : uint8_t {
+   None,
    AtAnyChange,
    AtLargeChange, ///< Of more than a quarter of the value.
-   /// Likewise, but a value near zero may change by a little more: it is no pole.
+   /// The same, plus a small absolute amount. A logarithm or a texel passes smoothly through zero,
+   /// where any change is a large share of the value.
    AtLargeChangeAwayFromZero,
 };
 
-Jumps jumps_of(const Instr& instr)
+Discontinuity discontinuity_of(const Instr& instr)
 {
    switch (instr.op) {
-   case Op::bcsel: return Jumps::Never;
+   case Op::bcsel: return Discontinuity::None;
    case Op::ffloor:
    case Op::fceil:
    case Op::ftrunc:
    case Op::fround_even:
-   case Op::fsign: return Jumps::AtAnyChange;
+   case Op::fsign: return Discontinuity::AtAnyChange;
    case Op::frcp:
    case Op::frsq:
    case Op::fsqrt:
    case Op::fexp2:
-   case Op::frexp_sig: return Jumps::AtLargeChange;
-   case Op::flog2: return Jumps::AtLargeChangeAwayFromZero;
+   case Op::frexp_sig: return Discontinuity::AtLargeChange;
+   case Op::flog2: return Discontinuity::AtLargeChangeAwayFromZero;
    default: break;
    }
    if (instr.is_alu())
-      return instr.info().result.base == BaseType::Float ? Jumps::Never : Jumps::AtAnyChange;
+      return instr.info().result.base == BaseType::Float ? Discontinuity::None
+                                                         : Discontinuity::AtAnyChange;
    if (!instr.has_index(Index::base_type))
-      return Jumps::Never;
-   return instr.base_type() == BaseType::Float ? Jumps::AtLargeChangeAwayFromZero
-                                               : Jumps::AtAnyChange;
+      return Discontinuity::None;
+   return instr.base_type() == BaseType::Float ? Discontinuity::AtLargeChangeAwayFromZero
+                                               : Discontinuity::AtAnyChange;
 }
 
-bool has_jumped(const Instr& instr, uint64_t recorded, uint64_t noisy)
+bool has_crossed(const Instr& instr, uint64_t recorded, uint64_t noisy)
 {
-   const Jumps jumps = jumps_of(instr);
+   const Discontinuity discontinuity = discontinuity_of(instr);
    if (recorded == noisy)
       return false;
-   if (jumps == Jumps::AtAnyChange &&
+   if (discontinuity == Discontinuity::AtAnyChange &&
        (!instr.is_alu() || instr.info().result.base != BaseType::Float))
       return true;
    const double x = float_value(recorded, instr.bit_size);
    const double y = float_value(noisy, instr.bit_size);
-   const double allowed = jumps == Jumps::AtAnyChange     ? 0
-                          : jumps == Jumps::AtLargeChange ? std::fabs(x) / 4
-                                                          : (std::fabs(x) + 0.25) / 4;
+   const double allowed = discontinuity == Discontinuity::AtAnyChange ? 0
+                          : discontinuity == Discontinuity::AtLargeChange
+                             ? std::fabs(x) / 4
+                             : (std::fabs(x) + 0.25) / 4;
    return std::isinf(x) || !(std::fabs(y - x) <= allowed);
 }
 
-/// Noise seldom makes two numbers equal, though rounding may. So an equality counts as changed
-/// when its operands change places.
-bool is_first_operand_less(const Execution& execution, const Instr& instr, unsigned fiber)
+/// Rounding may make two numbers equal, but noise hardly ever hits equality exactly. So a test for
+/// equality counts as changed whenever noise reverses the order of its operands.
+bool is_first_operand_less(const Execution& execution, const Instr& instr, unsigned invocation)
 {
    const auto operand = [&](unsigned i) {
       const Value source = instr.source(i);
-      return float_value(execution.row(source)[fiber], execution.shader()[source].bit_size);
+      return float_value(execution.row(source)[invocation], execution.shader()[source].bit_size);
    };
    return operand(0) < operand(1);
 }
@@ -105,30 +108,31 @@ void NoisySource::record(const Declarations& declarations, unsigned seed)
    noise_.reset();
    recording_.clear();
    unstable_vertices_ = unstable_fragments_ = 0;
-   const Trial trial(declarations, seed, *engine_);
+   const SeededRun run(declarations, seed, *engine_);
 }
 
-std::vector<Difference> NoisySource::run(unsigned number, const Trial& expected, Varyings varyings)
+std::vector<Difference> NoisySource::run(unsigned number, const SeededRun& expected,
+                                         Varyings varyings)
 {
    noise_.emplace(number);
    next_ = 0;
-   return differences(expected, Trial(expected.declarations, seed_, *engine_), varyings);
+   return differences(expected, SeededRun(expected.declarations, seed_, *engine_), varyings);
 }
 
-bool NoisySource::is_unstable(Place place) const
+bool NoisySource::is_unstable(OutputId output) const
 {
-   if (place.is_of_vertex())
-      return device::has_invocation(unstable_vertices_, place.owner);
-   return place.is_of_fragment() &&
-          (device::has_invocation(device::whole_quads(unstable_fragments_), place.owner) ||
-           (unstable_vertices_ & Trial::vertices_of_fragment(place.owner)));
+   if (output.is_of_vertex())
+      return device::has_invocation(unstable_vertices_, output.owner);
+   return output.is_of_fragment() &&
+          (device::has_invocation(device::whole_quads(unstable_fragments_), output.owner) ||
+           (unstable_vertices_ & SeededRun::vertices_of_fragment(output.owner)));
 }
 
 bool NoisySource::watches(const Shader& shader, Value value)
 {
    const Instr& instr = shader[value];
    return may_have_noise(shader, instr) ||
-          (instr.num_components && jumps_of(instr) != Jumps::Never);
+          (instr.num_components && discontinuity_of(instr) != Discontinuity::None);
 }
 
 void NoisySource::after(const Execution& execution)
@@ -136,7 +140,7 @@ void NoisySource::after(const Execution& execution)
    const Instr& instr = execution.shader()[execution.value()];
    if (noise_ && may_have_noise(execution.shader(), instr))
       noise_->add_to(execution);
-   if (jumps_of(instr) == Jumps::Never)
+   if (discontinuity_of(instr) == Discontinuity::None)
       return;
    if (recorded(execution.value().index) != execution.value().index)
       fault(Fault::Cause::UndefinedBranch, "takes a path that depends on rounding");
@@ -148,30 +152,35 @@ bool NoisySource::follows_undefined_bits(Stage stage, device::InvocationMask inv
 {
    if (!are_isolated_)
       return false;
-   if (noise_)
-      (stage == Stage::Vertex ? unstable_vertices_ : unstable_fragments_) |= invocations;
-   return true;
+   const device::InvocationMask unstable = noise_ ? invocations : 0;
+   switch (stage) {
+   case Stage::Vertex: unstable_vertices_ |= unstable; return true;
+   case Stage::Fragment: unstable_fragments_ |= unstable; return true;
+   case Stage::Compute: break;
+   }
+   return false;
 }
 
 void NoisySource::follow_recording(const Execution& execution, unsigned component)
 {
    const Instr& instr = execution.shader()[execution.value()];
    uint64_t* results = execution.result(component);
-   device::for_each_invocation(execution.active(), [&](unsigned fiber) {
-      const uint64_t result = recorded(results[fiber]);
-      bool jumped = has_jumped(instr, result, results[fiber]);
+   device::for_each_invocation(execution.active(), [&](unsigned invocation) {
+      const uint64_t result = recorded(results[invocation]);
+      bool crossed = has_crossed(instr, result, results[invocation]);
       if (instr.op == Op::feq || instr.op == Op::fneu) {
-         const bool is_less = is_first_operand_less(execution, instr, fiber);
-         jumped |= recorded(is_less) != is_less;
+         const bool is_less = is_first_operand_less(execution, instr, invocation);
+         crossed |= recorded(is_less) != is_less;
       }
-      if (jumped) {
-         results[fiber] = result;
-         execution.make_undefined(fiber, component);
+      if (crossed) {
+         results[invocation] = result;
+         execution.make_undefined(invocation, component);
       }
    });
 }
 
-/// Records the word, or in a noisy run returns the one that was recorded in its place.
+/// In the first run, records the word and returns it. In a noisy run, returns the word that was
+/// recorded at this point.
 uint64_t NoisySource::recorded(uint64_t word)
 {
    if (noise_) {

@@ -1,10 +1,25 @@
-// Runs the source with noise, along the path that it takes without.
+// Runs the source with noise, but along the path that it takes without noise.
 //
-// A small error in a float stays small until it reaches a *jump*: a comparison, a floor, a
-// conversion to an integer, a reciprocal near zero, the edge of a texel. Beyond that anything may
-// follow. So a first run without noise records the result of every instruction that can jump. Where
-// a noisy run gets another result, it goes on with the recorded one, marked as undefined. The
-// interpreter then carries that mark to every output that depends on it.
+// A small error in a float stays small until it reaches a *discontinuity*: a comparison, a floor, a
+// conversion to an integer, a reciprocal near zero, or the edge of a texel. After that, any
+// difference may follow, and no number of noisy runs would find them all.
+//
+// So a first run without noise records the result of every instruction that has a discontinuity. A
+// noisy run compares its own results with those. Where noise has crossed a discontinuity, the run
+// goes on with the recorded result, and marks it as undefined. The interpreter carries that mark to
+// every output that depends on it.
+//
+//                      recorded   noisy
+//    x = fmul a, b     2.9999     3.0001
+//    n = ffloor x      2          3, replaced by 2 and marked undefined
+//    store out0, x     2.9999     3.0001: out0 may move by a little
+//    store out1, n     2          undefined: out1 is not compared
+//
+// Since it always goes on with the recorded results, a noisy run executes the same instructions in
+// the same order as the first. So the recording is a plain list.
+//
+// If a marked value decides a branch or an index, the mark cannot follow all its effects. That
+// vertex or fragment is then *unstable*, and none of its outputs is compared.
 
 #pragma once
 
@@ -18,15 +33,18 @@ class NoisySource final : private interp::Hook {
 public:
    NoisySource(pipeline::Unit source, interp::Options options);
 
-   /// Makes the run without noise. This and run() throw a Fault if the source has no bound: if it
-   /// runs too long, or if a jump decides where it writes to memory, or whether.
+   /// Makes the run without noise.
+   ///
+   /// This and run() throw a Fault if the error has no bound. That is so if the source runs too
+   /// long to record. It is also so if an invocation is unstable and the pipeline writes memory or
+   /// has subgroup operations, since that invocation could then affect any other.
    void record(const Declarations& declarations, unsigned seed);
    /// How a noisy run on the recorded seed differs from `expected`.
-   std::vector<Difference> run(unsigned number, const Trial& expected, Varyings varyings);
+   std::vector<Difference> run(unsigned number, const SeededRun& expected, Varyings varyings);
 
-   /// Whether a branch or an index on the way to this output depended on a jump, in any run since
-   /// record().
-   bool is_unstable(Place place) const;
+   /// Whether the output belongs to an invocation that was unstable in any run since record(). A
+   /// fragment is also unstable if another one of its quad is, or a vertex of its triangle.
+   bool is_unstable(OutputId output) const;
    bool has_unstable_outputs() const { return unstable_vertices_ || unstable_fragments_; }
 
 private:

@@ -17,7 +17,7 @@ namespace {
 
 using nir::Value;
 
-/// A fiber's place in a narrow wave is the same on both engines.
+/// Invocations are told apart by their index in a wave of 64, which is the same on both engines.
 uint64_t key(unsigned fiber, uint32_t bits)
 {
    return uint64_t{fiber % 64} << 32 | bits;
@@ -78,8 +78,9 @@ private:
       return found->second;
    }
 
-   /// For each address, the ALU instruction of the IR that it is the last step of. Moves are left
-   /// out, since the register allocator makes them for other values.
+   /// For each address, the ALU instruction of the IR whose result it writes, if it is the last
+   /// machine instruction to come from that one. Moves are left out, since the register allocator
+   /// inserts them for other values.
    Results find_results(const sim::Executable& executable) const
    {
       const Program& program = executable.program;

@@ -8,9 +8,12 @@
 
 namespace halfpipe::verify {
 
-/// Names the first instruction that should give the result of an IR instruction, but gives a value
-/// which that fiber never has in the interpreter. `run` runs an engine, on the same inputs at each
-/// call. It is a hint: the fault lies there or before, unless the backend rewrote the arithmetic.
+/// Runs the IR, and collects every value that each invocation computes. Then runs the machine code,
+/// and names the first instruction that computes an IR result but gives none of those values. `run`
+/// must give each engine the same inputs.
+///
+/// The answer is only a hint. The fault lies at that instruction or before it, unless the backend
+/// has rewritten the arithmetic.
 std::optional<std::string>
 find_suspect(const pipeline::Unit& unit,
              const std::function<CompiledPipeline(const pipeline::Unit&)>& generate_code,

@@ -13,22 +13,23 @@ using device::Engine;
 using device::Fault;
 using pipeline::Fidelity;
 using pipeline::Unit;
-using Finding = std::optional<std::string>;
+/// What differs, in words. Empty if nothing does.
+using Mismatch = std::optional<std::string>;
 
-/// How many seeds must agree, if so many can be judged.
+/// The search for usable seeds stops once this many have agreed.
 constexpr unsigned wanted_seeds = 2;
 
-/// The IR as read is taken to be endless after this many instructions in a wave. What is compiled
-/// from it gets far more, since one instruction may become many.
+/// The IR as read is taken to be endless after this many instructions in a wave. Compiled forms get
+/// a higher limit, since one instruction may become many.
 constexpr uint64_t source_step_limit = 2'000'000;
 constexpr uint64_t compiled_step_limit = 8 * source_step_limit;
 /// Loops that count in floats seldom end on extreme values, and waiting for them would take long.
 constexpr uint64_t extreme_step_limit = source_step_limit / 20;
 
 /// A fault counts as a difference.
-Finding compare_with(const Trial& expected, unsigned seed, Engine& engine, Varyings varyings)
+Mismatch compare_with(const SeededRun& expected, unsigned seed, Engine& engine, Varyings varyings)
 try {
-   return first_difference(expected, Trial(expected.declarations, seed, engine), varyings);
+   return first_difference(expected, SeededRun(expected.declarations, seed, engine), varyings);
 } catch (const Fault& fault) {
    return fault.what();
 }
@@ -38,16 +39,16 @@ std::string broken_rule(const Fault& fault)
    return fmt::format("the backend breaks a rule: {}", fault.what());
 }
 
-/// Passes may move varyings only where they see both stages.
+/// Linking may move varyings, but not those that leave the pipeline.
 Varyings varyings_across_passes(const Declarations& declarations)
 {
-   return declarations.has(Stage::Fragment) ? Varyings::AnySlots : Varyings::SameSlots;
+   return declarations.outputs_are_varyings ? Varyings::SameSlots : Varyings::AnySlots;
 }
 
-/// Runs the IR after each pass, until it is first wrong.
+/// Runs the IR after each pass, and names the first pass after which it is wrong.
 class Bisector final : public pipeline::Observer {
 public:
-   Bisector(std::function<Finding(Engine&)> check, const interp::Options& options)
+   Bisector(std::function<Mismatch(Engine&)> check, const interp::Options& options)
       : check_(std::move(check)), options_(options)
    {
    }
@@ -57,7 +58,9 @@ public:
       ++passes_;
       if (!progress || !culprit.empty())
          return;
-      // The approximations that the expected values have may be yet to come.
+      // The expected values include the approximations that the target requires, such as a
+      // reciprocal in place of a division. A later pass may be the one that makes those, so make
+      // them now on a copy.
       Unit approximated = unit;
       approximated.fidelity = Fidelity::Reference;
       pipeline::run_passes(approximated);
@@ -68,14 +71,14 @@ public:
    std::string culprit;
 
 private:
-   std::function<Finding(Engine&)> check_;
+   std::function<Mismatch(Engine&)> check_;
    interp::Options options_;
    unsigned passes_ = 0;
 };
 
-class Judge {
+class Verifier {
 public:
-   Judge(const Compiler& compiler, Unit source)
+   Verifier(const Compiler& compiler, Unit source)
       : compiler_(compiler), declarations_(source),
         varyings_(varyings_across_passes(declarations_)),
         source_unit_(optimised(std::move(source))),
@@ -99,17 +102,17 @@ public:
 
       std::unique_ptr<Engine> source = source_engine(source_step_limit);
       std::optional<unsigned> judged_seed;
-      std::string obstacle;
+      std::string why_not_judged;
       for (unsigned seed = 0; seed < seed_count && agreeing_seeds_ < wanted_seeds; ++seed) {
          const Judgement judgement = judge_seed(*source, seed);
          if (judgement.verdict == Verdict::Differ)
             return judgement;
          if (judgement.verdict == Verdict::Agree)
             judged_seed = judged_seed.value_or(seed);
-         obstacle = judgement.reason;
+         why_not_judged = judgement.reason;
       }
       if (!judged_seed)
-         return {Verdict::NotJudged, obstacle};
+         return {Verdict::NotJudged, why_not_judged};
 
       source = source_engine(extreme_step_limit);
       for (const Floats floats : {Floats::NearlyEqual, Floats::Extreme}) {
@@ -136,12 +139,13 @@ private:
 
    Judgement judge_seed(Engine& source_engine, unsigned seed)
    try {
-      const Trial source(declarations_, seed, source_engine);
-      Finding found = try_exact_passes(source, seed);
+      const SeededRun source(declarations_, seed, source_engine);
+      Mismatch found = try_exact_passes(source, seed);
       if (!found)
          found = try_final_code(source, seed);
       if (found)
          return {Verdict::Differ, std::move(*found)};
+      // A seed that discards every fragment proves little, so it does not count.
       agreeing_seeds_ += !source.discarded_all();
       return {Verdict::Agree};
    } catch (const Fault& fault) {
@@ -149,25 +153,25 @@ private:
       return {Verdict::NotJudged, fault.what()};
    }
 
-   Finding try_exact_passes(const Trial& source, unsigned seed) const
+   Mismatch try_exact_passes(const SeededRun& source, unsigned seed) const
    {
       const auto check = [&](Engine& engine) {
          return compare_with(source, seed, engine, varyings_);
       };
-      const Finding found = check(*exact_);
+      const Mismatch found = check(*exact_);
       if (!found)
          return {};
       return fmt::format("{} changes the result: {}", blame_pass(Fidelity::Exact, check), *found);
    }
 
-   /// The backend goes first, since it can be judged where the source has no bound.
-   Finding try_final_code(const Trial& source, unsigned seed)
+   /// The backend is checked first, since that works even where the source's error has no bound.
+   Mismatch try_final_code(const SeededRun& source, unsigned seed)
    {
-      if (Finding found = try_backend(seed))
+      if (Mismatch found = try_backend(seed))
          return found;
       ErrorBound bound(noisy_source_, source, seed, varyings_);
-      const auto check = [&](Engine& engine) { return bound.first_excess(engine); };
-      Finding found;
+      const auto check = [&](Engine& engine) { return bound.first_out_of_bounds(engine); };
+      Mismatch found;
       try {
          found = check(*final_);
       } catch (const Fault& cause) {
@@ -181,25 +185,25 @@ private:
                          blame_pass(Fidelity::Fast, check), *found);
    }
 
-   Finding try_backend(unsigned seed)
+   Mismatch try_backend(unsigned seed)
    {
-      std::optional<Trial> expected;
+      std::optional<SeededRun> expected;
       try {
          expected.emplace(declarations_, seed, *final_);
       } catch (const Fault&) {
-         return {}; // The bound decides whether rounding explains that.
+         return {}; // ErrorBound decides whether rounding can explain the fault.
       }
       return try_machine_code(*expected, seed);
    }
 
-   Finding try_machine_code(const Trial& expected, unsigned seed)
+   Mismatch try_machine_code(const SeededRun& expected, unsigned seed)
    {
-      Finding found;
+      Mismatch found;
       try {
-         found =
-            first_difference(expected, Trial(declarations_, seed, *machine_), Varyings::SameSlots);
+         found = first_difference(expected, SeededRun(declarations_, seed, *machine_),
+                                  Varyings::SameSlots);
       } catch (const Fault& fault) {
-         // That names the instruction at fault, and a suspect could only mislead.
+         // Such a fault already names its instruction, so a suspect could only mislead.
          if (fault.cause == Fault::Cause::IllegalCode)
             return broken_rule(fault);
          found = fault.what();
@@ -209,7 +213,7 @@ private:
       return fmt::format("the backend changes the result: {}{}", *found, blame_instruction(seed));
    }
 
-   std::string blame_pass(Fidelity fidelity, std::function<Finding(Engine&)> check) const
+   std::string blame_pass(Fidelity fidelity, std::function<Mismatch(Engine&)> check) const
    {
       Bisector bisector(std::move(check), options_);
       optimised(compiler_.read(fidelity), &bisector);
@@ -220,7 +224,7 @@ private:
    {
       const std::optional<std::string> suspect =
          find_suspect(final_unit_, compiler_.generate_code, options_,
-                      [&](Engine& engine) { const Trial trial(declarations_, seed, engine); });
+                      [&](Engine& engine) { const SeededRun run(declarations_, seed, engine); });
       return suspect ? "; the first suspect is " + *suspect : "";
    }
 
@@ -243,7 +247,7 @@ private:
 
 Judgement judge(const Compiler& compiler)
 {
-   return Judge(compiler, compiler.read(Fidelity::Reference)).run();
+   return Verifier(compiler, compiler.read(Fidelity::Reference)).run();
 }
 
 } // namespace halfpipe::verify

@@ -1,4 +1,11 @@
-// Judges the compiler on a pipeline that comes with no inputs. docs/verifying.md has the method.
+// Checks the compiler on a pipeline that comes with no inputs, by running it in several forms on
+// the same seeded inputs:
+//
+//    the source  ==  the IR after only the exact passes
+//    the source  ~=  the final IR                          (within the bound of error_bound.h)
+//                    the final IR  ==  the machine code
+//
+// docs/verifying.md has the method.
 
 #pragma once
 
@@ -15,9 +22,9 @@ struct Judgement {
    std::string reason; ///< What differs and what is to blame, or why it was not judged.
 };
 
-/// The compiler, a step at a time. A test puts a faulty step in place of a real one.
+/// The steps of a compile. They are parameters so that a test can replace one with a faulty one.
 struct Compiler {
-   /// Gives the same pipeline at each call, before any pass.
+   /// Reads the pipeline anew at each call, and runs no pass.
    std::function<pipeline::Unit(pipeline::Fidelity)> read;
    std::function<void(pipeline::Unit&, const pipeline::Controls&)> run_passes =
       [](pipeline::Unit& unit, const pipeline::Controls& controls) {

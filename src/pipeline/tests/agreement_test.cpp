@@ -49,9 +49,9 @@ TEST(Robustness, AnIndexStaysInsideItsArray)
    const verify::Declarations declarations(clamped);
    const auto run = [&](Unit& unit) {
       run_passes(unit);
-      return verify::Trial(declarations, 0, *runtime::make_engine(generate_code(unit)));
+      return verify::SeededRun(declarations, 0, *runtime::make_engine(generate_code(unit)));
    };
-   const verify::Trial expected = run(clamped);
+   const verify::SeededRun expected = run(clamped);
    EXPECT_EQ(first_difference(expected, run(wild), verify::Varyings::SameSlots).value_or(""), "");
    EXPECT_FALSE(wild.shaders[0].arrays.empty());
    EXPECT_GT(wild.shaders[0].info.scratch_bytes, 0U);
@@ -146,9 +146,9 @@ TEST(Interface, StagesThatAreCompiledAloneAgree)
       CompiledPipeline alone = compile({{both.stages[0]}, both.layout}).value.value();
       alone.programs.push_back(compile({{both.stages[1]}, both.layout}).value.value().programs[0]);
       const verify::Declarations declarations(read(both, {}));
-      const verify::Trial linked(declarations, 0,
-                                 *runtime::make_engine(compile(both).value.value()));
-      const verify::Trial paired(declarations, 0, *runtime::make_engine(alone));
+      const verify::SeededRun linked(declarations, 0,
+                                     *runtime::make_engine(compile(both).value.value()));
+      const verify::SeededRun paired(declarations, 0, *runtime::make_engine(alone));
       EXPECT_EQ(first_difference(linked, paired, verify::Varyings::AnySlots).value_or(""), "");
    };
    check("layout(location = 30) IO vec4 x;", "x = p * 2;", "x + gl_PointCoord.x");

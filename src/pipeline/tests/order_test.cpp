@@ -135,23 +135,23 @@ public:
    explicit Expectation(const Pipeline& pipeline)
       : source_(approximated(read(pipeline, {}, Fidelity::Reference))), declarations_(source_)
    {
-      for (unsigned seed = 0; seed < verify::seed_count && !trial_; ++seed) {
+      for (unsigned seed = 0; seed < verify::seed_count && !expected_; ++seed) {
          try {
             seed_ = seed;
-            trial_.emplace(declarations_, seed, *interp::make_engine(source_));
+            expected_.emplace(declarations_, seed, *interp::make_engine(source_));
          } catch (const device::Fault&) {
             continue; // The source has no defined result for these inputs.
          }
       }
    }
 
-   bool is_defined() const { return trial_.has_value(); }
+   bool is_defined() const { return expected_.has_value(); }
 
    /// Empty if the unit computes the same.
    std::string difference(const Unit& unit) const
    try {
-      const verify::Trial got(declarations_, seed_, *interp::make_engine(approximated(unit)));
-      return first_difference(trial_.value(), got, verify::Varyings::AnySlots).value_or("");
+      const verify::SeededRun got(declarations_, seed_, *interp::make_engine(approximated(unit)));
+      return first_difference(expected_.value(), got, verify::Varyings::AnySlots).value_or("");
    } catch (const device::Fault& fault) {
       return fault.what();
    }
@@ -165,7 +165,7 @@ private:
 
    Unit source_;
    verify::Declarations declarations_;
-   std::optional<verify::Trial> trial_;
+   std::optional<verify::SeededRun> expected_;
    unsigned seed_ = 0;
 };
 

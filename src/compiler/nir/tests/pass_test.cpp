@@ -69,14 +69,14 @@ Unit emptied(const Unit& unit)
    return pipeline::read_text(source, "the empty shader");
 }
 
-std::string first_difference(const PassCase& test, const verify::Trial& expected,
-                             const verify::Trial& got)
+std::string first_difference(const PassCase& test, const verify::SeededRun& expected,
+                             const verify::SeededRun& got)
 {
-   using Kind = verify::Place::Kind;
+   using Kind = verify::OutputId::Kind;
    const auto varyings = expected.declarations.has(Stage::Fragment) ? verify::Varyings::AnySlots
                                                                     : verify::Varyings::SameSlots;
    for (const verify::Difference& difference : differences(expected, got, varyings)) {
-      const Kind kind = difference.place.kind;
+      const Kind kind = difference.output.kind;
       if (!test.is_binning || (kind != Kind::Varying && kind != Kind::Layer))
          return describe(difference, expected);
    }
@@ -91,16 +91,16 @@ void expect_same_results(const PassCase& test, const Unit& before, const Unit& a
    bool has_results = false;
    std::string last_fault = "none";
    for (unsigned seed = 0; seed < verify::seed_count; ++seed) {
-      std::optional<verify::Trial> expected;
+      std::optional<verify::SeededRun> expected;
       try {
          expected.emplace(declarations, seed, *interp::make_engine(before, options));
       } catch (const device::Fault& fault) {
          last_fault = fault.what();
          continue;
       }
-      const verify::Trial got(declarations, seed, *interp::make_engine(after, options));
+      const verify::SeededRun got(declarations, seed, *interp::make_engine(after, options));
       ASSERT_EQ(first_difference(test, *expected, got), "") << "seed " << seed;
-      const verify::Trial untouched(declarations, seed, *interp::make_engine(empty, options));
+      const verify::SeededRun untouched(declarations, seed, *interp::make_engine(empty, options));
       has_results |= !first_difference(test, *expected, untouched).empty();
    }
    EXPECT_TRUE(has_results) << "on no seed does the input leave a defined result to compare. "

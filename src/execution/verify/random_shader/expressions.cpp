@@ -137,7 +137,7 @@ constexpr const char* scalar_comparisons[] = {
 constexpr const char* vector_comparisons[] = {"lessThan($T, $T)", "greaterThanEqual($T, #C)",
                                               "equal($T, $T)", "notEqual($T, $T)"};
 
-// These give a vec4, as do the next.
+// These and the derivatives give a vec4.
 constexpr const char* samples[] = {
    "textureLod(picture, $2, $F)",
    "textureLod(layers, $3, 0.0)",
@@ -193,7 +193,7 @@ constexpr const char* indices[] = {
    "uint(($I | -8) + 8)",
 };
 
-// Those that rules and immediate fields care about, and their neighbours.
+// The constants that algebraic rules match or that just fit an immediate, and their neighbours.
 constexpr const char* float_constants[] = {"0.0",  "1.0",        "-1.0",       "0.5", "2.0",
                                            "4.0",  "-0.5",       "0.25",       "3.0", "0.1",
                                            "-2.7", "3.14159265", "1.44269504", "17.5"};
@@ -338,7 +338,7 @@ Node Expressions::comparison(Type type, unsigned depth)
    return node;
 }
 
-/// Of any numeric type.
+/// A sample, a subgroup operation, or an expression of another type. The caller converts it.
 Node Expressions::special(Type type, unsigned depth)
 {
    if (features_.textures && random_.chance(40))

@@ -10,7 +10,8 @@
 
 namespace halfpipe::verify::random_shader {
 
-/// What one shader uses. Leaving features out at random makes each of the rest more likely to meet.
+/// What one shader may use. Each shader gets a random subset, since the features that remain then
+/// meet each other more often.
 struct Features {
    std::vector<Base> bases; ///< Numeric ones. Some stand twice, to be picked more often.
    unsigned mediump_percent = 0;
@@ -20,7 +21,7 @@ struct Features {
    bool libraries = false; ///< Division and the built-in functions that have long expansions.
 };
 
-/// Something that can be read by name. Its text may have holes, as a pattern's.
+/// Something that can be read by name. Its text is a pattern for Expressions::expand().
 struct Variable {
    std::string text;
    Type type;

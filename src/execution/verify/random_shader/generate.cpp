@@ -4,6 +4,7 @@
 
 #include "execution/verify/random_shader/statements.h"
 #include "util/format.h"
+#include "util/stage.h"
 
 namespace halfpipe::verify::random_shader {
 namespace {
@@ -63,50 +64,48 @@ Shape choose_shape(Random& random, Stage stage)
            .expression_depth = random.between(1, 3),
            .max_nesting = random.below(5),
            .arrays = random.chance(40),
-           .barriers = stage == Stage::Compute && random.chance(25)};
+           .barriers = has_workgroups(stage) && random.chance(25)};
 }
 
 /// An input or an output that has a location.
-struct Port {
+struct IoVariable {
    std::string name;
    Type type;
    std::string qualifiers; ///< Those of a varying.
 };
 
-std::vector<Port> choose_ports(Random& random)
+std::vector<IoVariable> choose_io_variables(Random& random)
 {
    constexpr const char* interpolations[] = {"",         "", "", "", "flat ", "noperspective ",
                                              "centroid "};
-   std::vector<Port> ports;
+   std::vector<IoVariable> variables;
    for (unsigned i = 0, floats = random.between(2, 4); i < floats; ++i)
-      ports.push_back({fmt::format("f{}", i), vec4, random.pick(interpolations)});
+      variables.push_back({fmt::format("f{}", i), vec4, random.pick(interpolations)});
    for (unsigned i = 0, words = random.between(1, 2); i < words; ++i)
-      ports.push_back({fmt::format("u{}", i), uvec4, "flat "});
-   return ports;
+      variables.push_back({fmt::format("u{}", i), uvec4, "flat "});
+   return variables;
 }
 
 /// What the stages of a pipeline must agree on.
-struct Common {
+struct SharedChoices {
    bool subgroups = false;
    const char* texture_precision = "";
 };
 
 class Generator {
 public:
-   Generator(Random& random, Stage stage, const Common& common)
+   Generator(Random& random, Stage stage, const SharedChoices& common)
       : random_(random), common_(common), features_(choose_features(random)),
         shape_(choose_shape(random, stage))
    {
       features_.subgroups = common.subgroups && stage == Stage::Compute && random.chance(20);
    }
 
-   Shader make(const std::vector<Port>& inputs, const std::vector<Port>& outputs)
+   Shader make(const std::vector<IoVariable>& inputs, const std::vector<IoVariable>& outputs)
    {
       declare_common();
-      if (shape_.stage == Stage::Compute)
-         declare_compute();
-      else
-         declare_ports(inputs, outputs);
+      declare_built_ins();
+      declare_io(inputs, outputs);
       for (unsigned count = random_.chance(40) ? random_.between(1, 3) : 0; count; --count)
          parts_.push_back(statements_.function());
 
@@ -171,37 +170,46 @@ private:
          statements_.outputs.push_back({fmt::format("rows[id].u[{}]", i), uvec4});
    }
 
-   void declare_ports(const std::vector<Port>& inputs, const std::vector<Port>& outputs)
+   void declare_built_ins()
    {
-      const bool is_vertex = shape_.stage == Stage::Vertex;
-      if (is_vertex) {
+      switch (shape_.stage) {
+      case Stage::Vertex:
          readable("(gl_VertexIndex * 40503 + gl_InstanceIndex)", {Base::Int});
          statements_.outputs.push_back({"gl_Position", vec4});
-      } else {
+         break;
+      case Stage::Fragment:
          readable("gl_FrontFacing", {Base::Bool});
          readable("(uvec2(gl_FragCoord.xy) * 0x85ebca6bu)", {Base::Uint, 2});
          readable("gl_FragCoord", vec4);
+         break;
+      case Stage::Compute: declare_compute(); break;
       }
+   }
+
+   void declare_io(const std::vector<IoVariable>& inputs, const std::vector<IoVariable>& outputs)
+   {
+      const bool reads_varyings = input_source(shape_.stage) == InputSource::Varyings;
+      const bool writes_varyings = output_target(shape_.stage) == OutputTarget::Varyings;
       for (size_t i = 0; i < inputs.size(); ++i)
-         readable(declare_port(inputs[i], i, "in", !is_vertex), inputs[i].type);
+         readable(declare_io_variable(inputs[i], i, "in", reads_varyings), inputs[i].type);
       for (size_t i = 0; i < outputs.size(); ++i)
          statements_.outputs.push_back(
-            {declare_port(outputs[i], i, "out", is_vertex), outputs[i].type});
+            {declare_io_variable(outputs[i], i, "out", writes_varyings), outputs[i].type});
    }
 
    /// Returns its name.
-   std::string declare_port(const Port& port, size_t location, const char* direction,
-                            bool is_varying)
+   std::string declare_io_variable(const IoVariable& variable, size_t location,
+                                   const char* direction, bool is_varying)
    {
-      std::string name = fmt::format("{}_{}", direction, port.name);
+      std::string name = fmt::format("{}_{}", direction, variable.name);
       declare(fmt::format("layout(location = {}) {}{} {}{} {};\n", location,
-                          is_varying ? port.qualifiers : "", direction,
-                          statements_.precision(port.type), port.type.name(), name));
+                          is_varying ? variable.qualifiers : "", direction,
+                          statements_.precision(variable.type), variable.type.name(), name));
       return name;
    }
 
    Random& random_;
-   const Common common_;
+   const SharedChoices common_;
    Features features_;
    const Shape shape_;
    Statements statements_{random_, features_, shape_};
@@ -213,14 +221,14 @@ private:
 Shaders generate(uint64_t seed, bool subgroups)
 {
    Random random(seed);
-   const Common common = {subgroups, random.chance(40) ? "mediump " : ""};
+   const SharedChoices common = {subgroups, random.chance(40) ? "mediump " : ""};
    const unsigned roll = random.below(100);
    if (roll < 50)
       return {Generator(random, Stage::Compute, common).make({}, {})};
 
-   const std::vector<Port> attributes = choose_ports(random);
-   const std::vector<Port> varyings = choose_ports(random);
-   const std::vector<Port> colors = choose_ports(random);
+   const std::vector<IoVariable> attributes = choose_io_variables(random);
+   const std::vector<IoVariable> varyings = choose_io_variables(random);
+   const std::vector<IoVariable> colors = choose_io_variables(random);
    Shaders shaders;
    if (roll < 80)
       shaders.push_back(Generator(random, Stage::Vertex, common).make(attributes, varyings));

@@ -12,7 +12,8 @@ namespace halfpipe::verify::random_shader {
 /// operations.
 Shaders generate(uint64_t seed, bool subgroups);
 
-/// Takes out all that it can while `still_fails` holds. That gets invalid shaders too.
+/// Shrinks the shaders for as long as `still_fails` holds. Some of the shaders that it is asked
+/// about do not compile.
 void reduce(Shaders& shaders, const std::function<bool(const Shaders&)>& still_fails);
 
 } // namespace halfpipe::verify::random_shader

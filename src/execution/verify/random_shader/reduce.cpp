@@ -58,7 +58,7 @@ private:
       return false;
    }
 
-   /// From the end, where what is removed has no users left.
+   /// Goes backwards, so that the uses of a declaration are removed before it is.
    void visit_children(Node& node)
    {
       for (size_t i = node.children.size(); i--;)

@@ -1,6 +1,7 @@
 #include "execution/verify/random_shader/statements.h"
 
 #include "util/format.h"
+#include "util/stage.h"
 
 #include <utility>
 
@@ -9,7 +10,7 @@ namespace {
 
 constexpr unsigned max_loop_nesting = 3;
 
-// @ is the counter. The bounds are constant, the same for the whole draw, or each fiber's own.
+// @ is the counter. The bounds are constant, the same for the whole draw, or divergent.
 constexpr const char* loops[] = {
    "for (int @ = 0; @ < 3; @++) {\n$$}\n",
    "for (int @ = 5; @ > 0; @ -= 2) {\n$$}\n",
@@ -108,7 +109,8 @@ Node Statements::main_body()
 {
    expressions.whole_quads = shape_.stage == Stage::Fragment;
    std::vector<Node> statements;
-   if (shape_.stage != Stage::Compute) {
+   // Later statements add to the outputs, so output variables need a first value.
+   if (output_target(shape_.stage) != OutputTarget::None) {
       for (const Variable& out : outputs)
          statements.push_back(
             line(out.text + " = $$;\n", {}, {expressions.make(out.type, random_.below(2))}));
@@ -123,7 +125,7 @@ Node Statements::main_body()
    return sequence(std::move(statements));
 }
 
-/// What it declares stays in scope.
+/// Its declarations stay in scope after it.
 Node Statements::block(unsigned count)
 {
    std::vector<Node> statements;
@@ -152,7 +154,7 @@ Node Statements::statement()
    if (--budget_ <= 0 || nesting_ >= shape_.max_nesting || random_.chance(65))
       return simple_statement();
 
-   // Fibers part here, and some may never come back.
+   // Invocations diverge here, and some may return or discard before they reconverge.
    expressions.whole_quads = false;
    return control_statement();
 }
@@ -178,7 +180,7 @@ Node Statements::control_statement()
    const unsigned roll = random_.below(100);
    if (roll < 40 && loops_ < (result_ ? 1 : max_loop_nesting))
       return loop();
-   return roll < 88 ? branch() : selection();
+   return roll < 88 ? branch() : switch_statement();
 }
 
 Node Statements::declaration(Type type)
@@ -316,7 +318,7 @@ Node Statements::loop()
    return line(with_name(random_.pick(loops), counter), {}, {std::move(body)});
 }
 
-Node Statements::selection()
+Node Statements::switch_statement()
 {
    std::string pattern = "switch ($I & 3) {\n";
    std::vector<Node> cases;
@@ -338,7 +340,7 @@ Node Statements::jump()
    if (result_)
       return line(guard + "return $T;\n", *result_);
 
-   // These are rare among the fibers, or the rest of the shader would go untested.
+   // Few invocations may end early, or the rest of the shader would go untested.
    const std::string rarely = "if (($U & 7u) == 5u) ";
    if (shape_.stage == Stage::Fragment && random_.chance(50))
       return line(rarely + (random_.chance(50) ? "discard;\n" : "demote;\n"));

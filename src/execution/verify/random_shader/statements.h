@@ -60,7 +60,7 @@ private:
 
    Node branch();
    Node loop();
-   Node selection();
+   Node switch_statement();
    Node jump();
 
    Node line(std::string_view pattern, Type type = {}, std::vector<Node> given = {});

@@ -1,4 +1,5 @@
-// GLSL as a tree that knows just enough of types for any node to stand in for another of its own.
+// GLSL as a tree of text. Each node has a type, so that the reducer can replace it with any other
+// node of that type.
 
 #pragma once
 

@@ -57,8 +57,8 @@ protected:
 
       const verify::Declarations declarations(before);
       for (unsigned seed = 0; seed < verify::seed_count; ++seed) {
-         const verify::Trial expected(declarations, seed, *interp::make_engine(before));
-         const verify::Trial got(declarations, seed, *interp::make_engine(unit_));
+         const verify::SeededRun expected(declarations, seed, *interp::make_engine(before));
+         const verify::SeededRun got(declarations, seed, *interp::make_engine(unit_));
          EXPECT_EQ(first_difference(expected, got, verify::Varyings::SameSlots), std::nullopt);
       }
       return slots;

@@ -1,4 +1,4 @@
-#include "execution/verify/trial.h"
+#include "execution/verify/seeded_run.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,8 @@ namespace {
 
 constexpr unsigned triangle_count = 8;
 
-/// As the rasterizer does. The compiler knows that the layer is 0 unless the stage before sets it.
+/// Copies each vertex's layer into its varying, as the rasterizer does. A random value would not
+/// do, since the compiler knows that the layer is 0 unless the producer writes it.
 void pass_on_layers(std::span<const GeneratedVarying> generated, std::span<device::Vertex> vertices)
 {
    for (const auto [kind, slot] : generated) {
@@ -45,8 +46,8 @@ device::Launch make_launch(const Declarations& declarations, const device::Bindi
    return launch;
 }
 
-/// The w of all vertices, if they have one. A compiler that drops a product with zero changes the
-/// sign of some zeros and removes some NaNs, so neither counts as a difference.
+/// The w that all vertices share, or none if they differ. The sign of a zero is ignored, and so is
+/// a NaN, since a compiler that drops a product with zero changes both.
 std::optional<float> common_w(std::span<const device::Vertex> vertices)
 {
    float common = NAN;
@@ -75,39 +76,54 @@ void remove_perspective(std::span<const device::Vertex> vertices, device::QuadBa
 
 } // namespace
 
-device::InvocationMask Trial::vertices_of_fragment(unsigned fiber)
+device::InvocationMask SeededRun::vertices_of_fragment(unsigned invocation)
 {
-   return device::first_invocations(3) << 3 * (fiber / 4 % triangle_count);
+   return device::first_invocations(3) << 3 * (invocation / 4 % triangle_count);
 }
 
-Trial::Trial(const Declarations& declarations, unsigned seed, device::Engine& engine)
-   : declarations(declarations), memories(declarations, seed), seed_(seed)
+SeededRun::SeededRun(const Declarations& declarations, unsigned seed, device::Engine& engine)
+   : declarations(declarations), memory(declarations, seed), seed_(seed)
 {
-   const device::Launch launch = make_launch(declarations, memories.bindings(), seed);
-   if (declarations.has(Stage::Compute)) {
-      device::dispatch(engine, memories.bindings(), launch.grid);
-      return;
+   const device::Launch launch = make_launch(declarations, memory.bindings(), seed);
+   for (const Stage stage : all_stages) {
+      if (declarations.has(stage))
+         run_stage(stage, engine, launch);
    }
-   engine.begin(launch);
-   shade_vertices(engine);
-   if (declarations.has(Stage::Fragment))
-      shade_quads(engine);
 }
 
-void Trial::shade_vertices(device::Engine& engine)
+void SeededRun::run_stage(Stage stage, device::Engine& engine, const device::Launch& launch)
 {
-   vertices.assign(3 * triangle_count,
-                   {.varyings = std::vector<device::Word>(engine.interface().varying_slots)});
-   if (declarations.has(Stage::Vertex)) {
+   switch (stage) {
+   case Stage::Vertex:
+      begin_draw(engine, launch);
       engine.shade_vertices(make_vertex_inputs(declarations, seed_, vertices.size()), vertices);
       return;
+   case Stage::Fragment:
+      if (vertices.empty()) {
+         begin_draw(engine, launch);
+         make_up_vertices();
+      }
+      return shade_quads(engine);
+   case Stage::Compute: return device::dispatch(engine, memory.bindings(), launch.grid);
    }
+}
+
+void SeededRun::begin_draw(device::Engine& engine, const device::Launch& launch)
+{
+   engine.begin(launch);
+   vertices.assign(3 * triangle_count,
+                   {.varyings = std::vector<device::Word>(engine.interface().varying_slots)});
+}
+
+/// For a fragment shader that has no producer.
+void SeededRun::make_up_vertices()
+{
    make_varyings(declarations, seed_, vertices);
    for (size_t i = 0; i < vertices.size(); ++i)
       vertices[i].layer = device::Word::of(i / 3 % 3);
 }
 
-void Trial::shade_quads(device::Engine& engine)
+void SeededRun::shade_quads(device::Engine& engine)
 {
    make_generated_varyings(engine.interface().generated_varyings, seed_, vertices);
    pass_on_layers(engine.interface().generated_varyings, vertices);
@@ -120,8 +136,8 @@ void Trial::shade_quads(device::Engine& engine)
    const auto batch = std::make_unique<device::QuadBatch>();
    make_quads(triangles, seed_, *batch);
    remove_perspective(vertices, *batch);
-   for (unsigned fiber = 0; fiber < batch->size(); ++fiber)
-      covered |= device::InvocationMask{batch->coverage[fiber]} << fiber;
+   for (unsigned invocation = 0; invocation < batch->size(); ++invocation)
+      covered |= device::InvocationMask{batch->coverage[invocation]} << invocation;
    engine.shade_quads(*batch, fragments);
 }
 
