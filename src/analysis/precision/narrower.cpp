@@ -91,7 +91,7 @@ inline uint64_t Narrower::round(uint64_t bits, BaseType type, Rounding rounding,
 
 bool Narrower::is_traced(const Execution& execution, uint32_t index, unsigned invocation) const
 {
-   return traced[execution.first_fiber() + invocation] &&
+   return traced[execution.base_invocation() + invocation] &&
           trace->evaluations[index].size() < max_evaluations;
 }
 
@@ -200,7 +200,7 @@ void Narrower::log_write(const Execution& execution, uint32_t index)
          address = mix(address, execution.row(coordinate)[invocation]);
       for (const Value value : site.operands) {
          writes->push_back(
-            {execution.first_fiber() + invocation, index, address,
+            {execution.base_invocation() + invocation, index, address,
              number(execution.row(value)[invocation], site.type, shader[value].bit_size)});
          address += stride;
       }

@@ -9,7 +9,7 @@ namespace {
 void require_defined(const Wave& wave, InvocationMask undefined)
 {
    if (undefined & ~wave.helpers) {
-      fault(Cause::UndefinedAddress, "the address or the index is undefined in fiber {}",
+      fault(Cause::UndefinedAddress, "the address or the index is undefined in invocation {}",
             wave.work.first + lowest_invocation(undefined & ~wave.helpers));
    }
 }
@@ -34,8 +34,8 @@ Addressing::Addressing(Wave& wave, const Step& step, unsigned which)
      may_race_(wave.context.options.detect_races &&
                (Mode::Ssbo | Mode::Global | Mode::Shared | Mode::Image).has(address.mode))
 {
-   const Registers& registers = wave.registers;
-   const Slot high = address.high == no_slot ? address.low : address.high;
+   const RegisterFile& registers = wave.registers;
+   const Register high = address.high == no_register ? address.low : address.high;
    undefined_ = (registers.undefined(address.low) | registers.undefined(high)) & wave.active;
    if (undefined_ && wave.hook_follows(undefined_))
       undefined_ = 0;
@@ -48,95 +48,99 @@ Addressing::Addressing(Wave& wave, const Step& step, unsigned which)
       const uint64_t first = pointer(0);
       region_ = &wave.context.regions[first >> 32];
       offset_ = first;
-      first_rest_ = locate(lowest_invocation(valid_));
+      first_memory_ = locate(lowest_invocation(valid_));
       uniform_ = true;
    }
 }
 
 void Addressing::check_indices()
 {
-   const Registers& registers = wave_.registers;
+   const RegisterFile& registers = wave_.registers;
    for (const Address::Index& index : address.indices) {
-      if (registers.is_uniform(index.slot) && registers.bits(index.slot, 0) < index.length)
+      if (registers.is_uniform(index.reg) && registers.bits(index.reg, 0) < index.length)
          continue;
-      for_each_invocation(valid_, [&](unsigned fiber) {
-         const uint64_t value = registers.bits(index.slot, fiber);
+      for_each_invocation(valid_, [&](unsigned invocation) {
+         const uint64_t value = registers.bits(index.reg, invocation);
          if (value < index.length)
             return;
-         valid_ &= ~invocation_bit(fiber);
-         if (address.protection != Address::Protection::AnyIndex &&
-             !has_invocation(wave_.helpers, fiber)) {
-            fault(Cause::OutOfRange, "index {} is out of range in fiber {}",
-                  static_cast<int32_t>(value), wave_.work.first + fiber);
+         valid_ &= ~invocation_bit(invocation);
+         if (address.robustness != Address::Robustness::AnyIndex &&
+             !has_invocation(wave_.helpers, invocation)) {
+            fault(Cause::OutOfRange, "index {} is out of range in invocation {}",
+                  static_cast<int32_t>(value), wave_.work.first + invocation);
          }
       });
    }
 }
 
-uint64_t Addressing::pointer(unsigned fiber) const
+uint64_t Addressing::pointer(unsigned invocation) const
 {
-   const uint64_t low = wave_.registers.bits(address.low, fiber);
+   const uint64_t low = wave_.registers.bits(address.low, invocation);
    if (address.form == Address::Form::Pointer) {
       // A kernel's local argument is a plain offset into shared memory.
       const bool is_offset = address.mode == Mode::Shared && low <= UINT32_MAX;
       return is_offset ? uint64_t{Regions::shared} << 32 | low : low;
    }
-   const uint64_t high = wave_.registers.bits(address.high, fiber) << 32;
+   const uint64_t high = wave_.registers.bits(address.high, invocation) << 32;
    if (address.form == Address::Form::Global)
       return (high | low) + sign_extend(address.base, 32);
    const uint64_t offset = uint64_t{static_cast<uint32_t>(low + address.base)} * address.scale;
    return high | std::min<uint64_t>(offset, UINT32_MAX);
 }
 
-device::Memory Addressing::locate(unsigned fiber) const
+device::Memory Addressing::locate(unsigned invocation) const
 {
-   if (!has_invocation(valid_, fiber))
+   if (!has_invocation(valid_, invocation))
       return {};
    const Context& context = wave_.context;
-   const uint64_t at = pointer(fiber);
+   const uint64_t at = pointer(invocation);
    if (at < device::AddressSpace::limit)
       return context.launch.bindings->at_address(at);
-   return context.regions[at >> 32].of_fiber(wave_.first_private + fiber).slice(at & UINT32_MAX);
+   return context.regions[at >> 32]
+      .of_invocation(wave_.first_private + invocation)
+      .slice(at & UINT32_MAX);
 }
 
-const device::Descriptor* Addressing::descriptor(unsigned fiber) const
+const device::Descriptor* Addressing::descriptor(unsigned invocation) const
 {
-   if (!has_invocation(valid_, fiber))
+   if (!has_invocation(valid_, invocation))
       return nullptr;
-   const Region& region = uniform_ ? *region_ : wave_.context.regions[pointer(fiber) >> 32];
-   if (!region.descriptor && !has_invocation(wave_.helpers, fiber)) {
-      fault(Cause::OutOfRange, "fiber {} uses a descriptor that the layout does not have",
-            wave_.work.first + fiber);
+   const Region& region = uniform_ ? *region_ : wave_.context.regions[pointer(invocation) >> 32];
+   if (!region.descriptor && !has_invocation(wave_.helpers, invocation)) {
+      fault(Cause::OutOfRange, "invocation {} uses a descriptor that the layout does not have",
+            wave_.work.first + invocation);
    }
    return region.descriptor;
 }
 
-void Addressing::report_overrun(unsigned fiber) const
+void Addressing::report_overrun(unsigned invocation) const
 {
-   if (address.protection == Address::Protection::None && !has_invocation(wave_.helpers, fiber)) {
-      fault(Cause::OutOfRange, "fiber {} accesses {}, which is out of range",
-            wave_.work.first + fiber, name_of(wave_.context, pointer(fiber)));
+   if (address.robustness == Address::Robustness::None &&
+       !has_invocation(wave_.helpers, invocation)) {
+      fault(Cause::OutOfRange, "invocation {} accesses {}, which is out of range",
+            wave_.work.first + invocation, name_of(wave_.context, pointer(invocation)));
    }
 }
 
-void Addressing::note(const device::Memory& bytes, RaceDetector::Kind kind, unsigned fiber) const
+void Addressing::check_race(const device::Memory& bytes, RaceDetector::Kind kind,
+                            unsigned invocation) const
 {
-   if (!may_race_ || has_invocation(wave_.helpers, fiber))
+   if (!may_race_ || has_invocation(wave_.helpers, invocation))
       return;
-   const uint32_t invocation = wave_.work.first + fiber;
-   if (wave_.context.races.races(bytes, kind, invocation, address.mode == Mode::Shared)) {
-      fault(Cause::DataRace, "fiber {} races with another invocation for {}", invocation,
-            address.mode == Mode::Image ? "a texel" : name_of(wave_.context, pointer(fiber)));
+   const uint32_t id = wave_.work.first + invocation;
+   if (wave_.context.races.races(bytes, kind, id, address.mode == Mode::Shared)) {
+      fault(Cause::DataRace, "invocation {} races with another for {}", id,
+            address.mode == Mode::Image ? "a texel" : name_of(wave_.context, pointer(invocation)));
    }
 }
 
 device::TexelPosition texel_position(const Wave& wave, const Step& step,
-                                     const device::ImageView& view, unsigned fiber)
+                                     const device::ImageView& view, unsigned invocation)
 {
    const auto coordinate = [&](unsigned source) {
       const unsigned size = wave.context.shader[step.instr->source(source)].bit_size;
       return static_cast<int32_t>(
-         sign_extend(wave.registers.bits(step.sources[source], fiber), size));
+         sign_extend(wave.registers.bits(step.sources[source], invocation), size));
    };
    device::TexelPosition position =
       device::storage_position(view, {coordinate(1), coordinate(2), coordinate(3)});

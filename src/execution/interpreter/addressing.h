@@ -6,61 +6,65 @@
 
 namespace halfpipe::interp {
 
-/// What is a fault in any other fiber only gives a helper nothing.
+/// A bad address is a Fault, except in a helper invocation. There the access simply finds no
+/// memory.
 class Addressing {
 public:
-   /// `which` counts the addresses of the step.
+   /// `which` picks among a step's addresses: a copy has two, and so has a texture instruction.
    Addressing(Wave& wave, const Step& step, unsigned which = 0);
 
    const Address& address;
 
-   /// The active fibers, less those whose address is undefined or has an index out of range.
+   /// The active invocations, less those whose address is undefined or has an index out of range.
    InvocationMask valid() const { return valid_; }
-   /// The fibers whose address is undefined.
+   /// The invocations whose address is undefined.
    InvocationMask undefined() const { return undefined_; }
-   /// Whether all fibers reach the same bytes.
-   bool is_uniform() const { return uniform_ && !region_->fiber_bytes; }
+   /// Whether all invocations reach the same bytes.
+   bool is_uniform() const { return uniform_ && !region_->private_bytes; }
 
-   uint64_t pointer(unsigned fiber) const;
+   uint64_t pointer(unsigned invocation) const;
 
-   /// From the address to the end of its memory, which may be nothing.
-   device::Memory rest(unsigned fiber) const
+   /// The bytes from the address to the end of its variable or buffer. Empty if it is out of range.
+   device::Memory memory_from_address(unsigned invocation) const
    {
       if (!uniform_)
-         return locate(fiber);
-      if (!region_->fiber_bytes)
-         return first_rest_;
-      return region_->of_fiber(wave_.first_private + fiber).slice(offset_);
+         return locate(invocation);
+      if (!region_->private_bytes)
+         return first_memory_;
+      return region_->of_invocation(wave_.first_private + invocation).slice(offset_);
    }
 
-   /// Null in a fiber that is not valid.
-   const device::Descriptor* descriptor(unsigned fiber) const;
+   /// Null in a invocation that is not valid.
+   const device::Descriptor* descriptor(unsigned invocation) const;
 
-   /// For an access that does not lie within rest(). Returns only if that is harmless.
-   void report_overrun(unsigned fiber) const;
+   /// Handles an access that does not fit memory_from_address(). It throws a Fault, unless the
+   /// access is robust or the invocation is a helper.
+   void report_overrun(unsigned invocation) const;
 
-   /// Reports a race, if those are looked for.
-   void note(const device::Memory& bytes, RaceDetector::Kind kind, unsigned fiber) const;
+   /// With Options::detect_races, records the access, and throws a Fault if it races.
+   void check_race(const device::Memory& bytes, RaceDetector::Kind kind, unsigned invocation) const;
    bool may_race() const { return may_race_; }
 
 private:
    void check_indices();
-   device::Memory locate(unsigned fiber) const;
+   device::Memory locate(unsigned invocation) const;
 
    Wave& wave_;
    InvocationMask valid_;
    InvocationMask undefined_;
    bool may_race_;
-   bool uniform_ = false; ///< The pointer is, and the next three are set.
+   /// Whether all invocations have the same valid pointer. Only then are the next three set.
+   bool uniform_ = false;
    const Region* region_ = nullptr;
    uint32_t offset_ = 0;
-   device::Memory first_rest_;
+   device::Memory first_memory_;
 };
 
 /// The texel that a storage image instruction names.
 device::TexelPosition texel_position(const Wave& wave, const Step& step,
-                                     const device::ImageView& view, unsigned fiber);
-/// The active fibers in which that position is defined. Any other must be a helper.
+                                     const device::ImageView& view, unsigned invocation);
+/// The active invocations in which that position is defined. Throws a Fault if it is undefined in
+/// one that is no helper.
 InvocationMask check_texel_position(const Wave& wave, const Step& step);
 
 } // namespace halfpipe::interp

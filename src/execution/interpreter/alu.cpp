@@ -1,4 +1,4 @@
-// Arithmetic, by the evaluator that the constant folder uses too.
+// Arithmetic. It uses the same evaluator as the constant folder.
 
 #include "compiler/nir/arithmetic.h"
 #include "compiler/nir/evaluate.h"
@@ -13,8 +13,9 @@ namespace {
 
 using Sources = std::array<Scalar, OpInfo::max_alu_sources>;
 
-/// Definedness follows single bits through what only moves them, so that a word can be packed from
-/// one defined and one undefined half. Any other result is spoilt by any undefined bit.
+/// Which bits of the result are undefined, given that some source has an undefined bit. Operations
+/// that only move or mask bits are tracked bit by bit, so that a word can be packed from one
+/// defined and one undefined half. Any other result is wholly undefined.
 uint64_t undefined_bits(const Instr& alu, unsigned size, const Sources& sources)
 {
    const auto [a, b, c, d] = sources;
@@ -56,9 +57,9 @@ bool divides_integers(Op op)
 
 void undefine_division_by_zero(Wave& wave, const Step& step)
 {
-   for_each_invocation(wave.active, [&](unsigned fiber) {
-      if (wave.registers.bits(step.sources[1], fiber) == 0)
-         wave.registers.set_undefined(step.result, fiber, bit_mask(step.instr->bit_size));
+   for_each_invocation(wave.active, [&](unsigned invocation) {
+      if (wave.registers.bits(step.sources[1], invocation) == 0)
+         wave.registers.set_undefined(step.result, invocation, bit_mask(step.instr->bit_size));
    });
 }
 
@@ -70,12 +71,13 @@ void evaluate_rows(Wave& wave, const Step& step)
    for (unsigned i = 0; i < step.sources.size(); ++i)
       sources[i] = wave.registers.row(step.sources[i]) + first;
 
-   const InvocationMask kept = wave.kept(step.result);
-   uint64_t* row = wave.registers.open(step.result, kept);
+   const InvocationMask preserved = wave.preserved(step.result);
+   uint64_t* row = wave.registers.row_for_write(step.result, preserved);
    device::PerInvocation<uint64_t> spare;
-   evaluate_lanes(step.instr->op, step.detail, sources, (kept ? spare.data() : row) + first, count,
-                  wave.context.float_mode);
-   for_each_invocation(kept ? wave.active : 0, [&](unsigned fiber) { row[fiber] = spare[fiber]; });
+   evaluate_lanes(step.instr->op, step.detail, sources, (preserved ? spare.data() : row) + first,
+                  count, wave.context.float_mode);
+   for_each_invocation(preserved ? wave.active : 0,
+                       [&](unsigned invocation) { row[invocation] = spare[invocation]; });
 }
 
 double round_to_integer(double value, ConversionRounding rounding)
@@ -92,11 +94,11 @@ uint64_t convert(const Instr& instr, uint64_t bits, unsigned from_size, FloatMod
 {
    const unsigned size = instr.bit_size;
    const BaseType to = instr.base_type();
-   const auto rounding = [&](Rounding unless_told) {
+   const auto rounding = [&](Rounding by_default) {
       constexpr Rounding named[] = {Rounding::NearestEven, Rounding::TowardZero, Rounding::Up,
                                     Rounding::Down};
       const auto index = static_cast<unsigned>(instr.rounding());
-      return index ? named[index - 1] : unless_told;
+      return index ? named[index - 1] : by_default;
    };
 
    if (instr.source_type() == BaseType::Float) {
@@ -122,7 +124,7 @@ uint64_t convert(const Instr& instr, uint64_t bits, unsigned from_size, FloatMod
 
 void execute_alu(Wave& wave, const Step& step)
 {
-   Registers& registers = wave.registers;
+   RegisterFile& registers = wave.registers;
    uint64_t words[OpInfo::max_alu_sources] = {};
    bool uniform = true;
    for (unsigned i = 0; uniform && i < step.sources.size(); ++i) {
@@ -136,12 +138,12 @@ void execute_alu(Wave& wave, const Step& step)
       evaluate_rows(wave, step);
    }
 
-   for_each_invocation(wave.undefined_sources(step), [&](unsigned fiber) {
+   for_each_invocation(wave.undefined_sources(step), [&](unsigned invocation) {
       Sources sources;
       for (unsigned i = 0; i < step.sources.size(); ++i)
-         sources[i] = registers.read(step.sources[i], fiber);
+         sources[i] = registers.read(step.sources[i], invocation);
       const uint64_t bits = undefined_bits(*step.instr, step.detail, sources);
-      registers.set_undefined(step.result, fiber, bits & bit_mask(step.instr->bit_size));
+      registers.set_undefined(step.result, invocation, bits & bit_mask(step.instr->bit_size));
    });
    if (divides_integers(step.instr->op))
       undefine_division_by_zero(wave, step);
@@ -149,27 +151,28 @@ void execute_alu(Wave& wave, const Step& step)
 
 void execute_pointer_sum(Wave& wave, const Step& step)
 {
-   Registers& registers = wave.registers;
+   RegisterFile& registers = wave.registers;
    const uint64_t stride = registers.bits(step.sources[2], 0);
-   const auto sum = [&](unsigned fiber) {
-      return registers.bits(step.sources[0], fiber) +
-             sign_extend(registers.bits(step.sources[1], fiber), step.detail) * stride;
+   const auto sum = [&](unsigned invocation) {
+      return registers.bits(step.sources[0], invocation) +
+             sign_extend(registers.bits(step.sources[1], invocation), step.detail) * stride;
    };
    if (wave.has_uniform_sources(step))
       return wave.write(step.result, {sum(0)});
 
-   uint64_t* row = registers.open(step.result, wave.kept(step.result));
-   for_each_invocation(wave.active, [&](unsigned fiber) { row[fiber] = sum(fiber); });
-   for_each_invocation(wave.undefined_sources(step), [&](unsigned fiber) {
-      registers.set_undefined(step.result, fiber, all_bits);
+   uint64_t* row = registers.row_for_write(step.result, wave.preserved(step.result));
+   for_each_invocation(wave.active,
+                       [&](unsigned invocation) { row[invocation] = sum(invocation); });
+   for_each_invocation(wave.undefined_sources(step), [&](unsigned invocation) {
+      registers.set_undefined(step.result, invocation, all_bits);
    });
 }
 
 void execute_conversion(Wave& wave, const Step& step)
 {
    const unsigned from_size = wave.context.shader[step.instr->source(0)].bit_size;
-   wave.write_each(step, wave.has_uniform_sources(step), [&](unsigned fiber, Scalar* result) {
-      const Scalar source = wave.registers.read(step.sources[0], fiber);
+   wave.write_each(step, wave.has_uniform_sources(step), [&](unsigned invocation, Scalar* result) {
+      const Scalar source = wave.registers.read(step.sources[0], invocation);
       *result = Scalar::of(convert(*step.instr, source.bits, from_size, wave.context.float_mode),
                            source.undefined);
    });

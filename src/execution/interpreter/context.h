@@ -1,4 +1,4 @@
-// What all the waves of one stage share.
+// What all the waves of one shader share.
 
 #pragma once
 

@@ -15,8 +15,11 @@ uint32_t or_else(uint32_t size, uint32_t otherwise)
 
 uint32_t subgroup_size_of(const nir::ShaderInfo& info, const PipelineKey& key)
 {
-   if (info.stage == Stage::Vertex)
-      return vertex_wave_size;
+   switch (info.stage) {
+   case Stage::Vertex: return vertex_wave_size;
+   case Stage::Fragment:
+   case Stage::Compute: break;
+   }
    return or_else(info.subgroup_size, or_else(key.subgroup_size, device::max_batch_size));
 }
 
@@ -35,21 +38,22 @@ public:
       context_.launch = launch;
       context_.workgroup_size =
          info.workgroup_size[0] ? info.workgroup_size : launch.grid.workgroup_size;
-      make_waves(info.stage == Stage::Compute ? count_invocations() : context_.wave_size);
+      make_waves(has_workgroups(info.stage) ? count_invocations() : context_.wave_size);
       context_.regions.bind(*launch.bindings);
       context_.races.start_launch();
       context_.preamble_slots.clear();
       needs_preamble_ = bool(context_.shader.preamble);
    }
 
-   /// Runs a batch of vertices or quads, and returns the fibers that were killed.
-   InvocationMask run_batch(Work work, unsigned fibers)
+   /// Runs a batch of vertices or quads, and returns the invocations that were killed.
+   InvocationMask run_batch(Work work, unsigned invocations)
    {
+      assert(invocations <= device::max_batch_size);
       run_preamble();
       InvocationMask killed = 0;
       Wave& wave = *waves_.front();
-      for (; work.first < fibers; work.first += context_.wave_size) {
-         work.count = std::min(context_.wave_size, fibers - work.first);
+      for (; work.first < invocations; work.first += context_.wave_size) {
+         work.count = std::min(context_.wave_size, invocations - work.first);
          context_.races.start_workgroup();
          wave.start(context_.shader.entry_point, work);
          load_input_variables(wave);
@@ -68,16 +72,18 @@ public:
       context_.races.start_workgroup();
       const uint32_t size = context_.wave_size;
       unsigned waiting = 0;
-      for (uint32_t first = 0; first < fibers_; first += size) {
+      for (uint32_t first = 0; first < invocations_; first += size) {
          Wave& wave = *waves_[first / size % waves_.size()];
-         wave.start(context_.shader.entry_point,
-                    {.first = first, .count = std::min(size, fibers_ - first), .workgroup = id});
+         wave.start(
+            context_.shader.entry_point,
+            {.first = first, .count = std::min(size, invocations_ - first), .workgroup = id});
          waiting += wave.run() == Wave::State::AtBarrier;
       }
       while (waiting) {
-         if (waiting != waves_.size())
-            fault(Cause::DivergentBarrier,
-                  "compute shader: a barrier waits for a wave that has ended");
+         if (waiting != waves_.size()) {
+            fault(Cause::DivergentBarrier, "{} shader: a barrier waits for a wave that has ended",
+                  stage_name(context_.shader.info.stage));
+         }
          context_.races.pass_barrier();
          waiting = 0;
          for (const std::unique_ptr<Wave>& wave : waves_)
@@ -96,18 +102,18 @@ private:
       return count;
    }
 
-   /// Without a barrier, one wave can stand for all in turn.
-   void make_waves(uint32_t fibers)
+   /// Without a barrier, each wave ends before the next one starts, so they can all reuse one Wave.
+   void make_waves(uint32_t invocations)
    {
-      const uint32_t width = std::min(fibers, context_.wave_size);
-      const uint32_t count = context_.program.has_barrier ? div_round_up(fibers, width) : 1;
+      const uint32_t width = std::min(invocations, context_.wave_size);
+      const uint32_t count = context_.program.has_barrier ? div_round_up(invocations, width) : 1;
       context_.regions.reserve(count * width, context_.launch.grid.extra_shared_bytes);
-      if (fibers == fibers_)
+      if (invocations == invocations_)
          return;
       waves_.clear();
       for (uint32_t i = 0; i < count; ++i)
          waves_.push_back(std::make_unique<Wave>(context_, width, i * width));
-      fibers_ = fibers;
+      invocations_ = invocations;
    }
 
    void run_preamble()
@@ -120,7 +126,7 @@ private:
 
    Context context_;
    std::vector<std::unique_ptr<Wave>> waves_;
-   uint32_t fibers_ = 0;
+   uint32_t invocations_ = 0;
    bool needs_preamble_ = false;
 };
 
@@ -130,50 +136,50 @@ public:
       : unit_(std::move(unit)), options_(options), interface_(describe(unit_))
    {
       for (const nir::Shader& shader : unit_.shaders)
-         stages_[unsigned(shader.info.stage)].emplace(unit_, shader, interface_, options_);
+         stages_[shader.info.stage].emplace(unit_, shader, interface_, options_);
    }
 
    const device::ShaderInterface& interface() const override { return interface_; }
 
    void begin(const device::Launch& launch) override
    {
-      for (std::optional<StageRunner>& stage : stages_) {
-         if (stage)
-            stage->begin(launch);
+      for (const nir::Shader& shader : unit_.shaders) {
+         stages_[shader.info.stage]->begin(launch);
       }
    }
 
    void shade_vertices(std::span<const device::VertexInput> inputs,
                        std::span<device::Vertex> outputs) override
    {
-      runner(Stage::Vertex, "vertex")
+      assert(inputs.size() == outputs.size());
+      runner(Stage::Vertex)
          .run_batch({.vertex_inputs = inputs.data(), .vertices = outputs.data()}, inputs.size());
    }
 
    void shade_quads(const device::QuadBatch& batch, device::QuadOutputs& outputs) override
    {
-      outputs.killed = runner(Stage::Fragment, "fragment")
+      outputs.killed = runner(Stage::Fragment)
                           .run_batch({.quads = &batch, .quad_outputs = &outputs}, batch.size());
    }
 
    void run_workgroup(const device::Uvec3& id) override
    {
-      runner(Stage::Compute, "compute").run_workgroup(id);
+      runner(Stage::Compute).run_workgroup(id);
    }
 
 private:
-   StageRunner& runner(Stage stage, const char* name)
+   StageRunner& runner(Stage stage)
    {
-      std::optional<StageRunner>& found = stages_[unsigned(stage)];
+      std::optional<StageRunner>& found = stages_[stage];
       if (!found)
-         fail("the pipeline has no {} shader", name);
+         fail("the pipeline has no {} shader", stage_name(stage));
       return *found;
    }
 
    const pipeline::Unit unit_;
    const Options options_;
    const device::ShaderInterface interface_;
-   std::array<std::optional<StageRunner>, 3> stages_;
+   PerStage<std::optional<StageRunner>> stages_;
 };
 
 } // namespace
@@ -183,7 +189,7 @@ Context::Context(const pipeline::Unit& unit, const nir::Shader& shader,
    : shader(shader), key(unit.key), interface(interface), options(options),
      float_mode(options.float_mode.value_or(shader.options.target.float_mode)),
      subgroup_size(subgroup_size_of(shader.info, key)),
-     wave_size(or_else(options.wave_sizes[unsigned(shader.info.stage)], subgroup_size)),
+     wave_size(or_else(options.wave_sizes[shader.info.stage], subgroup_size)),
      regions(shader, unit.descriptors), program(shader, regions, key, options.hook),
      inputs(interface_fields(shader, nir::Mode::Input)),
      outputs(interface_fields(shader, nir::Mode::Output))
@@ -195,7 +201,7 @@ Options matching(const CompiledPipeline& code, Options options)
 {
    for (const halfpipe::Program& program : code.programs) {
       if (!program.binning)
-         options.wave_sizes[unsigned(program.stage)] = program.wave_size;
+         options.wave_sizes[program.stage] = program.wave_size;
    }
    return options;
 }

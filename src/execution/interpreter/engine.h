@@ -5,6 +5,7 @@
 
 #include "execution/device/engine.h"
 #include "pipeline/pipeline.h"
+#include "util/stage.h"
 
 #include <memory>
 
@@ -15,16 +16,17 @@ class Hook;
 struct Options {
    /// By default, that of each shader's own options.
    std::optional<nir::FloatMode> float_mode;
-   /// By Stage: 64 or 128. With 0, a wave is as large as the subgroup.
-   std::array<uint32_t, 3> wave_sizes{};
+   /// 64 or 128. With 0, a wave is as large as the subgroup.
+   PerStage<uint32_t> wave_sizes;
    /// A wave that executes more instructions than this is stopped as endless.
    uint64_t step_limit = 50'000'000;
-   /// Stop at two accesses to the same byte that nothing orders, if either changes it.
+   /// Throw a Fault at a data race, as races.h defines it.
    bool detect_races = false;
    Hook* hook = nullptr; ///< Must outlive the engine.
 };
 
-/// Options under which fibers, waves and atomics run in the same order as in this machine code.
+/// Takes the wave sizes from `code`, so that invocations and their atomics run in the same order as
+/// in the simulator.
 Options matching(const CompiledPipeline& code, Options options = {});
 
 /// The shaders must be valid. Until they are linked, a varying's slot is 4 * location + component.

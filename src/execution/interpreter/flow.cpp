@@ -1,4 +1,4 @@
-// The steps that steer a wave.
+// Control flow, as changes to a wave's masks. wave.h has an example.
 
 #include "execution/interpreter/steps.h"
 #include "execution/interpreter/wave.h"
@@ -6,23 +6,26 @@
 namespace halfpipe::interp {
 namespace {
 
-void move(Wave& wave, Slot to, Slot from, InvocationMask kept)
+/// Copies a register in the active invocations. The copy stays uniform where it can.
+void move(Wave& wave, Register to, Register from, InvocationMask preserved)
 {
-   Registers& registers = wave.registers;
+   RegisterFile& registers = wave.registers;
    const bool uniform = registers.is_uniform(from);
-   const bool agrees = uniform && registers.is_uniform(to) && !(registers.undefined(to) & kept) &&
+   const bool agrees = uniform && registers.is_uniform(to) &&
+                       !(registers.undefined(to) & preserved) &&
                        registers.bits(to, 0) == registers.bits(from, 0);
-   if (uniform && (!kept || agrees)) {
+   if (uniform && (!preserved || agrees)) {
       registers.fill(to, registers.bits(from, 0));
-   } else if (!kept) {
-      std::copy_n(registers.row(from), wave.work.count, registers.open(to, 0));
+   } else if (!preserved) {
+      std::copy_n(registers.row(from), wave.work.count, registers.row_for_write(to, 0));
    } else {
       const uint64_t* source = registers.row(from);
-      uint64_t* row = registers.open(to, kept);
-      for_each_invocation(wave.active, [&](unsigned fiber) { row[fiber] = source[fiber]; });
+      uint64_t* row = registers.row_for_write(to, preserved);
+      for_each_invocation(wave.active,
+                          [&](unsigned invocation) { row[invocation] = source[invocation]; });
    }
-   for_each_invocation(registers.undefined(from) & wave.active, [&](unsigned fiber) {
-      registers.set_undefined(to, fiber, registers.read(from, fiber).undefined);
+   for_each_invocation(registers.undefined(from) & wave.active, [&](unsigned invocation) {
+      registers.set_undefined(to, invocation, registers.read(from, invocation).undefined);
    });
 }
 
@@ -38,14 +41,15 @@ void check_step_limit(const Wave& wave)
 
 void execute_move(Wave& wave, const Step& step)
 {
-   move(wave, step.result, step.sources[0], wave.kept(step.result));
+   move(wave, step.result, step.sources[0], wave.preserved(step.result));
 }
 
-/// For a phi after a construct, which already holds the values of the fibers that wait there.
-void execute_move_and_join(Wave& wave, const Step& step)
+/// Writes a phi that follows a construct. The phi already holds the values of the invocations that
+/// left earlier, and those must be preserved.
+void execute_exit_move(Wave& wave, const Step& step)
 {
    move(wave, step.result, step.sources[0],
-        wave.kept(step.result) | wave.constructs[step.detail].waiting);
+        wave.preserved(step.result) | wave.constructs[step.detail].waiting);
 }
 
 void execute_if(Wave& wave, const Step& step)
@@ -65,7 +69,7 @@ void execute_break(Wave& wave, const Step& step)
    wave.constructs[step.detail].waiting |= std::exchange(wave.active, 0);
 }
 
-void execute_join(Wave& wave, const Step& step)
+void execute_reconverge(Wave& wave, const Step& step)
 {
    wave.active = std::exchange(wave.constructs[step.detail].waiting, 0) & wave.running;
 }
@@ -91,7 +95,7 @@ void execute_call(Wave& wave, const Step& step)
 
 void execute_return(Wave& wave, const Step&)
 {
-   wave.active = wave.running; // The join that follows a call narrows it again.
+   wave.active = wave.running; // After a call, the next step restores the caller's mask.
    if (wave.return_steps.empty()) {
       wave.state = Wave::State::Ended;
       return;
@@ -102,11 +106,11 @@ void execute_return(Wave& wave, const Step&)
 
 void execute_kill(Wave& wave, const Step& step)
 {
-   const InvocationMask fibers = wave.test(step.sources[0]);
-   wave.killed |= fibers;
-   wave.helpers |= fibers;
+   const InvocationMask invocations = wave.test(step.sources[0]);
+   wave.killed |= invocations;
+   wave.helpers |= invocations;
    const bool stays = step.instr->op == nir::Op::demote_if && wave.context.program.needs_helpers;
-   wave.end_fibers(stays ? 0 : fibers);
+   wave.end_invocations(stays ? 0 : invocations);
 }
 
 void execute_barrier(Wave& wave, const Step& step)
@@ -117,7 +121,7 @@ void execute_barrier(Wave& wave, const Step& step)
       fault(Cause::DivergentBarrier, "waits for invocation {}, which does not come",
             wave.work.first + lowest_invocation(wave.running & ~wave.active));
    }
-   if (wave.context.shader.info.stage == Stage::Compute)
+   if (has_workgroups(wave.stage()))
       wave.state = Wave::State::AtBarrier;
 }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/nir/control_flow.h"
 #include "util/error.h"
+#include "util/stage.h"
 
 namespace halfpipe::interp {
 
@@ -9,7 +10,8 @@ using namespace nir;
 
 namespace {
 
-/// A bit for each OutputKind that the code refers to. A block declares built-ins that it does not.
+/// A bit for each OutputKind that the code refers to. The variables alone do not tell, since a
+/// block such as gl_PerVertex also declares built-ins that are never used.
 uint32_t named_outputs(const Shader& shader)
 {
    uint32_t kinds = 1 << unsigned(OutputKind::Generic);
@@ -24,9 +26,9 @@ uint32_t named_outputs(const Shader& shader)
    return kinds;
 }
 
-class Describer {
+class InterfaceBuilder {
 public:
-   explicit Describer(const PipelineKey& key) : key_(key) {}
+   explicit InterfaceBuilder(const PipelineKey& key) : key_(key) {}
 
    void add(const Shader& shader)
    {
@@ -43,7 +45,7 @@ public:
             add_intrinsic(shader, instr);
       });
 
-      if (stage_ == Stage::Compute) {
+      if (has_workgroups(stage_)) {
          result_.workgroup_size = shader.info.workgroup_size;
          result_.shared_bytes = shader.info.shared_bytes;
       }
@@ -80,8 +82,11 @@ private:
    void add_input(const InterfaceField& field, unsigned bit_size)
    {
       const uint32_t last = field.slot + (bit_size == 64);
-      if (stage_ == Stage::Vertex)
-         return use_attribute(last);
+      switch (input_source(stage_)) {
+      case InputSource::None: return;
+      case InputSource::Attributes: return use_attribute(last);
+      case InputSource::Varyings: break;
+      }
       use(barycentric_for(field.interface, sampling_for(field.interface, key_)));
       if (field.interface.kind == OutputKind::Generic) {
          use_slot(field.slot);
@@ -91,7 +96,8 @@ private:
 
    void add_output_variable(const InterfaceField& field, unsigned bit_size)
    {
-      if (stage_ == Stage::Fragment && field.interface.kind == OutputKind::Generic) {
+      if (output_target(stage_) == OutputTarget::Attachments &&
+          field.interface.kind == OutputKind::Generic) {
          result_.color_outputs |= attachments_for(field.slot / 4, key_);
          return;
       }
@@ -99,15 +105,22 @@ private:
       add_output(field.interface.kind, field.slot + (bit_size == 64));
    }
 
+   void add_generic_output(uint32_t slot)
+   {
+      switch (output_target(stage_)) {
+      case OutputTarget::None: break;
+      case OutputTarget::Varyings: use_slot(slot); break;
+      case OutputTarget::Attachments:
+         if (slot / 4 < device::max_color_attachments)
+            result_.color_outputs |= 1 << slot / 4;
+         break;
+      }
+   }
+
    void add_output(OutputKind kind, uint32_t slot)
    {
       switch (kind) {
-      case OutputKind::Generic:
-         if (stage_ == Stage::Vertex)
-            use_slot(slot);
-         else if (slot / 4 < device::max_color_attachments)
-            result_.color_outputs |= 1 << slot / 4;
-         break;
+      case OutputKind::Generic: add_generic_output(slot); break;
       case OutputKind::ClipDistance: result_.clip_distances |= 1 << slot % 32; break;
       case OutputKind::CullDistance: result_.cull_distances |= 1 << slot % 32; break;
       case OutputKind::Depth: result_.writes_depth = true; break;
@@ -144,7 +157,8 @@ private:
          shader.accessed_modes(instr).has_any(Mode::Ssbo | Mode::Global | Mode::Image);
    }
 
-   /// Until linking has given one a slot that the rasterizer can fill, it takes any that is free.
+   /// A generated varying takes the slot that linking chose, if the rasterizer can fill that one.
+   /// Otherwise it takes the first free slot.
    void place_generated_varyings(const ShaderInfo& info)
    {
       for (unsigned kind = 0; kind < info.generated_varyings.size(); ++kind) {
@@ -163,7 +177,7 @@ private:
    }
 
    const PipelineKey& key_;
-   Stage stage_ = Stage::Vertex;
+   Stage stage_{}; ///< Of the shader that is being added.
    device::ShaderInterface result_;
    std::vector<bool> used_slots_;
    unsigned generated_ = 0;
@@ -216,10 +230,10 @@ std::optional<GeneratedVarying::Kind> generated_by(const Instr& instr, const Pip
 
 device::ShaderInterface describe(const pipeline::Unit& unit)
 {
-   Describer describer(unit.key);
+   InterfaceBuilder builder(unit.key);
    for (const Shader& shader : unit.shaders)
-      describer.add(shader);
-   return describer.finish();
+      builder.add(shader);
+   return builder.finish();
 }
 
 } // namespace halfpipe::interp

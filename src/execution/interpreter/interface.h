@@ -1,5 +1,5 @@
-// What the shaders of a unit exchange with the fixed functions, whether through variables or
-// through the instructions that replace them.
+// What the shaders of a unit exchange with the device's fixed functions. It is found from the input
+// and output variables, or from the instructions that lowering puts in their place.
 
 #pragma once
 
@@ -24,7 +24,7 @@ nir::Sampling sampling_for(const nir::Interface& interface, const PipelineKey& k
 /// A bit for each attachment that a colour output variable at this location reaches.
 uint32_t attachments_for(uint32_t location, const PipelineKey& key);
 
-/// The value that a system value reads, if it is one that the rasterizer makes.
+/// If the instruction reads a value that the rasterizer generates, which one.
 std::optional<GeneratedVarying::Kind> generated_by(const nir::Instr& instr, const PipelineKey& key);
 
 device::ShaderInterface describe(const pipeline::Unit& unit);

@@ -1,5 +1,5 @@
-// System values, and the other instructions without sources that read what a wave was launched
-// with.
+// The instructions that read what a wave was launched with: system values, attributes and flat
+// inputs.
 
 #include "execution/interpreter/stage_io.h"
 #include "execution/interpreter/steps.h"
@@ -36,21 +36,22 @@ float frag_coord(const Wave& wave, unsigned at, unsigned axis)
    return context.shader.info.pixel_center_integer ? position - 0.5f : position;
 }
 
-InvocationMask subgroup_mask(Op op, unsigned fiber)
+InvocationMask subgroup_mask(Op op, unsigned invocation)
 {
    switch (op) {
-   case Op::load_subgroup_eq_mask: return invocation_bit(fiber);
-   case Op::load_subgroup_ge_mask: return ~device::first_invocations(fiber);
-   case Op::load_subgroup_gt_mask: return ~device::first_invocations(fiber + 1);
-   case Op::load_subgroup_le_mask: return device::first_invocations(fiber + 1);
-   default: return device::first_invocations(fiber);
+   case Op::load_subgroup_eq_mask: return invocation_bit(invocation);
+   case Op::load_subgroup_ge_mask: return ~device::first_invocations(invocation);
+   case Op::load_subgroup_gt_mask: return ~device::first_invocations(invocation + 1);
+   case Op::load_subgroup_le_mask: return device::first_invocations(invocation + 1);
+   default: return device::first_invocations(invocation);
    }
 }
 
-uint32_t fragment_value(const Wave& wave, const Instr& instr, unsigned component, unsigned fiber)
+uint32_t fragment_value(const Wave& wave, const Instr& instr, unsigned component,
+                        unsigned invocation)
 {
    const device::QuadBatch& quads = *wave.work.quads;
-   const unsigned at = wave.work.first + fiber;
+   const unsigned at = wave.work.first + invocation;
    switch (instr.op) {
    case Op::load_frag_coord: return bits_of(frag_coord(wave, at, component));
    case Op::load_frag_coord_fixed: return component ? quads.y[at] : quads.x[at];
@@ -70,9 +71,9 @@ uint32_t fragment_value(const Wave& wave, const Instr& instr, unsigned component
    }
 }
 
-std::optional<uint32_t> vertex_value(const Wave& wave, Op op, unsigned fiber)
+std::optional<uint32_t> vertex_value(const Wave& wave, Op op, unsigned invocation)
 {
-   const device::VertexInput& input = wave.work.vertex_inputs[wave.work.first + fiber];
+   const device::VertexInput& input = wave.work.vertex_inputs[wave.work.first + invocation];
    switch (op) {
    case Op::load_vertex_index: return input.vertex_index;
    case Op::load_instance_id: return input.instance;
@@ -81,12 +82,12 @@ std::optional<uint32_t> vertex_value(const Wave& wave, Op op, unsigned fiber)
    }
 }
 
-std::optional<uint32_t> compute_value(const Wave& wave, Op op, unsigned axis, unsigned fiber)
+std::optional<uint32_t> compute_value(const Wave& wave, Op op, unsigned axis, unsigned invocation)
 {
    const Context& context = wave.context;
    const device::Grid& grid = context.launch.grid;
    const device::Uvec3& size = context.workgroup_size;
-   const uint32_t index = wave.work.first + fiber;
+   const uint32_t index = wave.work.first + invocation;
    switch (op) {
    case Op::load_local_invocation_id: return local_id(context, index, axis);
    case Op::load_local_invocation_index: return index;
@@ -104,8 +105,9 @@ std::optional<uint32_t> compute_value(const Wave& wave, Op op, unsigned axis, un
    }
 }
 
-/// Those that any stage may read.
-std::optional<uint32_t> common_value(const Wave& wave, Op op, unsigned component, unsigned fiber)
+/// The system values that any stage may read.
+std::optional<uint32_t> common_value(const Wave& wave, Op op, unsigned component,
+                                     unsigned invocation)
 {
    const device::Launch& launch = wave.context.launch;
    switch (op) {
@@ -114,39 +116,51 @@ std::optional<uint32_t> common_value(const Wave& wave, Op op, unsigned component
    case Op::load_base_vertex: return launch.base_vertex;
    case Op::load_base_instance: return launch.base_instance;
    case Op::load_framebuffer_height: return bits_of(static_cast<float>(launch.framebuffer_height));
-   case Op::is_helper_invocation: return has_invocation(wave.helpers, fiber);
+   case Op::is_helper_invocation: return has_invocation(wave.helpers, invocation);
    case Op::load_subgroup_size: return wave.context.subgroup_size;
-   case Op::load_subgroup_invocation: return fiber;
+   case Op::load_subgroup_invocation: return invocation;
    case Op::load_subgroup_eq_mask:
    case Op::load_subgroup_ge_mask:
    case Op::load_subgroup_gt_mask:
    case Op::load_subgroup_le_mask:
    case Op::load_subgroup_lt_mask:
-      return (subgroup_mask(op, fiber) & device::first_invocations(wave.context.subgroup_size)) >>
+      return (subgroup_mask(op, invocation) &
+              device::first_invocations(wave.context.subgroup_size)) >>
              32 * component;
    default: return std::nullopt;
    }
 }
 
-Word launch_value(const Wave& wave, const Instr& instr, unsigned component, unsigned fiber)
+Word fragment_input(const Wave& wave, const Instr& instr, unsigned component, unsigned invocation)
 {
-   if (const auto value = common_value(wave, instr.op, component, fiber))
-      return Word::of(*value);
-   if (wave.work.quads) {
-      if (instr.op == Op::load_flat_input)
-         return read_flat_input(wave, instr.slot(), fiber);
-      if (const auto kind = generated_by(instr, wave.context.key))
-         return read_generated(wave, *kind, fiber);
-      return Word::of(fragment_value(wave, instr, component, fiber));
-   }
-   if (wave.work.vertices && instr.op == Op::load_attribute)
-      return read_attribute(wave, instr.slot(), fiber);
+   if (instr.op == Op::load_flat_input)
+      return read_flat_input(wave, instr.slot(), invocation);
+   if (const auto kind = generated_by(instr, wave.context.key))
+      return read_generated(wave, *kind, invocation);
+   return Word::of(fragment_value(wave, instr, component, invocation));
+}
 
-   std::optional<uint32_t> value;
-   if (wave.work.vertices)
-      value = vertex_value(wave, instr.op, fiber);
-   else if (wave.context.shader.info.stage == Stage::Compute)
-      value = compute_value(wave, instr.op, component, fiber);
+Word launch_value(const Wave& wave, const Instr& instr, unsigned component, unsigned invocation)
+{
+   std::optional<uint32_t> value = common_value(wave, instr.op, component, invocation);
+   if (value)
+      return Word::of(*value);
+
+   // A preamble has neither vertices nor quads to read from.
+   switch (wave.stage()) {
+   case Stage::Vertex:
+      if (!wave.work.vertices)
+         break;
+      if (instr.op == Op::load_attribute)
+         return read_attribute(wave, instr.slot(), invocation);
+      value = vertex_value(wave, instr.op, invocation);
+      break;
+   case Stage::Fragment:
+      if (wave.work.quads)
+         return fragment_input(wave, instr, component, invocation);
+      break;
+   case Stage::Compute: value = compute_value(wave, instr.op, component, invocation); break;
+   }
    if (!value)
       unsupported("the interpreter cannot run {} here", instr.info().name);
    return Word::of(*value);
@@ -158,9 +172,9 @@ void execute_launch_value(Wave& wave, const Step& step)
 {
    const Instr& instr = *step.instr;
    const unsigned first = instr.has_index(Index::component) ? instr.component() : 0;
-   wave.write_each(step, !instr.is(Trait::Divergent), [&](unsigned fiber, Scalar* results) {
+   wave.write_each(step, !instr.is(Trait::Divergent), [&](unsigned invocation, Scalar* results) {
       for (unsigned i = 0; i < instr.num_components; ++i) {
-         const Word word = launch_value(wave, instr, first + i, fiber);
+         const Word word = launch_value(wave, instr, first + i, invocation);
          results[i] = Scalar::of(word.bits, word.undefined);
       }
    });
@@ -168,8 +182,8 @@ void execute_launch_value(Wave& wave, const Step& step)
 
 void execute_sample_offset(Wave& wave, const Step& step)
 {
-   wave.write_each(step, wave.has_uniform_sources(step), [&](unsigned fiber, Scalar* results) {
-      const auto offset = sample_offset(wave, wave.registers.read(step.sources[0], fiber));
+   wave.write_each(step, wave.has_uniform_sources(step), [&](unsigned invocation, Scalar* results) {
+      const auto offset = sample_offset(wave, wave.registers.read(step.sources[0], invocation));
       for (unsigned i = 0; i < 2; ++i)
          results[i] = offset ? Scalar{bits_of((*offset)[i])} : undefined_scalar;
    });

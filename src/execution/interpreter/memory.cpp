@@ -1,5 +1,5 @@
-// Loads, stores, copies and atomics, through derefs or lowered. Fibers take their turns lowest
-// first, and undefined bits are carried through memory.
+// Loads, stores, copies and atomics, whether through derefs or lowered. The invocations of a wave
+// access memory in order, lowest first. Memory remembers which of its bits are undefined.
 
 #include "execution/interpreter/addressing.h"
 #include "execution/interpreter/steps.h"
@@ -8,11 +8,12 @@ namespace halfpipe::interp {
 
 using namespace nir;
 using device::Memory;
-using Visit = RaceDetector::Kind;
+using AccessKind = RaceDetector::Kind;
 
 namespace {
 
-/// The bytes that a lowered load has promised to stay within. The backend may hold only those.
+/// The range of bytes that a lowered load declares. The backend may make only those available, so a
+/// read outside them is undefined.
 std::pair<uint64_t, uint64_t> promised_range(const Instr& load)
 {
    if (load.has_index(Index::range_end) && load.range_end())
@@ -20,14 +21,14 @@ std::pair<uint64_t, uint64_t> promised_range(const Instr& load)
    return {0, UINT64_MAX};
 }
 
-Visit kind_of_store(const Memory& to, const Scalar& value)
+AccessKind kind_of_store(const Memory& to, const Scalar& value)
 {
    const bool same = to.load(0, to.size) == value.bits && !to.is_undefined(0, to.size);
-   return same ? Visit::Rewrite : Visit::Write;
+   return same ? AccessKind::SilentWrite : AccessKind::Write;
 }
 
-/// A helper's stores have no effect, but it still needs its own variables.
-InvocationMask storing_fibers(const Wave& wave, const Addressing& addressing)
+/// A helper invocation must not write memory that others can see. It does write its own variables.
+InvocationMask storing_invocations(const Wave& wave, const Addressing& addressing)
 {
    const bool own = (Mode::Function | Mode::Private | Mode::Output).has(addressing.address.mode);
    return addressing.valid() & (own ? wave.active : ~wave.helpers);
@@ -55,11 +56,12 @@ uint64_t combine(AtomicOp op, unsigned size, uint64_t old, uint64_t data, uint64
 
 void execute_descriptor(Wave& wave, const Step& step)
 {
-   const Regions::Run table = wave.context.regions.table(step.instr->table());
-   wave.write_each(step, wave.has_uniform_sources(step), [&](unsigned fiber, Scalar* result) {
-      const Scalar entry = wave.registers.read(step.sources[0], fiber);
-      *result = Scalar::of(entry.bits < table.count ? table.first + entry.bits : Regions::nowhere,
-                           entry.undefined);
+   const Regions::Range table = wave.context.regions.table(step.instr->table());
+   wave.write_each(step, wave.has_uniform_sources(step), [&](unsigned invocation, Scalar* result) {
+      const Scalar entry = wave.registers.read(step.sources[0], invocation);
+      *result =
+         Scalar::of(entry.bits < table.count ? table.first + entry.bits : Regions::null_region,
+                    entry.undefined);
    });
 }
 
@@ -72,28 +74,29 @@ void execute_load(Wave& wave, const Step& step)
    const auto [begin, end] = promised_range(load);
    const bool uniform = addressing.is_uniform() && !addressing.may_race();
 
-   wave.write_each(step, uniform, [&, begin = begin, end = end](unsigned fiber, Scalar* results) {
-      const Memory memory = addressing.rest(fiber);
-      for (unsigned i = 0, at = 0; i < load.num_components; ++i, at += stride) {
-         if (!memory.contains(at, bytes)) {
-            addressing.report_overrun(fiber);
-            results[i] =
-               Scalar::of(0, has_invocation(addressing.undefined(), fiber) ||
-                                addressing.address.protection == Address::Protection::None);
-            continue;
+   wave.write_each(
+      step, uniform, [&, begin = begin, end = end](unsigned invocation, Scalar* results) {
+         const Memory memory = addressing.memory_from_address(invocation);
+         for (unsigned i = 0, at = 0; i < load.num_components; ++i, at += stride) {
+            if (!memory.contains(at, bytes)) {
+               addressing.report_overrun(invocation);
+               results[i] =
+                  Scalar::of(0, has_invocation(addressing.undefined(), invocation) ||
+                                   addressing.address.robustness == Address::Robustness::None);
+               continue;
+            }
+            results[i] = {memory.load(at, bytes), memory.undefined_bits(at, bytes)};
+            if (load.bit_size == 1)
+               results[i] = Scalar::of(results[i].bits != 0, results[i].undefined != 0);
+            if (end != UINT64_MAX) {
+               const uint64_t offset = (addressing.pointer(invocation) & UINT32_MAX) + at;
+               if (offset < begin || offset >= end)
+                  results[i].undefined = all_bits;
+            }
+            if (addressing.may_race())
+               addressing.check_race(memory.slice(at, bytes), AccessKind::Read, invocation);
          }
-         results[i] = {memory.load(at, bytes), memory.undefined_bits(at, bytes)};
-         if (load.bit_size == 1)
-            results[i] = Scalar::of(results[i].bits != 0, results[i].undefined != 0);
-         if (end != UINT64_MAX) {
-            const uint64_t offset = (addressing.pointer(fiber) & UINT32_MAX) + at;
-            if (offset < begin || offset >= end)
-               results[i].undefined = all_bits;
-         }
-         if (addressing.may_race())
-            addressing.note(memory.slice(at, bytes), Visit::Read, fiber);
-      }
-   });
+      });
 }
 
 void execute_store(Wave& wave, const Step& step)
@@ -102,15 +105,15 @@ void execute_store(Wave& wave, const Step& step)
    const unsigned bytes = addressing.address.bytes;
    const unsigned stride = addressing.address.stride;
    const unsigned first = step.instr->op == Op::store_array ? 1 : step.instr->info().num_sources;
-   for_each_invocation(storing_fibers(wave, addressing), [&](unsigned fiber) {
-      const Memory memory = addressing.rest(fiber);
+   for_each_invocation(storing_invocations(wave, addressing), [&](unsigned invocation) {
+      const Memory memory = addressing.memory_from_address(invocation);
       for (unsigned i = first, at = 0; i < step.sources.size(); ++i, at += stride) {
          if (!memory.contains(at, bytes))
-            return addressing.report_overrun(fiber);
-         const Scalar value = wave.registers.read(step.sources[i], fiber);
+            return addressing.report_overrun(invocation);
+         const Scalar value = wave.registers.read(step.sources[i], invocation);
          if (addressing.may_race()) {
             const Memory element = memory.slice(at, bytes);
-            addressing.note(element, kind_of_store(element, value), fiber);
+            addressing.check_race(element, kind_of_store(element, value), invocation);
          }
          memory.store_partial(at, bytes, value.bits, value.undefined);
       }
@@ -121,16 +124,16 @@ void execute_copy(Wave& wave, const Step& step)
 {
    const Addressing destination(wave, step, 0);
    const Addressing source(wave, step, 1);
-   for_each_invocation(storing_fibers(wave, destination), [&](unsigned fiber) {
-      for (const Address::Piece& piece : destination.address.pieces) {
-         const Memory to = destination.rest(fiber).slice(piece.to, piece.bytes);
-         const Memory from = source.rest(fiber).slice(piece.from, piece.bytes);
-         if (to.size < piece.bytes)
-            destination.report_overrun(fiber);
-         if (from.size < piece.bytes)
-            source.report_overrun(fiber);
-         source.note(from, Visit::Read, fiber);
-         destination.note(to, Visit::Write, fiber);
+   for_each_invocation(storing_invocations(wave, destination), [&](unsigned invocation) {
+      for (const Address::CopyRange& range : destination.address.copy_ranges) {
+         const Memory to = destination.memory_from_address(invocation).slice(range.to, range.bytes);
+         const Memory from = source.memory_from_address(invocation).slice(range.from, range.bytes);
+         if (to.size < range.bytes)
+            destination.report_overrun(invocation);
+         if (from.size < range.bytes)
+            source.report_overrun(invocation);
+         source.check_race(from, AccessKind::Read, invocation);
+         destination.check_race(to, AccessKind::Write, invocation);
          device::copy(to, from);
          for (uint64_t at = from.size; at < to.size; ++at)
             to.store(at, 1, 0);
@@ -146,24 +149,25 @@ void execute_atomic(Wave& wave, const Step& step)
    if (on_image)
       check_texel_position(wave, step);
    const unsigned bytes = atomic.bit_size / 8;
-   const auto memory_of = [&](unsigned fiber) {
+   const auto memory_of = [&](unsigned invocation) {
       if (!on_image)
-         return addressing.rest(fiber).slice(0, bytes);
-      const device::ImageView& view = addressing.descriptor(fiber)->image;
-      return device::texel_memory(view, texel_position(wave, step, view, fiber)).slice(0, bytes);
+         return addressing.memory_from_address(invocation).slice(0, bytes);
+      const device::ImageView& view = addressing.descriptor(invocation)->image;
+      return device::texel_memory(view, texel_position(wave, step, view, invocation))
+         .slice(0, bytes);
    };
 
-   wave.write_each(step, false, [&](unsigned fiber, Scalar* result) {
-      *result = Scalar::of(0, has_invocation(wave.helpers, fiber));
+   wave.write_each(step, false, [&](unsigned invocation, Scalar* result) {
+      *result = Scalar::of(0, has_invocation(wave.helpers, invocation));
       if (result->undefined)
          return;
-      const Memory memory = memory_of(fiber);
+      const Memory memory = memory_of(invocation);
       if (memory.size < bytes)
-         return on_image ? void() : addressing.report_overrun(fiber);
+         return on_image ? void() : addressing.report_overrun(invocation);
 
-      addressing.note(memory, Visit::Atomic, fiber);
-      const Scalar data = wave.registers.read(step.sources.end()[-2], fiber);
-      const Scalar compared = wave.registers.read(step.sources.back(), fiber);
+      addressing.check_race(memory, AccessKind::Atomic, invocation);
+      const Scalar data = wave.registers.read(step.sources.end()[-2], invocation);
+      const Scalar compared = wave.registers.read(step.sources.back(), invocation);
       *result = Scalar::of(memory.load(0, bytes), memory.is_undefined(0, bytes));
       memory.store(
          0, bytes,
@@ -177,9 +181,9 @@ void execute_buffer_size(Wave& wave, const Step& step)
 {
    const Addressing addressing(wave, step);
    const uint32_t unit = std::max(addressing.address.stride, 1u);
-   wave.write_each(step, addressing.is_uniform(), [&](unsigned fiber, Scalar* result) {
-      *result = Scalar::of(addressing.rest(fiber).size / unit,
-                           has_invocation(addressing.undefined(), fiber));
+   wave.write_each(step, addressing.is_uniform(), [&](unsigned invocation, Scalar* result) {
+      *result = Scalar::of(addressing.memory_from_address(invocation).size / unit,
+                           has_invocation(addressing.undefined(), invocation));
    });
 }
 

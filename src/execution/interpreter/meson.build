@@ -3,7 +3,7 @@ libinterp = static_library(
   files(
     'addressing.cpp',
     'alu.cpp',
-    'cross_fiber.cpp',
+    'cross_invocation.cpp',
     'engine.cpp',
     'flow.cpp',
     'hook.cpp',

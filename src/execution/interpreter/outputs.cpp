@@ -1,4 +1,5 @@
-// What a wave hands on to its vertices or quads, from variables or by store_output.
+// Writes a wave's outputs to its vertices or quads. Before I/O is lowered they come from output
+// variables, and afterwards from store_output.
 
 #include "execution/interpreter/stage_io.h"
 #include "execution/interpreter/steps.h"
@@ -21,34 +22,50 @@ device::QuadOutputs::Values* values_of(device::QuadOutputs& outputs, OutputKind 
    }
 }
 
-/// Writes `read(fiber)`, a scalar of this type, for each of `fibers`.
 template <typename Read>
-void write_output(const Wave& wave, OutputKind kind, uint32_t slot, AluType type,
-                  InvocationMask fibers, Read read)
+void write_to_vertices(const Wave& wave, OutputKind kind, uint32_t slot, AluType type,
+                       InvocationMask invocations, Read read)
 {
    const Work& work = wave.work;
-   if (work.vertices) {
-      return for_each_invocation(fibers, [&](unsigned fiber) {
-         const Scalar value = read(fiber);
-         if (Word* word = word_of(work.vertices[work.first + fiber], kind, slot)) {
-            *word = {widened(value.bits, type.base, type.bit_size, wave.context.float_mode),
-                     value.undefined != 0};
-         }
-      });
-   }
+   for_each_invocation(work.vertices ? invocations : 0, [&](unsigned invocation) {
+      const Scalar value = read(invocation);
+      if (Word* word = word_of(work.vertices[work.first + invocation], kind, slot)) {
+         *word = {widened(value.bits, type.base, type.bit_size, wave.context.float_mode),
+                  value.undefined != 0};
+      }
+   });
+}
+
+template <typename Read>
+void write_to_quads(const Wave& wave, OutputKind kind, uint32_t slot, AluType type,
+                    InvocationMask invocations, Read read)
+{
+   const Work& work = wave.work;
    device::QuadOutputs::Values* values =
       work.quad_outputs ? values_of(*work.quad_outputs, kind, slot) : nullptr;
    if (!values)
       return;
-   values->undefined &= ~(fibers << work.first);
-   for_each_invocation(fibers, [&](unsigned fiber) {
-      // No ALU widens a colour, so a denormal is kept.
-      const Scalar value = read(fiber);
-      values->bits[work.first + fiber] =
+   values->undefined &= ~(invocations << work.first);
+   for_each_invocation(invocations, [&](unsigned invocation) {
+      // A colour is widened outside the ALU, so a denormal is not flushed.
+      const Scalar value = read(invocation);
+      values->bits[work.first + invocation] =
          widened(value.bits, type.base, type.bit_size, FloatMode::ieee());
       if (value.undefined)
-         values->undefined |= invocation_bit(work.first + fiber);
+         values->undefined |= invocation_bit(work.first + invocation);
    });
+}
+
+/// Writes `read(invocation)`, a scalar of this type, for each of `invocations`.
+template <typename Read>
+void write_output(const Wave& wave, OutputKind kind, uint32_t slot, AluType type,
+                  InvocationMask invocations, Read read)
+{
+   switch (output_target(wave.stage())) {
+   case OutputTarget::None: return;
+   case OutputTarget::Varyings: return write_to_vertices(wave, kind, slot, type, invocations, read);
+   case OutputTarget::Attachments: return write_to_quads(wave, kind, slot, type, invocations, read);
+   }
 }
 
 void store_field(const Wave& wave, const InterfaceField& field)
@@ -58,21 +75,23 @@ void store_field(const Wave& wave, const InterfaceField& field)
    const Region& region = context.regions[context.regions.of(field.variable)];
    const OutputKind kind = field.interface.kind;
    const bool is_generic = kind == OutputKind::Generic;
-   const bool clamps = is_generic && wave.work.vertices && type.base == BaseType::Float &&
-                       field.slot / 4 < 32 && context.key.clamped_outputs >> field.slot / 4 & 1;
+   const OutputTarget target = output_target(wave.stage());
+   const bool clamps = is_generic && target == OutputTarget::Varyings &&
+                       type.base == BaseType::Float && field.slot / 4 < 32 &&
+                       context.key.clamped_outputs >> field.slot / 4 & 1;
 
    const auto store = [&](uint32_t slot, uint32_t offset) {
       const unsigned bytes = std::min(type.size, 4u);
-      write_output(wave, kind, slot, {type.base, uint8_t(8 * bytes)}, wave.running,
-                   [&](unsigned fiber) {
-                      const device::Memory memory = region.of_fiber(wave.first_private + fiber);
-                      const uint64_t bits[OpInfo::max_alu_sources] = {memory.load(offset, bytes)};
-                      return Scalar{clamps ? evaluate(Op::fsat, 8 * bytes, bits, context.float_mode)
-                                           : bits[0],
-                                    memory.undefined_bits(offset, bytes)};
-                   });
+      write_output(
+         wave, kind, slot, {type.base, uint8_t(8 * bytes)}, wave.running, [&](unsigned invocation) {
+            const device::Memory memory = region.of_invocation(wave.first_private + invocation);
+            const uint64_t bits[OpInfo::max_alu_sources] = {memory.load(offset, bytes)};
+            return Scalar{clamps ? evaluate(Op::fsat, 8 * bytes, bits, context.float_mode)
+                                 : bits[0],
+                          memory.undefined_bits(offset, bytes)};
+         });
    };
-   if (is_generic && wave.work.quads) {
+   if (is_generic && target == OutputTarget::Attachments) {
       return for_each_bit(attachments_for(field.slot / 4, context.key), [&](unsigned attachment) {
          store(4 * attachment + field.slot % 4, field.offset);
       });
@@ -94,8 +113,9 @@ void execute_store_output(Wave& wave, const Step& step)
 {
    const Instr& store = *step.instr;
    const AluType type = {store.base_type(), wave.context.shader[store.source(0)].bit_size};
-   write_output(wave, store.output(), store.slot(), type, wave.active,
-                [&](unsigned fiber) { return wave.registers.read(step.sources[0], fiber); });
+   write_output(wave, store.output(), store.slot(), type, wave.active, [&](unsigned invocation) {
+      return wave.registers.read(step.sources[0], invocation);
+   });
 }
 
 } // namespace halfpipe::interp

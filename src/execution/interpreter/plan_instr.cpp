@@ -85,21 +85,23 @@ bool is_array_deref(const Instr& deref)
    return deref.op == Op::deref_array;
 }
 
-/// Lists the bytes of each scalar, and joins those that are neighbours on both sides.
-void add_pieces(const Types& types, TypeId to, TypeId from, Address::Piece at,
-                std::vector<Address::Piece>& pieces)
+/// Lists the bytes that a copy moves, scalar by scalar. Scalars that are adjacent in both the
+/// source and the destination share one range.
+void add_copy_ranges(const Types& types, TypeId to, TypeId from, Address::CopyRange at,
+                     std::vector<Address::CopyRange>& copy_ranges)
 {
    if (types[to].kind != Type::Kind::Scalar) {
       for (uint32_t i = 0; i < types[to].num_children(); ++i) {
-         add_pieces(types, types[to].child(i), types[from].child(i),
-                    {at.to + types[to].child_offset(i), at.from + types[from].child_offset(i), 0},
-                    pieces);
+         add_copy_ranges(
+            types, types[to].child(i), types[from].child(i),
+            {at.to + types[to].child_offset(i), at.from + types[from].child_offset(i), 0},
+            copy_ranges);
       }
-   } else if (!pieces.empty() && pieces.back().to + pieces.back().bytes == at.to &&
-              pieces.back().from + pieces.back().bytes == at.from) {
-      pieces.back().bytes += types[to].size;
+   } else if (!copy_ranges.empty() && copy_ranges.back().to + copy_ranges.back().bytes == at.to &&
+              copy_ranges.back().from + copy_ranges.back().bytes == at.from) {
+      copy_ranges.back().bytes += types[to].size;
    } else {
-      pieces.push_back({at.to, at.from, types[to].size});
+      copy_ranges.push_back({at.to, at.from, types[to].size});
    }
 }
 
@@ -110,11 +112,11 @@ void Planner::plan_instr(Value value)
    const Instr& instr = shader_[value];
    position_ = instr.position;
    if (instr.op == Op::extract) {
-      program_.slots[value] = slot_of(instr.source(0)) + instr.component();
+      program_.registers[value] = register_of(instr.source(0)) + instr.component();
       return;
    }
    if (instr.op == Op::load_param) {
-      program_.slots[value] = params_[function_] + instr.param();
+      program_.registers[value] = params_[function_] + instr.param();
       return;
    }
    if (instr.op == Op::call)
@@ -145,9 +147,9 @@ void Planner::plan_deref(Value value)
 {
    const Instr& deref = shader_[value];
    if (deref.op == Op::deref_var) {
-      program_.slots[value] = add_constant({uint64_t{regions_.of(deref.variable())} << 32});
+      program_.registers[value] = add_constant({uint64_t{regions_.of(deref.variable())} << 32});
    } else if (deref.op == Op::deref_cast) {
-      program_.slots[value] = use(deref.source(0));
+      program_.registers[value] = use(deref.source(0));
    } else if (deref.op == Op::deref_struct) {
       const Type& parent = shader_.types[shader_[deref.source(0)].type()];
       plan_pointer_sum(value, add_constant({1}), 32, parent.child_offset(deref.member()));
@@ -162,12 +164,12 @@ void Planner::plan_deref(Value value)
    }
 }
 
-void Planner::plan_pointer_sum(Value value, Slot index, unsigned index_size, uint64_t stride)
+void Planner::plan_pointer_sum(Value value, Register index, unsigned index_size, uint64_t stride)
 {
-   const Slot parent = use(shader_[value].source(0));
+   const Register parent = use(shader_[value].source(0));
    if (constant_in(parent) && constant_in(index)) {
       const uint64_t offset = sign_extend(*constant_in(index), index_size) * stride;
-      program_.slots[value] = add_constant({*constant_in(parent) + offset});
+      program_.registers[value] = add_constant({*constant_in(parent) + offset});
       return;
    }
    Step& step = emit(execute_pointer_sum, index_size);
@@ -185,8 +187,8 @@ void Planner::plan_addresses(const Instr& instr)
       addresses.push_back(resource_address(tex.sampler ? tex.sampler : tex.texture));
    } else if (instr.op == Op::copy_deref) {
       addresses.push_back(deref_address(instr.source(0)));
-      add_pieces(shader_.types, shader_[instr.source(0)].type(), shader_[instr.source(1)].type(),
-                 {}, addresses.back().pieces);
+      add_copy_ranges(shader_.types, shader_[instr.source(0)].type(),
+                      shader_[instr.source(1)].type(), {}, addresses.back().copy_ranges);
       addresses.push_back(deref_address(instr.source(1)));
    } else if (instr.has_index(Index::dim) || instr.op == Op::image_samples ||
               instr.op == Op::ssbo_size) {
@@ -198,7 +200,7 @@ void Planner::plan_addresses(const Instr& instr)
    }
 }
 
-/// Of a deref or a descriptor.
+/// `resource` is a deref or a lowered descriptor.
 Address Planner::resource_address(Value resource)
 {
    if (shader_[resource].is(Trait::Deref))
@@ -216,9 +218,9 @@ Address Planner::deref_address(Value deref)
    Address address{
       .mode = mode, .low = use(deref), .bytes = memory_bytes(type.bit_size), .stride = type.stride};
    if (key_.robust_buffer_access && (Mode::Ubo | Mode::Ssbo).has(mode))
-      address.protection = Address::Protection::AnyIndex;
+      address.robustness = Address::Robustness::AnyIndex;
    else if ((Mode::Ubo | Mode::PushConstant).has(mode))
-      address.protection = Address::Protection::PastTheEnd;
+      address.robustness = Address::Robustness::PastTheEnd;
    if (mode == Mode::Global)
       return address;
 
@@ -226,10 +228,11 @@ Address Planner::deref_address(Value deref)
         link = &shader_[link->source(0)]) {
       if (!is_array_deref(*link))
          continue;
-      // No index into an unsized array may carry into the number of the region.
+      // An unsized array is given a length too, so that the offset cannot carry into the pointer's
+      // region number.
       const Type& array = shader_.types[shader_[link->source(0)].type()];
       const uint32_t length = array.length ? array.length : INT32_MAX / std::max(array.stride, 1u);
-      const Slot index = use(link->source(1));
+      const Register index = use(link->source(1));
       if (constant_in(index).value_or(length) >= length)
          address.indices.push_back({index, length});
    }
@@ -241,14 +244,14 @@ Address Planner::lowered_address(const Instr& instr)
    const unsigned bytes = memory_bytes(
       instr.num_components ? instr.bit_size : shader_[instr.sources().back()].bit_size);
    Address address{.form = Address::Form::Offset,
-                   .protection = Address::Protection::PastTheEnd,
+                   .robustness = Address::Robustness::PastTheEnd,
                    .mode = Mode::Constant,
                    .low = use(instr.source(0)),
                    .base = instr.base(),
                    .bytes = bytes,
                    .stride = bytes};
    const auto unprotected = [&](Mode mode, uint32_t region) {
-      address.protection = Address::Protection::None;
+      address.robustness = Address::Robustness::None;
       address.mode = mode;
       address.high = add_constant({region});
    };
@@ -267,7 +270,7 @@ Address Planner::lowered_address(const Instr& instr)
       unprotected(Mode::Shared, Regions::shared);
    } else if (modes == Mode::Global) {
       address.form = Address::Form::Global;
-      address.protection = Address::Protection::None;
+      address.robustness = Address::Robustness::None;
       address.mode = Mode::Global;
       address.high = use(instr.source(1));
    } else {

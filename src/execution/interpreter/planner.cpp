@@ -2,12 +2,14 @@
 
 #include "execution/interpreter/steps.h"
 
+#include <cassert>
+
 namespace halfpipe::interp {
 
 using namespace nir;
 
 Program::Program(const Shader& shader, const Regions& regions, const PipelineKey& key, Hook* hook)
-   : entries(shader.functions.size()), slots(shader.num_values(), no_slot),
+   : entries(shader.functions.size()), registers(shader.num_values(), no_register),
      constructs(shader.constructs.size())
 {
    Planner(*this, shader, regions, key, hook).plan_functions();
@@ -19,62 +21,62 @@ Planner::Planner(Program& program, const Shader& shader, const Regions& regions,
      closed_(shader.constructs.size()), loop_tops_(shader.constructs.size())
 {
    for (const Function& function : shader.functions)
-      params_.add(add_slots(function.param_sizes.size()));
+      params_.add(add_registers(function.param_sizes.size()));
 }
 
-Slot Planner::add_slots(unsigned count)
+Register Planner::add_registers(unsigned count)
 {
-   slots_.resize(slots_.size() + count);
-   program_.outlives_loop.resize(slots_.size());
-   return slots_.size() - count;
+   registers_.resize(registers_.size() + count);
+   program_.outlives_loop.resize(registers_.size());
+   return registers_.size() - count;
 }
 
-Slot Planner::add_constant(Scalar value)
+Register Planner::add_constant(Scalar value)
 {
-   const Slot slot = add_slots(1);
-   program_.constants.push_back({slot, value});
+   const Register reg = add_registers(1);
+   program_.constants.push_back({reg, value});
    if (!value.undefined)
-      slots_[slot].constant = value.bits;
-   return slot;
+      registers_[reg].constant = value.bits;
+   return reg;
 }
 
-std::optional<uint64_t> Planner::constant_in(Slot slot) const
+std::optional<uint64_t> Planner::constant_in(Register reg) const
 {
-   return slots_[slot].constant;
+   return registers_[reg].constant;
 }
 
-Slot Planner::slot_of(Value value)
+Register Planner::register_of(Value value)
 {
-   Slot& slot = program_.slots[value];
-   if (slot == no_slot) {
+   Register& reg = program_.registers[value];
+   if (reg == no_register) {
       const Instr& instr = shader_[value];
-      slot = instr.is_constant()     ? add_constant({instr.bits()})
-             : instr.op == Op::undef ? add_constant({0, bit_mask(instr.bit_size)})
-                                     : add_slots(instr.num_components);
+      reg = instr.is_constant()     ? add_constant({instr.bits()})
+            : instr.op == Op::undef ? add_constant({0, bit_mask(instr.bit_size)})
+                                    : add_registers(instr.num_components);
    }
-   return slot;
+   return reg;
 }
 
-Slot Planner::define(Value value)
+Register Planner::define(Value value)
 {
-   const Slot first = slot_of(value);
+   const Register first = register_of(value);
    for (unsigned i = 0; i < shader_[value].num_components; ++i)
-      slots_[first + i].loop = loop_;
+      registers_[first + i].loop = loop_;
    return first;
 }
 
-Slot Planner::use(Value value)
+Register Planner::use(Value value)
 {
-   const Slot slot = slot_of(value);
-   if (slots_[slot].loop && closed_[slots_[slot].loop])
-      program_.outlives_loop[slot] = true;
-   return slot;
+   const Register reg = register_of(value);
+   if (registers_[reg].loop && closed_[registers_[reg].loop])
+      program_.outlives_loop[reg] = true;
+   return reg;
 }
 
 Step& Planner::emit(Execute execute, uint32_t detail)
 {
    return program_.steps.emplace_back(
-      Step{.execute = execute, .position = position_, .list = list_, .detail = detail});
+      Step{.execute = execute, .position = position_, .block_list = list_, .detail = detail});
 }
 
 void Planner::plan_functions()
@@ -89,14 +91,15 @@ void Planner::plan_functions()
    }
 }
 
-/// If there is an `entered_from`, the list starts with the step that picks the fibers of an if.
+/// For an arm of an if, `entered_from` is the block before the if. The list then starts with the
+/// step that activates the arm's invocations.
 void Planner::plan_list(BlockId first, BlockId entered_from)
 {
    const uint32_t outer = std::exchange(list_, program_.list_ends.size());
    program_.list_ends.push_back(0);
    if (entered_from) {
       const ConstructId id = shader_[entered_from].exit.construct;
-      const Slot condition = use(shader_[id].condition);
+      const Register condition = use(shader_[id].condition);
       position_ = shader_[id].position;
       emit(first == shader_[id].first ? execute_if : execute_else, id.index).sources = {condition};
       plan_edge(entered_from, first, execute_move);
@@ -114,7 +117,7 @@ void Planner::plan_list(BlockId first, BlockId entered_from)
          plan_construct(id, from);
          block = shader_[id].after;
       } else if (kind == Exit::Kind::Break) {
-         plan_edge(from, shader_[id].after, execute_move_and_join, id.index);
+         plan_edge(from, shader_[id].after, execute_exit_move, id.index);
          emit(execute_break, id.index);
       } else if (kind == Exit::Kind::Repeat) {
          plan_edge(from, shader_[id].first, execute_move);
@@ -141,13 +144,14 @@ void Planner::plan_construct(ConstructId id, BlockId from)
       closed_[id] = true;
       loop_ = outer;
    }
-   emit(execute_join, id.index);
+   emit(execute_reconverge, id.index);
 }
 
-/// Phis take their sources all at once, so one that is the source of another is first saved.
+/// The phis of a block are a parallel copy. So a phi that is the source of another is first saved
+/// in a spare register.
 void Planner::plan_edge(BlockId from, BlockId to, Execute move, uint32_t construct)
 {
-   const auto emit_move = [&](Execute execute, Slot result, Slot source) {
+   const auto emit_move = [&](Execute execute, Register result, Register source) {
       Step& step = emit(execute, construct);
       step.result = result;
       step.sources = {source};
@@ -157,29 +161,30 @@ void Planner::plan_edge(BlockId from, BlockId to, Execute move, uint32_t constru
    if (block.phis.empty())
       return;
    const uint32_t edge = block.predecessors.index_of(from);
-   SmallVector<Slot, 16> sources;
+   assert(edge < block.predecessors.size());
+   SmallVector<Register, 16> sources;
    for (const Value phi : block.phis) {
       const Value source = shader_[phi].source(edge);
       const bool is_sibling = shader_[source].op == Op::phi && shader_[source].block == to;
-      const Slot slot = use(source);
-      sources.push_back(is_sibling ? emit_move(execute_move, add_slots(1), slot) : slot);
+      const Register reg = use(source);
+      sources.push_back(is_sibling ? emit_move(execute_move, add_registers(1), reg) : reg);
    }
    for (size_t i = 0; i < sources.size(); ++i)
-      emit_move(move, slot_of(block.phis[i]), sources[i]);
+      emit_move(move, register_of(block.phis[i]), sources[i]);
 }
 
-/// Shaders do not recurse, so each function has one set of slots.
+/// Shaders do not recurse, so each function has one set of registers.
 void Planner::plan_call(const Instr& call)
 {
    const uint32_t construct = program_.constructs++;
-   SmallVector<Slot, 4> arguments;
+   SmallVector<Register, 4> arguments;
    for (const Value argument : call.sources())
       arguments.push_back(use(argument));
    Step& step = emit(execute_call, construct);
    step.instr = &call;
    step.result = params_[call.callee()];
    step.sources = std::move(arguments);
-   emit(execute_join, construct);
+   emit(execute_reconverge, construct);
 }
 
 } // namespace halfpipe::interp

@@ -1,4 +1,5 @@
-// Builds a Program. planner.cpp lays out control flow, and plan_instr.cpp the instructions.
+// Translates a shader into a Program. planner.cpp handles control flow, and plan_instr.cpp the
+// instructions.
 
 #pragma once
 
@@ -14,14 +15,15 @@ public:
    void plan_functions();
 
 private:
-   // Slots.
-   Slot add_slots(unsigned count);
-   Slot add_constant(Scalar value);
-   std::optional<uint64_t> constant_in(Slot slot) const;
-   /// Allocates the slots of a value the first time.
-   Slot slot_of(nir::Value value);
-   Slot define(nir::Value value);
-   Slot use(nir::Value value);
+   // Registers.
+   Register add_registers(unsigned count);
+   Register add_constant(Scalar value);
+   std::optional<uint64_t> constant_in(Register reg) const;
+   /// Allocates the value's registers at the first call.
+   Register register_of(nir::Value value);
+   // These two also track which registers outlive their loop.
+   Register define(nir::Value value);
+   Register use(nir::Value value);
 
    // Control flow.
    Step& emit(Execute execute, uint32_t detail = 0);
@@ -33,14 +35,14 @@ private:
    // Instructions.
    void plan_instr(nir::Value value);
    void plan_deref(nir::Value value);
-   void plan_pointer_sum(nir::Value value, Slot index, unsigned index_size, uint64_t stride);
+   void plan_pointer_sum(nir::Value value, Register index, unsigned index_size, uint64_t stride);
    void plan_addresses(const nir::Instr& instr);
    Address resource_address(nir::Value resource);
    Address deref_address(nir::Value deref);
    Address lowered_address(const nir::Instr& instr);
 
-   struct SlotInfo {
-      nir::ConstructId loop; ///< The innermost one that writes it.
+   struct RegisterInfo {
+      nir::ConstructId loop; ///< The innermost one around its definition.
       std::optional<uint64_t> constant;
    };
 
@@ -50,9 +52,9 @@ private:
    const PipelineKey& key_;
    Hook* hook_;
 
-   std::vector<SlotInfo> slots_;
-   IdVector<nir::FunctionId, Slot> params_;
-   IdVector<nir::ConstructId, uint8_t> closed_; ///< Loops that lie wholly before the cursor.
+   std::vector<RegisterInfo> registers_;
+   IdVector<nir::FunctionId, Register> params_;
+   IdVector<nir::ConstructId, uint8_t> closed_; ///< The loops and scopes whose end has been passed.
    IdVector<nir::ConstructId, uint32_t> loop_tops_;
    nir::FunctionId function_;
    nir::ConstructId loop_;

@@ -5,10 +5,10 @@ namespace halfpipe::interp {
 bool RaceDetector::races(const device::Memory& bytes, Kind kind, uint32_t invocation,
                          bool per_workgroup)
 {
-   const auto unordered = [&](const Visit& visit) {
-      if (visit.epoch < first_epoch_)
-         return visit.epoch && !per_workgroup;
-      return visit.epoch == epoch_ && visit.invocation != invocation;
+   const auto unordered = [&](const Access& access) {
+      if (access.epoch < first_epoch_)
+         return access.epoch && !per_workgroup;
+      return access.epoch == epoch_ && access.invocation != invocation;
    };
 
    History* history = nullptr;
@@ -17,15 +17,15 @@ bool RaceDetector::races(const device::Memory& bytes, Kind kind, uint32_t invoca
       if (!history || at % page_bytes == 0)
          history = &pages_[at / page_bytes][at % page_bytes];
       const bool changes = kind == Kind::Write || kind == Kind::Atomic;
-      if ((kind != Kind::Rewrite && unordered(history->write)) ||
+      if ((kind != Kind::SilentWrite && unordered(history->write)) ||
           (kind != Kind::Atomic && unordered(history->atomic)) ||
           (changes && unordered(history->read)))
          return true;
 
-      Visit& last = kind == Kind::Write ? history->write
-                    : changes           ? history->atomic
-                                        : history->read;
-      last = unordered(last) ? Visit{last.epoch, several} : Visit{epoch_, invocation};
+      Access& last = kind == Kind::Write ? history->write
+                     : changes           ? history->atomic
+                                         : history->read;
+      last = unordered(last) ? Access{last.epoch, several} : Access{epoch_, invocation};
    }
    return false;
 }

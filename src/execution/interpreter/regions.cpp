@@ -4,6 +4,8 @@
 #include "util/bits.h"
 #include "util/error.h"
 
+#include <cassert>
+
 namespace halfpipe::interp {
 namespace {
 
@@ -46,13 +48,15 @@ uint32_t count_descriptors(const nir::Types& types, nir::TypeId type)
 }
 
 Regions::Regions(const nir::Shader& shader, std::span<const DescriptorSlot> descriptors)
-   : shader_(shader), variables_(shader.variables.size(), nowhere), locals_(shader.functions.size())
+   : shader_(shader), variables_(shader.variables.size(), null_region),
+     locals_(shader.functions.size())
 {
    add(Mode::Constant);
    add(Mode::PushConstant);
    add_storage(Mode::Constant, shader.constant_data.size(), shader.constant_data);
    add_storage(Mode::Shared, shader.info.shared_bytes);
    add_storage(Mode::Function, shader.info.scratch_bytes);
+   assert(next_number() == scratch + 1);
    for (const nir::Array& array : shader.arrays)
       add_storage(Mode::Function, array.length * memory_bytes(array.bit_size));
    for (const nir::VariableId id : shader.variables.keys()) {
@@ -72,9 +76,10 @@ uint32_t Regions::add(Mode mode, nir::VariableId variable)
 void Regions::add_storage(Mode mode, uint32_t bytes, std::vector<uint8_t> initial,
                           nir::VariableId variable)
 {
-   const Lifetime lifetime = mode == Mode::Shared                             ? Lifetime::Workgroup
-                             : mode == Mode::Constant || mode == Mode::Global ? Lifetime::Engine
-                                                                              : Lifetime::Fiber;
+   const Lifetime lifetime = mode == Mode::Shared ? Lifetime::Workgroup
+                             : mode == Mode::Constant || mode == Mode::Global
+                                ? Lifetime::Engine
+                                : Lifetime::Invocation;
    storage_.push_back({add(mode, variable), bytes, lifetime, std::move(initial)});
 }
 
@@ -116,7 +121,7 @@ void Regions::add_shared_block(nir::VariableId id)
 
 void Regions::add_table(uint32_t table, std::span<const DescriptorSlot> descriptors)
 {
-   Run& run = tables_[table] = {next_number(), 0};
+   Range& range = tables_[table] = {next_number(), 0};
    for (const DescriptorSlot& slot : descriptors) {
       if (slot.table != table)
          continue;
@@ -124,39 +129,39 @@ void Regions::add_table(uint32_t table, std::span<const DescriptorSlot> descript
       const uint32_t entries = binding.type == DescriptorType::CombinedImageSampler ? 2 : 1;
       for (uint32_t i = 0; i < binding.count * entries; ++i) {
          const uint32_t entry = slot.first + i / entries * slot.stride + i % entries;
-         for (; run.count <= entry; ++run.count)
+         for (; range.count <= entry; ++range.count)
             add(Mode::Ssbo);
-         bound_.push_back({run.first + entry, binding.set, binding.binding, i / entries});
+         bound_.push_back({range.first + entry, binding.set, binding.binding, i / entries});
       }
    }
 }
 
-void Regions::reserve(uint32_t fibers, uint32_t extra_shared_bytes)
+void Regions::reserve(uint32_t invocations, uint32_t extra_shared_bytes)
 {
    const uint32_t shared_bytes = shader_.info.shared_bytes + extra_shared_bytes;
    Storage& lowered = *std::ranges::find(storage_, shared, &Storage::region);
-   if (lowered.bytes == shared_bytes && fibers <= reserved_fibers_)
+   if (lowered.bytes == shared_bytes && invocations <= reserved_invocations_)
       return;
    lowered.bytes = shared_bytes;
-   reserved_fibers_ = 0; // In case this fails.
+   reserved_invocations_ = 0; // In case this fails.
    const auto size_of = [&](const Storage& storage) {
-      return uint64_t{storage.bytes} * (storage.lifetime == Lifetime::Fiber ? fibers : 1);
+      return uint64_t{storage.bytes} * (storage.lifetime == Lifetime::Invocation ? invocations : 1);
    };
    uint64_t total = 0;
    for (const Storage& storage : storage_)
       total += size_of(storage);
    if (total > max_storage_bytes) {
-      fail("the variables of {} invocations take {} bytes, and the interpreter allows {}", fibers,
-           total, max_storage_bytes);
+      fail("the variables of {} invocations take {} bytes, and the interpreter allows {}",
+           invocations, total, max_storage_bytes);
    }
 
    allocation_ = device::Allocation(total);
-   reserved_fibers_ = fibers;
+   reserved_invocations_ = invocations;
    uint64_t offset = 0;
    for (const Storage& storage : storage_) {
       Region& region = at(storage.region);
       region.memory = allocation_.memory().slice(offset, size_of(storage));
-      region.fiber_bytes = storage.lifetime == Lifetime::Fiber ? storage.bytes : 0;
+      region.private_bytes = storage.lifetime == Lifetime::Invocation ? storage.bytes : 0;
       offset += size_of(storage);
       if (storage.lifetime == Lifetime::Engine)
          reset(storage);
@@ -168,7 +173,7 @@ void Regions::bind(const device::Bindings& bindings)
    // No instruction writes push constants.
    at(push_constants).memory = {const_cast<uint8_t*>(bindings.push_constants.data()),
                                 bindings.push_constants.size()};
-   for (const Bound& bound : bound_) {
+   for (const BoundRegion& bound : bound_) {
       const device::Descriptor* found = bindings.find(bound.set, bound.binding, bound.element);
       Region& region = at(bound.region);
       region.descriptor = found ? found : &null_descriptor;
@@ -176,11 +181,13 @@ void Regions::bind(const device::Bindings& bindings)
    }
 }
 
-void Regions::reset(const Storage& storage, uint32_t first_fiber, uint32_t fibers)
+void Regions::reset(const Storage& storage, uint32_t base_invocation, uint32_t invocations)
 {
-   const device::Memory memory =
-      at(storage.region)
-         .memory.slice(uint64_t{first_fiber} * storage.bytes, uint64_t{fibers} * storage.bytes);
+   assert(storage.lifetime != Lifetime::Invocation ||
+          base_invocation + invocations <= reserved_invocations_);
+   const device::Memory memory = at(storage.region)
+                                    .memory.slice(uint64_t{base_invocation} * storage.bytes,
+                                                  uint64_t{invocations} * storage.bytes);
    std::fill_n(memory.shadow, memory.size, 0xff);
    for (uint64_t at = 0; !storage.initial.empty() && at < memory.size; at += storage.bytes) {
       std::ranges::copy(storage.initial, memory.bytes + at);
@@ -196,18 +203,19 @@ void Regions::reset_shared()
    }
 }
 
-void Regions::reset_fibers(uint32_t first, uint32_t count)
+void Regions::reset_private(uint32_t first, uint32_t count)
 {
    for (const Storage& storage : storage_) {
-      if (storage.lifetime == Lifetime::Fiber)
+      if (storage.lifetime == Lifetime::Invocation)
          reset(storage, first, count);
    }
 }
 
-void Regions::reset_function(nir::FunctionId function, uint32_t first_fiber, uint32_t fibers)
+void Regions::reset_function(nir::FunctionId function, uint32_t base_invocation,
+                             uint32_t invocations)
 {
    for (const uint32_t index : locals_[function])
-      reset(storage_[index], first_fiber, fibers);
+      reset(storage_[index], base_invocation, invocations);
 }
 
 } // namespace halfpipe::interp

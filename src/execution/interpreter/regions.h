@@ -1,7 +1,11 @@
-// All that a shader can point to. A pointer's high word numbers a region and its low word is an
-// offset into it, except that the lowest pointers are device addresses. Each variable is a region,
-// or a run of them if it is an array of descriptors, and so is each thing that lowering puts in the
-// place of variables. A lowered descriptor is the number of its region.
+// The memory that a shader can point to, divided into numbered *regions*. A pointer holds a
+// region's number in its high word, and an offset in its low word. Pointers below
+// AddressSpace::limit are the exception: those are device addresses.
+//
+// Each variable is one region, and an array of descriptors has one for each element. So is each
+// kind of memory that lowering puts in the place of variables: shared memory, scratch, each
+// register array, and each entry of a descriptor table. A lowered descriptor is the number of its
+// region. Thus derefs, lowered offsets and descriptors all reach memory by one path.
 
 #pragma once
 
@@ -13,27 +17,28 @@ namespace halfpipe::interp {
 
 struct Region {
    device::Memory memory;
-   uint32_t fiber_bytes = 0; ///< If not 0, each fiber has a part of `memory` of this size.
+   uint32_t private_bytes = 0; ///< If not 0, each invocation has a part of `memory` of this size.
    const device::Descriptor* descriptor = nullptr;
    nir::Mode mode = nir::Mode::Function;
    nir::VariableId variable;
 
-   device::Memory of_fiber(uint32_t fiber) const
+   device::Memory of_invocation(uint32_t invocation) const
    {
-      return fiber_bytes ? memory.slice(uint64_t{fiber} * fiber_bytes, fiber_bytes) : memory;
+      return private_bytes ? memory.slice(uint64_t{invocation} * private_bytes, private_bytes)
+                           : memory;
    }
 };
 
 class Regions {
 public:
    /// Regions with consecutive numbers.
-   struct Run {
+   struct Range {
       uint32_t first = 0;
       uint32_t count = 0;
    };
 
    static constexpr uint32_t first_number = device::AddressSpace::limit >> 32;
-   static constexpr uint32_t nowhere = first_number;
+   static constexpr uint32_t null_region = first_number;
    static constexpr uint32_t push_constants = first_number + 1;
    static constexpr uint32_t constant_data = first_number + 2;
    static constexpr uint32_t shared = first_number + 3;
@@ -43,35 +48,37 @@ public:
 
    uint32_t of(nir::VariableId variable) const { return variables_[variable]; }
    uint32_t of(nir::ArrayId array) const { return scratch + 1 + array.index; }
-   Run table(uint32_t table) const { return table < tables_.size() ? tables_[table] : Run{}; }
+   Range table(uint32_t table) const { return table < tables_.size() ? tables_[table] : Range{}; }
 
-   /// A number that is no region's gives an empty one.
+   /// An invalid number gives the null region, which is empty.
    const Region& operator[](uint32_t number) const
    {
       const uint32_t index = number - first_number;
       return regions_[index < regions_.size() ? index : 0];
    }
 
-   /// Makes room for the variables of this many fibers at once.
-   void reserve(uint32_t fibers, uint32_t extra_shared_bytes);
+   /// Makes room for the variables of this many invocations at once.
+   void reserve(uint32_t invocations, uint32_t extra_shared_bytes);
    void bind(const device::Bindings& bindings);
 
-   // These give memory its initial contents, which for most of it are undefined.
+   // These give memory its initial contents. A variable without an initializer becomes undefined.
    void reset_shared();
-   void reset_fibers(uint32_t first, uint32_t count);
-   void reset_function(nir::FunctionId function, uint32_t first_fiber, uint32_t fibers);
+   void reset_private(uint32_t first, uint32_t count);
+   void reset_function(nir::FunctionId function, uint32_t base_invocation, uint32_t invocations);
 
 private:
-   enum class Lifetime : uint8_t { Engine, Workgroup, Fiber };
+   enum class Lifetime : uint8_t { Engine, Workgroup, Invocation };
 
+   /// A region whose memory the interpreter owns.
    struct Storage {
       uint32_t region = 0;
       uint32_t bytes = 0;
-      Lifetime lifetime = Lifetime::Fiber;
+      Lifetime lifetime = Lifetime::Invocation;
       std::vector<uint8_t> initial; ///< Empty if it starts undefined.
    };
 
-   struct Bound {
+   /// A region whose memory comes from a descriptor.
+   struct BoundRegion {
       uint32_t region = 0;
       uint32_t set = 0;
       uint32_t binding = 0;
@@ -87,22 +94,21 @@ private:
    void add_variable(nir::VariableId id, std::span<const DescriptorSlot> descriptors);
    void add_shared_block(nir::VariableId id);
    void add_table(uint32_t table, std::span<const DescriptorSlot> descriptors);
-   void reset(const Storage& storage, uint32_t first_fiber = 0, uint32_t fibers = 1);
+   void reset(const Storage& storage, uint32_t base_invocation = 0, uint32_t invocations = 1);
 
    const nir::Shader& shader_;
    std::vector<Region> regions_;
    IdVector<nir::VariableId, uint32_t> variables_;
-   std::array<Run, dynamic_buffer_table + 1> tables_;
+   std::array<Range, dynamic_buffer_table + 1> tables_;
    std::vector<Storage> storage_;
    IdVector<nir::FunctionId, std::vector<uint32_t>> locals_; ///< Indices into `storage_`.
    std::optional<size_t> shared_blocks_;                     ///< Likewise.
-   std::vector<Bound> bound_;
+   std::vector<BoundRegion> bound_;
    device::Allocation allocation_;
-   uint32_t reserved_fibers_ = 0;
+   uint32_t reserved_invocations_ = 0;
 };
 
-/// How many descriptors a value of this type holds, with an unsized array taken as one element
-/// long.
+/// How many descriptors a value of this type holds. An unsized array counts as one element.
 uint32_t count_descriptors(const nir::Types& types, nir::TypeId type);
 
 /// The bytes that a scalar of this many bits takes in memory.

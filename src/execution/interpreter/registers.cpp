@@ -4,14 +4,14 @@
 
 namespace halfpipe::interp {
 
-Registers::Registers(uint32_t slots, unsigned fibers)
-   : fibers_(fibers), states_(slots), rows_(allocate(size_t{slots} * fibers)),
-     shadows_(allocate(size_t{slots} * fibers))
+RegisterFile::RegisterFile(uint32_t count, unsigned invocations)
+   : invocations_(invocations), states_(count), rows_(allocate(size_t{count} * invocations)),
+     shadows_(allocate(size_t{count} * invocations))
 {
 }
 
 // Most rows are never touched, and calloc gives those no pages.
-Registers::Words Registers::allocate(size_t count)
+RegisterFile::Words RegisterFile::allocate(size_t count)
 {
    Words words(static_cast<uint64_t*>(std::calloc(count + 1, sizeof(uint64_t))), &std::free);
    if (!words)
@@ -19,10 +19,10 @@ Registers::Words Registers::allocate(size_t count)
    return words;
 }
 
-void Registers::spread(Slot slot)
+void RegisterFile::broadcast(Register reg)
 {
-   std::fill_n(row_of(slot), fibers_, states_[slot].word);
-   states_[slot].row_is_current = true;
+   std::fill_n(row_of(reg), invocations_, states_[reg].word);
+   states_[reg].row_is_current = true;
 }
 
 } // namespace halfpipe::interp

@@ -1,5 +1,5 @@
-// The functions that a Step can execute, by the file that holds them. A comment says what
-// Step::detail is; for those that reach memory or an image, it is the first of their addresses.
+// The functions that a Step can execute, grouped by file. A comment after one says what it takes in
+// Step::detail. For those that access memory or an image, that is the index of their first Address.
 
 #pragma once
 
@@ -11,9 +11,9 @@ namespace halfpipe::interp {
 void execute_if(Wave& wave, const Step& step); ///< The construct, here and in the next five.
 void execute_else(Wave& wave, const Step& step);
 void execute_break(Wave& wave, const Step& step);
-void execute_join(Wave& wave, const Step& step);
+void execute_reconverge(Wave& wave, const Step& step);
 void execute_call(Wave& wave, const Step& step);
-void execute_move_and_join(Wave& wave, const Step& step);
+void execute_exit_move(Wave& wave, const Step& step);
 void execute_move(Wave& wave, const Step& step);
 void execute_repeat(Wave& wave, const Step& step); ///< The step at the top of the loop.
 void execute_return(Wave& wave, const Step& step);
@@ -41,7 +41,7 @@ void execute_image_load(Wave& wave, const Step& step);
 void execute_image_store(Wave& wave, const Step& step);
 void execute_image_query(Wave& wave, const Step& step);
 
-// cross_fiber.cpp
+// cross_invocation.cpp
 void execute_derivative(Wave& wave, const Step& step);
 void execute_vote(Wave& wave, const Step& step);
 void execute_shuffle(Wave& wave, const Step& step);

@@ -1,4 +1,4 @@
-// Textures and storage images. This takes the operands apart, and the device does the rest.
+// Textures and storage images. This file reads the operands, and the device does the sampling.
 
 #include "compiler/nir/arithmetic.h"
 #include "compiler/nir/tex.h"
@@ -45,7 +45,8 @@ public:
         no_coordinates_(~wave.active)
    {
       for (const Value value : tex_.coord)
-         no_coordinates_ |= value ? wave.registers.undefined(wave.context.program.slots[value]) : 0;
+         no_coordinates_ |=
+            value ? wave.registers.undefined(wave.context.program.registers[value]) : 0;
    }
 
    /// The type of what result() gives.
@@ -56,101 +57,105 @@ public:
       return counts ? BaseType::Uint : tex_.op == Op::lod ? BaseType::Float : tex_.base_type;
    }
 
-   Texel result(unsigned fiber) const
+   Texel result(unsigned invocation) const
    {
-      const device::Descriptor* texture = texture_.descriptor(fiber);
-      const device::Descriptor* sampler = sampler_.descriptor(fiber);
-      if (!texture || !sampler || has_invocation(undefined_, fiber))
+      const device::Descriptor* texture = texture_.descriptor(invocation);
+      const device::Descriptor* sampler = sampler_.descriptor(invocation);
+      if (!texture || !sampler || has_invocation(undefined_, invocation))
          return undefined_texel;
       const ImageView& view = texture->image;
       switch (tex_.op) {
       case Op::txf:
-      case Op::txf_ms: return fetch(view, fiber);
-      case Op::txs: return size_of(view, tex_.dim, integer(tex_.lod, fiber), view.array_size());
+      case Op::txf_ms: return fetch(view, invocation);
+      case Op::txs:
+         return size_of(view, tex_.dim, integer(tex_.lod, invocation), view.array_size());
       case Op::query_levels: return {{view.levels}};
       case Op::texture_samples: return {{view ? view.image.samples : 0}};
-      default: return filter(view, sampler->sampler, fiber);
+      default: return filter(view, sampler->sampler, invocation);
       }
    }
 
 private:
-   uint64_t bits(Value value, unsigned fiber) const
+   uint64_t bits(Value value, unsigned invocation) const
    {
-      return wave_.registers.bits(wave_.context.program.slots[value], fiber);
+      return wave_.registers.bits(wave_.context.program.registers[value], invocation);
    }
 
    // An operand that the instruction lacks is zero.
 
-   float real(Value value, unsigned fiber) const
+   float real(Value value, unsigned invocation) const
    {
       if (!value)
          return 0;
-      return std::bit_cast<float>(widened(bits(value, fiber), BaseType::Float,
+      return std::bit_cast<float>(widened(bits(value, invocation), BaseType::Float,
                                           wave_.context.shader[value].bit_size,
                                           wave_.context.float_mode));
    }
 
-   int32_t integer(Value value, unsigned fiber) const
+   int32_t integer(Value value, unsigned invocation) const
    {
-      return value ? sign_extend(bits(value, fiber), wave_.context.shader[value].bit_size) : 0;
+      return value ? sign_extend(bits(value, invocation), wave_.context.shader[value].bit_size) : 0;
    }
 
-   Vec3 vector(const std::array<Value, 3>& values, unsigned fiber) const
+   Vec3 vector(const std::array<Value, 3>& values, unsigned invocation) const
    {
-      return {real(values[0], fiber), real(values[1], fiber), real(values[2], fiber)};
+      return {real(values[0], invocation), real(values[1], invocation),
+              real(values[2], invocation)};
    }
 
-   Texel fetch(const ImageView& view, unsigned fiber) const
+   Texel fetch(const ImageView& view, unsigned invocation) const
    {
       const auto coordinate = [&](unsigned i) {
-         return static_cast<int32_t>(int64_t{integer(tex_.coord[i], fiber)} +
-                                     integer(tex_.offset[i], fiber));
+         return static_cast<int32_t>(int64_t{integer(tex_.coord[i], invocation)} +
+                                     integer(tex_.offset[i], invocation));
       };
       const device::TexelPosition position = {coordinate(0),
                                               coordinate(1),
                                               coordinate(2),
-                                              integer(tex_.layer, fiber),
-                                              integer(tex_.lod, fiber),
-                                              integer(tex_.sample, fiber)};
+                                              integer(tex_.layer, invocation),
+                                              integer(tex_.lod, invocation),
+                                              integer(tex_.sample, invocation)};
       if (texture_.may_race())
-         texture_.note(device::texel_memory(view, position), RaceDetector::Kind::Read, fiber);
+         texture_.check_race(device::texel_memory(view, position), RaceDetector::Kind::Read,
+                             invocation);
       return device::load_texel(view, position);
    }
 
-   /// None if the quad lacks a value that its differences need.
-   std::optional<device::Gradients> gradients(unsigned fiber) const
+   /// None if a coordinate that the differences need is undefined, or its invocation is inactive.
+   std::optional<device::Gradients> gradients(unsigned invocation) const
    {
       if (tex_.op == Op::txd)
-         return device::Gradients{vector(tex_.ddx, fiber), vector(tex_.ddy, fiber)};
-      const unsigned quad = fiber & ~3u;
+         return device::Gradients{vector(tex_.ddx, invocation), vector(tex_.ddy, invocation)};
+      const unsigned quad = invocation & ~3u;
       if (no_coordinates_ >> quad & 7)
          return std::nullopt;
       return device::quad_gradients({vector(tex_.coord, quad), vector(tex_.coord, quad + 1),
                                      vector(tex_.coord, quad + 2), Vec3{}});
    }
 
-   Texel filter(const ImageView& view, const device::Sampler& sampler, unsigned fiber) const
+   Texel filter(const ImageView& view, const device::Sampler& sampler, unsigned invocation) const
    {
       device::SamplePoint point = {
-         .coordinates = vector(tex_.coord, fiber),
-         .layer = tex_.layer ? device::truncated_layer(std::nearbyint(real(tex_.layer, fiber))) : 0,
-         .offset = {integer(tex_.offset[0], fiber), integer(tex_.offset[1], fiber),
-                    integer(tex_.offset[2], fiber)}};
+         .coordinates = vector(tex_.coord, invocation),
+         .layer =
+            tex_.layer ? device::truncated_layer(std::nearbyint(real(tex_.layer, invocation))) : 0,
+         .offset = {integer(tex_.offset[0], invocation), integer(tex_.offset[1], invocation),
+                    integer(tex_.offset[2], invocation)}};
       if (tex_.comparator)
-         point.reference = real(tex_.comparator, fiber);
+         point.reference = real(tex_.comparator, invocation);
       if (tex_.op == Op::tg4)
          return device::gather(view, sampler, point, tex_.comparator ? 0 : tex_.component);
 
-      float level = real(tex_.lod, fiber);
+      float level = real(tex_.lod, invocation);
       bool has_level = true;
       if (tex_.op == Op::lod || (tex_.op != Op::txl && device::level_matters(view, sampler))) {
-         const std::optional<device::Gradients> slopes = gradients(fiber);
-         has_level = slopes.has_value();
-         if (slopes)
-            level += device::level_from_gradients(view, sampler, point.coordinates, *slopes);
+         const std::optional<device::Gradients> found = gradients(invocation);
+         has_level = found.has_value();
+         if (found)
+            level += device::level_from_gradients(view, sampler, point.coordinates, *found);
       }
       if (tex_.min_lod)
-         level = std::fmax(level, real(tex_.min_lod, fiber) - sampler.lod_bias);
+         level = std::fmax(level, real(tex_.min_lod, invocation) - sampler.lod_bias);
 
       Texel texel;
       if (tex_.op == Op::lod) {
@@ -179,23 +184,24 @@ void execute_texture(Wave& wave, const Step& step)
    const bool uniform =
       wave.has_uniform_sources(step) && !wave.context.options.detect_races &&
       (!step.instr->is(Trait::NeedsHelpers) || wave.active == device::whole_quads(wave.active));
-   wave.write_each(step, uniform, [&](unsigned fiber, Scalar* results) {
-      set_results(wave, *step.instr, access.base(), access.result(fiber), results);
+   wave.write_each(step, uniform, [&](unsigned invocation, Scalar* results) {
+      set_results(wave, *step.instr, access.base(), access.result(invocation), results);
    });
 }
 
 void execute_image_load(Wave& wave, const Step& step)
 {
    const Addressing image(wave, step);
-   const InvocationMask placed = check_texel_position(wave, step);
-   wave.write_each(step, false, [&](unsigned fiber, Scalar* results) {
+   const InvocationMask has_position = check_texel_position(wave, step);
+   wave.write_each(step, false, [&](unsigned invocation, Scalar* results) {
       Texel texel = undefined_texel;
-      const device::Descriptor* descriptor = image.descriptor(fiber);
-      if (descriptor && has_invocation(placed, fiber)) {
+      const device::Descriptor* descriptor = image.descriptor(invocation);
+      if (descriptor && has_invocation(has_position, invocation)) {
          const ImageView& view = descriptor->image;
-         const device::TexelPosition position = texel_position(wave, step, view, fiber);
+         const device::TexelPosition position = texel_position(wave, step, view, invocation);
          if (image.may_race())
-            image.note(device::texel_memory(view, position), RaceDetector::Kind::Read, fiber);
+            image.check_race(device::texel_memory(view, position), RaceDetector::Kind::Read,
+                             invocation);
          texel = device::load_texel(view, position);
       }
       set_results(wave, *step.instr, step.instr->base_type(), texel, results);
@@ -208,17 +214,18 @@ void execute_image_store(Wave& wave, const Step& step)
    const Instr& store = *step.instr;
    const unsigned first = store.info().num_sources;
    const unsigned size = wave.context.shader[store.source(first)].bit_size;
-   for_each_invocation(check_texel_position(wave, step) & ~wave.helpers, [&](unsigned fiber) {
+   for_each_invocation(check_texel_position(wave, step) & ~wave.helpers, [&](unsigned invocation) {
       Texel texel = undefined_texel;
       for (unsigned i = 0; first + i < store.num_sources; ++i) {
-         const Scalar value = wave.registers.read(step.sources[first + i], fiber);
+         const Scalar value = wave.registers.read(step.sources[first + i], invocation);
          texel.bits[i] = widened(value.bits, store.base_type(), size, wave.context.float_mode);
          texel.undefined ^= !value.undefined << i;
       }
-      const ImageView& view = image.descriptor(fiber)->image;
-      const device::TexelPosition position = texel_position(wave, step, view, fiber);
+      const ImageView& view = image.descriptor(invocation)->image;
+      const device::TexelPosition position = texel_position(wave, step, view, invocation);
       if (image.may_race())
-         image.note(device::texel_memory(view, position), RaceDetector::Kind::Write, fiber);
+         image.check_race(device::texel_memory(view, position), RaceDetector::Kind::Write,
+                          invocation);
       device::store_texel(view, position, texel);
    });
 }
@@ -227,9 +234,9 @@ void execute_image_query(Wave& wave, const Step& step)
 {
    const Addressing image(wave, step);
    const Instr& query = *step.instr;
-   wave.write_each(step, image.is_uniform(), [&](unsigned fiber, Scalar* results) {
+   wave.write_each(step, image.is_uniform(), [&](unsigned invocation, Scalar* results) {
       Texel texel = undefined_texel;
-      if (const device::Descriptor* descriptor = image.descriptor(fiber)) {
+      if (const device::Descriptor* descriptor = image.descriptor(invocation)) {
          const ImageView& view = descriptor->image;
          if (query.op == Op::image_samples)
             texel = {{view ? view.image.samples : 0}};

@@ -1,13 +1,12 @@
 #include "execution/interpreter/wave.h"
 
 #include "execution/interpreter/hook.h"
-#include "util/stage.h"
 
 namespace halfpipe::interp {
 namespace {
 
-/// Says where in the shader a fault arose.
-device::Fault blamed(const nir::Shader& shader, const Step& step, const device::Fault& cause)
+/// The same fault, with the stage, the line and the instruction in its message.
+device::Fault with_location(const nir::Shader& shader, const Step& step, const device::Fault& cause)
 {
    const auto [line, file] = std::pair<unsigned, unsigned>(step.position.line, step.position.file);
    std::string where = fmt::format("{} shader", stage_name(shader.info.stage));
@@ -23,35 +22,36 @@ device::Fault blamed(const nir::Shader& shader, const Step& step, const device::
 
 } // namespace
 
-Wave::Wave(Context& context, unsigned fibers, uint32_t first_private)
-   : context(context), registers(context.program.outlives_loop.size(), fibers),
+Wave::Wave(Context& context, unsigned invocations, uint32_t first_private)
+   : context(context), registers(context.program.outlives_loop.size(), invocations),
      first_private(first_private)
 {
-   for (const auto& [slot, value] : context.program.constants) {
-      registers.fill(slot, value.bits);
-      for (unsigned fiber = 0; value.undefined && fiber < fibers; ++fiber)
-         registers.set_undefined(slot, fiber, value.undefined);
+   for (const auto& [reg, value] : context.program.constants) {
+      registers.fill(reg, value.bits);
+      for (unsigned invocation = 0; value.undefined && invocation < invocations; ++invocation)
+         registers.set_undefined(reg, invocation, value.undefined);
    }
 }
 
 void Wave::start(nir::FunctionId function, const Work& new_work)
 {
+   assert(new_work.count <= context.wave_size);
    work = new_work;
    running = device::first_invocations(work.count);
    helpers = killed = 0;
-   for (unsigned fiber = 0; work.quads && fiber < work.count; ++fiber) {
-      if (!work.quads->coverage[work.first + fiber])
-         helpers |= invocation_bit(fiber);
+   for (unsigned invocation = 0; work.quads && invocation < work.count; ++invocation) {
+      if (!work.quads->coverage[work.first + invocation])
+         helpers |= invocation_bit(invocation);
    }
    active = running;
    state = State::Running;
-   end_fibers(context.program.needs_helpers ? 0 : helpers);
+   end_invocations(context.program.needs_helpers ? 0 : helpers);
 
    next = context.program.entries[function];
    steps_taken = 0;
    constructs.assign(context.program.constructs, {});
    return_steps.clear();
-   context.regions.reset_fibers(first_private, work.count);
+   context.regions.reset_private(first_private, work.count);
 }
 
 Wave::State Wave::run()
@@ -65,75 +65,76 @@ Wave::State Wave::run()
          step = &program.steps[next++];
          ++steps_taken;
          step->execute(*this, *step);
+         assert(!(active & ~running));
          if (!active)
-            next = program.list_ends[step->list];
+            next = program.list_ends[step->block_list];
       }
    } catch (const device::Fault& fault) {
-      throw blamed(context.shader, *step, fault);
+      throw with_location(context.shader, *step, fault);
    }
    return state;
 }
 
-void Wave::write(Slot slot, Scalar value)
+void Wave::write(Register reg, Scalar value)
 {
-   if (const InvocationMask others = kept(slot)) {
-      uint64_t* row = registers.open(slot, others);
-      for_each_invocation(active, [&](unsigned fiber) { row[fiber] = value.bits; });
+   if (const InvocationMask others = preserved(reg)) {
+      uint64_t* row = registers.row_for_write(reg, others);
+      for_each_invocation(active, [&](unsigned invocation) { row[invocation] = value.bits; });
    } else {
-      registers.fill(slot, value.bits);
+      registers.fill(reg, value.bits);
    }
-   for_each_invocation(value.undefined ? active : 0, [&](unsigned fiber) {
-      registers.set_undefined(slot, fiber, value.undefined);
+   for_each_invocation(value.undefined ? active : 0, [&](unsigned invocation) {
+      registers.set_undefined(reg, invocation, value.undefined);
    });
 }
 
 bool Wave::has_uniform_sources(const Step& step) const
 {
-   return std::ranges::all_of(step.sources, [&](Slot slot) {
-      return registers.is_uniform(slot) && !(registers.undefined(slot) & active);
+   return std::ranges::all_of(step.sources, [&](Register reg) {
+      return registers.is_uniform(reg) && !(registers.undefined(reg) & active);
    });
 }
 
 InvocationMask Wave::undefined_sources(const Step& step) const
 {
    InvocationMask undefined = 0;
-   for (const Slot slot : step.sources)
-      undefined |= registers.undefined(slot);
+   for (const Register reg : step.sources)
+      undefined |= registers.undefined(reg);
    return undefined & active;
 }
 
 bool Wave::hook_follows(InvocationMask undefined) const
 {
    Hook* hook = context.options.hook;
-   const Stage stage = context.shader.info.stage;
-   return hook && stage != Stage::Compute &&
-          hook->follows_undefined_bits(stage, undefined << work.first);
+   // A mask cannot name all the invocations of a workgroup.
+   return hook && !has_workgroups(stage()) &&
+          hook->follows_undefined_bits(stage(), undefined << work.first);
 }
 
-InvocationMask Wave::test(Slot condition)
+InvocationMask Wave::test(Register condition)
 {
    const InvocationMask undefined = registers.undefined(condition) & active;
    if (undefined && !hook_follows(undefined)) {
       if (undefined & ~helpers) {
-         fault(Cause::UndefinedBranch, "branches on a value that is undefined in fiber {}",
+         fault(Cause::UndefinedBranch, "branches on a value that is undefined in invocation {}",
                work.first + lowest_invocation(undefined & ~helpers));
       }
-      end_fibers(undefined);
+      end_invocations(undefined);
    }
    if (registers.is_uniform(condition))
       return registers.bits(condition, 0) ? active : 0;
 
    const uint64_t* row = registers.row(condition);
    uint64_t halves[2] = {};
-   for (unsigned fiber = 0; fiber < work.count; ++fiber)
-      halves[fiber / 64] |= (row[fiber] & 1) << fiber % 64;
+   for (unsigned invocation = 0; invocation < work.count; ++invocation)
+      halves[invocation / 64] |= (row[invocation] & 1) << invocation % 64;
    return (InvocationMask{halves[1]} << 64 | halves[0]) & active;
 }
 
-/// Helpers end as soon as nobody is left in their quad to help.
-void Wave::end_fibers(InvocationMask fibers)
+/// Also ends the helpers of each quad that has nothing but helpers left.
+void Wave::end_invocations(InvocationMask invocations)
 {
-   running &= ~fibers;
+   running &= ~invocations;
    running &= device::whole_quads(running & ~helpers);
    active &= running;
    if (!running)

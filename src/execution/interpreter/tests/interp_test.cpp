@@ -92,7 +92,7 @@ protected:
 INSTANTIATE_TEST_SUITE_P(, AnyPoint, testing::Bool(),
                          [](const auto& lowered) { return lowered.param ? "Lowered" : "AsRead"; });
 
-TEST_P(AnyPoint, FibersKeepTheValuesOfTheirOwnLastIteration)
+TEST_P(AnyPoint, InvocationsKeepTheValuesOfTheirOwnLastIteration)
 {
    const char* text = R"(void main() {
       uint a = 0, b = 1;
@@ -128,18 +128,23 @@ TEST_P(AnyPoint, WavesMeetAtBarriers)
    EXPECT_EQ(result(200, text, {0, 0}, {.detect_races = true}), (Words{597, 594}));
 }
 
-TEST_P(AnyPoint, WavesRunInTurnAndTheirFibersInLockstep)
+TEST_P(AnyPoint, WavesRunInTurnAndTheirInvocationsInLockstep)
 {
    const char* text = R"(void main() {
       atomicAdd(data[0], 1);
       uint second = atomicAdd(data[0], 1);
       if (i == 1) data[1] = second;
    })";
-   EXPECT_EQ(result(128, text, {0, 0}, {.wave_sizes = {0, 0, 64}}), (Words{256, 65}));
-   EXPECT_EQ(result(128, text, {0, 0}, {.wave_sizes = {0, 0, 128}}), (Words{256, 129}));
+   const auto with_waves_of = [](uint32_t size) {
+      Options options;
+      options.wave_sizes[Stage::Compute] = size;
+      return options;
+   };
+   EXPECT_EQ(result(128, text, {0, 0}, with_waves_of(64)), (Words{256, 65}));
+   EXPECT_EQ(result(128, text, {0, 0}, with_waves_of(128)), (Words{256, 129}));
 }
 
-TEST_P(AnyPoint, SubgroupsSeeOnlyActiveFibers)
+TEST_P(AnyPoint, SubgroupsSeeOnlyActiveInvocations)
 {
    const char* text = R"(void main() {
       uint x = data[i];
@@ -284,9 +289,9 @@ TEST(Hook, SeesSourcesAndChangesResults)
       void after(const Execution& execution) override
       {
          const nir::Instr& product = execution.shader()[execution.value()];
-         device::for_each_invocation(execution.active(), [&](unsigned fiber) {
-            execution.result()[fiber] =
-               execution.row(product.source(0))[fiber] + execution.row(product.source(1))[fiber];
+         device::for_each_invocation(execution.active(), [&](unsigned invocation) {
+            execution.result()[invocation] = execution.row(product.source(0))[invocation] +
+                                             execution.row(product.source(1))[invocation];
          });
       }
    } hook;
