@@ -59,9 +59,12 @@ nir::Value forget_nans(nir::Builder& b, const nir::Instr& negation)
 }
 
 /// Every quotient is computed as if it were mediump.
-nir::Value narrow_reciprocals(nir::Builder& b, const nir::Instr& instr)
+nir::Value narrow_quotients(nir::Builder& b, const nir::Instr& quotient)
 {
-   return instr.op == nir::Op::frcp ? b.f2f32(b.frcp(b.f2f16(instr.source(0)))) : nir::Value{};
+   if (quotient.op != nir::Op::fdiv)
+      return {};
+   const nir::Value dividend = b.f2f16(quotient.source(0));
+   return b.f2f32(b.fdiv(dividend, b.f2f16(quotient.source(1))));
 }
 
 class Verify : public testing::Test {
@@ -183,7 +186,7 @@ TEST_F(Verify, NamesAnUnsafeRewrite)
    const std::pair<const char*, InexactRule> cases[] = {
       {"a[i] = (a[i] - b[i]) * b[i + 16];", multiply_out},
       {"a[i] = step(b[i], a[i]);", forget_nans},
-      {"a[i] = 1.0 / b[i];", narrow_reciprocals},
+      {"a[i] = 1.0 / b[i];", narrow_quotients},
    };
    for (const auto& [body, rule] : cases) {
       const std::vector<glsl::Source> sources = {{Stage::Compute, compute_shader(body)}};
