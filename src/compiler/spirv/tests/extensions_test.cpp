@@ -148,11 +148,11 @@ TEST(Reflection, ACountOfDescriptorsDoesNotWrap)
 {
    const std::string declarations = R"(
       %sampler = OpTypeSampler
-      %many = OpConstant %uint 65536
+      %many = OpConstant %uint 4194304
       %row = OpTypeArray %sampler %many
-      %square = OpTypeArray %row %many
-      %square_ptr = OpTypePointer UniformConstant %square
-      %samplers = OpVariable %square_ptr UniformConstant)";
+      %rows = OpTypeRuntimeArray %row
+      %rows_ptr = OpTypePointer UniformConstant %rows
+      %samplers = OpVariable %rows_ptr UniformConstant)";
    const Words module =
       from_assembly(stored("%c3", "%c0"), declarations, "OpDecorate %samplers Binding 1");
    const std::array stages{StageSource{Stage::Compute, module}};
