@@ -1,8 +1,10 @@
 // `halfpipe asm`: assembly text to machine code.
 
 #include "adreno/isa/assemble.h"
+#include "adreno/isa/gpu.h"
 #include "tools/commands.h"
 #include "tools/common/binary.h"
+#include "tools/common/compiler_flags.h"
 #include "tools/common/console.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -35,12 +37,13 @@ std::vector<Section> split_at_headers(std::string_view text)
    return sections;
 }
 
-std::vector<StoredProgram> assemble_listing(std::string_view text, const std::string& file)
+std::vector<StoredProgram> assemble_listing(std::string_view text, const std::string& file,
+                                            isa::Generation generation)
 {
    std::vector<StoredProgram> programs;
    for (const Section& section : split_at_headers(text)) {
       try {
-         programs.push_back({section.stage, isa::assemble(section.text, file)});
+         programs.push_back({section.stage, isa::assemble(section.text, file, generation)});
       } catch (Error& error) {
          error.line += section.lines_before;
          throw;
@@ -69,15 +72,17 @@ public:
          {"FILE", &input_, "The text; standard input by default"},
          {"-o,--output", &output_, "Where to write; standard output by default", "FILE"},
          {"--hex", &hex_, "Write a 16-digit word a line"},
+         gpu_.flag("that the code is for"),
       };
    }
 
    ExitStatus run() override
    {
+      const isa::Generation generation = isa::hardware_info(gpu_.gpu()).generation;
       if (!hex_ && output_.empty() && isatty(STDOUT_FILENO))
          throw UsageError("a binary is of no use on a terminal: give -o FILE or --hex");
       const std::string text = tabs_as_spaces(read_text_input(input_));
-      const auto programs = assemble_listing(text, input_name(input_));
+      const auto programs = assemble_listing(text, input_name(input_), generation);
       const std::string bytes = hex_ ? to_hex(programs) : write_binary(programs);
       if (output_.empty())
          print(bytes);
@@ -90,6 +95,7 @@ private:
    std::string input_ = "-";
    std::string output_;
    bool hex_ = false;
+   GpuFlag gpu_;
 };
 
 } // namespace

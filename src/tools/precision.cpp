@@ -1,7 +1,7 @@
 // `halfpipe precision`: finds where 16 bits go wrong.
 
-#include "adreno/isa/gpu.h"
 #include "tools/commands.h"
+#include "tools/common/compiler_flags.h"
 #include "tools/common/console.h"
 #include "tools/common/crash.h"
 #include "tools/common/named_input.h"
@@ -152,7 +152,7 @@ public:
          {"-o,--output", &output_, "With --suggest, write the source as mended", "FILE"},
          {"--json", &json_, "Print JSON"},
          {"--html", &html_, "Write a page with the pictures and the findings", "FILE"},
-         {"--gpu", &gpu_, "The GPU whose costs --suggest gives", "GPU", isa::gpu_names()},
+         gpu_.flag("whose costs --suggest gives"),
       };
       source_flags_.add_to(flags);
       return flags;
@@ -212,7 +212,7 @@ private:
 
    precision::Workload read_workload() const
    {
-      precision::Workload workload = {.settings = settings(), .options = {*isa::gpu_named(gpu_)}};
+      precision::Workload workload = {.settings = settings(), .options = {gpu_.gpu()}};
       if (paths_.size() == 1 && has_extension(paths_[0], ".amber")) {
          workload.sources = {{paths_[0], read_text_file(paths_[0])}};
          return workload;
@@ -246,7 +246,7 @@ private:
    std::vector<std::string> textures_;
    std::string size_;
    std::string model_ = "adreno";
-   std::string gpu_ = "a660";
+   GpuFlag gpu_;
    bool suggest_ = false;
    bool json_ = false;
    std::string html_;

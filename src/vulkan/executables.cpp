@@ -1,6 +1,7 @@
 // VK_KHR_pipeline_executable_properties: each program's statistics, IR and assembly.
 
 #include "adreno/isa/disassemble.h"
+#include "adreno/isa/gpu.h"
 #include "adreno/isa/statistics.h"
 #include "inputs/vulkan_state.h"
 #include "vulkan/pipeline.h"
@@ -93,7 +94,9 @@ GetPipelineExecutableInternalRepresentationsKHR(VkDevice, const VkPipelineExecut
    std::vector<Representation> representations;
    if (!program.ir.empty())
       representations.push_back({"NIR", "The IR that the backend was given", program.ir});
-   representations.push_back({"Assembly", "Adreno machine code", isa::disassemble(program.code)});
+   const isa::Generation generation = isa::hardware_info(info->pipeline->code.gpu).generation;
+   representations.push_back(
+      {"Assembly", "Adreno machine code", isa::disassemble(program.code, generation)});
 
    bool cut_short = false;
    const VkResult result = enumerate(representations, count, out, [&](auto& to, const auto& from) {

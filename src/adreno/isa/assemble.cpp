@@ -35,7 +35,7 @@ void add_line(Source& source, std::string_view text, unsigned line, const std::s
    }
 }
 
-uint64_t assemble_statement(const Source& source, size_t index)
+uint64_t assemble_statement(const Source& source, size_t index, Generation generation)
 {
    const std::string_view text = source.statements[index].text;
    if (Scanner raw(text); raw.accept_word("raw")) {
@@ -45,21 +45,22 @@ uint64_t assemble_statement(const Source& source, size_t index)
       return *word;
    }
 
-   auto [instruction, label] = parse_instruction(text);
+   auto [instruction, label] = parse_instruction(text, generation);
    if (!label.empty()) {
       const auto found = source.labels.find(label);
       if (found == source.labels.end())
          fail("there is no label '{}'", label);
       instruction.target = static_cast<int32_t>(found->second - index);
    }
-   if (const std::optional<uint64_t> word = encode(instruction))
+   if (const std::optional<uint64_t> word = encode(instruction, generation))
       return *word;
-   fail("cannot encode '{}': {}", text, encoding_problem(instruction));
+   fail("cannot encode '{}': {}", text, encoding_problem(instruction, generation));
 }
 
 } // namespace
 
-std::vector<uint64_t> assemble(std::string_view text, const std::string& file)
+std::vector<uint64_t> assemble(std::string_view text, const std::string& file,
+                               Generation generation)
 {
    Source source;
    unsigned number = 0;
@@ -69,7 +70,7 @@ std::vector<uint64_t> assemble(std::string_view text, const std::string& file)
    std::vector<uint64_t> code;
    for (size_t i = 0; i < source.statements.size(); ++i) {
       try {
-         code.push_back(assemble_statement(source, i));
+         code.push_back(assemble_statement(source, i, generation));
       } catch (const Error& error) {
          throw Error(error.what(), file, source.statements[i].line);
       }

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "adreno/isa/opcode.h"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -11,6 +13,7 @@ namespace halfpipe::isa {
 
 /// One word for each instruction, without padding. Comments (`;`) and declarations (`@`) are
 /// passed over. Throws an Error with `file` and the line.
-std::vector<uint64_t> assemble(std::string_view text, const std::string& file = {});
+std::vector<uint64_t> assemble(std::string_view text, const std::string& file = {},
+                               Generation generation = Generation::A6xx);
 
 } // namespace halfpipe::isa

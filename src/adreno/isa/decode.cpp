@@ -5,10 +5,10 @@
 
 namespace halfpipe::isa {
 
-std::optional<Instruction> decode(uint64_t word)
+std::optional<Instruction> decode(uint64_t word, Generation generation)
 {
-   const std::optional<Instruction> instruction = unpack(word);
-   return instruction && encode(*instruction) == word ? instruction : std::nullopt;
+   const std::optional<Instruction> instruction = unpack(word, generation);
+   return instruction && encode(*instruction, generation) == word ? instruction : std::nullopt;
 }
 
 } // namespace halfpipe::isa

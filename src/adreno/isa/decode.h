@@ -10,6 +10,6 @@
 namespace halfpipe::isa {
 
 /// Nothing for an unknown opcode, an invalid field, or a word with bits set that mean nothing.
-std::optional<Instruction> decode(uint64_t word);
+std::optional<Instruction> decode(uint64_t word, Generation generation = Generation::A6xx);
 
 } // namespace halfpipe::isa

@@ -8,12 +8,15 @@
 //   cat0                -          predicate     predicate                  (`neg` is the `!`)
 //   brac                -          its index, an immediate
 //   mov, cov, mova(1)   result     source
+//   movs                result     source        the fiber: an immediate, or a0.x
 //   swz                 result 0   source 0      source 1      result 1
 //   gat                 results    source 0      source 1      source 2     source 3
 //   sct                 result 0   sources       result 1      result 2     result 3
 //   movmsk              result
 //   cat2, cat3, cat4    result     the sources, in the order of the text
 //   cat5                result     first source  second source index pair (unless immediate)
+//   alias.tex, .mem     the name   value                                    (`count` more follow)
+//   alias.rt            -          value         (`offset` is 4 * attachment + component)
 //
 // In category 6, src[0] says where, src[1] is the data, and src[2] is an index or a descriptor.
 //
@@ -21,12 +24,14 @@
 //   ldg, ldl(w)    result   address       -       -           offset, count
 //   ldp            result   address       -       -           offset, count
 //   ldg.a          result   address       -       index       offset, shift, count
+//   (on the 7xx, ldg.a and stg.a have no shift, and their address may be a pair of constants)
 //   ldg.k          Const    address       -       -           a1, offset, count
 //   ldlv           result   slot (imm.)   -       -           count
 //   stg, stl(w)    -        address       value   -           offset, count
 //   stp            -        address       value   -           offset, count
 //   stg.a          -        address       value   index       offset, shift, count
 //   stc            Const    -             value   -           a1, count
+//   stsc           Const    -             -       -           offset (in words), count
 //   atomic(.g)     result   address       value   -           typed, dimensions, count
 //   ldib.b         result   coordinates   -       descriptor  typed, dimensions, count, offset
 //   stib.b         -        coordinates   value   descriptor  typed, dimensions, count, offset
@@ -34,7 +39,11 @@
 //   resinfo.b      result   -             -       descriptor  typed, dimensions, count
 //   ldc            result   vec4 index    -       descriptor  offset (first component), count, u
 //   ldc.k          -        vec4 index    -       descriptor  count (vec4s, written at a1.x)
+//   shfl           result   distance      value   -
 //   getfiberid     result                                     (getspid and getwid too)
+//
+// resbase has the operands of resinfo.b, and ray_intersection has its four in the order of the
+// text.
 //
 // A descriptor is an immediate or a register, as `index_mode` says, and has `bindless` and `table`.
 
@@ -60,7 +69,8 @@ constexpr int discard = 252;
 /// A program is padded with zero words, which are nops, to a multiple of this many.
 constexpr uint32_t code_alignment = 16;
 
-enum class Type : uint8_t { F16, F32, U16, U32, S16, S32, U8, U8_32 };
+/// U64 is only for the atomics of the 7xx, where it takes the code of U8.
+enum class Type : uint8_t { F16, F32, U16, U32, S16, S32, U8, U8_32, U64 };
 enum class Condition : uint8_t { Lt, Le, Gt, Ge, Eq, Ne };
 enum class Round : uint8_t { Default, Even, PosInfinity, NegInfinity };
 /// Where a descriptor's index is: in the instruction, or in a register.
@@ -112,6 +122,8 @@ struct Operand {
    bool neg : 1 = false;
    bool abs : 1 = false;
    bool advances : 1 = false; ///< (r): steps by one component with each repetition.
+   bool last : 1 = false;     ///< (last): the register is not read again before it is written.
+   bool scalar : 1 = false;   ///< up0: a predicate that the scalar ALU writes. It is read as p0.
    int32_t value = 0;
 
    static constexpr Operand make(Kind kind, int32_t value, bool half = false)
@@ -156,6 +168,8 @@ struct Instruction {
    bool ul : 1 = false;
    bool sat : 1 = false;
    bool ei : 1 = false;
+   bool eolm : 1 = false; ///< The wave makes no more accesses to local memory.
+   bool eogm : 1 = false; ///< The wave runs no more of categories 5 and 6.
 
    bool mixed : 1 = false; ///< dp2acc, dp4acc: .mixed rather than .unsigned.
    bool high : 1 = false;  ///< dp2acc, dp4acc: .high rather than .low.
@@ -173,6 +187,7 @@ struct Instruction {
    bool a1 : 1 = false;       ///< Bindless cat5 uses a1.x; stc and ldg.k add it to `dst`.
    bool typed : 1 = false;    ///< cat6
    bool u : 1 = false;        ///< ldc.u
+   bool rck : 1 = false;      ///< ldib.b .rck: it checks residency, and reads no texel.
 
    bool global : 1 = false;     ///< bar, fence: .g
    bool local : 1 = false;      ///< bar, fence: .l

@@ -23,11 +23,12 @@ struct OpcodeInfo {
    uint8_t sources; ///< In cat5, without the offsets of .o and the index pair.
    Modifiers modifiers;
    Wait wait;
+   Generation since;          ///< The first that has the opcode.
    bool float_immediates : 1; ///< cat2: immediates come from the float table, and are no integers.
    bool takes_sat : 1;
    bool commutative : 1;       ///< In its first two sources.
    bool writes_predicate : 1;  ///< The destination may be p0.
-   bool late_third_source : 1; ///< It reads its third source two cycles after the others.
+   bool late_third_source : 1; ///< Even on the 6xx, it reads its third source after the others.
    bool has_target : 1;
    bool has_sampler : 1;
    bool has_texture : 1;

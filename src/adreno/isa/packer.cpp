@@ -1,7 +1,5 @@
 #include "adreno/isa/packer.h"
 
-#include "adreno/isa/opcode_info.h"
-
 #include <algorithm>
 
 namespace halfpipe::isa {
@@ -18,6 +16,18 @@ constexpr const char* wrong_modifier = "an operand has a modifier that it cannot
 void Packer::require_plain(const Operand& operand)
 {
    require(!operand.neg && !operand.abs && !operand.advances, wrong_modifier);
+   require(!operand.last && !operand.scalar, wrong_modifier);
+}
+
+/// For a source of categories 1 to 4, whatever its kind.
+void Packer::last_use(const Operand& operand, unsigned low)
+{
+   require(!operand.scalar, "up0 is read as p0");
+   if (!operand.last) [[likely]]
+      return;
+   word |= uint64_t{source_tag::last} << low;
+   require(operand.kind == Kind::Register, wrong_modifier);
+   require(generation == Generation::A7xx, "only the 7xx has (last)");
 }
 
 void Packer::reg(const Operand& operand, Bits bits, bool half)
@@ -51,9 +61,20 @@ void Packer::register_or_immediate(const Operand& operand, Bits bits, unsigned i
       reg(operand, bits, half);
 }
 
+void Packer::register_or_constant(const Operand& operand, Bits bits, unsigned constant_bit)
+{
+   Operand number = operand;
+   if (operand.kind == Kind::Const) {
+      put({constant_bit, 1}, true);
+      number.kind = Kind::Register;
+   }
+   reg(number, bits, false);
+}
+
 void Packer::predicate(const Operand& operand, unsigned low)
 {
-   require(!operand.abs && !operand.advances, wrong_modifier);
+   require(!operand.abs && !operand.advances && !operand.last, wrong_modifier);
+   require(!operand.scalar, "up0 is read as p0");
    put({low, 1}, operand.neg);
    put({low + 1, 2}, operand.value & 3);
    require(operand.kind == Kind::Register && (operand.value & ~3) == reg::p0,
@@ -99,6 +120,7 @@ void Packer::typed_source(const Operand& operand, Type type)
    constexpr Bits source_class = {53, 2};
    require(!operand.neg && !operand.abs, wrong_modifier);
    put({43, 1}, operand.advances);
+   last_use(operand, 0);
    if (operand.kind == Kind::Immediate) {
       put(source_class, static_cast<int>(MoveSource::Immediate));
       if (!has_short_immediate(type))
@@ -127,14 +149,44 @@ void Packer::address_source(const Instruction& in)
    typed_source(in.src[0], in.opcode == Opcode::mova ? Type::S16 : Type::U16);
 }
 
+void Packer::broadcast_source(const Instruction& in)
+{
+   typed_source(in.src[0], in.src_type);
+   require(in.src[0].kind == Kind::Register, wrong_kind);
+}
+
+void Packer::fiber(const Operand& operand)
+{
+   if (operand.kind == Kind::Immediate)
+      return immediate(operand, {23, 7});
+   put({30, 1}, true);
+   require(operand == Operand::reg(reg::a0, true), "the fiber is neither a number nor a0.x");
+}
+
 void Packer::alu_destination(const Operand& operand, bool half_sources)
 {
    reg(operand, {32, 8}, operand.half);
    put({46, 1}, operand.value < reg::p0 && operand.half != half_sources);
 }
 
+void Packer::cat2_destination(const Operand& operand, bool half_sources)
+{
+   const bool has_up0 = generation == Generation::A7xx;
+   Operand encoded = operand;
+   if (operand.scalar) {
+      require(has_up0, "only the 7xx has up0");
+      require((operand.value & ~3) == reg::p0, wrong_modifier);
+      encoded.scalar = false;
+      encoded.value += reg::a0 - reg::p0;
+   } else {
+      require(!has_up0 || (operand.value & ~3) != reg::a0, "on the 7xx it cannot write a0");
+   }
+   alu_destination(encoded, half_sources);
+}
+
 void Packer::alu_source(const Operand& operand, unsigned low, bool half)
 {
+   last_use(operand, low);
    put({low + 14, 2}, operand.neg + 2 * operand.abs);
    if (operand.kind == Kind::Immediate) {
       word |= uint64_t{source_tag::integer} << low;
@@ -150,10 +202,11 @@ void Packer::alu_source(const Operand& operand, unsigned low, bool half)
 
 void Packer::cat3_source(const Operand& operand, unsigned low, bool half, Cat3Source takes)
 {
-   require(!operand.abs, wrong_modifier);
+   require(!operand.abs && (!operand.last || takes != Cat3Source::Register), wrong_modifier);
+   last_use(operand, low);
    if (operand.kind == Kind::Immediate && takes == Cat3Source::Immediate) {
       word |= uint64_t{source_tag::constant} << low;
-      return put({low, 11}, operand.value);
+      return put({low, 12}, operand.value);
    }
    stored_source(operand, low, half);
    require(operand.kind != Kind::Const || takes == Cat3Source::Const, wrong_kind);
@@ -174,7 +227,7 @@ void Packer::delay(const Instruction& in, unsigned second_bit, unsigned sources)
 
 void Packer::ordinary_registers(const Instruction& in)
 {
-   for (const Operand& operand : {in.dst, in.src[0], in.src[1], in.src[2]}) {
+   for (const Operand& operand : {in.dst, in.src[0], in.src[1], in.src[2], in.src[3]}) {
       require(operand.kind != Kind::Register || operand.value < reg::a0 ||
                  operand.value >= reg::discard,
               "it cannot name an address register or a predicate");
@@ -195,10 +248,11 @@ void Packer::texture_descriptor(const Instruction& in)
       put({47, 1, 19, 2}, in.table);
    if (in.index_mode != IndexMode::Immediate)
       return reg(in.src[2], {21, 8}, !in.bindless);
-   if (info(in.opcode).has_sampler)
-      put({21, in.a1 ? 8U : 4U}, in.sampler);
-   if (info(in.opcode).has_texture && !in.a1)
-      put({25, extended ? 4U : 7U}, in.texture);
+   const ImmediateIndices has = immediate_indices(in, generation);
+   if (has.sampler)
+      put(sampler_bits(in), in.sampler);
+   if (has.texture)
+      put(texture_bits(in), in.texture);
 }
 
 void Packer::const_destination(const Instruction& in)
@@ -217,6 +271,36 @@ void Packer::resource(const Instruction& in)
    put({8, 1}, in.bindless);
    if (in.bindless)
       put({1, 3}, in.table);
+}
+
+void Packer::wide_type(const Instruction& in)
+{
+   require(in.type != Type::U8, "on the 7xx it has no type u8");
+   put({49, 3}, static_cast<int>(in.type == Type::U64 ? Type::U8 : in.type));
+}
+
+void Packer::alias_type(const Instruction& in)
+{
+   put({48, 1, 50, 1}, std::ranges::find(alias_types, in.type) - alias_types.begin());
+}
+
+void Packer::alias_value(const Instruction& in)
+{
+   constexpr Bits source_class = {51, 2};
+   const Operand& value = in.src[0];
+   const bool half = is_half(in.type);
+   require_plain(value);
+   switch (value.kind) {
+   case Kind::Register: return reg(value, {0, 8}, half);
+   case Kind::Const:
+      require(value.half == half, wrong_width);
+      put(source_class, static_cast<int>(MoveSource::Const));
+      return put({0, 11}, value.value);
+   case Kind::Immediate:
+      put(source_class, static_cast<int>(MoveSource::Immediate));
+      return put({0, half ? 16U : 32U}, static_cast<uint32_t>(value.value));
+   default: problem = wrong_kind;
+   }
 }
 
 } // namespace halfpipe::isa

@@ -39,7 +39,7 @@ std::optional<int32_t> read_half(Scanner& text)
 /// Tries to read a line as one opcode. Only the first mismatch counts; what follows it is noise.
 class Parser final : public Syntax {
 public:
-   explicit Parser(Scanner text) : text_(text) {}
+   Parser(Scanner text, Generation generation) : Syntax(generation), text_(text) {}
 
    std::string_view label;
    std::optional<Mismatch> mismatch;
@@ -51,6 +51,8 @@ public:
    }
 
    bool flag(std::string_view text, bool) override { return text_.accept_word(text); }
+
+   bool ends_with(std::string_view text, bool) override { return text_.rest().ends_with(text); }
 
    unsigned choice(std::initializer_list<std::string_view> names, unsigned) override
    {
@@ -96,10 +98,13 @@ public:
 
    void operand(Operand& operand) override
    {
+      bool last = text_.accept("(last)");
       const unsigned modifiers = choice({"", "(neg)", "(abs)", "(absneg)"}, 0);
       const bool advances = text_.accept("(r)");
+      last = last || text_.accept("(last)"); // Category 3 has it here.
       const bool half = text_.accept("h");
       operand = operand_body();
+      operand.last = last;
       operand.half = half;
       operand.neg = modifiers & 1;
       operand.abs = modifiers & 2;
@@ -108,11 +113,13 @@ public:
 
    void cat3_operand(Operand& source) override { operand(source); }
 
+   void alias_operand(Operand& value, Type type) override { typed_operand(value, type); }
+
    void typed_operand(Operand& source, Type type) override
    {
       const bool is_float = type == Type::F16 || type == Type::F32;
-      if (is_float && !Scanner(text_).accept("(r)") &&
-          text_.accept(type == Type::F16 ? "h(" : "(")) {
+      const bool has_mark = Scanner(text_).accept("(r)") || Scanner(text_).accept("(last)");
+      if (is_float && !has_mark && text_.accept(type == Type::F16 ? "h(" : "(")) {
          source = Operand::immediate(float_bits(type));
          return literal(")");
       }
@@ -168,6 +175,11 @@ private:
          return Operand::reg(reg::a0 + component_number(0));
       if (text_.accept("p"))
          return Operand::reg(reg::p0 + component_number(0));
+      if (text_.accept("up")) {
+         Operand predicate = Operand::reg(reg::p0 + component_number(0));
+         predicate.scalar = true;
+         return predicate;
+      }
       for (size_t i = 0; i < float_names.size(); ++i) {
          if (text_.accept(float_names[i]))
             return Operand::make(Kind::FloatTable, i);
@@ -224,6 +236,10 @@ Instruction read_leading_flags(Scanner& text)
          in.eq = true;
       else if (text.accept("(jp)"))
          in.jp = true;
+      else if (text.accept("(eolm)"))
+         in.eolm = true;
+      else if (text.accept("(eogm)"))
+         in.eogm = true;
       else if (text.accept("(sat)"))
          in.sat = true;
       else if (text.accept("(ul)"))
@@ -239,16 +255,22 @@ Instruction read_leading_flags(Scanner& text)
    }
 }
 
-void turn_marks_into_nops(Instruction& in)
+/// Undoes what Mesa 24.3's text shows in a misleading way.
+void normalize(Instruction& in)
 {
-   in.nops |= in.src[0].advances | in.src[1].advances << 1;
-   in.src[0].advances = false;
-   in.src[1].advances = false;
+   if (shows_nops_as_marks(in.opcode) && !in.repeat) {
+      in.nops |= in.src[0].advances | in.src[1].advances << 1;
+      in.src[0].advances = false;
+      in.src[1].advances = false;
+   }
+   // The second source is always a full register, so it tells the two spellings apart.
+   if (in.opcode == Opcode::sad_s32 && in.src[1].half)
+      reverse_sad_widths(in);
 }
 
 } // namespace
 
-ParsedInstruction parse_instruction(std::string_view line)
+ParsedInstruction parse_instruction(std::string_view line, Generation generation)
 {
    Scanner text(line);
    const Instruction flags = read_leading_flags(text);
@@ -263,12 +285,11 @@ ParsedInstruction parse_instruction(std::string_view line)
       const std::string_view name = mnemonic(in.opcode);
       if (name.substr(0, name.find('.')) != family)
          continue;
-      Parser parser(text);
+      Parser parser(text, generation);
       spell(parser, in);
       parser.end();
       if (!parser.mismatch) {
-         if (shows_nops_as_marks(in.opcode) && !in.repeat)
-            turn_marks_into_nops(in);
+         normalize(in);
          return {in, parser.label};
       }
       if (parser.mismatch->rest.size() < furthest.rest.size())

@@ -14,6 +14,6 @@ struct ParsedInstruction {
 };
 
 /// Throws an Error that says what was expected, and where.
-ParsedInstruction parse_instruction(std::string_view text);
+ParsedInstruction parse_instruction(std::string_view text, Generation generation);
 
 } // namespace halfpipe::isa

@@ -16,7 +16,9 @@ using Kind = Operand::Kind;
 
 class Printer final : public Syntax {
 public:
-   Printer(std::string& out, PrintStyle style) : out_(out), style_(style) {}
+   Printer(std::string& out, PrintStyle style) : Syntax(style.generation), out_(out), style_(style)
+   {
+   }
 
    template <typename... Args>
    void print(fmt::format_string<Args...> format, Args&&... args)
@@ -33,6 +35,8 @@ public:
          out_ += text;
       return present;
    }
+
+   bool ends_with(std::string_view, bool present) override { return present; }
 
    unsigned choice(std::initializer_list<std::string_view> names, unsigned index) override
    {
@@ -62,13 +66,27 @@ public:
       return value;
    }
 
-   void operand(Operand& operand) override { print_operand(operand, "<a0.x>"); }
+   void operand(Operand& operand) override
+   {
+      flag("(last)", operand.last);
+      print_modifiers(operand);
+      print_body(operand, "<a0.x>");
+   }
 
    void cat3_operand(Operand& operand) override
    {
+      print_modifiers(operand);
+      flag("(last)", operand.last);
       Operand shown = operand;
       shown.half &= operand.kind != Kind::Immediate;
-      print_operand(shown, "<a0.x + 0>");
+      print_body(shown, "<a0.x + 0>");
+   }
+
+   void alias_operand(Operand& value, Type type) override
+   {
+      if (value.kind != Kind::Immediate || type == Type::F16 || type == Type::F32)
+         return typed_operand(value, type);
+      print("{}({:#x})", is_half(type) ? "h" : "", static_cast<uint32_t>(value.value));
    }
 
    void typed_operand(Operand& source, Type type) override
@@ -99,11 +117,16 @@ private:
       return text;
    }
 
-   void print_operand(const Operand& operand, std::string_view zero_offset)
+   void print_modifiers(const Operand& operand)
    {
       choice({"", "(neg)", "(abs)", "(absneg)"}, operand.neg + 2 * operand.abs);
       flag("(r)", operand.advances);
+   }
+
+   void print_body(const Operand& operand, std::string_view zero_offset)
+   {
       flag("h", operand.half);
+      flag("u", operand.scalar);
       const int32_t value = operand.value;
       switch (operand.kind) {
       case Kind::None: return literal("?");
@@ -148,6 +171,8 @@ void print_instruction(std::string& out, Instruction in, PrintStyle style)
    printer.flag("(ss)", in.ss);
    printer.flag("(eq)", in.eq);
    printer.flag("(jp)", in.jp);
+   printer.flag("(eolm)", in.eolm);
+   printer.flag("(eogm)", in.eogm);
    printer.flag("(sat)", in.sat);
    if (in.repeat && in.opcode != Opcode::movmsk)
       printer.print("(rpt{})", in.repeat);

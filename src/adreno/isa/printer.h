@@ -10,6 +10,7 @@
 namespace halfpipe::isa {
 
 struct PrintStyle {
+   Generation generation = Generation::A6xx;
    /// The index of the word that a branch goes to, shown in place of its offset.
    std::optional<size_t> label;
    /// Give a float more than Mesa's six decimals where those would lose bits.

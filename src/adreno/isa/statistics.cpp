@@ -19,7 +19,8 @@ uint32_t ss_latency(const Instruction& in)
    if (category(op) == 4 || op == Opcode::getfiberid || op == Opcode::ldl || op == Opcode::ldlw ||
        op == Opcode::ldlv)
       return 10;
-   return in.dst.is_shared() ? 6 : 0;
+   const bool shuffles = op >= Opcode::shfl_xor && op <= Opcode::shfl_rdown;
+   return shuffles || in.dst.is_shared() || in.dst.scalar ? 6 : 0;
 }
 
 /// The position of the last component written, from 1.
@@ -27,21 +28,25 @@ uint32_t result_extent(const Instruction& in)
 {
    if (category(in.opcode) == 5)
       return std::max<uint32_t>(std::bit_width(in.mask & 15U), 1);
+   if (in.opcode == Opcode::ray_intersection)
+      return 5;
    if (!info(in.opcode).atomic)
       return in.count;
+   const uint32_t words = in.type == Type::U64 ? 2 : 1;
    if (in.src[2].kind == Operand::Kind::None)
-      return 1;
-   return in.opcode == Opcode::atomic_b_cmpxchg ? 3 : 2;
+      return words;
+   // atomic.b has its operands after its result, and they all count as written.
+   return words * (in.opcode == Opcode::atomic_b_cmpxchg ? 3 : 2);
 }
 
-/// Likewise for (sy). The estimates are shorter in fragment and compute shaders, but not in
+/// Likewise for (sy). The estimates are shorter in a stage that can have double waves, but not in
 /// kernels.
 uint32_t sy_latency(const Instruction& in, const Program& program)
 {
    const OpcodeInfo& facts = info(in.opcode);
    if ((facts.wait != Wait::Sy && !facts.atomic) || in.dst.kind != Operand::Kind::Register)
       return 0;
-   const bool wide = program.stage != Stage::Vertex && !program.is_kernel;
+   const bool wide = can_double_wave(program.stage) && !program.is_kernel;
    const uint32_t n = result_extent(in);
    if (facts.category == 5) {
       constexpr uint32_t cycles[2][4] = {{51, 53, 62, 64}, {29, 30, 38, 39}};
@@ -98,7 +103,7 @@ void count_stalls(Statistics& s, std::span<const Instruction> body, const Progra
    }
 }
 
-/// Whether it reads the other threads of its quad, which keeps the helpers running.
+/// Whether it reads the other invocations of its quad, which keeps the helpers running.
 bool uses_quad(const Instruction& in)
 {
    return category(in.opcode) == 5 && info(in.opcode).needs_helpers &&
@@ -168,7 +173,7 @@ void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> cod
    while (!code.empty() && code.back().opcode == Opcode::nop)
       code = code.first(code.size() - 1);
 
-   const GpuInfo& facts = gpu_info(gpu);
+   const GpuInfo& facts = hardware_info(gpu);
    if (program.wave_size != facts.base_wave_size && program.wave_size != 2 * facts.base_wave_size)
       fail("the {} has no waves of {} threads", facts.product_name, program.wave_size);
 
@@ -182,10 +187,11 @@ void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> cod
 
 void fill_statistics(Program& program, Gpu gpu)
 {
+   const Generation generation = hardware_info(gpu).generation;
    std::vector<Instruction> code;
    code.reserve(program.code.size());
    for (const uint64_t word : program.code) {
-      const std::optional<Instruction> in = decode(word);
+      const std::optional<Instruction> in = decode(word, generation);
       if (!in)
          fail("word {} of the program, {:016x}, is not an instruction", code.size(), word);
       code.push_back(*in);

@@ -23,11 +23,16 @@ inline constexpr std::array<std::string_view, float_table.size()> float_names = 
 
 class Syntax {
 public:
+   explicit Syntax(Generation generation) : generation(generation) {}
    virtual ~Syntax() = default;
+
+   const Generation generation;
 
    virtual void literal(std::string_view text) = 0;
    /// A whole word, or a mark, that is there or not.
    virtual bool flag(std::string_view text, bool present) = 0;
+   /// Looks ahead to the end of the line. It neither prints nor takes anything.
+   virtual bool ends_with(std::string_view text, bool present) = 0;
    /// The assembler takes the longest name that fits.
    virtual unsigned choice(std::initializer_list<std::string_view> names, unsigned index) = 0;
    virtual int64_t number(int64_t value, int64_t min, int64_t max) = 0;
@@ -38,6 +43,8 @@ public:
    virtual void cat3_operand(Operand& operand) = 0;
    /// The source of a move, whose type says how an immediate is written.
    virtual void typed_operand(Operand& operand, Type type) = 0;
+   /// As typed_operand, but an integer is hexadecimal and in brackets.
+   virtual void alias_operand(Operand& operand, Type type) = 0;
 
    // Parts that are made of those above.
    void unmarked_operand(Operand& operand, bool half);
@@ -45,6 +52,8 @@ public:
    void lanes(Instruction& in);
    void move_source(Instruction& in);
    void address_source(Instruction& in);
+   void broadcast_source(Instruction& in);
+   void fiber(Operand& operand);
    unsigned mask(unsigned mask);
    void bindless_table(Instruction& in);
    void descriptor_mode(Instruction& in);
@@ -52,6 +61,11 @@ public:
    void scaled_index(Instruction& in);
    void const_destination(Instruction& in);
    void resource(Instruction& in);
+   void wide_type(Instruction& in);
+   void alias_type(Instruction& in);
+   void alias_value(Instruction& in);
+   /// "rt1.y", for 4 * attachment + component.
+   int64_t color_component(int64_t value, int64_t min, int64_t max);
 };
 
 /// Everything from the mnemonic on. Generated from the table.
@@ -62,5 +76,9 @@ constexpr bool shows_nops_as_marks(Opcode opcode)
 {
    return opcode == Opcode::bary_f || opcode == Opcode::flat_b;
 }
+
+/// Mesa 24.3 prints every width of sad.s32 the wrong way round. This turns the true operands into
+/// those of that text, or back.
+void reverse_sad_widths(Instruction& in);
 
 } // namespace halfpipe::isa

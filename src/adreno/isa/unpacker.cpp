@@ -1,7 +1,5 @@
 #include "adreno/isa/unpacker.h"
 
-#include "adreno/isa/opcode_info.h"
-
 namespace halfpipe::isa {
 
 using Kind = Operand::Kind;
@@ -28,6 +26,11 @@ void Unpacker::register_or_immediate(Operand& operand, Bits bits, unsigned immed
    operand = Operand::make(kind, get(bits), half);
 }
 
+void Unpacker::register_or_constant(Operand& operand, Bits bits, unsigned constant_bit) const
+{
+   operand = Operand::make(get({constant_bit, 1}) ? Kind::Const : Kind::Register, get(bits));
+}
+
 void Unpacker::predicate(Operand& operand, unsigned low) const
 {
    operand = Operand::reg(reg::p0 + get({low + 1, 2}));
@@ -38,8 +41,11 @@ Operand Unpacker::stored_source(unsigned low, uint32_t tag, bool half) const
 {
    if (tag & source_tag::constant)
       return Operand::constant(get({low, 11}), half);
-   if (!(tag & source_tag::relative))
-      return Operand::reg(get({low, 8}), half);
+   if (!(tag & source_tag::relative)) {
+      Operand operand = Operand::reg(get({low, 8}), half);
+      operand.last = tag & source_tag::last;
+      return operand;
+   }
    const Kind kind =
       tag & source_tag::relative_const ? Kind::RelativeConst : Kind::RelativeRegister;
    return Operand::make(kind, get_signed({low, 10}), half);
@@ -64,11 +70,25 @@ void Unpacker::move_source(Instruction& in) const
    in.src[0].advances = get({43, 1});
 }
 
+void Unpacker::fiber(Operand& operand) const
+{
+   operand = get({30, 1}) ? Operand::reg(reg::a0, true) : Operand::immediate(get({23, 7}));
+}
+
 void Unpacker::alu_destination(Operand& operand, bool half_sources) const
 {
    const int number = get({32, 8});
    const bool converts = get({46, 1});
    operand = Operand::reg(number, number < reg::p0 && half_sources != converts);
+}
+
+void Unpacker::cat2_destination(Operand& operand, bool half_sources) const
+{
+   alu_destination(operand, half_sources);
+   if (generation == Generation::A7xx && (operand.value & ~3) == reg::a0) {
+      operand.scalar = true;
+      operand.value += reg::p0 - reg::a0;
+   }
 }
 
 void Unpacker::alu_source(Operand& operand, unsigned low, bool half) const
@@ -88,7 +108,7 @@ void Unpacker::cat3_source(Operand& operand, unsigned low, bool half, Cat3Source
 {
    operand = stored_source(low, takes == Cat3Source::Register ? 0 : get({low, 13}), half);
    if (operand.kind == Kind::Const && takes == Cat3Source::Immediate)
-      operand.kind = Kind::Immediate;
+      operand = Operand::immediate(get({low, 12}), half);
 }
 
 void Unpacker::delay(Instruction& in, unsigned second_bit, unsigned sources) const
@@ -117,10 +137,11 @@ void Unpacker::texture_descriptor(Instruction& in) const
       in.table = get({47, 1, 19, 2});
    if (in.index_mode != IndexMode::Immediate)
       return reg(in.src[2], {21, 8}, !in.bindless);
-   if (info(in.opcode).has_sampler)
-      in.sampler = get({21, in.a1 ? 8U : 4U});
-   if (info(in.opcode).has_texture && !in.a1)
-      in.texture = get({25, extended ? 4U : 7U});
+   const ImmediateIndices has = immediate_indices(in, generation);
+   if (has.sampler)
+      in.sampler = get(sampler_bits(in));
+   if (has.texture)
+      in.texture = get(texture_bits(in));
 }
 
 void Unpacker::const_destination(Instruction& in) const
@@ -136,6 +157,29 @@ void Unpacker::resource(Instruction& in) const
    in.bindless = get({8, 1});
    if (in.bindless)
       in.table = get({1, 3});
+}
+
+void Unpacker::wide_type(Instruction& in) const
+{
+   const auto type = static_cast<Type>(get({49, 3}));
+   in.type = type == Type::U8 ? Type::U64 : type;
+}
+
+void Unpacker::alias_type(Instruction& in) const
+{
+   in.type = alias_types[get({48, 1, 50, 1})];
+}
+
+void Unpacker::alias_value(Instruction& in) const
+{
+   const bool half = is_half(in.type);
+   switch (static_cast<MoveSource>(get({51, 2}))) {
+   case MoveSource::Register: return reg(in.src[0], {0, 8}, half);
+   case MoveSource::Const: in.src[0] = Operand::constant(get({0, 11}), half); break;
+   case MoveSource::Immediate:
+      in.src[0] = Operand::immediate(get({0, half ? 16U : 32U}), half);
+      break;
+   }
 }
 
 } // namespace halfpipe::isa

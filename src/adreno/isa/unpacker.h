@@ -12,6 +12,7 @@ namespace halfpipe::isa {
 
 struct Unpacker {
    uint64_t word = 0;
+   Generation generation = Generation::A6xx;
 
    uint32_t get(Bits bits) const
    {
@@ -25,13 +26,17 @@ struct Unpacker {
    void sized_register(Operand& operand, Bits bits, unsigned full_bit) const;
    void immediate(Operand& operand, Bits bits) const;
    void register_or_immediate(Operand& operand, Bits bits, unsigned immediate_bit, bool half) const;
+   void register_or_constant(Operand& operand, Bits bits, unsigned constant_bit) const;
    void predicate(Operand& operand, unsigned low) const;
 
    void move_destination(Operand& operand, bool half) const;
    void move_source(Instruction& in) const;
    void address_source(Instruction& in) const { move_source(in); }
+   void broadcast_source(Instruction& in) const { move_source(in); }
+   void fiber(Operand& operand) const;
 
    void alu_destination(Operand& operand, bool half_sources) const;
+   void cat2_destination(Operand& operand, bool half_sources) const;
    void alu_source(Operand& operand, unsigned low, bool half) const;
    void cat3_source(Operand& operand, unsigned low, bool half, Cat3Source takes) const;
    void delay(Instruction& in, unsigned second_bit, unsigned sources) const;
@@ -39,12 +44,16 @@ struct Unpacker {
    void texture_descriptor(Instruction& in) const;
    void const_destination(Instruction& in) const;
    void resource(Instruction& in) const;
+   void wide_type(Instruction& in) const;
+
+   void alias_type(Instruction& in) const;
+   void alias_value(Instruction& in) const;
 
 private:
    Operand stored_source(unsigned low, uint32_t tag, bool half) const;
 };
 
 /// Generated from the table. Nothing if no opcode has the word's fixed bits.
-std::optional<Instruction> unpack(uint64_t word);
+std::optional<Instruction> unpack(uint64_t word, Generation generation);
 
 } // namespace halfpipe::isa

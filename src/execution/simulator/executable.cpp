@@ -90,14 +90,6 @@ Handler handler_for(const Instruction& in)
    }
 }
 
-/// The text gives sad.s32 half operands, as a guess. It works on full ones.
-void widen_sad(Instruction& in)
-{
-   in.dst.half = !in.dst.half;
-   for (Operand& source : in.src)
-      source.half = false;
-}
-
 bool forms_pair(const Instruction& first, const Instruction& second)
 {
    const bool fine_derivative = is_one_of(first.opcode, dsxpp_1, dsypp_1) && !first.projected &&
@@ -145,8 +137,6 @@ Step Executable::prepare(uint64_t word) const
    Step step{.in = *decoded};
    const Instruction& in = step.in;
    const Opcode op = in.opcode;
-   if (op == sad_s32)
-      widen_sad(step.in);
    step.execute = handler_for(in);
    if (step.execute == execute_alu)
       step.alu = plan_alu(in);

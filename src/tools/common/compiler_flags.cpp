@@ -18,13 +18,28 @@ std::string stress_names()
 
 } // namespace
 
+Flag GpuFlag::flag(const std::string& purpose)
+{
+   std::string names;
+   for (const std::string& name : isa::gpu_names())
+      names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
+   return {"--gpu", &name_, fmt::format("The GPU {}: {}; {} by default", purpose, names, name_),
+           "NAME"};
+}
+
+Gpu GpuFlag::gpu() const
+{
+   if (const std::optional<Gpu> gpu = isa::gpu_named(name_))
+      return *gpu;
+   throw UsageError("--gpu: " + isa::unknown_gpu_message(name_));
+}
+
 void CompilerFlags::add_to(std::vector<Flag>& flags)
 {
    flags.insert(
       flags.end(),
       {
-         {"--gpu", &gpu_, "The GPU to compile for; " + gpu_ + " by default", "NAME",
-          isa::gpu_names()},
+         gpu_.flag("to compile for"),
          {"--no-16bit", &no_16bit_, "Run mediump operations in 32 bits"},
          {"--preserve-mediump", &preserve_mediump_,
           "Keep conversions that may narrow apart from those that must"},
@@ -35,7 +50,7 @@ void CompilerFlags::add_to(std::vector<Flag>& flags)
 
 Options CompilerFlags::options() const
 {
-   Options options = {.gpu = isa::gpu_named(gpu_).value(),
+   Options options = {.gpu = gpu_.gpu(),
                       .mediump_16bit_alu = !no_16bit_,
                       .preserve_mediump = preserve_mediump_,
                       .validate = validate_};

@@ -7,6 +7,18 @@
 
 namespace halfpipe::tools {
 
+/// `--gpu`, which also the commands have that only read or write machine code.
+class GpuFlag {
+public:
+   /// `purpose` completes "The GPU ...".
+   Flag flag(const std::string& purpose);
+   /// Throws a UsageError.
+   Gpu gpu() const;
+
+private:
+   std::string name_ = "a660";
+};
+
 class CompilerFlags {
 public:
    void add_to(std::vector<Flag>& flags);
@@ -14,7 +26,7 @@ public:
    Options options() const;
 
 private:
-   std::string gpu_ = "a660";
+   GpuFlag gpu_;
    bool no_16bit_ = false;
    bool preserve_mediump_ = false;
    bool validate_ = false;

@@ -4,6 +4,7 @@
 #include "tools/reports/compile_page.h"
 
 #include "adreno/isa/disassemble.h"
+#include "adreno/isa/gpu.h"
 #include "analysis/cost/profile.h"
 #include "compiler/nir/text/print.h"
 #include "tools/reports/compile_report.h"
@@ -110,9 +111,9 @@ std::string hidden_text(std::string_view attributes, std::string_view text)
    return fmt::format("<pre {}>\n{}</pre>\n", attributes, escaped(text));
 }
 
-std::string marked_listing(const Program& program)
+std::string marked_listing(const Program& program, Gpu gpu)
 {
-   const std::string listing = isa::disassemble(program.code);
+   const std::string listing = isa::disassemble(program.code, isa::hardware_info(gpu).generation);
    std::string text;
    size_t word = 0;
    for (const std::string_view row : split_lines(listing)) {
@@ -124,7 +125,7 @@ std::string marked_listing(const Program& program)
    return text;
 }
 
-std::string program_markup(const std::string& prefix, const Program& program,
+std::string program_markup(const std::string& prefix, const Program& program, Gpu gpu,
                            const cost::Profile& profile)
 {
    std::string costs;
@@ -143,7 +144,7 @@ std::string program_markup(const std::string& prefix, const Program& program,
          R"(class=program data-name="{}{} shader{}" data-summary="{}" data-costs='{{{}}}')",
          escaped(prefix), stage_name(program.stage), program.binning ? ", for binning" : "",
          summary, costs),
-      marked_listing(program));
+      marked_listing(program, gpu));
 }
 
 } // namespace
@@ -179,7 +180,7 @@ void CompilePage::finish(const CompileReport& result)
       data_ += stages_[i].passes;
       for (const Program& program : result.compiled.programs) {
          if (program.stage == shader.info.stage)
-            data_ += program_markup(prefix, program, result.profile(program));
+            data_ += program_markup(prefix, program, result.compiled.gpu, result.profile(program));
       }
       data_ += "</div>\n";
    }

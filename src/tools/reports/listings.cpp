@@ -1,6 +1,7 @@
 #include "tools/reports/listings.h"
 
 #include "adreno/isa/disassemble.h"
+#include "adreno/isa/gpu.h"
 #include "adreno/isa/statistics.h"
 #include "compiler/nir/text/print.h"
 
@@ -26,7 +27,7 @@ std::string listings(const std::string& name, const CompiledPipeline& compiled)
 {
    std::string text;
    for (const Program& program : compiled.programs)
-      text += isa::listing(name, program);
+      text += isa::listing(name, program, isa::hardware_info(compiled.gpu).generation);
    return text;
 }
 

@@ -24,6 +24,14 @@ class Assembler(CommandTest):
         self.assertRegex(words, r"^([0-9a-f]{16}\n){2}$")
         self.assertEqual(self.output("disasm", "--hex", stdin=words), text)
 
+    def test_the_gpu_chooses_the_encoding(self):
+        text = "alias.tex.b32.0 r40.x, (0x1)\n"
+        words = self.output("asm", "--hex", "--gpu", "X1-45", stdin=text)
+        self.assertEqual(self.output("disasm", "--hex", "--gpu", "a750", stdin=words), text)
+        self.assertIn("not an instruction", self.error("disasm", "--hex", stdin=words))
+        self.assertIn("only the 7xx", self.error("asm", "--hex", stdin=text))
+        self.assertIn("nearest target is a750", self.error("disasm", "--gpu", "a830", status=2))
+
     def test_one_program_is_bare_words(self):
         self.output("asm", "-o", "a.bin", stdin="again: jump #again\nend")
         self.assertEqual((self.folder / "a.bin").stat().st_size, 16)

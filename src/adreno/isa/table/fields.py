@@ -46,10 +46,9 @@ def derived(bits: str, value: str) -> Field:
     return Field(pack=f"w.put({at(bits)}, {value});")
 
 
-def leading(member: str, bits: str, limit: int = 0) -> Field:
+def leading(member: str, bits: str) -> Field:
     """A flag or a count before the mnemonic, where the text is the same for all forms."""
-    check = f'w.require(in.{member} <= {limit}, "the {member} count is too large");\n'
-    return Field(pack=f"{check if limit else ''}w.put({at(bits)}, in.{member});",
+    return Field(pack=f"w.put({at(bits)}, in.{member});",
                  unpack=f"in.{member} = w.get({at(bits)});", holds=member)
 
 
@@ -105,3 +104,18 @@ def when(condition: str, field: Field) -> Field:
     parts = (field.pack, field.unpack, field.spell)
     pack, unpack, spell = (part and f"if ({condition}) {{\n{part}\n}}" for part in parts)
     return Field(pack, unpack, spell, field.holds)
+
+
+def by_generation(a6xx: Field, a7xx: Field) -> Field:
+    def either(walker: str, old: str, new: str) -> str:
+        if old == new:
+            return old
+        return f"if ({walker}.generation == Generation::A7xx) {{\n{new}\n}} else {{\n{old}\n}}"
+
+    return Field(either("w", a6xx.pack, a7xx.pack), either("w", a6xx.unpack, a7xx.unpack),
+                 either("io", a6xx.spell, a7xx.spell), f"{a6xx.holds} {a7xx.holds}")
+
+
+def absent(member: str, complaint: str) -> Field:
+    """A member that must be zero."""
+    return Field(pack=f'w.require(!in.{member}, "{complaint}");')

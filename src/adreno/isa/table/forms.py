@@ -6,11 +6,11 @@ A form's text is literal but for the fields in braces. (sy) and (jp) are in ever
 import re
 from dataclasses import dataclass
 
-from fields import (Field, at, choice, count, derived, flag, implied, integer, leading, operand,
-                    ranges, special, text, unmarked, when)
+from fields import (Field, absent, at, by_generation, choice, count, derived, flag, implied,
+                    integer, leading, operand, ranges, special, text, unmarked, when)
 
 # The encoder refuses these where a form has no room for them: dropping one changes the meaning.
-MUST_FIT = "ss eq ul sat ei repeat nops offset".split()
+MUST_FIT = "ss eq ul sat ei eolm eogm repeat nops offset".split()
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,19 @@ def immediate(name: str, bits: str) -> Field:
 RPT = leading("repeat", "40-41")
 SAT = leading("sat", "42")
 
+
+def promise(member: str, bit: str) -> Field:
+    return by_generation(absent(member, f"only the 7xx has ({member})"), leading(member, bit))
+
+
 # Category 0.
 flow = Layout(
-    "55-58,49", eq=leading("eq", "48"), rpt=leading("repeat", "40-42", limit=5),
+    "55-58,49", eq=leading("eq", "48"), rpt=leading("repeat", "40-42"),
     target=integer("target", "0-31", "target", signed=True), width=width("52-54"),
     p1=operand("src[0]", "predicate", "52", style="predicate"),
     p2=operand("src[1]", "predicate", "45", style="predicate"), index=immediate("src[0]", "32-36"))
-flow.form("flow", "{ss}{eq}{rpt}{name}")
+flow.form("flow", "{ss}{eq}{promises}{rpt}{name}",
+          promises=promise("eolm", "32") + promise("eogm", "33"))
 flow.form("jump", "{ss}{name} #{target}")
 flow.form("getlast", "{ss}{name}.w{width} #{target}")
 flow.form("kill", "{ss}{eq}{name} {p1}")
@@ -112,6 +118,8 @@ move.form("mova1", "{ss}{rpt}{ul}{name}{types} {round}a1.x, {address_src}",
           types=typed_as("U16") + implied("dst", "Operand::reg(reg::a1, true)"))
 move.form("move", "{ss}{rpt}{ul}{name}.{types} {round}{to}, {src}{spelling}",
           spelling=Field(unpack="in.opcode = in.type == in.src_type ? Opcode::mov : Opcode::cov;"))
+move.form("movs", "{ss}{rpt}{ul}{name}.{types} {round}{to}, {src}, {fiber}", "53-54=0 31=1",
+          src=special("broadcast_source", "in"), fiber=special("fiber", "in.src[1]"))
 move.form("swz", "{ss}{ul}{name}.{types} {round}{dst}, {c}, {a}, {b}", "57-58=2", "40-41",
           b=register("src[1]", "8-15", FROM), c=register("src[2]", "16-23", TO))
 move.form("gat", "{ss}{ul}{name}.{types} {round}{dst}, {a}, {b}, {c}, {d}", "57-58=2", "40-41",
@@ -143,7 +151,8 @@ def delay(second_bit: str, sources: int) -> Field:
 ALU_DST = operand("dst", "alu_destination", "half")
 alu = Layout(
     "53-58", sat=SAT, rpt=RPT, delay1=delay("51", 1), delay2=delay("51", 2),
-    dst=width_bit("52", "in.src[0].half") + ALU_DST, ei=flag("ei", "47", "(ei)"),
+    dst=width_bit("52", "in.src[0].half") + operand("dst", "cat2_destination", "half"),
+    ei=flag("ei", "47", "(ei)"),
     cond=choice("condition", "48-50", "Condition", "lt le gt ge eq ne".split()),
     src1=operand("src[0]", "alu_source", "0", "half"),
     src2=operand("src[1]", "alu_source", "16", "half"), r=leading("src[0].advances", "43"))
@@ -152,7 +161,8 @@ alu.form("binary", "{ss}{sat}{ul}{name} {ei}{dst}, {src1}, {src2}{delay2}")
 alu.form("compare", "{ss}{sat}{ul}{name}.{cond} {ei}{dst}, {src1}, {src2}{delay2}")
 alu.form("bary", "{ss}{sat}{ul}{name} {ei}{dst}, {src1}, {src2}{delay2}", "50=0")
 alu.form("flat", "{ss}{sat}{ul}{name} {ei}{dst}, {src1}, {src2}{delay2}", "50=1")
-alu.form("special", "{ss}{sat}{rpt}{ul}{name} {dst}, {src1}{r}")
+alu.form("special", "{ss}{sat}{rpt}{ul}{name} {dst}, {src1}{r}",
+         dst=width_bit("52", "in.src[0].half") + ALU_DST)
 
 
 def cat3_source(index: int, takes: str, neg_bit: str = "") -> Field:
@@ -161,7 +171,7 @@ def cat3_source(index: int, takes: str, neg_bit: str = "") -> Field:
     field = Field(field.pack, field.unpack, f"io.cat3_operand(in.src[{index}]);")
     if neg_bit:
         return field + leading(f"src[{index}].neg", neg_bit)
-    return field + Field(f'w.require(!in.src[{index}].neg, "this source cannot be negated");')
+    return field + absent(f"src[{index}].neg", "this source cannot be negated")
 
 
 def cat3_sources(first: str, third: str, neg_bits: tuple[str, str, str]) -> Field:
@@ -246,18 +256,36 @@ def scaled_index(bits: str) -> Field:
     return Field(parts.pack, parts.unpack, "io.scaled_index(in);", parts.holds)
 
 
-TYPE6 = Field("w.ordinary_registers(in);") + data_type("type", "49-51")
-ACCESS = (choice("typed", "11", "bool", ["untyped", "typed"]) + text(".") +
-          count("dimensions", "9-10") + text("d.") + TYPE6 + text(".") + count("count", "12-13"))
+def base_address(bits: str) -> Field:
+    return operand("src[0]", "register_or_constant", at(bits), "13")
+
+
+def indexed(address: str, index: str, byte_offset: str) -> Field:
+    """The address of ldg.a and stg.a. The 6xx scales its index, and the 7xx counts in bytes."""
+    return by_generation(
+        register("src[0]", address) + text("+") + scaled_index(index),
+        base_address(address) + text("+") + register("src[2]", index) + text("+") +
+        integer("offset", byte_offset) + absent("shift", "the 7xx does not shift an index"))
+
+
+def access(element: Field) -> Field:
+    return (choice("typed", "11", "bool", ["untyped", "typed"]) + text(".") +
+            count("dimensions", "9-10") + text("d.") + element + text(".") +
+            count("count", "12-13"))
+
+
+ORDINARY = Field("w.ordinary_registers(in);")
+TYPE6 = ORDINARY + data_type("type", "49-51")
+ATOMIC_TYPE = by_generation(TYPE6, ORDINARY + special("wide_type", "in"))
 LOAD_FROM, STORE_TO = register("src[0]", "14-21"), register("src[0]", "41-48")
 memory = Layout(
-    "54-58", "53=0", type=TYPE6, access=ACCESS,
+    "54-58", "53=0", type=TYPE6, access=access(TYPE6),
     dst=register("dst", "32-39", TYPED), plain_dst=data("dst", "32-39"),
     value=register("src[1]", "1-8", TYPED), plain_value=data("src[1]", "1-8"),
     load=LOAD_FROM + integer("offset", "1-13", "offset", signed=True),
     store=STORE_TO + integer("offset", "32-39,9-13", "offset", signed=True),
-    load_indexed=LOAD_FROM + text("+") + scaled_index("1-8"),
-    store_indexed=STORE_TO + text("+") + scaled_index("32-39"),
+    load_indexed=indexed("14-21", "1-8", "41-48"),
+    store_indexed=indexed("41-48", "32-39", "14-21"),
     const=special("const_destination", "in"), slot=immediate("src[0]", "1-13"),
     n3=integer("count", "24-26"), n4=integer("count", "23-26"), n8=integer("count", "24-31"),
     address=either("src[0]", "14-21", "22"), operand=either("src[1]", "24-31", "23", TYPED))
@@ -273,23 +301,33 @@ memory.form("store_local", "{name}.{type} l[{store}], {plain_value}, {n8}", "23=
 memory.form("store_private", "{name}.{type} p[{store}], {plain_value}, {n8}", "23=1 40=1")
 memory.form("stc", "{name}.{type} c[{const}], {plain_value}, {n3}", "23=1")
 memory.form("atomic_local", "{name}.{access}.l {plain_dst}, l[{address}], {operand}", "0=1 52=0")
-memory.form("atomic_global", "{name}.{access}.g {plain_dst}, {address}, {operand}", "0=1 52=1")
+memory.form("atomic_global", "{name}.{access}.g {plain_dst}, {address}, {operand}", "0=1 52=1",
+            access=access(ATOMIC_TYPE))
+memory.form("stsc", "{name}.{type} c[{word}], {first}, {n8}", "22=1 23=1",
+            word=implied("dst.kind", "Operand::Kind::Const") + integer("dst.value", "32-39,9-13"),
+            first=integer("offset", "1-8"))
+memory.form("ray_intersection", "{name} {dst}, [{base}], {node}, {ray}, {flags}{ordinary}", "0=1",
+            dst=register("dst", "32-39"), base=base_address("14-21"),
+            node=register("src[1]", "1-8"), ray=register("src[2]", "24-31"),
+            flags=register("src[3]", "41-48"), ordinary=ORDINARY)
 
 # Category 6, by descriptor.
 RESOURCE = special("resource", "in")
 described = Layout(
-    "14-19", "53=1 22=1", type=TYPE6, access=ACCESS,
+    "14-19", "53=1 22=1", type=TYPE6, access=access(TYPE6),
+    checked_access=access(TYPE6 + flag("rck", "40", ".rck")),
     mode=choice("index_mode", "6-7", "IndexMode", ["imm", "uniform", "nonuniform"]) +
     Field(spell="io.bindless_table(in);"),
     dst=register("dst", "32-39", TYPED), plain_dst=data("dst", "32-39"),
     value=register("src[1]", "32-39", TYPED), coord=register("src[0]", "24-31"),
     offset=integer("offset", "54-58,4-5", "offset") + derived("23", "in.offset != 0"),
     resource=RESOURCE, index=either("src[0]", "24-31", "23"),
-    u32=Field("w.ordinary_registers(in);") + implied("type", "Type::U32"))
-described.form("ldib", "{name}.{access}.{mode} {dst}, {coord}{offset}, {resource}", "21=1")
-described.form("stib", "{name}.{access}.{mode} {value}, {coord}{offset}, {resource}", "21=1")
+    u32=ORDINARY + implied("type", "Type::U32"))
+described.form("ldib", "{name}.{checked_access}.{mode} {dst}, {coord}{offset}, {resource}", "21=1")
+described.form("stib", "{name}.{checked_access}.{mode} {value}, {coord}{offset}, {resource}",
+               "21=1")
 described.form("atomic_image", "{name}.{access}.{mode} {dst}{tied}, {coord}, {resource}",
-               "21=1 52=1",
+               "21=1 52=1", access=access(ATOMIC_TYPE),
                tied=Field('w.require(in.src[1] == in.dst || in.src[1] == Operand{}, '
                           '"its value and its result are different registers");',
                           "in.src[1] = in.dst;"))
@@ -302,6 +340,12 @@ described.form("ldc_k", "{u32}ldc.{vecs}.k.{mode} c[a1.x], {index}, {resource}",
 described.form("get_id", "{name}.{type} {plain_dst}")
 described.form("getfiberid", "{name}.{type} {plain_dst}", "23=1")
 
+# Category 6, the shuffles.
+Layout("45-47", "53=1 14-22=0 54-58=27").form(
+    "shfl", "{name}.{type} {dst}, {value}, {distance}", type=TYPE6,
+    dst=register("dst", "32-39", TYPED), value=register("src[1]", "1-8", TYPED),
+    distance=either("src[0]", "24-31", "23"))
+
 # Category 7.
 barrier = Layout("55-58")
 barrier.form("barrier", "{ss}{name}{scope}", "49=1",
@@ -310,3 +354,11 @@ barrier.form("barrier", "{ss}{name}{scope}", "49=1",
 barrier.form("sleep", "{ss}{name}.{time}", time=choice("long_sleep", "51", "bool", ["s", "l"]))
 barrier.form("icinv", "{ss}{name}")
 barrier.form("cache", "{ss}{name}.{scope}", scope=choice("all", "51", "bool", ["shr", "all"]))
+barrier.form("ccinv", "{ss}{name}", "49=1 52=1 54=1")
+barrier.form("lock", "{ss}{name}", "55-58=7 49=1 54=1", "51")
+
+alias = Layout("47,49", "55-58=8", type=special("alias_type", "in"),
+               more=integer("count", "40-43"), value=special("alias_value", "in"))
+alias.form("alias", "{ss}{name}.{type}.{more} {dst}, {value}", dst=register("dst", "32-39", TYPED))
+alias.form("alias_rt", "{ss}{name}.{type}.{more} {color}, {value}",
+           color=integer("offset", "32-36", "color_component"))

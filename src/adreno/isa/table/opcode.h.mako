@@ -4,6 +4,10 @@
 
 namespace halfpipe::isa {
 
+/// The families of GPUs that have an encoding of their own. The 7xx adds opcodes and flags, and
+/// gives a few words of the 6xx another meaning (docs/adreno/a7xx.md, section 2).
+enum class Generation : uint8_t { A6xx, A7xx };
+
 /// One for each mnemonic, with `_` for `.`.
 enum class Opcode : uint8_t {
 % for op in opcodes:

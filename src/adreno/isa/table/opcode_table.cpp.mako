@@ -10,6 +10,7 @@ const OpcodeInfo opcode_table[opcode_count] = {
       .sources = ${op.sources},
       .modifiers = Modifiers::${op.modifiers},
       .wait = Wait::${op.wait},
+      .since = Generation::${op.since},
    % for column, value in vars(op).items():
       % if value is True:
       .${column} = true,

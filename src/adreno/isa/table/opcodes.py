@@ -15,6 +15,7 @@ class Opcode:
     sources: int = 0
     modifiers: str = "None"
     wait: str = "None"
+    since: str = "A6xx"
     float_immediates: bool = False
     takes_sat: bool = False
     commutative: bool = False
@@ -62,6 +63,7 @@ define(0, "branch2", "brao 1, braa 2", sources=2, has_target=True, commutative=T
 define(0, "brac", "brac 3", sources=1, has_target=True)
 
 # Category 1: moves and conversions. The decoder takes the first spelling that fits.
+define(1, "movs", "movs 0", sources=2)
 define(1, "mova", "mova 0", sources=1)
 define(1, "mova1", "mova1 0", sources=1)
 define(1, "move", "mov 0, cov 0", sources=1)
@@ -96,9 +98,9 @@ mark("cmps.f cmps.u cmps.s and.b or.b xor.b not.b getbit.b", writes_predicate=Tr
 
 # Category 3: three sources.
 define(3, "ternary16", "mad.u16 0, mad.s16 2, mad.f16 6, sel.b16 8, sel.s16 10, sel.f16 12,"
-       "sad.s16 14, sad.s32 15", sources=3, takes_sat=True)
+       "sad.s16 14", sources=3, takes_sat=True)
 define(3, "ternary32", "madsh.u16 1, madsh.m16 3, mad.u24 4, mad.s24 5, mad.f32 7, sel.b32 9,"
-       "sel.s32 11, sel.f32 13", sources=3, takes_sat=True)
+       "sel.s32 11, sel.f32 13, sad.s32 15", sources=3, takes_sat=True)
 define(3, "shift_mask", "shrm 8, shlm 9, shrg 10, shlg 11, andg 12", sources=3)
 define(3, "dp2acc", "dp2acc 13", sources=3, takes_sat=True)
 define(3, "dp4acc", "dp4acc 13", sources=3, takes_sat=True)
@@ -148,6 +150,8 @@ define(6, "ldlv", "ldlv 31", sources=1, wait="Ss")
 define(6, "store_local", "stl 4, stlw 11", sources=2)
 define(6, "store_private", "stp 5", sources=2)
 define(6, "stc", "stc 28", sources=1)
+define(6, "stsc", "stsc 29", since="A7xx")
+define(6, "ray_intersection", "ray_intersection 14", sources=4, wait="Sy", since="A7xx")
 define(6, "atomic_local", prefixed("atomic.", ATOMICS + COUNTERS), sources=2, wait="Ss",
        atomic=True)
 define(6, "atomic_global", prefixed("atomic.g.", ATOMICS + COUNTERS), sources=2, wait="Sy",
@@ -156,13 +160,19 @@ define(6, "ldib", "ldib.b 6", sources=2, wait="Sy")
 define(6, "stib", "stib.b 29", sources=3)
 define(6, "atomic_image", prefixed("atomic.b.", ATOMICS), sources=3, wait="Sy", atomic=True)
 define(6, "resinfo", "resinfo.b 15", sources=1, wait="Ss")
+define(6, "resinfo", "resbase 12", sources=1, wait="Ss", since="A7xx")
 define(6, "ldc", "ldc 30", sources=2, wait="Sy")
 define(6, "ldc_k", "ldc.k 30", sources=2, wait="Sy")
 define(6, "get_id", "getspid 36, getwid 37", wait="Ss")
 define(6, "getfiberid", "getfiberid 38", wait="Ss")
+define(6, "shfl", prefixed("shfl.", "xor 1, up 2, down 3, rup 6, rdown 7"), sources=2, wait="Ss")
 
-# Category 7: barriers and caches.
+# Category 7: barriers, caches and aliases. ccinv has the number of dcinv, so it must come first.
 define(7, "barrier", "bar 0, fence 1")
 define(7, "sleep", "sleep 2")
 define(7, "icinv", "icinv 3")
+define(7, "ccinv", "ccinv 5", since="A7xx")
 define(7, "cache", "dccln 4, dcinv 5, dcflu 6")
+define(7, "lock", "lock 0, unlock 1", since="A7xx")
+define(7, "alias", "alias.tex 0, alias.mem 2", sources=1, since="A7xx")
+define(7, "alias_rt", "alias.rt 1", sources=1, since="A7xx")

@@ -26,11 +26,12 @@ constexpr Encoding encodings[opcode_count] = {
 
 } // namespace
 
-Packer pack(const Instruction& in)
+Packer pack(const Instruction& in, Generation generation)
 {
    const Encoding& encoding = encodings[static_cast<unsigned>(in.opcode)];
-   Packer w{.word = encoding.fixed_bits};
+   Packer w{.word = encoding.fixed_bits, .generation = generation};
    encoding.pack(w, in);
+   w.require(info(in.opcode).since <= generation, "only the 7xx has this opcode");
    return w;
 }
 

@@ -38,12 +38,12 @@ constexpr std::span<const Pattern> patterns[] = {
 
 } // namespace
 
-std::optional<Instruction> unpack(uint64_t word)
+std::optional<Instruction> unpack(uint64_t word, Generation generation)
 {
    for (const Pattern& pattern : patterns[word >> 61]) {
       if ((word & pattern.mask) == pattern.bits) {
          Instruction in{.opcode = pattern.opcode};
-         pattern.unpack({word}, in);
+         pattern.unpack({word, generation}, in);
          return in;
       }
    }

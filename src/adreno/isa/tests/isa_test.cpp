@@ -3,25 +3,29 @@
 #include "adreno/isa/disassemble.h"
 #include "adreno/isa/encode.h"
 #include "adreno/isa/gpu.h"
+#include "adreno/isa/opcode_info.h"
 #include "adreno/isa/statistics.h"
 #include "util/error.h"
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 namespace halfpipe::isa {
 namespace {
 
-Instruction read(std::string_view text)
+using enum Generation;
+
+Instruction read(std::string_view text, Generation generation = A6xx)
 {
-   return decode(assemble(text).at(0)).value();
+   return decode(assemble(text, "", generation).at(0), generation).value();
 }
 
-std::string error_of(std::string_view text)
+std::string error_of(std::string_view text, Generation generation = A6xx)
 {
    try {
-      assemble(text, "a.asm");
+      assemble(text, "a.asm", generation);
    } catch (const Error& error) {
       return fmt::format("{}:{}: {}", error.file, error.line, error.what());
    }
@@ -51,9 +55,9 @@ TEST(Encoding, PutsFieldsWhereTheHardwareReadsThem)
 }
 
 // A walk over valid words, by flips of a few bits, that goes on until it has met every opcode.
-TEST(Encoding, EveryValidWordHasATextThatGivesItBack)
+void walk_valid_words(Generation generation, const std::string& more_starts)
 {
-   std::vector<uint64_t> latest = assemble(R"(
+   const std::string starts = R"(
       nop
       mova a0.x, hr0.x
       mova1 a1.x, 0
@@ -71,17 +75,28 @@ TEST(Encoding, EveryValidWordHasATextThatGivesItBack)
       stc.u32 c[0], r0.x, 1
       ldlv.u32 r0.x, l[0], 1
       tcinv
+      stg.f16 g[r0.x], hr0.x, 0
+      stlw.f16 l[r0.x], r0.x, 0
+      sleep.s
+      getfiberid.u32 r0.x
+      atomic.add.untyped.1d.f16.1.l r0.x, l[r0.x], r0.x
+      atomic.b.add.untyped.1d.f16.1.imm hr0.x, r0.x, 0
+      stl.f16 l[r0.x], r0.x, 0
       quad_shuffle.horiz (f16)(x)hr0.x, hr0.x
+      shfl.xor.u32 r0.x, r0.x, r0.x
       bar
-   )");
+   )";
+   std::vector<uint64_t> latest = assemble(starts + more_starts, "", generation);
+   const auto exists = [generation](const OpcodeInfo& op) { return op.since <= generation; };
+   const unsigned opcodes = std::ranges::count_if(opcode_table, exists);
    std::array<size_t, opcode_count> slots{};
    unsigned met = 0;
    std::mt19937 random(1);
-   for (unsigned step = 0; step < 20'000'000 && (met < opcode_count || step < 100'000); ++step) {
+   for (unsigned step = 0; step < 1'000'000 && (met < opcodes || step < 100'000); ++step) {
       uint64_t word = latest[random() % latest.size()];
       for (unsigned flips = 1 + random() % 3; flips; --flips)
          word ^= uint64_t{1} << random() % 64;
-      const std::optional<Instruction> in = decode(word);
+      const std::optional<Instruction> in = decode(word, generation);
       if (!in)
          continue;
       size_t& slot = slots[static_cast<unsigned>(in->opcode)];
@@ -94,9 +109,70 @@ TEST(Encoding, EveryValidWordHasATextThatGivesItBack)
       } else if (random() % 2) {
          latest[slot] = word;
       }
-      ASSERT_EQ(assemble(disassemble({&word, 1})), std::vector{word}) << to_string(*in);
+      const std::string text = disassemble({&word, 1}, generation);
+      ASSERT_EQ(assemble(text, "", generation), std::vector{word}) << text;
    }
-   EXPECT_EQ(met, opcode_count);
+   for (unsigned i = 0; i < opcode_count; ++i)
+      EXPECT_EQ(slots[i] != 0, exists(opcode_table[i])) << opcode_table[i].mnemonic;
+}
+
+TEST(Encoding, EveryValidWordHasATextThatGivesItBack)
+{
+   walk_valid_words(A6xx, "");
+   walk_valid_words(A7xx, R"(
+      ccinv
+      lock
+      alias.tex.f16.0 hr0.x, hr0.x
+      ray_intersection r0.x, [r0.x], r0.x, r0.x, r0.x
+      stsc.f16 c[0], 0, 0
+   )");
+}
+
+TEST(Encoding, The6xxRefusesWhatThe7xxAdds)
+{
+   for (const char* text : {
+           "(eolm)nop",
+           "add.f r0.x, (last)r0.x, r0.y",
+           "cmps.u.lt hup0.y, hr48.x, hc0.x",
+           "sam.base0 (f32)(x)r0.x, r0.x, t#200, a1.x",
+           "ldg.a.u32 r0.x, g[c1.x+r0.x+255], 1",
+           "atomic.g.xchg.untyped.1d.u64.1.g r0.x, r1.x, r2.x",
+           "alias.rt.b16.0 rt7.w, h(0x3c00)",
+           "stsc.u32 c[366], 16, 8",
+        }) {
+      EXPECT_EQ(to_string(read(text, A7xx), A7xx), text);
+      EXPECT_NE(error_of(text), "no error") << text;
+   }
+}
+
+TEST(Encoding, TheGenerationsReadSomeWordsDifferently)
+{
+   const auto on_7xx = [](const char* text) { return disassemble_word(assemble(text)[0], A7xx); };
+   EXPECT_EQ(on_7xx("add.s ha0.y, hr0.x, hr0.y"), "add.s hup0.y, hr0.x, hr0.y");
+   EXPECT_EQ(on_7xx("sam.base0 (f32)(x)r0.x, r0.x, s#9, a1.x"),
+             "sam.base0 (f32)(x)r0.x, r0.x, t#9, a1.x");
+   EXPECT_EQ(read("cmps.u.lt up0.z, r48.x, 1", A7xx).dst.value, reg::p0 + 2);
+
+   for (const char* text : {
+           "add.s ha0.y, hr0.x, hr0.y",
+           "add.f r0.x, (last)c0.x, r0.y",
+           "mad.f32 r0.x, r0.x, (last)r0.y, r0.z",
+           "sam (f32)(x)r0.x, (last)r0.x, s#0, t#0",
+           "mad.f32 up0.x, r0.x, r0.y, r0.z",
+           "br up0.x, #1",
+           "(eolm)jump #1",
+        })
+      EXPECT_TRUE(error_of(text, A7xx).starts_with("a.asm:1: cannot encode")) << text;
+}
+
+TEST(Disassembler, ShowsTheTrueWidthsOfSadExceptForAWordAlone)
+{
+   const std::vector<uint64_t> code = assemble("sad.s32 r0.x, r1.x, r2.x, c3.x");
+   const char* reversed = "sad.s32 hr0.x, hr1.x, hr2.x, hc3.x";
+   EXPECT_EQ(disassemble(code), "sad.s32 r0.x, r1.x, r2.x, c3.x\n");
+   EXPECT_EQ(disassemble_word(code[0], A6xx), reversed);
+   EXPECT_EQ(assemble(reversed), code);
+   EXPECT_NE(error_of("sad.s32 r0.x, r1.x, hr2.x, r3.x"), "no error");
 }
 
 TEST(Encoding, RefusesWhatDoesNotFit)
@@ -109,7 +185,7 @@ TEST(Encoding, RefusesWhatDoesNotFit)
            "add.f r0.x, r0.x, hr0.x",
            "add.f r0.x, (r)r0.x, r0.x",
            "(rpt1)(nop1) add.f r0.x, r0.x, r0.x",
-           "(rpt6)nop",
+           "(rpt8)nop",
            "(nop1) rcp r0.x, r0.x",
            "mad.f32 r0.x, r0.x, c0.x, r0.x",
            "mad.f32 r0.x, (abs)r0.x, r0.x, r0.x",
@@ -232,6 +308,32 @@ TEST(Listing, DeclaresWhatTheCodeDoesNotShow)
                                     "@out(hr3.x) wrmask=0xf\n@array(r4.x) size=5\nend\n");
 }
 
+TEST(Listing, DeclaresAnEarlyPreambleAndLeavesOutAliasedColors)
+{
+   Program program = {.stage = Stage::Fragment, .early_preamble = true, .aliased_colors = 0xf8};
+   program.outputs = {{Output::Kind::Color, 0, {4}, 15}, {Output::Kind::Color, 1, {252}, 15}};
+   EXPECT_EQ(listing("a", program, A7xx),
+             "; shader a FRAG\n@wave(64)\n@early-preamble\n@out(r1.x) wrmask=0x7\n");
+}
+
+TEST(Statistics, CountsWhatThe7xxAdds)
+{
+   const auto on_a750 = [](const std::string& text) {
+      Program program = {.stage = Stage::Compute, .footprint = 13};
+      program.code = assemble(text + "\n(sy)(ss)end", "", A7xx);
+      fill_statistics(program, Gpu::A750);
+      return program.statistics;
+   };
+   const Statistics aliased = on_a750("alias.tex.b32.0 r40.x, r0.x\nmovs.u32u32 r48.x, r0.x, 1");
+   EXPECT_EQ(aliased.by_category[7], 1U);
+   EXPECT_EQ(aliased.moves, 0U);
+   EXPECT_EQ(aliased.waves, 14U);
+   EXPECT_EQ(on_a750("cmps.u.lt hup0.x, hr48.x, h(1)").ss_stalls, 6U);
+   EXPECT_EQ(on_a750("shfl.xor.u32 r0.x, r0.y, 1").ss_stalls, 6U);
+   EXPECT_EQ(on_a750("ray_intersection r0.x, [r2.x], r3.x, r4.x, r6.x").sy_stalls, 88U);
+   EXPECT_EQ(on_a750("atomic.b.cmpxchg.untyped.1d.u64.1.imm r0.x, r2.x, 0").sy_stalls, 89U);
+}
+
 TEST(Statistics, CountsTheBodyAndNotThePreamble)
 {
    Program program = {.stage = Stage::Fragment, .footprint = 5, .wave_size = 128};
@@ -281,9 +383,31 @@ TEST(Statistics, RefusesAWaveSizeThatTheGpuLacks)
 TEST(GpuTable, HasOneRowForEachNameAndNumber)
 {
    for (const std::string& name : gpu_names())
-      EXPECT_EQ(gpu_info(gpu_named(name).value()).name, name);
+      EXPECT_EQ(hardware_info(gpu_named(name).value()).name, name);
    EXPECT_FALSE(gpu_named("a66"));
    EXPECT_THROW(gpu_info(static_cast<Gpu>(gpu_names().size())), Error);
+}
+
+TEST(GpuTable, TakesOtherNamesAndPointsAn8xxToTheNearest)
+{
+   EXPECT_EQ(gpu_named("a643"), Gpu::A660);
+   EXPECT_EQ(gpu_named("X1-45"), Gpu::X1_85);
+   for (const char* name : {"a830", "X2-90"}) {
+      EXPECT_FALSE(gpu_named(name));
+      EXPECT_TRUE(unknown_gpu_message(name).ends_with("the nearest target is a750")) << name;
+   }
+   EXPECT_TRUE(unknown_gpu_message("a702").starts_with("'a702' is none of a618, a630, a650"));
+}
+
+TEST(GpuTable, RefusesToTargetAGpuWithoutABackend)
+{
+   for (const std::string& name : gpu_names()) {
+      const GpuInfo& gpu = hardware_info(gpu_named(name).value());
+      if (gpu.has_backend)
+         EXPECT_EQ(&gpu_info(gpu.id), &gpu);
+      else
+         EXPECT_THROW(gpu_info(gpu.id), Unsupported);
+   }
 }
 
 TEST(Occupancy, FallsAsResourcesGrow)
