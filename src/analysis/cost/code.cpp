@@ -73,10 +73,12 @@ Halves halves_of(std::span<const Cell> cells)
 
 std::vector<ProfiledWord> decode_for_profile(const Program& program, Gpu gpu)
 {
+   const isa::Generation generation = sim::features_of(gpu).generation;
    std::vector<ProfiledWord> code;
    bool in_preamble = false;
    for (const uint64_t bits : program.code) {
-      ProfiledWord word = {isa::decode(bits).value(), program.source_lines.at(code.size())};
+      ProfiledWord word = {isa::decode(bits, generation).value(),
+                           program.source_lines.at(code.size())};
       word.in_preamble = in_preamble || word.in.opcode == Opcode::shps;
       in_preamble = word.in_preamble && word.in.opcode != Opcode::shpe;
       add_accesses(word, program, gpu);

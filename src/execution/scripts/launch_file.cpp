@@ -2,9 +2,12 @@
 
 #include "execution/scripts/launch_file.h"
 
+#include "adreno/isa/gpu.h"
 #include "execution/scripts/budget.h"
 #include "util/bits.h"
 #include "util/checked_json.h"
+#include "util/parse_whole.h"
+#include "util/stage.h"
 
 #include <charconv>
 
@@ -16,6 +19,7 @@ using Kind = sim::Descriptor::Kind;
 using Words = LaunchFile::Words;
 
 constexpr uint32_t max_table_entries = 1 << 16;
+constexpr uint32_t last_table = std::tuple_size_v<decltype(sim::Resources::bindless)> - 1;
 
 template <typename T>
 T choose(const Json& value, const char* what,
@@ -73,6 +77,15 @@ unsigned component(char letter, std::string_view text)
    return index;
 }
 
+/// Of such as "xyw".
+uint8_t component_mask(const std::string& letters)
+{
+   uint8_t mask = 0;
+   for (const char letter : letters)
+      mask |= 1 << component(letter, letters);
+   return mask;
+}
+
 Register register_named(const Json& value)
 {
    const auto name = value.get<std::string>();
@@ -81,10 +94,42 @@ Register register_named(const Json& value)
    unsigned index = 0;
    if (half || name.starts_with('r')) {
       const auto [dot, error] = std::from_chars(name.data() + 1 + half, end, index);
-      if (error == std::errc{} && index < 56 && end - dot == 2 && *dot == '.')
+      if (error == std::errc{} && (index < 56 || name.ends_with("r63.x")) && end - dot == 2 &&
+          *dot == '.')
          return {static_cast<uint8_t>(4 * index + component(dot[1], name)), half};
    }
    fail("'{}' is not a register", name);
+}
+
+Gpu read_gpu(const Json& value)
+{
+   const auto name = value.get<std::string>();
+   if (const std::optional<Gpu> gpu = isa::gpu_named(name))
+      return *gpu;
+   fail("gpu: {}", isa::unknown_gpu_message(name));
+}
+
+std::optional<Preload::Kind> barycentrics_named(std::string_view name)
+{
+   using enum Preload::Kind;
+   constexpr std::pair<std::string_view, Preload::Kind> pairs[] = {
+      {"ij_persp_pixel", PerspPixel},         {"ij_persp_centroid", PerspCentroid},
+      {"ij_persp_sample", PerspSample},       {"ij_linear_pixel", LinearPixel},
+      {"ij_linear_centroid", LinearCentroid}, {"ij_linear_sample", LinearSample}};
+   for (const auto& [known, kind] : pairs) {
+      if (known == name)
+         return kind;
+   }
+   return std::nullopt;
+}
+
+/// The attachment of an output such as "color1".
+std::optional<uint8_t> attachment_named(std::string_view name)
+{
+   constexpr std::string_view prefix = "color";
+   const std::optional<uint8_t> number =
+      name.starts_with(prefix) ? parse_whole<uint8_t>(name.substr(prefix.size())) : std::nullopt;
+   return number && *number < device::max_color_attachments ? number : std::nullopt;
 }
 
 LaunchFile::Rule read_rule(const Json& rule)
@@ -156,14 +201,18 @@ public:
 
    LaunchFile read()
    {
+      if (root_.contains("gpu"))
+         file_.gpu = read_gpu(root_.at("gpu"));
       read_program(root_.at("program"));
       read_resources();
-      if (program_.stage == Stage::Compute)
-         read_dispatch();
-      else
+      switch (program_.stage) {
+      case Stage::Vertex: read_wave(); break;
+      case Stage::Fragment:
          read_wave();
-      if (program_.stage == Stage::Fragment)
          read_fragment_state();
+         break;
+      case Stage::Compute: read_dispatch(); break;
+      }
       read_expectations(root_.at("expect"));
       return std::move(file_);
    }
@@ -182,11 +231,7 @@ private:
       program_.branch_stack = whole_field(json, "branch_stack", 0, 64);
       program_.private_bytes = whole_field(json, "private_bytes", 0, 1 << 17);
       program_.shared_bytes = whole_field(json, "shared_bytes", 0, 1 << 15);
-      using enum Program::Helpers;
-      if (program_.stage == Stage::Fragment) {
-         program_.helpers = choose<Program::Helpers>(
-            json.at("helpers"), "helpers", {{"none", None}, {"coarse", Coarse}, {"all", All}});
-      }
+      program_.early_preamble = json.value("early_preamble", false);
    }
 
    size_t block_named(const Json& name) const
@@ -206,6 +251,8 @@ private:
          if (first + file_.constants.back().words.size() > sim::ConstantFile::words)
             fail("the constants at word {} run past the end of the constant file", first);
       }
+      if (root_.contains("shared_consts"))
+         file_.push_constants = words(root_.at("shared_consts"));
       for (const Json& json : optional_list(root_, "memory")) {
          LaunchFile::Block block = {
             json.at("name").get<std::string>(), {}, words(json.at("words"))};
@@ -221,13 +268,17 @@ private:
    {
       LaunchFile::Descriptor descriptor;
       if (!json.at("set").is_null())
-         descriptor.set = whole_field(json, "set", 0, dynamic_buffer_table);
+         descriptor.set = whole_field(json, "set", 0, last_table);
       descriptor.index = whole_field(json, "index", 0, max_table_entries - 1);
       descriptor.kind = choose<Kind>(json.at("kind"), "kind of descriptor",
                                      {{"sampler", Kind::Sampler},
                                       {"image", Kind::Image},
                                       {"uniform_buffer", Kind::UniformBuffer},
                                       {"storage_buffer", Kind::StorageBuffer}});
+      if (descriptor.kind == Kind::StorageBuffer && json.contains("element_bytes")) {
+         whole_field(json, "element_bytes", 1, 1);
+         descriptor.kind = Kind::ByteBuffer;
+      }
       if (descriptor.kind == Kind::Sampler)
          descriptor.sampler = read_sampler(json);
       else
@@ -249,7 +300,8 @@ private:
       }
    }
 
-   LaunchFile::Registers read_registers(const Json& json) const
+   /// The components in `aliased` have no register.
+   LaunchFile::Registers read_registers(const Json& json, unsigned aliased = 0) const
    {
       LaunchFile::Registers result = {json.at("value").get<std::string>(),
                                       register_named(json.at("reg"))};
@@ -257,7 +309,8 @@ private:
       for (const Json& fiber : json.at("fibers")) {
          result.fibers.push_back(fiber.is_null() ? Words{} : words(fiber));
          const size_t count = result.fibers.back().size();
-         if (count > 4 || result.first.number + count > std::min<size_t>(limit, 192))
+         const size_t used = count > 4 ? 0 : std::bit_width(bit_mask(count) & ~aliased);
+         if (count > 4 || (used && result.first.number + used > std::min<size_t>(limit, 192)))
             fail("{} is not up to 4 of the program's registers", result.name);
       }
       if (result.fibers.size() != file_.fibers)
@@ -272,8 +325,8 @@ private:
       for (const Json& preload : optional_list(root_, "preloads")) {
          const auto& registers = file_.preloads.emplace_back(read_registers(preload));
          // The file gives each value itself. Only prefetches need to know which one this is.
-         if (registers.name == "ij_persp_pixel")
-            program_.preloads.push_back({Preload::Kind::PerspPixel, registers.first});
+         if (const std::optional<Preload::Kind> kind = barycentrics_named(registers.name))
+            program_.preloads.push_back({*kind, registers.first});
       }
    }
 
@@ -287,6 +340,10 @@ private:
 
    void read_fragment_state()
    {
+      using enum Program::Helpers;
+      program_.helpers =
+         choose<Program::Helpers>(root_.at("program").at("helpers"), "helpers",
+                                  {{"none", None}, {"coarse", Coarse}, {"all", All}});
       if (file_.fibers % 4)
          fail("{} fibers are not whole quads", file_.fibers);
       file_.covered = flags(launch_, "covered");
@@ -306,18 +363,38 @@ private:
    {
       Prefetch prefetch = {.reg = register_named(json.at("reg"))};
       prefetch.slot = whole_field(json, "slot", 0, 126);
-      prefetch.texture_table =
-         whole_number(json.at("texture").at(0), "a set", 0, dynamic_buffer_table);
-      prefetch.sampler_table =
-         whole_number(json.at("sampler").at(0), "a set", 0, dynamic_buffer_table);
+      prefetch.texture_table = whole_number(json.at("texture").at(0), "a set", 0, last_table);
+      prefetch.sampler_table = whole_number(json.at("sampler").at(0), "a set", 0, last_table);
       prefetch.texture =
          whole_number(json.at("texture").at(1), "an index", 0, max_table_entries - 1);
       prefetch.sampler =
          whole_number(json.at("sampler").at(1), "an index", 0, max_table_entries - 1);
-      const auto mask = json.at("mask").get<std::string>();
-      for (const char letter : mask)
-         prefetch.mask |= 1 << component(letter, mask);
+      prefetch.mask = component_mask(json.at("mask").get<std::string>());
       return prefetch;
+   }
+
+   void read_output(const Json& json)
+   {
+      if (output_target(program_.stage) == OutputTarget::None)
+         fail("a {} program has no outputs", stage_name(program_.stage));
+      const unsigned aliased = component_mask(json.value("aliased", ""));
+      LaunchFile::Registers registers = read_registers(json, aliased);
+
+      // Of an output that is no colour, `end` needs to know only the registers.
+      Output output = {.kind = Output::Kind::Varying, .reg = registers.first};
+      for (const Words& fiber : registers.fibers)
+         output.mask |= bit_mask(fiber.size());
+      if (const std::optional<uint8_t> attachment = attachment_named(registers.name)) {
+         output.kind = Output::Kind::Color;
+         output.index = *attachment;
+         program_.aliased_colors |= aliased << 4 * output.index;
+      } else if (aliased) {
+         fail("{} is no colour, so it cannot be aliased", registers.name);
+      } else if (output.reg.half) {
+         output.kind = Output::Kind::Color;
+      }
+      program_.outputs.push_back(output);
+      file_.expected_outputs.push_back({std::move(registers), read_rule(json.at("rule")), output});
    }
 
    void read_expectations(const Json& expect)
@@ -332,17 +409,8 @@ private:
                  json.at("name").dump());
          file_.expected_blocks.push_back(std::move(block));
       }
-      if (program_.stage == Stage::Compute && !optional_list(expect, "outputs").empty())
-         fail("a compute program has no outputs");
-      for (const Json& json : optional_list(expect, "outputs")) {
-         LaunchFile::Registers registers = read_registers(json);
-         // All that `end` needs to know of an output is its registers.
-         Output output = {.kind = Output::Kind::Color, .reg = registers.first};
-         for (const Words& fiber : registers.fibers)
-            output.mask |= bit_mask(fiber.size());
-         program_.outputs.push_back(output);
-         file_.expected_outputs.push_back({std::move(registers), read_rule(json.at("rule"))});
-      }
+      for (const Json& json : optional_list(expect, "outputs"))
+         read_output(json);
       if (expect.contains("written"))
          file_.expected_written = flags(expect, "written");
       if (file_.expected_blocks.empty() && file_.expected_outputs.empty() &&

@@ -63,10 +63,13 @@ struct LaunchFile {
    struct ExpectedOutput {
       Registers registers;
       Rule rule;
+      Output output; ///< As the program declares it.
    };
 
+   std::optional<Gpu> gpu; ///< That the code is for, if the file says.
    Program program;
    std::vector<Constants> constants;
+   Words push_constants; ///< What stsc copies from.
    std::vector<Block> blocks;
    std::vector<Descriptor> descriptors;
 
@@ -87,7 +90,8 @@ bool is_launch_file(std::string_view text);
 /// Throws an Error that says what is missing or malformed.
 LaunchFile parse_launch_file(std::string_view text);
 
-/// Throws an Error that says what was expected, what came and where, or the simulator's Fault.
+/// `gpu` is for a file that names none. Throws an Error that says what was expected, what came and
+/// where, or the simulator's Fault.
 sim::Counts run_launch_file(const LaunchFile& file, Gpu gpu = Gpu::A660,
                             uint64_t step_limit = sim::Resources::default_step_limit);
 

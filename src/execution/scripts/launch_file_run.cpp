@@ -62,27 +62,33 @@ public:
          for (size_t i = 0; i < range.words.size(); ++i)
             resources_.constants.set(range.first_word + i, {range.words[i], false, false});
       }
-      for (const LaunchFile::Block& block : file.blocks) {
-         const device::Memory memory = allocations_.emplace_back(4 * block.words.size()).memory();
-         for (size_t i = 0; i < block.words.size(); ++i)
-            memory.store(4 * i, 4, block.words[i]);
-         blocks_.push_back(memory);
-      }
+      resources_.push_constants = allocate(file.push_constants);
+      for (const LaunchFile::Block& block : file.blocks)
+         blocks_.push_back(allocate(block.words));
       for (size_t i = 0; i < descriptors_.size(); ++i)
          bind(file.descriptors[i], descriptors_[i]);
    }
 
    sim::Counts run()
    {
-      if (file_.program.stage == Stage::Compute)
-         dispatch();
-      else
-         run_wave();
+      switch (file_.program.stage) {
+      case Stage::Vertex: run_wave(&Run::start_vertices); break;
+      case Stage::Fragment: run_wave(&Run::start_fragments); break;
+      case Stage::Compute: dispatch(); break;
+      }
       check_memory();
       return resources_.counts;
    }
 
 private:
+   device::Memory allocate(const LaunchFile::Words& words)
+   {
+      const device::Memory memory = allocations_.emplace_back(4 * words.size()).memory();
+      for (size_t i = 0; i < words.size(); ++i)
+         memory.store(4 * i, 4, words[i]);
+      return memory;
+   }
+
    device::Memory at(uint64_t address) const override
    {
       for (size_t i = 0; i < blocks_.size(); ++i) {
@@ -129,6 +135,8 @@ private:
       }
    }
 
+   void start_vertices(sim::Wave& wave) { wave.start(file_.fibers); }
+
    void start_fragments(sim::Wave& wave)
    {
       for (size_t i = 0; i < vertices_.size(); ++i) {
@@ -158,13 +166,10 @@ private:
       }
    }
 
-   void run_wave()
+   void run_wave(void (Run::*start)(sim::Wave&))
    {
       const auto wave = std::make_unique<sim::Wave>(executable_, resources_);
-      if (file_.program.stage == Stage::Fragment)
-         start_fragments(*wave);
-      else
-         wave->start(file_.fibers);
+      (this->*start)(*wave);
       for (const LaunchFile::Registers& registers : file_.preloads)
          preload(*wave, registers);
       wave->run();
@@ -178,18 +183,25 @@ private:
          check_output(wave->registers, output);
    }
 
-   static void check_output(const sim::RegisterFile& file, const LaunchFile::ExpectedOutput& output)
+   void check_output(const sim::RegisterFile& file, const LaunchFile::ExpectedOutput& output) const
    {
       const LaunchFile::Registers& expected = output.registers;
       const bool widens = expected.first.half && output.rule.type == Rule::Type::F32;
+      const unsigned aliased = executable_.aliased_components(output.output);
       for (unsigned fiber = 0; fiber < expected.fibers.size(); ++fiber) {
          for (unsigned i = 0; i < expected.fibers[fiber].size(); ++i) {
+            const bool is_aliased = aliased >> i & 1;
             const Cell cell = Cell::of(expected.first.number + i, expected.first.half);
-            const uint32_t bits = file.read(cell, fiber);
-            const device::Word got = {widens ? std::bit_cast<uint32_t>(half_to_float(bits)) : bits,
-                                      sim::has_invocation(file.undefined(cell).any(), fiber)};
+            device::Word got =
+               is_aliased ? resources_.aliased_colors[4 * output.output.index + i]
+                          : device::Word{file.read(cell, fiber),
+                                         sim::has_invocation(file.undefined(cell).any(), fiber)};
+            if (widens)
+               got.bits = std::bit_cast<uint32_t>(half_to_float(got.bits));
             expect(output.rule, expected.fibers[fiber][i], got, [&] {
-               return fmt::format("{} of fiber {}, in {}", expected.name, fiber, cell.name());
+               return fmt::format("{} of fiber {}, in {}", expected.name, fiber,
+                                  is_aliased ? fmt::format("its alias .{}", "xyzw"[i])
+                                             : cell.name());
             });
          }
       }
@@ -226,7 +238,7 @@ private:
 
 sim::Counts run_launch_file(const LaunchFile& file, Gpu gpu, uint64_t step_limit)
 {
-   return Run(file, gpu, step_limit).run();
+   return Run(file, file.gpu.value_or(gpu), step_limit).run();
 }
 
 } // namespace halfpipe::scripts

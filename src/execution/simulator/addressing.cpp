@@ -11,7 +11,19 @@ unsigned bytes_of(isa::Type type)
 {
    if (type == isa::Type::U8)
       return 1;
+   if (type == isa::Type::U64)
+      return 8;
    return isa::is_half(type) ? 2 : 4;
+}
+
+void require_constant_address(const Wave& wave, unsigned first)
+{
+   for (const unsigned word : {first, first + 1}) {
+      if (wave.constant(word).low_undefined || wave.constant(word).high_undefined) {
+         fault(Cause::UndefinedAddress, "takes an address from c{}.{}, which is undefined",
+               word / 4, "xyzw"[word % 4]);
+      }
+   }
 }
 
 } // namespace
@@ -23,6 +35,8 @@ Addressing::Addressing(Wave& wave, const Instruction& in)
    const auto require = [&](const Operand& operand, unsigned count) {
       if (operand.kind == Operand::Kind::Register)
          fibers_ &= wave.require_defined(cell_of(operand), count, Cause::UndefinedAddress);
+      if (operand.kind == Operand::Kind::Const)
+         require_constant_address(wave, operand.value);
    };
    const bool typed = by_descriptor_ && in.typed;
    require(in.src[0], has_global_address(in.opcode) ? 2 : typed ? in.dimensions : 1);
@@ -34,9 +48,11 @@ Addressing::Addressing(Wave& wave, const Instruction& in)
 uint32_t Addressing::read(unsigned source, unsigned component, unsigned fiber) const
 {
    const Operand& operand = in_.src[source];
-   if (operand.kind != Operand::Kind::Register)
-      return operand.value;
-   return wave_.registers.read(cell_of(operand) + component, fiber);
+   if (operand.kind == Operand::Kind::Register)
+      return wave_.registers.read(cell_of(operand) + component, fiber);
+   if (operand.kind == Operand::Kind::Const)
+      return wave_.constant(operand.value + component).bits;
+   return operand.value;
 }
 
 std::optional<Memory> Addressing::bytes(unsigned fiber, unsigned count) const
@@ -85,23 +101,38 @@ std::optional<Memory> Addressing::in_buffer(unsigned fiber, unsigned size) const
       return at.view ? std::optional(device::texel_memory(*at.view, at.position)) : std::nullopt;
    }
 
+   using Kind = Descriptor::Kind;
    const bool uniform = is_one_of(in_.opcode, ldc, ldc_k);
-   const device::Descriptor* descriptor = descriptor_.get(
-      fiber, uniform ? Descriptor::Kind::UniformBuffer : Descriptor::Kind::StorageBuffer);
+   const Kind kind = uniform               ? Kind::UniformBuffer
+                     : element_bytes_ == 1 ? Kind::ByteBuffer
+                                           : Kind::StorageBuffer;
+   const Descriptor* descriptor =
+      descriptor_.find(fiber, kind, !uniform && element_bytes_ == 4 ? Kind::WordBuffer : kind);
    if (!descriptor)
       return std::nullopt;
+
+   const Memory& buffer = descriptor->resource->buffer;
    const uint32_t index = read(0, 0, fiber);
+   if (element_bytes_ == 8) {
+      // A 64-bit atomic counts in the 2-byte elements of the descriptor.
+      if (index % 4)
+         fault(Cause::OutOfRange, "fiber {} accesses 8 bytes at byte {}, which is not aligned",
+               fiber, 2 * uint64_t{index});
+      return buffer.slice(2 * uint64_t{index}, size);
+   }
    const uint64_t element = uniform ? 4 * uint64_t{index} + in_.offset : index + in_.offset;
-   return descriptor->buffer.slice(element * element_bytes_, size);
+   return buffer.slice(element * element_bytes_, size);
 }
 
 std::optional<Memory> Addressing::in_global(unsigned fiber, unsigned size) const
 {
    uint64_t address = read(0, 0, fiber) | uint64_t{read(0, 1, fiber)} << 32;
-   if (is_one_of(in_.opcode, ldg_a, stg_a))
-      address += ((uint64_t{read(2, 0, fiber)} << in_.shift) + in_.offset) * element_bytes_;
-   else
+   if (!is_one_of(in_.opcode, ldg_a, stg_a))
       address += in_.offset;
+   else if (wave_.executable.gpu.is_7xx())
+      address += uint64_t{read(2, 0, fiber)} + in_.offset;
+   else
+      address += ((uint64_t{read(2, 0, fiber)} << in_.shift) + in_.offset) * element_bytes_;
    const GlobalMemory* memory = wave_.resources.global_memory;
    return unprotected("global", address, memory ? memory->at(address) : Memory{}, fiber, size);
 }

@@ -27,9 +27,7 @@ HALFPIPE_LANE_LOOP void broadcast(uint32_t* out, uint32_t bits, const AluSource&
 uint32_t read_constant(const Wave& wave, const AluSource& source, unsigned word, Mask fibers,
                        Undefined& undefined)
 {
-   const ConstantFile::Entry& entry = wave.resources.constants[word];
-   if (entry.pending) [[unlikely]]
-      illegal("reads c{}.{} before shpe, though the preamble wrote it", word / 4, "xyzw"[word % 4]);
+   const ConstantFile::Entry& entry = wave.constant(word);
    if (entry.low_undefined || (source.demotes && entry.high_undefined))
       undefined.low |= fibers;
    if (entry.high_undefined && !source.half)
@@ -123,7 +121,7 @@ const uint32_t* fetch(const Wave& wave, const AluSource& source, unsigned repeti
 
 void check_half_move_to_shared(const Wave& wave, const Instruction& in)
 {
-   if (in.dst.half && in.src[0].half && is_per_fiber(in.src[0]) &&
+   if (!wave.executable.gpu.is_7xx() && in.dst.half && in.src[0].half && is_per_fiber(in.src[0]) &&
        lowest_invocation(wave.active()) >= 64)
       illegal("a half move to a shared register fails for fibers 64 to 127 alone (erratum 2)");
 }
@@ -165,6 +163,33 @@ void execute_alu(Wave& wave, const Step& step)
       else
          scatter(wave, dst, repetition, result, result_undefined);
    }
+}
+
+// movs is a move whose source every fiber takes from the same one.
+void execute_move_from_fiber(Wave& wave, const Step& step)
+{
+   const Operand& index = step.in.src[1];
+   const std::optional<uint32_t> from = index.kind == Kind::Register
+                                           ? wave.require_uniform(a0_cell, "the fiber number")
+                                           : std::optional<uint32_t>(index.value);
+   const Cell dst = cell_of(step.in.dst);
+   if (!from || *from >= max_fibers || !has_invocation(wave.active(), *from))
+      return wave.registers.fill(dst, 0, true);
+
+   alignas(64) std::array<Lanes, 2> results;
+   Undefined undefined;
+   const uint32_t* result = fetch(wave, step.alu.sources[0], 0, results[1].data(), undefined);
+   undefined = undefined_result(step, {result, result, result}, {undefined}, wave.active());
+   for (unsigned i = 0; i < step.alu.kernels.size(); ++i) {
+      step.alu.kernels[i](results[i % 2].data(), result, nullptr, nullptr, wave.registers.lanes());
+      result = results[i % 2].data();
+   }
+
+   // A shared register takes the value of the lowest active fiber.
+   const Mask active = wave.active();
+   wave.registers.set_active(invocation_bit(*from));
+   wave.registers.write(dst, result, undefined);
+   wave.registers.set_active(active);
 }
 
 // swz, gat and sct read all their sources before they write.

@@ -3,6 +3,8 @@
 #include "execution/simulator/floats.h"
 #include "execution/simulator/wave.h"
 
+#include <cassert>
+
 namespace halfpipe::sim {
 namespace {
 
@@ -34,6 +36,18 @@ template <typename Format>
 uint32_t difference(uint32_t a, uint32_t b)
 {
    return Format::store(Format::load(a) - Format::load(b));
+}
+
+/// The fiber whose value shfl gives to `fiber`. It may lie outside the wave.
+uint64_t shuffled_fiber(Opcode op, uint64_t fiber, uint32_t distance, unsigned wave_size)
+{
+   switch (op) {
+   case shfl_xor: return fiber ^ distance;
+   case shfl_up: return fiber - distance;
+   case shfl_down: return fiber + distance;
+   case shfl_rup: return (fiber - distance) % wave_size;
+   default: assert(op == shfl_rdown); return (fiber + distance) % wave_size;
+   }
 }
 
 } // namespace
@@ -95,6 +109,26 @@ void execute_cluster_broadcast(Wave& wave, const Step& step)
             copy_fiber(result, fiber, wave.registers, destination, fiber);
       });
    });
+}
+
+void execute_shuffle(Wave& wave, const Step& step)
+{
+   const Instruction& in = step.in;
+   const unsigned wave_size = wave.executable.program.wave_size;
+   const std::optional<uint32_t> distance =
+      in.src[0].kind == Operand::Kind::Register
+         ? wave.require_uniform(cell_of(in.src[0]), "the distance")
+         : std::optional<uint32_t>(in.src[0].value);
+   Values result;
+   for_each_invocation(wave.active(), [&](unsigned fiber) {
+      const uint64_t from =
+         distance ? shuffled_fiber(in.opcode, fiber, *distance, wave_size) : wave_size;
+      if (from < wave_size && has_invocation(wave.active(), from))
+         copy_fiber(result, fiber, wave.registers, cell_of(in.src[1]), from);
+      else
+         result.set(fiber, 0, true);
+   });
+   wave.registers.write(cell_of(in.dst), result);
 }
 
 void execute_active_mask(Wave& wave, const Step& step)

@@ -2,6 +2,9 @@
 
 #include "execution/simulator/executable.h"
 #include "execution/simulator/hazards.h"
+#include "util/stage.h"
+
+#include <algorithm>
 
 namespace halfpipe::sim {
 namespace {
@@ -23,23 +26,38 @@ void check_registers(const Executable& executable, const char* what, Register fi
    });
 }
 
+bool is_barycentric(Preload::Kind kind)
+{
+   return kind >= Preload::Kind::PerspPixel && kind <= Preload::Kind::LinearSample;
+}
+
 unsigned mask_of(const Preload& preload)
 {
    using enum Preload::Kind;
    const Preload::Kind kind = preload.kind;
-   const bool pair =
-      (kind >= PerspPixel && kind <= LinearSample) || is_one_of(kind, FragCoordXy, FragCoordZw);
+   const bool pair = is_barycentric(kind) || is_one_of(kind, FragCoordXy, FragCoordZw);
    return is_one_of(kind, LocalId, WorkgroupId) ? 7 : pair ? 3 : 1;
+}
+
+bool has_preload(Stage stage, Preload::Kind kind)
+{
+   using enum Preload::Kind;
+   switch (stage) {
+   case Stage::Vertex: return is_one_of(kind, VertexId, InstanceId, ViewIndex);
+   case Stage::Fragment:
+      return is_barycentric(kind) ||
+             is_one_of(kind, CenterW, FragCoordXy, FragCoordZw, Face, SampleId, SampleMask);
+   case Stage::Compute: break;
+   }
+   return is_one_of(kind, LocalId, LocalIndex, WorkgroupId);
 }
 
 void check_preload(const Executable& executable, const Preload& preload)
 {
    using enum Preload::Kind;
    const Preload::Kind kind = preload.kind;
-   const Stage stage = kind <= WorkgroupId ? Stage::Compute
-                       : kind <= ViewIndex ? Stage::Vertex
-                                           : Stage::Fragment;
-   declare(stage == executable.program.stage, executable, "a preload is of another stage");
+   declare(has_preload(executable.program.stage, kind), executable,
+           "a preload is of another stage");
    declare(kind != LocalIndex, executable, "the linear local index is not known to be preloaded");
    declare(preload.reg.half == is_one_of(kind, Face, SampleId), executable,
            "a preload has the wrong width");
@@ -58,11 +76,11 @@ void check_prefetches(const Executable& executable)
       return;
    declare(program.prefetches.size() <= max_prefetches, executable,
            "there are more than {} prefetches", max_prefetches);
-   const auto pixel_ij_in_r0 = [](const Preload& preload) {
-      return preload.kind == Preload::Kind::PerspPixel && preload.reg.number == 0;
+   const auto is_pair_in_r0 = [](const Preload& preload) {
+      return is_barycentric(preload.kind) && preload.reg.number == 0;
    };
-   declare(std::ranges::any_of(program.preloads, pixel_ij_in_r0), executable,
-           "prefetches need the perspective barycentrics of the pixel in r0.x");
+   declare(std::ranges::any_of(program.preloads, is_pair_in_r0), executable,
+           "prefetches need a pair of barycentrics in r0.x");
    for (const Prefetch& prefetch : program.prefetches) {
       declare(prefetch.reg.number < 64, executable, "a prefetch's register is past r15.w");
       declare(prefetch.mask <= 0xf, executable, "a prefetch has more than four channels");
@@ -119,21 +137,54 @@ void check_output(const Executable& executable, const Output& output)
    declare(!output.reg.half || output.kind == Output::Kind::Color, executable,
            "only colours may be output from half registers");
    declare(has_place(output), executable, "an output's index of {} is too large", output.index);
-   check_registers(executable, "an output", output.reg, output.mask);
+   check_registers(executable, "an output", output.reg,
+                   output.mask & ~executable.aliased_components(output));
+}
+
+/// What the hardware allows each stage.
+struct StageLimits {
+   unsigned max_wave_size;
+   unsigned min_constants;
+   unsigned max_constants;
+};
+
+StageLimits limits_of(Stage stage, const GpuFeatures& gpu)
+{
+   switch (stage) {
+   case Stage::Vertex: return {64, 0, max_constants};
+   case Stage::Fragment: return {128, gpu.min_fragment_constants, max_constants};
+   case Stage::Compute: break;
+   }
+   return {128, 0, gpu.compute_constants};
+}
+
+void check_modes(const Executable& executable)
+{
+   const Program& p = executable.program;
+   const GpuFeatures& gpu = executable.gpu;
+   declare(!p.early_preamble || gpu.early_preamble, executable, "the {} has no early preamble",
+           gpu.name);
+   declare(!p.tiled_workgroup || gpu.is_7xx(), executable, "the {} has no tiled workgroups",
+           gpu.name);
+   declare(!p.aliased_colors || gpu.alias_rt, executable, "the {} has no alias.rt", gpu.name);
+   declare(!p.aliased_colors || output_target(p.stage) == OutputTarget::Attachments, executable,
+           "only a fragment program has colours to alias");
 }
 
 void check_sizes(const Executable& executable)
 {
    const Program& p = executable.program;
-   declare(p.wave_size == 64 || (p.wave_size == 128 && p.stage != Stage::Vertex), executable,
+   const StageLimits limits = limits_of(p.stage, executable.gpu);
+   declare(is_one_of(p.wave_size, 64U, limits.max_wave_size), executable,
            "a wave cannot have {} fibers", p.wave_size);
    declare(p.footprint <= max_footprint &&
               p.footprint * p.wave_size / 64 <= executable.gpu.register_file,
            executable, "waves of {} fibers with {} registers do not fit the {}", p.wave_size,
            p.footprint, executable.gpu.name);
-   declare(p.const_length <=
-              (p.stage == Stage::Compute ? max_compute_constants : max_graphics_constants),
-           executable, "a const length of {} is more than the stage has", p.const_length);
+   declare(p.const_length <= limits.max_constants, executable,
+           "a const length of {} is more than the stage has", p.const_length);
+   declare(p.const_length >= limits.min_constants, executable,
+           "the const length must be at least {} (erratum 9 of the 7xx)", limits.min_constants);
    declare(p.branch_stack <= max_branch_stack, executable,
            "the branch stack holds at most {} addresses", max_branch_stack);
    declare(p.shared_bytes <= max_shared_bytes, executable,
@@ -148,6 +199,7 @@ void check_declarations(const Executable& executable)
 {
    const Program& program = executable.program;
    check_sizes(executable);
+   check_modes(executable);
    for (const Preload& preload : program.preloads)
       check_preload(executable, preload);
    for (const Attribute& attribute : program.attributes) {

@@ -7,16 +7,23 @@ using Kind = Descriptor::Kind;
 
 const char* name_of(Kind kind)
 {
-   static constexpr std::array names = {"nothing", "a sampler", "an image", "a uniform buffer",
-                                        "a storage buffer"};
-   return names[static_cast<size_t>(kind)];
+   switch (kind) {
+   case Kind::None: break;
+   case Kind::Sampler: return "a sampler";
+   case Kind::Image: return "an image";
+   case Kind::UniformBuffer: return "a uniform buffer";
+   case Kind::StorageBuffer: return "a storage buffer";
+   case Kind::ByteBuffer: return "a storage buffer's 8-bit descriptor";
+   case Kind::WordBuffer: return "a storage buffer's 32-bit descriptor";
+   }
+   return "nothing";
 }
 
 } // namespace
 
 const DescriptorTable& bindless_table(const Wave& wave, unsigned number)
 {
-   if (number >= wave.resources.bindless.size())
+   if (number >= wave.executable.gpu.bindless_tables)
       fault(Cause::OutOfRange, "there is no descriptor table {}", number);
    return wave.resources.bindless[number];
 }
@@ -37,14 +44,8 @@ DescriptorRef::DescriptorRef(const Wave& wave, const DescriptorTable& table, Cel
    : wave_(&wave), table_(&table), index_(index),
      defined_(wave.require_defined(index, 1, Cause::UndefinedAddress))
 {
-   const Mask fibers = wave.active_covered();
-   if (mode != isa::IndexMode::Uniform || !fibers)
-      return;
-   const unsigned first = lowest_invocation(fibers);
-   for_each_invocation(fibers, [&](unsigned fiber) {
-      if (wave.registers.read(index, fiber) != wave.registers.read(index, first))
-         illegal("the .uniform index {} differs in fibers {} and {}", index.name(), first, fiber);
-   });
+   if (mode == isa::IndexMode::Uniform)
+      wave.require_uniform(index, "the .uniform index");
 }
 
 DescriptorRef DescriptorRef::of_memory_access(const Wave& wave, const Instruction& in)
@@ -64,8 +65,12 @@ DescriptorRef DescriptorRef::of_texture(const Wave& wave, const Instruction& in)
 {
    const DescriptorTable& table =
       in.bindless ? bindless_table(wave, in.table) : wave.resources.bound_textures;
-   if (in.index_mode == isa::IndexMode::Immediate)
-      return {wave, table, in.a1 ? read_a1(wave) >> 3 : in.texture};
+   if (in.index_mode == isa::IndexMode::Immediate) {
+      // The index in a1.x is the texture's on the 6xx, and the sampler's on the 7xx. Even without a
+      // sampler, a program must load it.
+      const uint32_t a1 = in.a1 ? read_a1(wave) : 0;
+      return {wave, table, in.a1 && !wave.executable.gpu.is_7xx() ? a1 >> 3 : in.texture};
+   }
    return {wave, table, cell_of(in.src[2]) + (in.bindless ? 0 : 1), in.index_mode};
 }
 
@@ -75,8 +80,19 @@ DescriptorRef DescriptorRef::of_sampler(const Wave& wave, const Instruction& in)
                                      ? bindless_table(wave, in.a1 ? read_a1(wave) & 7 : in.table)
                                      : wave.resources.bound_samplers;
    if (in.index_mode == isa::IndexMode::Immediate)
-      return {wave, table, in.sampler};
+      return {wave, table, in.a1 && wave.executable.gpu.is_7xx() ? read_a1(wave) >> 3 : in.sampler};
    return {wave, table, cell_of(in.src[2]) + (in.bindless ? 1 : 0), in.index_mode};
+}
+
+void DescriptorRef::check_in_table(unsigned fiber) const
+{
+   if (index_ && has_invocation(wave_->registers.undefined(*index_).any(), fiber)) {
+      fault(Cause::UndefinedAddress, "takes an index from {}, which is undefined in fiber {}",
+            index_->name(), fiber);
+   }
+   const uint32_t entry = index_ ? wave_->registers.read(*index_, fiber) : entry_;
+   if (entry >= table_->size())
+      fault(Cause::OutOfRange, "descriptor {} lies outside its table of {}", entry, table_->size());
 }
 
 const Descriptor* DescriptorRef::find(unsigned fiber, Kind kind, Kind other) const

@@ -21,6 +21,9 @@ public:
    static DescriptorRef of_texture(const Wave& wave, const Instruction& in);
    static DescriptorRef of_sampler(const Wave& wave, const Instruction& in);
 
+   /// Fails unless the table has an entry at the fiber's index, of whatever kind.
+   void check_in_table(unsigned fiber) const;
+
    /// Fails unless the entry is of one of two kinds; but for a helper, that gives null.
    const Descriptor* find(unsigned fiber, Descriptor::Kind kind, Descriptor::Kind other) const;
 

@@ -18,4 +18,10 @@ template <typename... Args>
    fault(Cause::IllegalCode, format, std::forward<Args>(args)...);
 }
 
+inline void require(bool condition, const char* complaint)
+{
+   if (!condition)
+      illegal("{}", complaint);
+}
+
 } // namespace halfpipe::sim

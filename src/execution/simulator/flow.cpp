@@ -1,8 +1,19 @@
-// Control flow (docs/adreno/semantics.md sections 6 and 7). When fibers part, those bound for the
-// later address are parked there, and the wave always runs the lowest address at which any fiber
-// waits.
+// Control flow (docs/adreno/semantics.md sections 6 and 7).
+//
+// A wave has one program counter. When a branch parts its fibers, those bound for the later address
+// are parked there, and the wave always runs the lowest address at which any fiber waits. Parked
+// fibers rejoin only at an instruction with (jp):
+//
+//    0  br p0.x, #3     the fibers where p0.x holds are parked at 3, and the others go on
+//    1  ...
+//    2  jump #2         this would pass over 3, so these are parked at 4, and the wave resumes at 3
+//    3  (jp)...
+//    4  (jp)...         all run together again
 
 #include "execution/simulator/wave.h"
+
+#include <cassert>
+#include <utility>
 
 namespace halfpipe::sim {
 namespace {
@@ -69,6 +80,7 @@ Mask jumping_fibers(const Wave& wave, const Instruction& in)
 
 void park(Wave& wave, uint32_t address, Mask fibers)
 {
+   assert(fibers);
    if (!wave.executable.steps[address].in.jp)
       illegal("parks fibers at instruction {}, which has no (jp)", address);
    auto place = wave.parked.end();
@@ -153,6 +165,7 @@ void execute_predicate(Wave& wave, const Step& step)
 
 void execute_predicate_end(Wave& wave, const Step& step)
 {
+   assert(wave.region); // check_structure has seen to that.
    wave.region->their_hazards.issue(step.timing);
    wave.hazards.merge(wave.region->their_hazards);
    wave.set_active(wave.active() | wave.region->others);
@@ -172,7 +185,13 @@ void execute_kill(Wave& wave, const Step& step)
 void execute_stop_helpers(Wave& wave, const Step&)
 {
    wave.helpers_stopped = true;
-   wave.running &= ~(wave.active() & wave.helpers);
+   wave.running &= ~wave.helpers;
+   // It stops those that wait in other arms too.
+   for (Wave::Parked& place : wave.parked)
+      place.fibers &= wave.running;
+   std::erase_if(wave.parked, [](const Wave::Parked& place) { return !place.fibers; });
+   if (wave.region)
+      wave.region->others &= wave.running;
    wave.set_active(wave.active_covered());
    if (!wave.active() && !wave.region)
       resume(wave);
@@ -181,8 +200,9 @@ void execute_stop_helpers(Wave& wave, const Step&)
 // Later waves skip the preamble, so not even this one may rely on the registers that it wrote.
 void execute_preamble_end(Wave& wave, const Step&)
 {
-   wave.resources.constants.publish();
    wave.resources.preamble_done = true;
+   if (wave.executable.program.early_preamble)
+      wave.state = Wave::State::Ended; // This is the scalar unit, which runs nothing else.
    for (const Cell cell : wave.executable.preamble_writes)
       wave.registers.forget(cell,
                             cell.is_shared() || cell.row() == row::a1 ? ~Mask{0} : wave.active());
@@ -197,7 +217,8 @@ void execute_end(Wave& wave, const Step&)
 {
    for (const Output& output : wave.executable.program.outputs) {
       const Cell first = Cell::of(output.reg.number, output.reg.half);
-      for_each_bit(output.mask, [&](unsigned i) { wave.hazards.check_output(first + i); });
+      for_each_bit(output.mask & ~wave.executable.aliased_components(output),
+                   [&](unsigned i) { wave.hazards.check_output(first + i); });
    }
    wave.state = Wave::State::Ended;
 }

@@ -1,17 +1,16 @@
-// The limits of the GPUs, and what differs between them (docs/adreno/scheduling.md section 7). The
+// The limits of the GPUs, and what differs between them (docs/adreno/a7xx.md section 1). The
 // compiler has a table of its own; this one is separate so that a mistake in that one shows.
 
 #pragma once
 
+#include "adreno/isa/opcode.h"
 #include "halfpipe/pipeline.h"
-#include "util/error.h"
 
 namespace halfpipe::sim {
 
 // These are the same on all.
-constexpr uint32_t max_footprint = 48; ///< In vec4s, as are the next two.
-constexpr uint32_t max_graphics_constants = 512;
-constexpr uint32_t max_compute_constants = 256;
+constexpr uint32_t max_footprint = 48;  ///< In vec4s, as is the next.
+constexpr uint32_t max_constants = 512; ///< For one stage.
 constexpr uint32_t max_branch_stack = 64;
 constexpr uint32_t core_branch_stack = 256; ///< Entries for all resident waves together.
 constexpr uint32_t max_prefetches = 4;
@@ -19,33 +18,47 @@ constexpr uint32_t max_private_bytes = 255 * 512;
 constexpr uint32_t max_shared_bytes = 32768;
 constexpr uint32_t varying_slots = 128;
 
-struct GpuFeatures {
-   const char* name;
-   unsigned register_file;            ///< In vec4s for each fiber of a pair of 64-fiber waves.
-   unsigned pipeline_constants = 640; ///< vec4s for a vertex and a fragment program together.
-   bool scalar_alu;                   ///< Also ldc.u, and conversions between shared registers.
-   bool subgroups;                    ///< getfiberid, getlast, brcst.active and quad_shuffle.
-   bool dot_products;
-   bool buffer_offsets; ///< isam.v, and an immediate offset on ldib and stib.
-   bool buffers_16_bit; ///< Which also makes 2 bytes the element of a storage buffer's descriptor.
+/// Slots between an ALU instruction and a reader of its result.
+struct Delays {
+   uint8_t alu;     ///< If categories 1 to 3 read it at the same width.
+   uint8_t longest; ///< For any other reader.
 };
 
-inline GpuFeatures features_of(Gpu gpu)
-{
-   switch (gpu) {
-   case Gpu::A618: return {.name = "a618", .register_file = 96, .pipeline_constants = 512};
-   case Gpu::A630: return {.name = "a630", .register_file = 96};
-   case Gpu::A660:
-      return {.name = "a660",
-              .register_file = 64,
-              .scalar_alu = true,
-              .subgroups = true,
-              .dot_products = true,
-              .buffer_offsets = true,
-              .buffers_16_bit = true};
-   default: break;
-   }
-   fail("the simulator has no GPU with the number {}", static_cast<unsigned>(gpu));
-}
+struct GpuFeatures {
+   const char* name;
+   isa::Generation generation;
+   unsigned register_file;      ///< In vec4s for each fiber of a pair of 64-fiber waves.
+   unsigned pipeline_constants; ///< vec4s for a vertex and a fragment program together.
+   unsigned compute_constants;  ///< vec4s. On the 7xx, shared memory can take some of them.
+   unsigned bindless_tables;
+   Delays delays;
+
+   bool scalar_alu; ///< Also ldc.u, and conversions between shared registers.
+   bool dp2acc;
+   bool buffers_16_bit; ///< Which also makes 2 bytes the element of a storage buffer's descriptor.
+   bool word_descriptors; ///< A storage buffer has a second descriptor, of 32-bit format.
+   bool early_preamble;
+   bool subgroups;      ///< getfiberid, getlast, brcst.active, quad_shuffle and movs.
+   bool later_alu;      ///< sad, dp4acc, and (neg) on sel.b16 and sel.b32.
+   bool buffer_offsets; ///< isam.v, and an immediate offset on ldib and stib.
+   bool atomics_64_bit;
+   bool alias_rt;
+   bool signed_dp4acc; ///< dp4acc has .high, and saturates an unsigned sum too.
+
+   // Errata that not every GPU of a generation has.
+   unsigned nops_after_prede;      ///< In cycles, as is the next.
+   unsigned nops_after_second_arm; ///< After the second of predt and predf.
+   bool ends_with_lock;
+   bool repeats_last_stsc;
+   bool needs_second_alu;
+   unsigned min_fragment_constants;
+
+   /// For all that the 7xx has in common: aliases, stsc, descriptor prefetch, byte access, and
+   /// more.
+   constexpr bool is_7xx() const { return generation == isa::Generation::A7xx; }
+};
+
+/// Throws an Error for a value that is no GPU's.
+GpuFeatures features_of(Gpu gpu);
 
 } // namespace halfpipe::sim

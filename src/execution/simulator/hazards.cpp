@@ -2,21 +2,16 @@
 
 #include "execution/simulator/faults.h"
 
+#include <cassert>
+
 namespace halfpipe::sim {
-namespace {
-
-// Slots between an ALU instruction and the reader of its result.
-constexpr int alu_delay = 3;
-constexpr int longest_delay = 6;
-
-} // namespace
 
 [[gnu::flatten]] void Hazards::issue(const Timing& timing)
 {
    wait(timing);
    for (const Access& read : timing.reads) {
       check_result(read.cell, timing.pipe, "reads");
-      check_delay(read, timing.pipe);
+      check_delay(read, timing);
    }
    if (!timing.completes_pair) {
       for (const Access& write : timing.writes) {
@@ -30,18 +25,20 @@ constexpr int longest_delay = 6;
       record_write(write, timing);
    if (timing.is_barrier)
       barrier_needs_ss_ = barrier_needs_sy_ = true;
-   advance(timing.slots);
+   advance(timing);
 }
 
 void Hazards::wait(const Timing& timing)
 {
    if (timing.waits_sy) {
       needs_sy_.clear();
+      being_read_ = read_until_ss_;
       barrier_needs_sy_ = false;
    }
    if (timing.waits_ss) {
       needs_ss_.clear();
       being_read_.clear();
+      read_until_ss_.clear();
       scalar_full_ = scalar_half_ = scalar_read_ = 0;
       barrier_needs_ss_ = false;
    }
@@ -64,16 +61,16 @@ void Hazards::check_result(Cell cell, Pipe pipe, const char* verb) const
       illegal("{} {} without (ss), while its result is outstanding", verb, cell.name());
 }
 
-void Hazards::check_delay(Access read, Pipe pipe) const
+void Hazards::check_delay(Access read, const Timing& timing) const
 {
    const Cell cell = read.cell;
    for (const Delayed& result : delayed_) {
       if (result.row != cell.row() || !(result.halves & cell.halves()))
          continue;
       const bool forwarded =
-         pipe != Pipe::Async && cell.row() < row::a0 && result.half == cell.half;
-      const int missing =
-         (forwarded ? alu_delay : longest_delay) - (now_ + read.cycle - result.cycle - 1);
+         timing.pipe != Pipe::Async && cell.row() < row::a0 && result.half == cell.half;
+      const int needed = forwarded ? timing.delays.alu : timing.delays.longest;
+      const int missing = needed - (now_ + read.cycle - result.cycle - 1);
       if (missing > 0) [[unlikely]] {
          illegal("reads {} {} delay slot{} too early", cell.name(), missing,
                  missing == 1 ? "" : "s");
@@ -94,10 +91,13 @@ void Hazards::record_reads(const Timing& timing)
    if (timing.pipe == Pipe::Alu || timing.pipe == Pipe::Flow)
       return;
    for (const Access& read : timing.reads) {
-      if (timing.pipe == Pipe::Scalar && read.cell.is_shared())
+      if (timing.pipe == Pipe::Scalar && read.cell.is_shared()) {
          scalar_read_ |= UnitSet::bits_of(read.cell);
-      else
-         being_read_.add(read.cell);
+         continue;
+      }
+      being_read_.add(read.cell);
+      if (!timing.sy_frees_sources)
+         read_until_ss_.add(read.cell);
    }
 }
 
@@ -110,7 +110,12 @@ void Hazards::record_write(Access write, const Timing& timing)
       return;
    }
    if (timing.pipe == Pipe::Scalar) {
-      (cell.half ? scalar_half_ : scalar_full_) |= UnitSet::bits_of(cell);
+      assert(cell.is_shared() || cell.is_predicate());
+      // Even the scalar ALU must wait for a predicate that it wrote.
+      if (cell.is_predicate())
+         needs_ss_.add(cell);
+      else
+         (cell.half ? scalar_half_ : scalar_full_) |= UnitSet::bits_of(cell);
       return;
    }
 
@@ -125,12 +130,12 @@ void Hazards::record_write(Access write, const Timing& timing)
    }
 }
 
-void Hazards::advance(unsigned slots)
+void Hazards::advance(const Timing& timing)
 {
-   now_ += static_cast<int32_t>(slots);
+   now_ += timing.slots;
    Delayed* kept = delayed_.begin();
    for (const Delayed& result : delayed_) {
-      if (now_ - result.cycle <= longest_delay)
+      if (now_ - result.cycle <= timing.delays.longest)
          *kept++ = result;
    }
    delayed_.resize(kept - delayed_.begin());
@@ -148,6 +153,7 @@ void Hazards::merge(const Hazards& other)
    needs_sy_.add(other.needs_sy_);
    needs_ss_.add(other.needs_ss_);
    being_read_.add(other.being_read_);
+   read_until_ss_.add(other.read_until_ss_);
    barrier_needs_ss_ |= other.barrier_needs_ss_;
    barrier_needs_sy_ |= other.barrier_needs_sy_;
    torn.add(other.torn);
@@ -163,6 +169,7 @@ void Hazards::follow(const Hazards& other)
    needs_sy_.add_shared(other.needs_sy_);
    needs_ss_.add_shared(other.needs_ss_);
    being_read_.add_shared(other.being_read_);
+   read_until_ss_.add_shared(other.read_until_ss_);
    scalar_full_ |= other.scalar_full_;
    scalar_half_ |= other.scalar_half_;
    scalar_read_ |= other.scalar_read_;

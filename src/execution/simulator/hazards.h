@@ -1,6 +1,20 @@
 // The hardware has no interlocks, so the simulator tracks what is still in flight and fails an
 // instruction that comes too early (docs/adreno/scheduling.md sections 2 to 4).
 //
+// Three things can be in flight:
+//
+//    add.f r1.x, r0.x, r0.y     An ALU result is ready after some delay slots, which the
+//    (rpt2)nop                  instructions in between fill.
+//    mul.f r1.y, r1.x, r1.x
+//
+//    rcp r2.x, r0.x             A slow result is outstanding until an instruction waits for it
+//    (ss)mov.f32f32 r3.x, r2.x  with its flag, (ss) or (sy). It can be neither read nor
+//    overwritten.
+//
+//    stl.u32 l[r0.x], r1.x, 1   A slow instruction reads its sources at some later time. They can
+//    be (ss)mov.u32u32 r1.x, 0     overwritten only after (ss), or after the (sy) that brings its
+//    result.
+//
 // The rules hold along each fiber's own path. Fibers that run together share one record: it is
 // copied where they part, and the copies are merged where they rejoin.
 
@@ -68,15 +82,16 @@ private:
 
    void wait(const Timing& timing);
    void check_result(Cell cell, Pipe pipe, const char* verb) const;
-   void check_delay(Access read, Pipe pipe) const;
+   void check_delay(Access read, const Timing& timing) const;
    void check_overwrite(Cell cell, Pipe pipe) const;
    void record_reads(const Timing& timing);
    void record_write(Access write, const Timing& timing);
-   void advance(unsigned slots);
+   void advance(const Timing& timing);
 
    UnitSet needs_sy_;
    UnitSet needs_ss_;
-   UnitSet being_read_; ///< Sources that are read at some later time.
+   UnitSet being_read_;    ///< Sources that are read at some later time.
+   UnitSet read_until_ss_; ///< Those of them that no (sy) frees.
    // The scalar ALU's results and shared sources, as UnitSet::bits_of.
    uint64_t scalar_full_ = 0;
    uint64_t scalar_half_ = 0;

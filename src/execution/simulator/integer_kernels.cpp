@@ -67,36 +67,49 @@ Word signed_24(Word a)
    return static_cast<int32_t>(Word(S(a)) << 8) >> 8;
 }
 
-/// `Count` products of bytes from byte `First`. Those of `a` are of type A.
-template <typename A, unsigned First, unsigned Count>
+/// `Count` products of bytes from byte `First`. Those of `a` are of type A, and those of `b` of B.
+template <typename A, typename B, unsigned First, unsigned Count>
 int64_t dot_product(Word a, Word b)
 {
    int32_t sum = 0;
    for (unsigned i = First; i < First + Count; ++i)
-      sum += A(a >> 8 * i) * uint8_t(b >> 8 * i);
+      sum += A(a >> 8 * i) * B(b >> 8 * i);
    return sum;
 }
 
-template <unsigned First, unsigned Count>
-Kernel dot_accumulate(const isa::Instruction& in)
+/// The sum is signed if the bytes of the first source are.
+template <typename A, typename B, unsigned First, unsigned Count>
+Kernel dot_accumulate(bool saturates)
 {
-   if (!in.mixed) {
-      return lanewise(
-         [](Word a, Word b, Word c) { return Word(dot_product<uint8_t, First, Count>(a, b) + c); });
-   }
-   if (in.sat) {
+   using Sum = std::conditional_t<std::is_signed_v<A>, int32_t, uint32_t>;
+   if (saturates) {
       return lanewise([](Word a, Word b, Word c) {
-         return clamped<int32_t>(dot_product<int8_t, First, Count>(a, b) + int32_t(c));
+         return clamped<Sum>(dot_product<A, B, First, Count>(a, b) + Sum(c));
       });
    }
    return lanewise(
-      [](Word a, Word b, Word c) { return Word(dot_product<int8_t, First, Count>(a, b) + c); });
+      [](Word a, Word b, Word c) { return Word(dot_product<A, B, First, Count>(a, b) + c); });
+}
+
+template <typename B, unsigned First, unsigned Count>
+Kernel dot_kernel(const isa::Instruction& in)
+{
+   return in.mixed ? dot_accumulate<int8_t, B, First, Count>(in.sat)
+                   : dot_accumulate<uint8_t, B, First, Count>(in.sat);
+}
+
+/// `count` ones, shifted left. Past the width the result is not known, so it is no useful mask.
+template <Word Bits>
+Word shifted_mask(Word count, Word shift)
+{
+   constexpr Word noise = 0xa5a5a5a5;
+   return count < Bits && shift < Bits ? ((1U << count) - 1) << shift : noise;
 }
 
 /// Opcodes whose low 16 bits come out right whatever the width.
-Kernel any_width(isa::Opcode opcode)
+Kernel any_width(const isa::Instruction& in)
 {
-   switch (opcode) {
+   switch (in.opcode) {
    case and_b: return lanewise([](Word a, Word b) { return a & b; });
    case or_b: return lanewise([](Word a, Word b) { return a | b; });
    case xor_b: return lanewise([](Word a, Word b) { return a ^ b; });
@@ -109,7 +122,10 @@ Kernel any_width(isa::Opcode opcode)
    case sel_b16:
    case sel_b32: return lanewise([](Word a, Word b, Word c) { return b ? a : c; });
    case sad_s16:
-   case sad_s32: return lanewise([](Word a, Word b, Word c) { return a + b + c; });
+   case sad_s32:
+      if (in.src[1].neg)
+         return lanewise([](Word a, Word b, Word c) { return a - b + c; });
+      return lanewise([](Word a, Word b, Word c) { return a + b + c; });
    default: return nullptr;
    }
 }
@@ -123,8 +139,9 @@ Kernel full_only(const isa::Instruction& in)
    case mad_s24:
       return lanewise(
          [](Word a, Word b, Word c) { return signed_24<int32_t>(a) * signed_24<int32_t>(b) + c; });
-   case dp2acc: return in.high ? dot_accumulate<2, 2>(in) : dot_accumulate<0, 2>(in);
-   case dp4acc: return in.high ? nullptr : dot_accumulate<0, 4>(in);
+   // In dp2acc, .high chooses the upper two bytes. In dp4acc, it makes those of b signed.
+   case dp2acc: return in.high ? dot_kernel<uint8_t, 2, 2>(in) : dot_kernel<uint8_t, 0, 2>(in);
+   case dp4acc: return in.high ? dot_kernel<int8_t, 0, 4>(in) : dot_kernel<uint8_t, 0, 4>(in);
    default: return nullptr;
    }
 }
@@ -152,9 +169,11 @@ Kernel by_width(const isa::Instruction& in)
    case shrg: return lanewise([](Word a, Word b, Word c) { return (b >> a % bits) | c; });
    case shlg: return lanewise([](Word a, Word b, Word c) { return (b << a % bits) | c; });
    case mul_s24: return lanewise([](Word a, Word b) { return signed_24<S>(a) * signed_24<S>(b); });
+   case getbit_b: return lanewise([](Word a, Word b) { return a >> b % bits & 1; });
+   case mgen_b: return lanewise([](Word a, Word b) { return shifted_mask<bits>(a, b); });
    case clz_b: return lanewise([](Word a) { return leading_zeros<U>(a); });
    case clz_s: return lanewise([](Word a) { return leading_zeros<U>(S(a) < 0 ? ~a : a); });
-   default: return any_width(in.opcode);
+   default: return any_width(in);
    }
 }
 

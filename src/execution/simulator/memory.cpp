@@ -3,6 +3,8 @@
 
 #include "execution/simulator/addressing.h"
 
+#include <cassert>
+
 namespace halfpipe::sim {
 namespace {
 
@@ -39,8 +41,6 @@ void store_element(const RegisterFile& registers, Cell cell, unsigned fiber, con
    const Undefined undefined = registers.undefined(cell);
    const bool low = has_invocation(undefined.low, fiber);
    const bool high = has_invocation(undefined.high, fiber);
-   if (size == 1 && bits > 0xff && !low)
-      illegal("stores a byte from {}, whose upper bits are not clear (erratum 4)", cell.name());
    if (!memory.contains(offset, size))
       return;
    memory.store(offset, size, bits, low);
@@ -55,7 +55,7 @@ void log_store(Wave& wave, Opcode op, const Memory& memory)
       wave.resources.stores.add(memory.bytes, memory.size);
 }
 
-uint32_t combine(const Instruction& in, uint32_t old, uint32_t operand, uint32_t compared)
+uint64_t combine(const Instruction& in, uint64_t old, uint64_t operand, uint64_t compared)
 {
    const bool less = in.type == isa::Type::S32 ? int32_t(operand) < int32_t(old) : operand < old;
    switch (atomic_of(in.opcode)) {
@@ -70,11 +70,15 @@ uint32_t combine(const Instruction& in, uint32_t old, uint32_t operand, uint32_t
    }
 }
 
-} // namespace
-
-void execute_load(Wave& wave, const Step& step)
+/// One register, or a pair with the low word first.
+uint64_t read_words(const RegisterFile& registers, Cell first, unsigned words, unsigned fiber)
 {
-   const Instruction& in = step.in;
+   const uint64_t high = words == 2 ? registers.read(first + 1, fiber) : 0;
+   return registers.read(first, fiber) | high << 32;
+}
+
+void load(Wave& wave, const Instruction& in)
+{
    const Addressing addressing(wave, in);
    const unsigned size = addressing.element_bytes();
    std::array<Values, 4> results;
@@ -97,15 +101,14 @@ void execute_load(Wave& wave, const Step& step)
    }
 }
 
-void execute_store(Wave& wave, const Step& step)
+void store(Wave& wave, const Instruction& in)
 {
-   const Instruction& in = step.in;
    const Addressing addressing(wave, in);
    const unsigned size = addressing.element_bytes();
    // A helper's stores have no effect, but it still needs its own spills and arrays.
    const Mask fibers = addressing.fibers() & (in.opcode == Opcode::stp ? ~Mask{0} : ~wave.helpers);
-   // Of stores to one place only the last shows, but each byte's register must be checked.
-   const std::optional<unsigned> one = size > 1 ? addressing.representative(fibers) : std::nullopt;
+   // Of stores to one place only the last shows.
+   const std::optional<unsigned> one = addressing.representative(fibers);
    for_each_invocation(one ? invocation_bit(*one) : fibers, [&](unsigned fiber) {
       const std::optional<Memory> memory = addressing.bytes(fiber, in.count);
       if (!memory)
@@ -116,34 +119,94 @@ void execute_store(Wave& wave, const Step& step)
    });
 }
 
+void check_upper_byte_is_clear(const Wave& wave, Cell cell)
+{
+   const Mask defined = wave.active_covered() & ~wave.registers.undefined(cell).any();
+   for_each_invocation(defined, [&](unsigned fiber) {
+      if (wave.registers.read(cell, fiber) > 0xff)
+         illegal("stores a byte from {}, whose upper bits are not clear (erratum 4)", cell.name());
+   });
+}
+
+} // namespace
+
+void execute_load(Wave& wave, const Step& step)
+{
+   load(wave, step.in);
+}
+
+void execute_store(Wave& wave, const Step& step)
+{
+   store(wave, step.in);
+}
+
+bool accesses_byte(const Wave& wave, const Instruction& in)
+{
+   using Kind = Descriptor::Kind;
+   const DescriptorRef resource = DescriptorRef::of_memory_access(wave, in);
+   // Only a helper can lack a descriptor. One of another kind than the first fails later.
+   for (Mask fibers = wave.active(); fibers; fibers &= fibers - 1) {
+      if (const Descriptor* found =
+             resource.find(lowest_invocation(fibers), Kind::ByteBuffer, Kind::Image))
+         return found->kind == Kind::ByteBuffer;
+   }
+   return true;
+}
+
+void execute_byte_or_texel_access(Wave& wave, const Step& step)
+{
+   const bool loads = step.in.opcode == Opcode::ldib_b;
+   if (!accesses_byte(wave, step.in)) {
+      require(!step.in.offset, "an image access takes no immediate offset");
+      return loads ? execute_image_load(wave, step) : execute_image_store(wave, step);
+   }
+
+   Instruction one_byte = step.in;
+   one_byte.typed = false;
+   one_byte.type = isa::Type::U8;
+   one_byte.count = 1;
+   if (loads)
+      return load(wave, one_byte);
+   check_upper_byte_is_clear(wave, cell_of(one_byte.src[1]));
+   store(wave, one_byte);
+}
+
 void execute_atomic(Wave& wave, const Step& step)
 {
    const Instruction& in = step.in;
    const RegisterFile& registers = wave.registers;
    const Addressing addressing(wave, in);
+   const unsigned size = addressing.element_bytes();
+   const unsigned words = size / 4;
+   assert(words == 1 || words == 2);
    const Atomic kind = atomic_of(in.opcode);
    const bool compares = kind == Atomic::CompareExchange;
-   const Cell operand = cell_of(in.src[1]) + (is_buffer_atomic(in.opcode) ? 1 : 0);
-   const Mask undefined_operand = registers.undefined_run(operand, compares ? 2 : 1);
+   const Cell operand = cell_of(in.src[1]) + (is_buffer_atomic(in.opcode) ? words : 0);
+   const Mask undefined_operand = registers.undefined_run(operand, compares ? 2 * words : words);
 
-   Values result;
+   std::array<Values, 2> results;
+   const auto give = [&](unsigned fiber, uint64_t value, bool undefined) {
+      for (unsigned i = 0; i < words; ++i)
+         results[i].set(fiber, static_cast<uint32_t>(value >> 32 * i), undefined);
+   };
    for_each_invocation(wave.active(), [&](unsigned fiber) {
       if (has_invocation(wave.helpers, fiber))
-         return result.set(fiber, 0, true);
+         return give(fiber, 0, true);
       const Memory memory = addressing.bytes(fiber, 1).value_or(Memory{});
-      if (memory.size < 4)
-         return result.set(fiber, 0);
+      if (memory.size < size)
+         return give(fiber, 0, false);
 
-      const uint32_t old = memory.load(0, 4);
-      const bool old_undefined = memory.is_undefined(0, 4);
-      const uint32_t compared = compares ? registers.read(operand + 1, fiber) : 0;
-      memory.store(0, 4, combine(in, old, registers.read(operand, fiber), compared),
-                   has_invocation(undefined_operand, fiber) ||
-                      (old_undefined && kind != Atomic::Exchange));
+      const uint64_t old = memory.load(0, size);
+      const bool old_undefined = memory.is_undefined(0, size);
+      const uint64_t compared = compares ? read_words(registers, operand + words, words, fiber) : 0;
+      memory.store(
+         0, size, combine(in, old, read_words(registers, operand, words, fiber), compared),
+         has_invocation(undefined_operand, fiber) || (old_undefined && kind != Atomic::Exchange));
       log_store(wave, in.opcode, memory);
-      result.set(fiber, old, old_undefined);
+      give(fiber, old, old_undefined);
    });
-   wave.registers.write(cell_of(in.dst), result);
+   for (unsigned i = 0; i < words; ++i)
+      wave.registers.write(cell_of(in.dst) + i, results[i]);
 }
 
 } // namespace halfpipe::sim

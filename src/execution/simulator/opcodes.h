@@ -3,6 +3,7 @@
 #pragma once
 
 #include "adreno/isa/instruction.h"
+#include "execution/simulator/gpu_features.h"
 
 namespace halfpipe::sim {
 
@@ -55,6 +56,17 @@ constexpr bool is_logic(Opcode op)
 constexpr bool is_select(Opcode op)
 {
    return is_one_of(op, Opcode::sel_b16, Opcode::sel_b32);
+}
+
+/// shrm to andg, which shift or mask and then combine.
+constexpr bool is_shift_and_mask(Opcode op)
+{
+   return op >= Opcode::shrm && op <= Opcode::andg;
+}
+
+constexpr bool is_shuffle(Opcode op)
+{
+   return op >= Opcode::shfl_xor && op <= Opcode::shfl_rdown;
 }
 
 constexpr bool is_varying_fetch(Opcode op)
@@ -149,7 +161,7 @@ static_assert(atomic_of(Opcode::atomic_cmpxchg) == Atomic::CompareExchange &&
 constexpr bool has_global_address(Opcode op)
 {
    using enum Opcode;
-   return is_one_of(op, ldg, ldg_a, stg, stg_a) || is_global_atomic(op);
+   return is_one_of(op, ldg, ldg_a, ldg_k, stg, stg_a) || is_global_atomic(op);
 }
 
 /// Whether it changes memory that other fibers can see.
@@ -157,6 +169,55 @@ constexpr bool is_visible_store(Opcode op)
 {
    using enum Opcode;
    return is_one_of(op, stg, stg_a, stl, stib_b) || is_atomic(op);
+}
+
+constexpr bool writes_constants(Opcode op)
+{
+   using enum Opcode;
+   return is_one_of(op, stc, stsc, ldc_k, ldg_k);
+}
+
+/// On the 7xx, an access that throws its result away only loads its descriptors into their cache.
+constexpr bool is_descriptor_prefetch(const Instruction& in, const GpuFeatures& gpu)
+{
+   return gpu.is_7xx() && is_one_of(in.opcode, Opcode::sam, Opcode::ldc, Opcode::resinfo_b) &&
+          in.dst.value == isa::reg::discard;
+}
+
+/// Whether it has the form in which the 7xx loads or stores one byte of a storage buffer. An access
+/// to a 1D image can look the same, so only the descriptor tells which it is.
+constexpr bool may_access_byte(const Instruction& in, const GpuFeatures& gpu)
+{
+   return gpu.is_7xx() && is_one_of(in.opcode, Opcode::ldib_b, Opcode::stib_b) && in.typed &&
+          in.dimensions == 1 && in.type == isa::Type::U16 &&
+          in.count == (in.opcode == Opcode::stib_b ? 4 : 1);
+}
+
+/// Whether it asks if its texels are resident, and reads none.
+constexpr bool checks_residency(const Instruction& in)
+{
+   return in.rck || (isa::category(in.opcode) == 5 && in.type == isa::Type::U8_32);
+}
+
+constexpr bool is_register_in(const Operand& operand, int first, int end)
+{
+   return operand.kind == Operand::Kind::Register && operand.value >= first && operand.value < end;
+}
+
+constexpr bool is_predicate(const Operand& operand)
+{
+   return is_register_in(operand, isa::reg::p0, isa::reg::discard);
+}
+
+constexpr bool is_address(const Operand& operand)
+{
+   return is_register_in(operand, isa::reg::a0, isa::reg::a1 + 1);
+}
+
+/// r0.x to r47.w, or their halves.
+constexpr bool is_ordinary_register(const Operand& operand)
+{
+   return is_register_in(operand, 0, isa::reg::first_shared);
 }
 
 constexpr bool is_relative(const Operand& operand)

@@ -35,7 +35,9 @@ void apply_modifiers(AluSource& source, const Operand& operand, Opcode op)
    if (reads_floats(op)) {
       source.keep &= operand.abs ? ~sign : ~0u;
       source.flip = operand.neg ? sign : 0;
-   } else if (operand.neg && op != absneg_s) {
+   } else if (is_select(op)) {
+      source.flip = operand.neg ? sign : 0;
+   } else if (operand.neg && !is_one_of(op, absneg_s, sad_s16, sad_s32)) { // Their kernels negate.
       source.flip = source.keep;
    }
 }
@@ -77,8 +79,8 @@ std::optional<Type> resized_as(Opcode op, bool half)
       return half ? Type::F16 : Type::F32;
    if (is_one_of(op, add_s, sub_s, min_s, max_s, absneg_s))
       return half ? Type::S16 : Type::S32;
-   if (is_logic(op) || is_one_of(op, add_u, sub_u, min_u, max_u, shl_b, shr_b, ashr_b, shrm, shlm,
-                                 shrg, shlg, andg)) {
+   if (is_logic(op) || is_shift_and_mask(op) ||
+       is_one_of(op, add_u, sub_u, min_u, max_u, shl_b, shr_b, ashr_b)) {
       return half ? Type::U16 : Type::U32;
    }
    // These leave the whole result: 0 or 1, or a product of halves (erratum 5).
@@ -118,7 +120,7 @@ AluPlan plan_move(const Instruction& in)
 AluPlan plan_alu(const Instruction& in)
 {
    const Opcode op = in.opcode;
-   if (is_move(op))
+   if (is_move(op) || op == movs)
       return plan_move(in);
 
    // The second source of category 3 is always a register, so it always shows the width.

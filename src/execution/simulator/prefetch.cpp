@@ -1,4 +1,5 @@
-// The samples that the hardware issues before a fragment program's first instruction.
+// The two kinds of prefetch: the samples that the hardware issues before a fragment program's first
+// instruction, and the instructions by which a 7xx loads descriptors into their cache.
 
 #include "execution/simulator/descriptors.h"
 #include "execution/simulator/texels.h"
@@ -63,6 +64,18 @@ void issue_prefetches(Wave& wave)
       results[k].write(wave.registers, first);
       for_each_bit(prefetches[k].mask, [&](unsigned i) { wave.hazards.await_sample(first + i); });
    }
+}
+
+// There is no cache here, so all that can show is an index outside its table.
+void execute_descriptor_prefetch(Wave& wave, const Step& step)
+{
+   const Instruction& in = step.in;
+   if (in.opcode != Opcode::sam)
+      return DescriptorRef::of_memory_access(wave, in).check_in_table(
+         lowest_invocation(wave.active()));
+   // It takes its indices from fiber 0, even if that is not running (erratum 5 of the 7xx).
+   DescriptorRef::of_texture(wave, in).check_in_table(0);
+   DescriptorRef::of_sampler(wave, in).check_in_table(0);
 }
 
 } // namespace halfpipe::sim

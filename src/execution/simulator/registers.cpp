@@ -2,6 +2,8 @@
 
 #include "util/format.h"
 
+#include <cassert>
+#include <cstring>
 #include <utility>
 
 namespace halfpipe::sim {
@@ -71,6 +73,8 @@ std::string Cell::name() const
       return row() == row::a0 ? "a0.x" : "a1.x";
    if (is_predicate())
       return fmt::format("p0.{}", "xyzw"[row() % 4]);
+   if (row() >= row::first_aliased && row() < row::a0)
+      return "an aliased operand";
    const unsigned number = !half ? row() : is_shared() ? unit - row::first_shared : unit;
    return fmt::format("{}r{}.{}", half ? "h" : "", number / 4, "xyzw"[number % 4]);
 }
@@ -78,11 +82,14 @@ std::string Cell::name() const
 // Rows outside the footprint are left alone, so their pages are never touched.
 RegisterFile::RegisterFile(unsigned footprint) : used_rows_(4 * footprint)
 {
+   assert(used_rows_ <= row::first_shared);
    for (unsigned i = 0; i < row::count; ++i) {
-      if (i < used_rows_ || (i >= row::first_shared && i < row::end_of_shared) || i >= row::a0)
+      if (i < used_rows_ || i >= row::first_shared)
          rows_[i].fill(poison);
    }
    active_lanes_.fill(0);
+   std::fill(&undefined_[2 * size_t{row::first_aliased}], &undefined_[2 * size_t{row::a0}],
+             ~Mask{0});
 }
 
 void RegisterFile::reset(Mask fibers)
@@ -131,6 +138,7 @@ void RegisterFile::write(Cell cell, const uint32_t* values, const Undefined& und
 {
    uint32_t* to = rows_[cell.row()].data();
    if (cell.is_shared() || cell.row() == row::a1) {
+      assert(active_);
       const unsigned fiber = lowest_invocation(active_);
       const uint32_t word = to[0] ^ ((to[0] ^ values[fiber] << cell.shift()) & field_of(cell));
       for_each_lane(lanes_, [=](size_t i) { to[i] = word; });
@@ -160,6 +168,12 @@ void RegisterFile::fill(Cell cell, uint32_t value, bool undefined)
    alignas(64) Lanes values;
    values.fill(value);
    write(cell, values.data(), Undefined::in(undefined ? ~Mask{0} : 0));
+}
+
+void RegisterFile::write_all(Cell cell, const Values& values)
+{
+   insert(rows_[cell.row()].data(), values.lanes.data(), cell.shift(), field_of(cell), lanes_);
+   mark(cell, values.undefined, ~Mask{0});
 }
 
 void RegisterFile::forget(Cell cell, Mask fibers)

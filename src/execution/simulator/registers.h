@@ -1,6 +1,8 @@
-// The registers of one wave. Each 32-bit register is a row with a lane for every fiber, so that an
-// instruction is a loop which the host can vectorise. Shared registers, predicates and address
-// registers are rows like the others, at their encoded numbers; a shared row repeats its value.
+// The registers of one wave. A fiber is the hardware's word for one invocation of a wave.
+//
+// Each 32-bit register is a row with a lane for every fiber, so that an instruction is a loop which
+// the host can vectorise. Shared registers, predicates and address registers are rows like the
+// others, at their encoded numbers; a shared row repeats its value.
 
 #pragma once
 
@@ -63,6 +65,8 @@ struct Values {
 namespace row {
 constexpr unsigned first_shared = isa::reg::first_shared;
 constexpr unsigned end_of_shared = isa::reg::end_of_shared;
+/// Numbers that no register has. These rows hold the operands that aliases give a sample.
+constexpr unsigned first_aliased = end_of_shared;
 constexpr unsigned a0 = isa::reg::a0;
 constexpr unsigned a1 = isa::reg::a1;
 constexpr unsigned p0 = isa::reg::p0;
@@ -71,6 +75,7 @@ constexpr unsigned count = 256;
 } // namespace row
 
 /// A full or half register, by the bits that it occupies. A unit is 16 bits; row r has 2r and 2r+1.
+/// So r0.y is units 2 and 3, and hr0.w, which is its high half, is unit 3.
 struct Cell {
    uint16_t unit = 0;
    bool half = false;
@@ -96,6 +101,11 @@ struct Cell {
    }
    constexpr bool is_predicate() const { return row() >= row::p0 && row() < row::discard; }
    constexpr bool is_address() const { return row() == row::a0 || row() == row::a1; }
+
+   constexpr bool overlaps(Cell other) const
+   {
+      return row() == other.row() && halves() & other.halves();
+   }
 
    /// The register `count` components further on.
    constexpr Cell operator+(unsigned count) const
@@ -148,6 +158,9 @@ public:
       write(cell, values.lanes.data(), values.undefined);
    }
    void fill(Cell cell, uint32_t value, bool undefined = false);
+
+   /// Writes every fiber, active or not.
+   void write_all(Cell cell, const Values& values);
 
    /// Makes the register undefined in `fibers`.
    void forget(Cell cell, Mask fibers);

@@ -2,9 +2,9 @@
 
 namespace halfpipe::sim {
 
-void ConstantFile::load(unsigned word, const device::Memory& memory, uint64_t offset, bool pending)
+void ConstantFile::load(unsigned word, const device::Memory& memory, uint64_t offset, Wait wait)
 {
-   Entry entry = {0, false, false, pending};
+   Entry entry = {0, false, false, wait};
    const device::Memory bytes = memory.slice(offset, 4);
    for (unsigned i = 0; i < bytes.size; ++i) {
       entry.bits |= uint32_t{bytes.bytes[i]} << 8 * i;
@@ -20,9 +20,10 @@ void ConstantFile::for_each_used(Visit visit)
    std::for_each(entries_.begin() + first_shared_word, entries_.begin() + shared_used_, visit);
 }
 
-void ConstantFile::publish()
+void ConstantFile::publish(Wait flag)
 {
-   for_each_used([](Entry& entry) { entry.pending = false; });
+   for_each_used(
+      [flag](Entry& entry) { entry.wait = entry.wait == flag ? Wait::None : entry.wait; });
 }
 
 void ConstantFile::clear()

@@ -4,20 +4,25 @@
 #pragma once
 
 #include "execution/device/bindings.h"
+#include "execution/device/stage_io.h"
 
 namespace halfpipe::sim {
 
 class ConstantFile {
 public:
    static constexpr unsigned words = 2048;
-   /// c504 to c511 are shared by the stages, and lie outside any program's const length.
+   /// On the 6xx, c504 to c511 are shared by the stages, and lie outside any program's const
+   /// length.
    static constexpr unsigned first_shared_word = 2016;
+
+   /// The flag that must pass before a word which the preamble has written can be read.
+   enum class Wait : uint8_t { None, Ss, Sy };
 
    struct Entry {
       uint32_t bits = 0;
       bool low_undefined = true;
       bool high_undefined = true;
-      bool pending = false; ///< Written by a preamble that has not reached shpe.
+      Wait wait = Wait::None;
    };
 
    const Entry& operator[](unsigned word) const { return entries_[word]; }
@@ -30,10 +35,10 @@ public:
    }
 
    /// Takes word `word` from byte `offset` of `memory`, which reads as zeros past its end.
-   void load(unsigned word, const device::Memory& memory, uint64_t offset, bool pending = false);
+   void load(unsigned word, const device::Memory& memory, uint64_t offset, Wait wait = Wait::None);
 
-   /// Makes what the preamble wrote readable.
-   void publish();
+   /// Makes the words readable that wait for this flag.
+   void publish(Wait flag);
    /// Makes every word undefined.
    void clear();
 
@@ -49,7 +54,15 @@ private:
 
 /// An entry of a descriptor table. Using it as another kind fails the run.
 struct Descriptor {
-   enum class Kind : uint8_t { None, Sampler, Image, UniformBuffer, StorageBuffer };
+   enum class Kind : uint8_t {
+      None,
+      Sampler,
+      Image,
+      UniformBuffer,
+      StorageBuffer,
+      ByteBuffer, ///< The second descriptor of a storage buffer on the 7xx, of 8-bit format.
+      WordBuffer, ///< The second on the a650, of 32-bit format.
+   };
 
    Kind kind = Kind::None;
    const device::Descriptor* resource = nullptr;
@@ -108,7 +121,9 @@ struct Resources {
 
    ConstantFile constants;
 
-   std::array<DescriptorTable, 5> bindless;
+   device::Memory push_constants; ///< What stsc copies from.
+
+   std::array<DescriptorTable, 8> bindless; ///< The 6xx has only the first five.
    DescriptorTable bound_textures;
    DescriptorTable bound_samplers;
    DescriptorTable bound_uniform_buffers;
@@ -123,6 +138,8 @@ struct Resources {
 
    // The rest belongs to the simulator.
    bool preamble_done = false;
+   /// What alias.rt has given each colour component, at 4 * attachment + component.
+   std::array<device::Word, 4 * size_t{device::max_color_attachments}> aliased_colors;
    StoreLog stores;
    Counts counts; ///< Of all launches so far.
 
@@ -132,6 +149,7 @@ struct Resources {
       constants.clear();
       stores.clear();
       preamble_done = false;
+      aliased_colors = {};
    }
 };
 

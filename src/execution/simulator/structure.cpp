@@ -1,7 +1,10 @@
-// Checks the shape of a program's code: one exit, well-formed predicated regions and a well-formed
-// preamble (docs/adreno/scheduling.md section 4).
+// Checks the shape of a program's code: one exit, well-formed predicated regions, and the promises
+// of (eolm) and (eogm) (docs/adreno/scheduling.md section 4, and a7xx.md section 4).
 
 #include "execution/simulator/executable.h"
+
+#include <algorithm>
+#include <utility>
 
 namespace halfpipe::sim {
 namespace {
@@ -11,12 +14,9 @@ using enum Opcode;
 /// Follows the text from top to bottom.
 class ShapeChecker {
 public:
-   explicit ShapeChecker(std::span<const Step> steps) : steps_(steps), is_target_(steps.size())
+   explicit ShapeChecker(const Executable& executable)
+      : gpu_(executable.gpu), steps_(executable.steps), is_target_(branch_targets(steps_))
    {
-      for (size_t i = 0; i < steps.size(); ++i) {
-         if (is_branch(steps[i].in.opcode) && target_of(i) < steps.size())
-            is_target_[target_of(i)] = true;
-      }
    }
 
    void check(size_t index)
@@ -27,14 +27,19 @@ public:
          illegal("the last instruction, and no other, must be end");
       if (is_branch(in.opcode) && target_of(index) >= steps_.size())
          illegal("branches out of the program");
-      if (index && steps_[index - 1].in.opcode == resinfo_b && !in.ss)
+      if (index && has_size_result(steps_[index - 1].in) && !in.ss)
          illegal("follows resinfo without (ss)");
       check_region(index);
-      check_preamble(index);
+      check_promises(index);
    }
 
 private:
    size_t target_of(size_t index) const { return index + steps_[index].in.target; }
+
+   bool has_size_result(const Instruction& in) const
+   {
+      return in.opcode == resinfo_b && !is_descriptor_prefetch(in, gpu_);
+   }
 
    void check_region(size_t index)
    {
@@ -59,47 +64,63 @@ private:
       predicate_changed_ |= in.dst.kind == Operand::Kind::Register && in.dst.value == isa::reg::p0;
    }
 
-   void check_preamble(size_t index)
+   /// Whether some branch goes from one side of the instruction to the other.
+   bool is_in_control_flow(size_t index) const
+   {
+      for (size_t i = 0; i < steps_.size(); ++i) {
+         const bool skips_it = i < index && target_of(i) > index;
+         const bool repeats_it = i > index && target_of(i) <= index;
+         if (is_branch(steps_[i].in.opcode) && (skips_it || repeats_it))
+            return true;
+      }
+      return false;
+   }
+
+   // A promise stands outside all control flow, so what follows it in the text is what runs after.
+   void check_promises(size_t index)
    {
       const Instruction& in = steps_[index].in;
       const Opcode op = in.opcode;
-      if (op == shps) {
-         const size_t body = target_of(index);
-         if (in_preamble_ || body <= index + 2 || steps_[body - 1].in.opcode != shpe)
-            illegal("must jump to the instruction after shpe");
-         in_preamble_ = true;
-      } else if (!in_preamble_ && is_one_of(op, stc, ldc_k, shpe)) {
-         illegal("is allowed only in a preamble");
-      } else if (in_preamble_ && (in.eq || is_varying_fetch(op) || is_visible_store(op) ||
-                                  is_one_of(op, Opcode::kill, bar))) {
-         illegal("is not allowed in a preamble");
+      if (in.eolm || in.eogm) {
+         require(!arms_ && !steps_[index].in_preamble && !is_in_control_flow(index),
+                 "(eolm) and (eogm) must stand outside all control flow and the preamble");
       }
-      in_preamble_ &= op != shpe;
+      require(!ended_local_memory_ || !(is_one_of(op, ldl, stl) || is_local_atomic(op)),
+              "accesses local memory after (eolm)");
+      require(!ended_global_memory_ || !is_one_of(isa::category(op), 5U, 6U),
+              "is of category 5 or 6, but follows (eogm)");
+      ended_local_memory_ |= in.eolm;
+      ended_global_memory_ |= in.eogm;
    }
 
+   const GpuFeatures& gpu_;
    std::span<const Step> steps_;
    std::vector<bool> is_target_;
    unsigned arms_ = 0;
    Opcode opener_ = nop;
    bool predicate_changed_ = false;
-   bool in_preamble_ = false;
+   bool ended_local_memory_ = false;
+   bool ended_global_memory_ = false;
 };
 
 } // namespace
 
+std::vector<bool> branch_targets(std::span<const Step> steps)
+{
+   std::vector<bool> is_target(steps.size());
+   for (size_t i = 0; i < steps.size(); ++i) {
+      const size_t target = i + steps[i].in.target;
+      if (is_branch(steps[i].in.opcode) && target < steps.size())
+         is_target[target] = true;
+   }
+   return is_target;
+}
+
 void check_structure(const Executable& executable)
 {
    const std::span<const Step> steps = executable.steps;
-   if (steps.empty())
-      illegal("{}: there is no code", executable.name());
-   ShapeChecker checker(steps);
-   for (size_t i = 0; i < steps.size(); ++i) {
-      try {
-         checker.check(i);
-      } catch (const Fault& fault) {
-         executable.blame(i, fault);
-      }
-   }
+   ShapeChecker checker(executable);
+   executable.for_each_step([&](size_t index) { checker.check(index); });
    const auto fetches = [](const Step& step) { return is_varying_fetch(step.in.opcode); };
    if (!executable.program.prefetches.empty() && std::ranges::none_of(steps, fetches)) {
       illegal("{}: prefetches need a varying fetch, if only a dummy, to free the varying storage",

@@ -41,19 +41,6 @@ struct Place {
    friend bool operator==(const Place&, const Place&) = default;
 };
 
-/// A sample with gradients has registers between its coordinates and those, which hold anything.
-bool is_padding(const Instruction& in, Cell cell)
-{
-   if (!has_gradients(in.opcode))
-      return false;
-   const TextureLayout layout = texture_layout(in);
-   for (unsigned i = layout.sample; i < layout.gradients; ++i) {
-      if ((cell_of(in.src[0]) + i).unit == cell.unit)
-         return true;
-   }
-   return false;
-}
-
 void check_branch(const Wave& wave, const Instruction& in)
 {
    const uint32_t following = wave.next + 1;
@@ -99,9 +86,21 @@ void follow_torn_values(Wave& wave, const Step& step)
 {
    const Instruction& in = step.in;
    UnitSet& torn = wave.hazards.torn;
+   for (const auto& [cell, value] : step.aliased) {
+      if (value.kind == Operand::Kind::Register && torn.overlaps(cell_of(value)))
+         torn.add(cell);
+      else
+         torn.remove(cell);
+   }
+
+   unsigned torn_parts = step.tears ? all_parts : 0;
    bool reads_torn = false;
-   for (const Access& read : step.timing.reads)
-      reads_torn |= torn.overlaps(read.cell) && !is_padding(in, read.cell);
+   for (const Access& read : step.timing.reads) {
+      if (torn.overlaps(read.cell) && read.use != Use::Padding) {
+         reads_torn = true;
+         torn_parts |= read.parts;
+      }
+   }
 
    // One fiber has nobody to differ from.
    const auto has_company = [&] { return count_invocations(wave.active()) > 1; };
@@ -111,7 +110,7 @@ void follow_torn_values(Wave& wave, const Step& step)
       check_descriptor_index(wave, in);
 
    for (const Access& write : step.timing.writes) {
-      if ((step.tears || reads_torn) && !write.cell.is_shared())
+      if (torn_parts & write.parts && !write.cell.is_shared())
          torn.add(write.cell);
       else
          torn.remove(write.cell);

@@ -40,13 +40,10 @@ public:
 
    Texel result(unsigned fiber) const
    {
-      const Descriptor* texture =
-         in_.vector
-            ? texture_.find(fiber, Kind::StorageBuffer, Kind::StorageBuffer)
-            : texture_.find(fiber, Kind::Image, reads_words() ? Kind::StorageBuffer : Kind::Image);
+      const Descriptor* texture = find_texture(fiber);
       if (!texture || has_invocation(undefined_, fiber))
          return undefined_texel;
-      if (texture->kind == Kind::StorageBuffer)
+      if (texture->kind != Kind::Image)
          return load(texture->resource->buffer, fiber);
 
       const device::ImageView& view = texture->resource->image;
@@ -59,8 +56,18 @@ public:
    }
 
 private:
-   /// Where a storage buffer's descriptor has a 32-bit format, a plain isam reads one word of it.
-   bool reads_words() const { return in_.opcode == isam && !wave_.executable.gpu.buffers_16_bit; }
+   /// On a GPU without isam.v, a plain isam reads one element of a storage buffer. The descriptor
+   /// must then have the format of that element.
+   const Descriptor* find_texture(unsigned fiber) const
+   {
+      const GpuFeatures& gpu = wave_.executable.gpu;
+      if (in_.vector)
+         return texture_.find(fiber, Kind::StorageBuffer, Kind::StorageBuffer);
+      if (in_.opcode != isam || gpu.buffer_offsets)
+         return texture_.find(fiber, Kind::Image, Kind::Image);
+      const bool fits_first = isa::is_half(in_.type) == gpu.buffers_16_bit;
+      return texture_.find(fiber, Kind::Image, fits_first ? Kind::StorageBuffer : Kind::WordBuffer);
+   }
 
    float real(Cell cell, unsigned fiber) const
    {
@@ -213,6 +220,12 @@ void execute_texture(Wave& wave, const Step& step)
    wave.registers.set_active(served);
    results.write(wave.registers, cell_of(in.dst));
    wave.registers.set_active(active);
+}
+
+// The device has no sparse images, so everything is resident.
+void execute_residency_check(Wave& wave, const Step& step)
+{
+   wave.registers.fill(cell_of(step.in.dst), 0);
 }
 
 void execute_sample_position(Wave& wave, const Step& step)

@@ -1,5 +1,8 @@
 #include "execution/simulator/wave.h"
 
+#include <cassert>
+#include <cstring>
+
 namespace halfpipe::sim {
 namespace {
 
@@ -40,10 +43,10 @@ Wave::Wave(const Executable& executable, Resources& resources)
 void Wave::reset(Mask fibers)
 {
    registers.reset(fibers);
+   running = fibers;
    set_active(fibers);
    private_memory.reset();
    state = fibers ? State::Running : State::Ended;
-   running = fibers;
    killed = helpers = 0;
    next = 0;
    steps_taken = 0;
@@ -70,6 +73,7 @@ void Wave::start_quads(std::span<const device::Primitive* const> quads, Mask cov
 
 void Wave::set_active(Mask fibers)
 {
+   assert(!(fibers & ~running));
    registers.set_active(fibers);
    active_count_ = count_invocations(fibers);
 }
@@ -88,18 +92,47 @@ Mask Wave::require_defined(Cell first, unsigned count, Cause cause) const
    return active() & ~undefined;
 }
 
+std::optional<uint32_t> Wave::require_uniform(Cell cell, const char* what) const
+{
+   const Mask defined = require_defined(cell, 1, Cause::UndefinedAddress);
+   if (!defined)
+      return std::nullopt;
+   const unsigned first = lowest_invocation(active_covered() ? active_covered() : defined);
+   const uint32_t value = registers.read(cell, first);
+   for_each_invocation(active_covered(), [&](unsigned fiber) {
+      if (registers.read(cell, fiber) != value)
+         illegal("{} {} differs in fibers {} and {}", what, cell.name(), first, fiber);
+   });
+   return value;
+}
+
+void Wave::fail_early_constant(unsigned word) const
+{
+   illegal("reads c{}.{} without {}, while the preamble's write is outstanding", word / 4,
+           "xyzw"[word % 4],
+           resources.constants[word].wait == ConstantFile::Wait::Ss ? "(ss)" : "(sy)");
+}
+
 Wave::State Wave::run()
 {
    if (state == State::Ended)
       return state;
+   if (steps_taken == 0 && executable.program.early_preamble)
+      run_early_preamble();
    if (steps_taken == 0 && !executable.program.prefetches.empty())
       prefetch();
+   run_steps();
+   return state;
+}
 
+void Wave::run_steps()
+{
    state = State::Running;
    uint32_t address = next;
    try {
       while (state == State::Running) {
          address = next;
+         assert(address < executable.steps.size());
          execute(executable.steps[address]);
          if (resources.watcher) [[unlikely]]
             resources.watcher->after(*this, address);
@@ -107,7 +140,19 @@ Wave::State Wave::run()
    } catch (const Fault& fault) {
       executable.blame(address, fault);
    }
-   return state;
+}
+
+/// It runs once, with one fiber and no preloads, and every wave starts after it.
+void Wave::run_early_preamble()
+{
+   if (!resources.preamble_done) {
+      if (!scalar_unit_)
+         scalar_unit_ = std::make_unique<Wave>(executable, resources);
+      scalar_unit_->start(1);
+      scalar_unit_->run_steps();
+      assert(resources.preamble_done);
+   }
+   next = executable.body_start;
 }
 
 void Wave::prefetch()
@@ -125,43 +170,90 @@ inline void Wave::execute(const Step& step)
       rejoin();
    if (executable.has_torn_loads)
       follow_torn_values(*this, step);
-   if (step.indexes_registers) [[unlikely]]
-      issue_indexed(step);
+   if (step.has_dynamic_operands) [[unlikely]]
+      issue_dynamic(step);
    else
       hazards.issue(step.timing);
-   if (step.needs_helpers && helpers_stopped) [[unlikely]]
-      illegal("needs helper fibers, but follows (eq)");
+   if (step.has_prologue) [[unlikely]]
+      before(step);
 
    ++next;
    ++steps_taken;
    resources.counts += {step.work, uint64_t{step.work} * active_count_};
    if (step.execute && (active_count_ || !step.needs_fibers))
       step.execute(*this, step);
-   if (step.in.ul) [[unlikely]]
+   if (step.has_epilogue) [[unlikely]]
+      after(step);
+}
+
+void Wave::before(const Step& step)
+{
+   if (step.needs_helpers && helpers_stopped)
+      illegal("needs helper fibers, but follows (eq)");
+   if (step.in_preamble && step.in.ss)
+      resources.constants.publish(ConstantFile::Wait::Ss);
+   if (step.in_preamble && step.in.sy)
+      resources.constants.publish(ConstantFile::Wait::Sy);
+   if (!step.aliased.empty())
+      gather_aliased_sources(*this, step);
+}
+
+/// Drops the values that (last) and (ul) give up.
+void Wave::after(const Step& step)
+{
+   for (const Cell half : step.last_uses)
+      registers.forget(half, active() & ~fibers_indexing(step, half));
+   if (step.in.ul)
       registers.forget(a0_cell, active());
+}
+
+/// The fibers in which a relative destination has reached `cell`.
+Mask Wave::fibers_indexing(const Step& step, Cell cell) const
+{
+   const Operand& dst = step.in.dst;
+   if (dst.kind != Operand::Kind::RelativeRegister)
+      return 0;
+   Mask fibers = 0;
+   for_each_invocation(active(), [&](unsigned fiber) {
+      const int first = dst.value + static_cast<int16_t>(registers.read(a0_cell, fiber));
+      for (int number = first; number <= first + step.in.repeat; ++number) {
+         if (in_footprint(number, dst.half, executable.program.footprint) &&
+             Cell::of(number, dst.half).overlaps(cell))
+            fibers |= invocation_bit(fiber);
+      }
+   });
+   return fibers;
 }
 
 void Wave::rejoin()
 {
    if (parked.empty() || parked.back().address != next)
       return;
+   assert(!(active() & parked.back().fibers));
    set_active(active() | parked.back().fibers);
    hazards.merge(parked.back().hazards);
    parked.pop_back();
 }
 
-/// The hardware is not told where arrays lie, so only the registers that are reached count.
-void Wave::issue_indexed(const Step& step)
+void Wave::issue_dynamic(const Step& step)
 {
+   const unsigned footprint = executable.program.footprint;
+   Timing timing = step.timing;
+   if (step.in.opcode == Opcode::stib_b) {
+      if (!accesses_byte(*this, step.in))
+         add_texel_reads(timing, step.in, footprint);
+      return hazards.issue(timing);
+   }
+
+   // The hardware is not told where arrays lie, so only the registers that are reached count.
    SmallVector<int16_t, 16> indices;
    for_each_invocation(require_defined(a0_cell, 1, Cause::UndefinedAddress), [&](unsigned fiber) {
       const auto index = static_cast<int16_t>(registers.read(a0_cell, fiber));
       if (!indices.contains(index))
          indices.push_back(index);
    });
-   Timing timing = step.timing;
    for (const int index : indices)
-      add_relative_accesses(timing, step.in, index, executable.program.footprint);
+      add_relative_accesses(timing, step.in, executable.gpu, index, footprint);
    hazards.issue(timing);
 }
 

@@ -7,6 +7,9 @@
 #include "execution/simulator/hazards.h"
 #include "execution/simulator/resources.h"
 
+#include <memory>
+#include <optional>
+
 namespace halfpipe::sim {
 
 /// The memory of each fiber, which is undefined when a wave starts.
@@ -56,6 +59,19 @@ public:
    /// Returns the active fibers in which all are defined.
    Mask require_defined(Cell first, unsigned count, Cause cause) const;
 
+   /// The value of `cell`, which must be the same in all active, covered fibers. Nothing if only
+   /// helpers are active, and none of them has a value.
+   std::optional<uint32_t> require_uniform(Cell cell, const char* what) const;
+
+   /// Fails if the preamble has written the word, and has not yet waited for it.
+   const ConstantFile::Entry& constant(unsigned word) const
+   {
+      const ConstantFile::Entry& entry = resources.constants[word];
+      if (entry.wait != ConstantFile::Wait::None) [[unlikely]]
+         fail_early_constant(word);
+      return entry;
+   }
+
    /// The fibers that wait at one address.
    struct Parked {
       uint32_t address;
@@ -86,11 +102,18 @@ public:
 
 private:
    void reset(Mask fibers);
+   void run_early_preamble();
    void prefetch();
+   void run_steps();
    void execute(const Step& step);
    void rejoin();
-   void issue_indexed(const Step& step);
+   void issue_dynamic(const Step& step);
+   void before(const Step& step);
+   void after(const Step& step);
+   Mask fibers_indexing(const Step& step, Cell cell) const;
+   [[noreturn]] void fail_early_constant(unsigned word) const;
 
+   std::unique_ptr<Wave> scalar_unit_; ///< Runs an early preamble, with registers of its own.
    unsigned active_count_ = 0;
 };
 

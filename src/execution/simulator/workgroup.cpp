@@ -1,5 +1,8 @@
 #include "execution/simulator/workgroup.h"
 
+#include <algorithm>
+#include <cassert>
+
 namespace halfpipe::sim {
 namespace {
 
@@ -18,12 +21,30 @@ unsigned count_invocations(const device::Uvec3& size)
    return count;
 }
 
-uint32_t shared_size(const Program& program, uint32_t extra_bytes)
+/// On the 7xx, a compute shader's constants lie twice in the store that holds its shared memory.
+void check_shared_store(const Executable& executable, uint64_t shared_bytes)
 {
+   constexpr uint32_t store_bytes = 40960;
+   constexpr uint32_t bytes_per_vec4 = 2 * 16;
+   constexpr std::array<uint32_t, 4> partitions = {128, 192, 256, 512}; // In vec4s.
+   const uint32_t length = executable.program.const_length;
+   assert(length <= partitions.back());
+   const uint32_t constant_bytes = bytes_per_vec4 * *std::ranges::lower_bound(partitions, length);
+   if (constant_bytes + shared_bytes > store_bytes) {
+      illegal("{} constant vec4s and {} bytes of shared memory do not fit the {} together", length,
+              shared_bytes, executable.gpu.name);
+   }
+}
+
+uint32_t shared_size(const Executable& executable, uint32_t extra_bytes)
+{
+   const Program& program = executable.program;
    const uint64_t bytes = uint64_t{program.shared_bytes} + extra_bytes;
    if (bytes > max_shared_bytes)
       illegal("a workgroup needs {} bytes of shared memory, but there are only {}", bytes,
               max_shared_bytes);
+   if (executable.gpu.is_7xx())
+      check_shared_store(executable, bytes);
    return align_up(bytes, shared_granule);
 }
 
@@ -43,13 +64,37 @@ void check_residency(const Executable& executable, unsigned waves)
    }
 }
 
+device::Uvec3 linear_id(uint32_t index, const device::Uvec3& size)
+{
+   return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
+}
+
+/// Tiles of 4 x 4 follow one another along x and then y, as do the quads in a tile and the
+/// invocations in a quad. A side that is no multiple of 4 has tiles of 2. For a size of 8 x 4:
+///
+///     0  1  4  5 16 17 20 21
+///     2  3  6  7 18 19 22 23
+///     8  9 12 13 24 25 28 29
+///    10 11 14 15 26 27 30 31
+device::Uvec3 tiled_id(uint32_t index, const device::Uvec3& size)
+{
+   assert(size[0] % 2 == 0 && size[1] % 2 == 0);
+   const uint32_t width = size[0] % 4 ? 2 : 4;
+   const uint32_t height = size[1] % 4 ? 2 : 4;
+   const device::Uvec3 in_quad = linear_id(index % 4, {2, 2, 1});
+   const device::Uvec3 quad = linear_id(index / 4, {width / 2, height / 2, 1});
+   const device::Uvec3 tile = linear_id(quad[2], {size[0] / width, size[1] / height, 1});
+   return {tile[0] * width + 2 * quad[0] + in_quad[0], tile[1] * height + 2 * quad[1] + in_quad[1],
+           tile[2]};
+}
+
 } // namespace
 
 Workgroup::Workgroup(const Executable& executable, Resources& resources, const device::Uvec3& size,
                      uint32_t extra_shared_bytes)
    : executable_(executable), size_(size), invocations_(count_invocations(size)),
      wave_count_(div_round_up(invocations_, executable.program.wave_size)),
-     shared_memory_(shared_size(executable.program, extra_shared_bytes))
+     shared_memory_(shared_size(executable, extra_shared_bytes))
 {
    if (executable.has_barrier)
       check_residency(executable, wave_count_);
@@ -57,10 +102,11 @@ Workgroup::Workgroup(const Executable& executable, Resources& resources, const d
       waves_.push_back(std::make_unique<Wave>(executable, resources));
       waves_.back()->shared_memory = shared_memory_.memory();
    }
+   const bool tiled = executable.program.tiled_workgroup && size[0] % 2 == 0 && size[1] % 2 == 0;
    for (uint32_t index = 0; index < wave_count_ * executable.program.wave_size; ++index) {
-      local_ids_[0].push_back(index % size[0]);
-      local_ids_[1].push_back(index / size[0] % size[1]);
-      local_ids_[2].push_back(index / size[0] / size[1]);
+      const device::Uvec3 id = tiled ? tiled_id(index, size) : linear_id(index, size);
+      for (unsigned axis = 0; axis < id.size(); ++axis)
+         local_ids_[axis].push_back(id[axis]);
    }
 }
 

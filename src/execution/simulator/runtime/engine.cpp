@@ -84,11 +84,12 @@ private:
 
    void load(const Program& program, const Options& options)
    {
-      if (program.stage == Stage::Compute)
-         load_stage(compute_, program, options);
-      else if (program.stage == Stage::Fragment)
-         load_stage(fragment_, program, options);
-      else if (!program.binning)
+      switch (program.stage) {
+      case Stage::Compute: return load_stage(compute_, program, options);
+      case Stage::Fragment: return load_stage(fragment_, program, options);
+      case Stage::Vertex: break;
+      }
+      if (!program.binning)
          load_stage(vertex_, program, options);
       else if (options.check_binning && vertex_)
          binning_ = std::make_unique<BinningCheck>(pipeline_, program, *vertex_, options);

@@ -53,10 +53,9 @@ void FragmentStage::shade(const device::QuadBatch& batch, QuadOutputs& outputs,
       outputs.killed |= wave_.killed << first_;
       for (const Output& output : program.outputs) {
          for_each_bit(output.mask, [&](unsigned component) {
-            QuadOutputs::Values& values = place_of(outputs, output, component);
-            read_output(Cell::of(output.reg.number + component, output.reg.half),
+            read_output(output, component,
                         output.reg.half ? launch.color_types[output.index] : NumericType::Uint,
-                        values);
+                        place_of(outputs, output, component));
          });
       }
    }
@@ -92,11 +91,24 @@ void FragmentStage::preload(const Preload& preload, const device::QuadBatch& bat
    per_fiber(weights.j);
 }
 
-void FragmentStage::read_output(Cell cell, NumericType type, QuadOutputs::Values& values) const
+void FragmentStage::read_output(const Output& output, unsigned component, NumericType type,
+                                QuadOutputs::Values& values) const
 {
+   const auto set_undefined = [&](Mask undefined) {
+      const Mask fibers = sim::first_invocations(count_) << first_;
+      values.undefined ^= (values.undefined ^ undefined << first_) & fibers;
+   };
+   if (executable.aliased_components(output) >> component & 1) {
+      const device::Word word = resources.aliased_colors[4 * output.index + component];
+      set_undefined(word.undefined ? ~Mask{0} : 0);
+      std::fill_n(&values.bits[first_], count_,
+                  output.reg.half ? widened(word.bits, type) : word.bits);
+      return;
+   }
+
    const sim::RegisterFile& registers = wave_.registers;
-   const Mask fibers = sim::first_invocations(count_) << first_;
-   values.undefined ^= (values.undefined ^ registers.undefined(cell).any() << first_) & fibers;
+   const Cell cell = Cell::of(output.reg.number + component, output.reg.half);
+   set_undefined(registers.undefined(cell).any());
    if (!cell.half) {
       std::copy_n(registers.row(cell), count_, &values.bits[first_]);
       return;

@@ -16,7 +16,7 @@ public:
 
 private:
    void preload(const Preload& preload, const device::QuadBatch& batch);
-   void read_output(sim::Cell cell, device::NumericType type,
+   void read_output(const Output& output, unsigned component, device::NumericType type,
                     device::QuadOutputs::Values& values) const;
 
    sim::Wave wave_{executable, resources};

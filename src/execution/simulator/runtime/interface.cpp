@@ -45,6 +45,17 @@ void describe_fragment_inputs(const sim::Executable& executable, ShaderInterface
    }
 }
 
+void describe_fragment(const sim::Executable& executable, ShaderInterface& interface)
+{
+   const Program& program = executable.program;
+   describe_fragment_inputs(executable, interface);
+   interface.has_fragment_shader = true;
+   interface.early_fragment_tests = program.early_fragment_tests;
+   interface.per_sample = program.per_sample;
+   interface.kills = program.kills;
+   interface.fragment_writes_memory = program.writes_memory;
+}
+
 } // namespace
 
 void describe(const sim::Executable& executable, ShaderInterface& interface)
@@ -54,19 +65,14 @@ void describe(const sim::Executable& executable, ShaderInterface& interface)
       interface.attributes |= 1u << attribute.location;
    for (const Output& output : program.outputs)
       describe_output(output, interface);
-   if (program.stage == Stage::Compute) {
+   switch (program.stage) {
+   case Stage::Vertex: break;
+   case Stage::Fragment: describe_fragment(executable, interface); break;
+   case Stage::Compute:
       interface.workgroup_size = program.workgroup_size;
       interface.shared_bytes = program.shared_bytes;
+      break;
    }
-   if (program.stage != Stage::Fragment)
-      return;
-
-   describe_fragment_inputs(executable, interface);
-   interface.has_fragment_shader = true;
-   interface.early_fragment_tests = program.early_fragment_tests;
-   interface.per_sample = program.per_sample;
-   interface.kills = program.kills;
-   interface.fragment_writes_memory = program.writes_memory;
 }
 
 } // namespace halfpipe::runtime

@@ -28,6 +28,16 @@ Kind kind_of(DescriptorType type)
    }
 }
 
+/// What follows each descriptor of a binding in its table, if anything.
+Kind second_kind(const DescriptorSlot& slot, const sim::GpuFeatures& gpu)
+{
+   if (slot.binding.type == DescriptorType::CombinedImageSampler)
+      return Kind::Sampler;
+   if (kind_of(slot.binding.type) != Kind::StorageBuffer || slot.stride < 2)
+      return Kind::None;
+   return gpu.is_7xx() ? Kind::ByteBuffer : gpu.word_descriptors ? Kind::WordBuffer : Kind::None;
+}
+
 uint32_t driver_value(uint32_t number, const Program& program, const device::Launch& launch)
 {
    using enum DriverValue;
@@ -78,7 +88,7 @@ LoadedProgram::LoadedProgram(const CompiledPipeline& pipeline, const Program& pr
       }
    }
    for (const DescriptorSlot& slot : slots_) {
-      if (slot.table >= resources.bindless.size())
+      if (slot.table >= executable.gpu.bindless_tables)
          sim::illegal("there is no descriptor table {}", slot.table);
    }
 }
@@ -88,6 +98,7 @@ void LoadedProgram::begin(const device::Launch& launch)
    bindings_ = launch.bindings;
    resources.begin();
    resources.samples = launch.samples;
+   resources.push_constants = view_of(bindings_->push_constants);
    bind_descriptors();
    for (const ConstantLoad& load : program.constant_loads)
       load_constants(load, launch);
@@ -97,17 +108,17 @@ void LoadedProgram::bind_descriptors()
 {
    for (const DescriptorSlot& slot : slots_) {
       const DescriptorBinding& binding = slot.binding;
-      const bool combined = binding.type == DescriptorType::CombinedImageSampler;
+      const Kind second = second_kind(slot, executable.gpu);
       const std::span<const device::Descriptor> bound =
          bindings_->array(binding.set, binding.binding);
       sim::DescriptorTable& table = resources.bindless[slot.table];
       for (uint32_t i = 0; i < binding.count; ++i) {
          const size_t entry = slot.first + size_t{i} * slot.stride;
          const device::Descriptor* resource = i < bound.size() ? &bound[i] : &null_descriptor;
-         table.resize(std::max(table.size(), entry + 1 + combined));
+         table.resize(std::max(table.size(), entry + (second == Kind::None ? 1 : 2)));
          table[entry] = {kind_of(binding.type), resource};
-         if (combined)
-            table[entry + 1] = {Kind::Sampler, resource};
+         if (second != Kind::None)
+            table[entry + 1] = {second, resource};
       }
    }
 }
@@ -127,7 +138,7 @@ void LoadedProgram::load_constants(const ConstantLoad& load, const device::Launc
 {
    device::Memory source;
    switch (load.source) {
-   case ConstantLoad::Source::PushConstants: source = view_of(bindings_->push_constants); break;
+   case ConstantLoad::Source::PushConstants: source = resources.push_constants; break;
    case ConstantLoad::Source::UniformBuffer: source = uniform_buffer(load.table, load.entry); break;
    case ConstantLoad::Source::ConstantData: source = constant_data_.buffer; break;
    case ConstantLoad::Source::Immediates: source = view_of(program.immediates); break;

@@ -51,7 +51,7 @@ Program program_for(const Workload& workload, uint32_t wave_size)
            .wave_size = wave_size,
            .const_length = 4,
            .branch_stack = 1,
-           .preloads = {{Preload::Kind::LocalIndex, {0}}}};
+           .preloads = {{Preload::Kind::LocalId, {0}}}};
 }
 
 /// The best of five runs of a tenth of a second, in millions.

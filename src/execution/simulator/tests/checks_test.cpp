@@ -1,47 +1,9 @@
-// Each check of the simulator, as a pair of programs that differ in one place. "{right|wrong}"
-// marks it, and "{right}" is left out of the wrong one.
+// Each check that the simulator makes on the 6xx.
 
-#include "execution/simulator/tests/machine.h"
-
-#include <gtest/gtest.h>
+#include "execution/simulator/tests/pairs.h"
 
 namespace halfpipe::sim {
 namespace {
-
-struct Pair {
-   const char* text;
-   const char* complaint;
-};
-
-std::string variant(std::string text, bool right)
-{
-   const size_t open = text.find('{');
-   const size_t close = text.find('}');
-   const size_t bar = std::min(text.find('|'), close);
-   const size_t wrong = std::min(bar + 1, close);
-   return text.replace(open, close + 1 - open,
-                       right ? text.substr(open + 1, bar - open - 1)
-                             : text.substr(wrong, close - wrong));
-}
-
-void expect_complaint(const std::string& failure, const char* complaint)
-{
-   EXPECT_NE(failure.find(complaint), std::string::npos) << "the failure is '" << failure << "'";
-}
-
-void check(std::initializer_list<Pair> pairs, Stage stage = Stage::Compute)
-{
-   for (const auto& [text, complaint] : pairs) {
-      SCOPED_TRACE(text);
-      EXPECT_EQ(Machine(stage).failure(variant(text, true)), "");
-      expect_complaint(Machine(stage).failure(variant(text, false)), complaint);
-   }
-}
-
-// Makes p0.x true in the first four fibers.
-#define SPLIT "cmps.u.lt p0.x, r0.x, 4; (rpt5)nop;"
-#define LOAD "ldib.b.untyped.1d.u32.1.imm.base0 r1.x, r0.x, 0;"
-#define PREAMBLE(work) "shps #B; getone #B;" work "; (sy)(ss)shpe; B: (jp)nop;"
 
 TEST(Checks, AFailureNamesTheInstruction)
 {
@@ -76,7 +38,16 @@ TEST(Checks, SyncFlags)
       {LOAD "{(sy)|(ss)}add.u r2.x, r1.x, 1", "reads r1.x without (sy)"},
       {LOAD "{(sy)}mov.u16u16 hr2.y, 1", "overwrites hr2.y without (sy)"},
       {"rcp r1.x, r0.x; {(ss)|(sy)}add.u r2.x, r1.x, 1", "reads r1.x without (ss)"},
-      {LOAD "{(ss)|(sy)}mov.u32u32 r0.x, 1", "an earlier instruction may read it"},
+      {LOAD "{(ss)}mov.u32u32 r0.x, 1", "an earlier instruction may read it"},
+      {LOAD "{(sy)}mov.u32u32 r0.x, 1", "an earlier instruction may read it"},
+      // (sy) frees only the sources of what it waits for.
+      {"rcp r1.x, r0.x; {(ss)|(sy)}mov.u32u32 r0.x, 1", "may read it"},
+      {LOAD "stib.b.untyped.1d.u32.1.imm.base0 r0.x, r0.x, 0; {(ss)|(sy)}mov.u32u32 r0.x, 1",
+       "may read it"},
+      {"movs.u32u32 r48.x, r0.x, 1; {(ss)}add.u r48.y, r48.x, 1", "reads r48.x without (ss)"},
+      {"mova a0.x, 1; {(rpt5)|(rpt4)}nop; movs.u32u32 r48.x, r0.x, a0.x", "too early"},
+      {"mova a0.x, 1; (rpt5)nop; movs.u32u32 r48.x, r0.x, a0.x; {(ss)}mova a0.x, 2", "may read it"},
+      {"shfl.xor.u32 r1.x, r0.x, 1; {(ss)|(sy)}add.u r2.x, r1.x, 1", "reads r1.x without (ss)"},
       {"mov.u32u32 r48.x, r0.x; {(ss)}add.u r48.y, r48.x, 1", "reads r48.x without (ss)"},
       {"mov.u32u32 r48.x, 1; add.u {r48.y|r1.x}, r48.x, 1", "reads r48.x without (ss)"},
       {"mov.u32u32 r48.x, 1; {(ss)}mov.u16u16 hr49.x, hr48.x", "reads hr48.x without (ss)"},
@@ -134,6 +105,8 @@ TEST(Checks, LoadsFromWritableMemoryMayTear)
 #define FLAG ZERO "ldib.b.untyped.1d.u32.1.imm.base0 r1.x, r2.x, 0; (sy)"
 #define TEST_IT "cmps.u.eq p0.x, r1.x, 0; (rpt5)nop;"
 #define STORE "stib.b.untyped.1d.u32.1.imm.base0 r0.x, r0.x, 0;"
+#define TWO_FLAGS FLAG "mov.u32u32 r1.y, 0; (rpt5)nop;"
+#define BRANCH_ON(value) "(rpt5)nop; cmps.u.eq p0.x, " value ", 0; (rpt5)nop; br p0.x, #2;" STORE
    const char* tears = "from writable memory";
    check({
       {FLAG TEST_IT "br p0.x, #2;" STORE "{(jp)}end", tears},
@@ -145,6 +118,13 @@ TEST(Checks, LoadsFromWritableMemoryMayTear)
       {FLAG "{mov.u32u32 r48.x, r1.x; (ss)mov.u32u32 r1.x, r48.x|nop}; (rpt2)nop;" TEST_IT
             "br p0.x, #2;" STORE,
        tears},
+      // Each result follows only its own sources. Here r1.x is torn, and r1.y is not.
+      {TWO_FLAGS "(rpt1)add.u r3.x, (r)r1.x, 1;" BRANCH_ON("{r3.y|r3.x}"), tears},
+      {TWO_FLAGS "(rpt1)sel.b32 r3.x, r2.x, r2.x, (r)r1.x;" BRANCH_ON("{r3.y|r3.x}"), tears},
+      {TWO_FLAGS "swz.u32u32 r1.x, r1.y, r1.y, r1.x;" BRANCH_ON("{r1.x|r1.y}"), tears},
+      {TWO_FLAGS "gat.u32u32 r3.x, r1.y, r1.y, r1.x, r1.y;" BRANCH_ON("{r3.w|r3.z}"), tears},
+      {TWO_FLAGS "sct.u32u32 r3.y, r3.x, r3.z, r3.w, r1.x;" BRANCH_ON("{r3.x|r3.y}"), tears},
+      {TWO_FLAGS "dsx (f32)(xy)r3.x, r1.x; (sy)" BRANCH_ON("{r3.y|r3.x}"), tears},
       {FLAG "nop; stib.b.untyped.1d.u32.1.{nonuniform|uniform}.base0 r0.x, r0.x, r1.x", tears},
    });
 }
@@ -197,7 +177,14 @@ TEST(Checks, Preambles)
       {"{nop|stc.u32 c[8], r0.x, 1}", "only in a preamble"},
       {PREAMBLE("{nop|stl.u32 l[r0.x], r0.x, 1}"), "not allowed in a preamble"},
       {PREAMBLE("stc.u32 c[{31|32}], r0.x, 1"), "past the declared const length"},
-      {PREAMBLE("stc.u32 c[8], r0.x, 1; mov.u32u32 r1.x, {c0.x|c2.x}"), "before shpe"},
+      {PREAMBLE("stc.u32 c[8], r0.x, 1; {(ss)|(sy)}mov.u32u32 r1.x, c2.x"), "c2.x without (ss)"},
+      {PREAMBLE("mova1 a1.x, 16; (rpt5)nop; ldc.1.k.imm.base0 c[a1.x], 0, 1;"
+                "{(sy)|(ss)}mov.u32u32 r1.x, c4.x"),
+       "c4.x without (sy)"},
+      {PREAMBLE("mov.u32u32 r48.x, 4096; mov.u32u32 r48.y, 0; mova1 a1.x, 0; (ss)(rpt5)nop;"
+                "ldg.k.u32 c[{8|a1.x}], g[r48.x], 1"),
+       "does not work with a1.x"},
+      {PREAMBLE("nop") "{nop|shps #1}", "the instruction after shpe"},
       {PREAMBLE("mova1 a1.x, {16|4}; (rpt5)nop; ldc.4.k.imm.base0 c[a1.x], 0, 1"),
        "multiples of 4"},
       {PREAMBLE("mov.u32u32 {r0.y|r0.x}, 0") "(rpt5)nop;" LOAD,
@@ -226,7 +213,7 @@ TEST(Checks, OperandsAndErrata)
    check({
       {"add.u r1.x, c0.x, {r0.x|r48.x}", "only one constant or shared"},
       {"add.u r48.x, c0.x, {r48.y|r0.x}", "no per-fiber source"},
-      {"{sel.b32|mad.f32} r48.x, r48.y, r48.y, r48.y", "only sel is scalar"},
+      {"{sel.b32|mad.f32} r48.x, r48.y, r48.y, r48.y", "only sel and shrm to andg are scalar"},
       {"{add.f|min.f} hr2.x, r0.x, r0.x", "other width"},
       {"mad.s24 {r1.x|hr2.x}, r0.x, r0.x, r0.x", "other width"},
       {"{sam|gather4r}.base0.clp (f32)(x)r4.x, r1.x, r2.x, s#3, t#2", "minimum level"},
@@ -234,10 +221,27 @@ TEST(Checks, OperandsAndErrata)
       {"{hrsq|rsq} hr2.x, hr0.x", "no known meaning on half"},
       {"{rndne.f|rndaz.f} r1.x, r0.x", "no known meaning"},
       {"(sat){add.f|and.b} r1.x, r0.x, r0.x", "(sat) does not work"},
-      {"mova a0.x, 0; (rpt5)nop; mad.f32 r1.x, r0.x, r0.x, c<a0.x + {1|0}>", "erratum 1"},
+      {"{(rpt6)|(rpt7)}nop", "at most 6"},
+      {"add.u {r48.x|r1.x}, c0.x, c0.y", "only one constant or shared"},
+      {"{shlg r1.x, 4095, r0.x, r0.x|shl.b r1.x, r0.x, 512}", "-511 to 511"},
+      {"sad.s32 r1.x, {r0.x, (neg)r0.x|(neg)r0.x, r0.x}, r0.x", "no (neg)"},
+      {"sel.b32 r1.x, {(neg)r0.x, r0.x|r0.x, (neg)r0.x}, r0.x", "no (neg)"},
+      {"movs.u32u32 {r48.x|r1.x}, r0.x, 0", "only shared registers"},
+      {"{nop;|(rpt1)}movs.u32u32 r48.x, r0.x, 0", "cannot repeat"},
+      {"movs.{u16u32 r48.x|u16u16 hr48.x}, hr0.x, 0", "erratum 2"},
+      {"shr.b r1.x, r0.x, {4|3}; (rpt5)nop; shfl.up.u32 r2.x, r0.x, r1.x",
+       "differs in fibers 0 and 8"},
+      {"shr.b hr2.x, r0.x, {4|3}; (rpt2)nop; mova a0.x, hr2.x; (rpt5)nop;"
+       "movs.u32u32 r48.x, r0.x, a0.x",
+       "differs in fibers 0 and 8"},
+      {"mov.u32u32 r48.x, 0; (ss)nop; ldc.{u.offset0.1.imm.base0 r49.x|offset0.1.imm.base0 r1.x}, "
+       "r48.x, 1",
+       "cannot be in a shared register"},
+      {"ldib.b.untyped.1d.{u16|u8}.1.imm.base0 hr2.x, r0.x, 0", "needs a typed access"},
+      {"sam.base0 (u8_32)({x|xy})r4.x, r1.x, s#3, t#2", "residency check"},
+      {"ldib.b.{typed|untyped}.1d.u32.rck.1.imm.base0 r4.x, r0.x, 2", "residency check"},
       {"{cov.u32u16|cov.f32f16} hr48.x, r0.x", "erratum 3"},
       {"{cov.u8s32|cov.u8u32} r1.x, hr0.x", "erratum 4"},
-      {"mov.u16u16 hr2.x, {255|256}; (rpt5)nop; stl.u8 l[r0.x], r2.x, 1", "erratum 4"},
       {"(sat)dp4acc.{mixed|unsigned}.low r1.x, r0.x, r0.x, r0.x", "erratum 6"},
    });
    check({{"{samgp0|samgq}.base0 (f32)(x)r4.x, r1.x, s#3, t#2", "erratum 8"}}, Stage::Vertex);
@@ -315,7 +319,8 @@ TEST(Checks, WhatTheA630Lacks)
         {"add.u r48.x, c0.x, 1", "ldc.u.offset0.1.imm.base0 r48.x, 0, 1", "getfiberid.u32 r1.x",
          "quad_shuffle.horiz (u32)(x)r1.x, r0.x", "dp2acc.mixed.low r1.x, r0.x, r0.x, r0.x",
          "isam.v.base0 (u32)(x)r1.x, r0.x, s#0, t#0", "cov.u32u16 hr49.x, r48.x",
-         "ldib.b.untyped.1d.u32.1.imm.base0 r1.x, r0.x+1, 0",
+         "movs.u32u32 r48.x, r0.x, 0", "sad.s32 r1.x, r0.x, r0.x, r0.x",
+         "sel.b32 r1.x, (neg)r0.x, r0.x, r0.x", "ldib.b.untyped.1d.u32.1.imm.base0 r1.x, r0.x+1, 0",
          "ldib.b.untyped.1d.u16.1.imm.base0 hr2.x, r0.x, 0"}) {
       SCOPED_TRACE(text);
       Machine machine;
@@ -323,6 +328,28 @@ TEST(Checks, WhatTheA630Lacks)
       machine.gpu = Gpu::A630;
       expect_complaint(machine.failure(text), "the a630 has no");
    }
+}
+
+TEST(Checks, WhatTheA650Has)
+{
+   check({{"{dp2acc|dp4acc}.mixed.low r1.x, r0.x, r0.x, r0.x", "the a650 has no dp4acc"},
+          {"mov.u32u32 r0.y, 0; (rpt5)nop; isam.base0 (u32)(x)r1.x, r0.x, s#0, t#{5|0}",
+           "holds a storage buffer,"},
+          {SPLIT "predt; predf; prede; {(rpt6)|(rpt5)}nop", "7 cycles of nop, not 6"}},
+         Stage::Compute, Gpu::A650);
+   // Its early preamble waits for a1.x with slots, and has no branch.
+   check(
+      {{PREAMBLE("mova1 a1.x, 16; {(rpt5)|(ss)}nop; ldc.1.k.imm.base0 c[a1.x], 0, 1"), "too early"},
+       {PREAMBLE("{nop|br p0.x, #1}"), "has no p0.x"}},
+      Stage::Compute, Gpu::A650, [](Program& program) { program.early_preamble = true; });
+}
+
+TEST(Checks, PredicationNeedsNops)
+{
+   check(
+      {{SPLIT "predt; predf; (rpt1)nop; {(rpt2)|(rpt1)}nop; prede; (rpt6)nop", "5 cycles of nop"},
+       {SPLIT "predt; prede; jump #2; nop; {(rpt6)|(rpt5)}nop", "7 cycles of nop"}},
+      Stage::Compute, Gpu::A690);
 }
 
 std::string workgroup_failure(const std::string& text, uint32_t footprint,

@@ -4,18 +4,19 @@
 
 #include "adreno/isa/assemble.h"
 #include "execution/simulator/workgroup.h"
+#include "util/stage.h"
 
 namespace halfpipe::sim {
 
 /// r0.x holds the fiber's number; in a fragment program, r0.z and r0.w hold barycentrics. Table 0
 /// has a storage buffer whose word i is i, the same as a uniform buffer, a 2x2 float image of two
-/// levels, and a sampler. The buffer is also at global address 0x1000, and word i of c0 and c1 is
-/// i.
+/// levels, a sampler, and the buffer's 8-bit and 32-bit descriptors. The buffer is also at global
+/// address 0x1000, and is the push constants. Word i of c0 and c1 is i.
 class Machine : private GlobalMemory {
 public:
    static constexpr uint64_t buffer_address = 0x1000;
 
-   explicit Machine(Stage stage = Stage::Compute)
+   explicit Machine(Stage stage = Stage::Compute, Gpu gpu = Gpu::A660) : gpu(gpu)
    {
       program = {.stage = stage,
                  .footprint = 8,
@@ -36,8 +37,10 @@ public:
       const device::Image image = {device::Format::R32_SFLOAT, {2, 2}, 2, 1, 1, texels_.memory()};
       descriptor_ = {.buffer = buffer, .image = device::ImageView::of(image)};
       using enum Descriptor::Kind;
-      for (const Descriptor::Kind kind : {StorageBuffer, UniformBuffer, Image, Sampler})
+      for (const Descriptor::Kind kind :
+           {StorageBuffer, UniformBuffer, Image, Sampler, ByteBuffer, WordBuffer})
          resources.bindless[0].push_back({kind, &descriptor_});
+      resources.push_constants = buffer;
       resources.global_memory = this;
       resources.step_limit = 1000;
    }
@@ -46,7 +49,8 @@ public:
    const Executable& load(std::string text)
    {
       std::ranges::replace(text, ';', '\n');
-      program.code = isa::assemble(text + (text.ends_with("end") ? "" : "\nend"));
+      program.code = isa::assemble(text + (text.ends_with("end") ? "" : "\nend"), "",
+                                   features_of(gpu).generation);
       return executable_.emplace(program, gpu);
    }
 
@@ -54,7 +58,7 @@ public:
    {
       wave = std::make_unique<Wave>(load(text), resources);
       wave->shared_memory = shared_.memory();
-      if (program.stage == Stage::Fragment)
+      if (input_source(program.stage) == InputSource::Varyings)
          start_fragments();
       else
          wave->start(fibers);
@@ -87,7 +91,7 @@ public:
    device::Sampler& sampler() { return descriptor_.sampler; }
 
    Program program;
-   Gpu gpu = Gpu::A660;
+   Gpu gpu;
    unsigned fibers = 16;
    Mask covered = ~Mask{0};
    Resources resources;

@@ -129,7 +129,12 @@ TEST(Values, Integers)
       {"clz.s r4.x, r1.x", {0xfffffffe}, 31},
       {"shlg r4.x, 4, r1.x, r2.x", {3, 1}, 0x31},
       {"shrm r4.x, 4, r1.x, 15", {0xabc}, 0xb},
-      {"sad.s32 hr4.x, hr1.x, hr2.x, hr3.x", {0x10000, 2, 3}, 0x10005},
+      {"shrm r4.x, 4, r1.x, 4095", {0xfffff}, 0xfff},
+      {"sad.s32 r4.x, r1.x, r2.x, r3.x", {0x10000, 2, 3}, 0x10005},
+      {"sad.s32 r4.x, r1.x, (neg)r2.x, r3.x", {1, 7, 3}, -3},
+      {"sel.b32 r4.x, (neg)r1.x, r2.x, r3.x", {1, 1, 3}, 0x80000001},
+      {"getbit.b r4.x, (neg)r1.x, 33", {1}, 1},
+      {"mgen.b r4.x, r1.x, 4", {3}, 0x70},
       {"dp2acc.mixed.high r4.x, r1.x, r2.x, r3.x", {0xff020909, 0x03040909, 10}, 15},
       {"sel.b16 hr8.x, hr2.x, hr4.x, hr6.x", {7, 0x10000, 9}, 9},
       {"(rpt1)add.u r3.w, (r)r0.w, r2.x", {1, 2}, 3},
@@ -169,6 +174,13 @@ TEST(Values, Memory)
       {"ldib.b.untyped.1d.u32.2.imm.base0 r3.w, r1.x, 0", {255}, 0},
       {"ldib.b.untyped.1d.u16.1.imm.base0 hr8.x, r1.x+2, 0", {8}, 5},
       {"mov.u32u32 r1.y, 0; (rpt5)nop; ldg.a.u32 r4.x, g[r1.x+r2.x<<3+1<<2], 1", {4096, 5}, 11},
+      {"stl.u32 l[r1.x], r1.x, 1; stl.u8 l[r1.x], r4.x, 1; ldl.u32 r4.x, l[r1.x], 1",
+       {0, 0x1234},
+       0x34},
+      {"mov.u32u32 r1.y, 0; (rpt5)nop; shps #B; getone #B; ldg.k.u32 c[8], g[r1.x+16], 2;"
+       "(sy)(ss)shpe; B: (jp)mov.u32u32 r4.x, c3.y",
+       {4096},
+       9},
       {"resinfo.b.untyped.1d.u32.1.imm.base0 r4.x, 0; (ss)nop", {}, 512},
       {"mov.u32u32 r1.y, 0; (rpt5)nop; ldg.a.u16 hr8.x, g[r1.x+r2.x<<3<<2], 1", {4096, 5}, 5},
       {"shps #B; getone #B; stc.u16 c[8], hr2.x, 2; (sy)(ss)shpe; B: (jp)mov.u32u32 r4.x, c2.x",
@@ -228,6 +240,7 @@ TEST(Values, Textures)
        {0, bits(1)},
        0x4b00},
       {"saml.base0 (f32)(x)r4.x, r1.x, r2.x, s#3, t#2", {0, 0}, undefined},
+      {"sam.base0 (u8_32)(x)r4.x, r1.x, s#3, t#2", {}, 0},
       {"getinfo.base0 (s32)(z)r3.z, t#2", {}, 2},
    });
 }
@@ -248,6 +261,26 @@ TEST(Values, DivergenceAndSharedRegisters)
                 {9, 9, 1, 1, 9, 9, 5, 5});
    check_fibers("cov.u32s16 ha0.x, r0.x; (rpt5)nop; mov.u32u32 r4.x, c<a0.x + 6>",
                 {6, 7, undefined});
+}
+
+TEST(Values, ShufflesAndBroadcasts)
+{
+   check_fibers("shfl.xor.u32 r4.x, r0.x, 3", {3, 2, 1, 0});
+   check_fibers("shfl.up.u32 r4.x, r0.x, 2", {undefined, undefined, 0, 1});
+   check_fibers("shfl.down.u32 r4.x, r0.x, 14", {14, 15, undefined});
+   check_fibers("shfl.rup.u32 r4.x, r0.x, 63", {1, 2});
+   check_fibers("shfl.rdown.u32 r4.x, r0.x, 63", {undefined, 0, 1});
+   check_fibers("movs.u16u32 r48.x, hr0.x, 9; (ss)mov.u32u32 r4.x, r48.x", {9, 9});
+   check_fibers("movs.u32u32 r48.x, r0.x, 16; (ss)mov.u32u32 r4.x, r48.x", {undefined});
+}
+
+TEST(Values, EqStopsTheHelpersOfOtherArmsToo)
+{
+   Machine machine(Stage::Fragment);
+   machine.covered = 0b10001;
+   machine.run("cmps.u.lt p0.x, r0.x, 4; (rpt5)nop; br p0.x, #2; (eq)nop; (jp)mov.u32u32 r4.x, 1");
+   EXPECT_EQ(machine.value(16, 0), 1);
+   EXPECT_EQ(machine.value(16, 1), undefined);
 }
 
 TEST(Values, Helpers)
