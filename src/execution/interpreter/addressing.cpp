@@ -94,8 +94,11 @@ device::Memory Addressing::locate(unsigned invocation) const
       return {};
    const Context& context = wave_.context;
    const uint64_t at = pointer(invocation);
-   if (at < device::AddressSpace::limit)
-      return context.launch.bindings->at_address(at);
+   if (at < device::AddressSpace::limit) {
+      // A pointer to shared memory cannot reach a buffer, even if it holds that buffer's address.
+      return address.mode == Mode::Shared ? device::Memory{}
+                                          : context.launch.bindings->at_address(at);
+   }
    return context.regions[at >> 32]
       .of_invocation(wave_.first_private + invocation)
       .slice(at & UINT32_MAX);

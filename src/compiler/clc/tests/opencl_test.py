@@ -302,6 +302,13 @@ class OpenCl(unittest.TestCase):
             self.assertRegex(self.call("run", "k.cl", text=text).stdout,
                              f"^fail k.cl: line 4: .*{message}")
 
+    def test_verify_does_not_let_a_local_argument_reach_a_buffer(self):
+        text = ("kernel void k(global int* out, local int* mine) {\n"
+                "   size_t i = get_global_id(0);\n"
+                "   mine[i] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[i] = mine[i];\n}")
+        result = self.call("replay", "--verify", "k.cl", text=text)
+        self.assertRegex(result.stdout, "not judged .* out of range")
+
 
 def skip_without_tools():
     """77 is the status by which Meson knows a skip."""
