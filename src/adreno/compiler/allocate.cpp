@@ -7,19 +7,36 @@
 #include "util/error.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace halfpipe::adreno {
 namespace {
 
-/// A shader's time is taken to go as its cycles over this power of its waves. Other waves hide its
-/// stalls only in part, and its instructions not at all.
-constexpr double worth_of_waves = 0.3;
+/// A shader's time is estimated as cycles / waves^wave_exponent. The exponent is well below 1,
+/// because other waves hide only part of a wave's stalls, and none of its instructions.
+constexpr double wave_exponent = 0.3;
 
-void spill_in_lean_order(Function& function, int limit)
+constexpr int full_register = units_of(RegClass::Full);
+
+// The *spare* units of a budget are those that the minimum-pressure order does not need. The
+// scheduler does not get them all, because the vectors that it overlaps leave holes between them.
+
+/// One full register is held back for every so many spare units.
+constexpr int spare_units_per_hole = 12;
+/// Each retry holds back another 1 / retry_divisor of the spare units, and at least one register.
+constexpr int retry_divisor = 5;
+constexpr int max_retries = 4;
+
+/// The search for a lower pressure stops at 1 / low_pressure_divisor of the smallest budget.
+constexpr int low_pressure_divisor = 2;
+/// Each attempt to spill lowers the pressure limit by 1 / spill_steps of the register file.
+constexpr int spill_steps = 8;
+
+void order_and_spill(Function& function, int limit)
 {
-   const Dependences graph(function, Liveness(function));
-   apply_order(function, graph, order_for_pressure(graph, limit).order);
+   const DependenceGraph graph(function, Liveness(function));
+   apply_order(function, graph, min_pressure_order(graph, limit).order);
    spill(function, limit);
 }
 
@@ -28,8 +45,9 @@ public:
    Allocator(Function& function, const AllocateOptions& options)
       : function_(function), options_(options), occupancy_(options.occupancy), liveness_(function),
         graph_(function, liveness_),
-        lean_(order_for_pressure(graph_, units_in(occupancy_.budget_for(1)) / 2)),
-        scheduler_(function, graph_, lean_.order, occupancy_.stage())
+        min_pressure_(
+           min_pressure_order(graph_, units_in(occupancy_.budget_for(1)) / low_pressure_divisor)),
+        scheduler_(function, graph_, min_pressure_.order, occupancy_.stage())
    {
    }
 
@@ -46,47 +64,52 @@ private:
    {
       return static_cast<int>(footprint) * units_per_vec4 - options_.reserved.size();
    }
-   /// Vectors leave holes, the more so the more of them a schedule has in flight.
-   Plan plan(uint32_t budget, int retreats = 0)
+   int spare_units(uint32_t budget) const { return units_in(budget) - min_pressure_.peak; }
+   Plan plan(uint32_t budget, int retries = 0)
    {
-      const int spare = units_in(budget) - lean_.peak;
-      const int slack = spare / 12 * 2 + retreats * std::max(2, spare / 5);
-      return {budget, scheduler_.schedule(units_in(budget) - slack)};
+      const int spare = spare_units(budget);
+      assert(spare >= 0);
+      const int held_back = spare / spare_units_per_hole * full_register +
+                            retries * std::max(full_register, spare / retry_divisor);
+      return {budget, scheduler_.schedule(units_in(budget) - held_back)};
    }
-   double time(int cycles, uint32_t budget) const
+   double estimated_time(int cycles, uint32_t budget) const
    {
-      return cycles / std::pow(occupancy_.waves(budget), worth_of_waves);
+      return cycles / std::pow(occupancy_.waves(budget), wave_exponent);
    }
-   Plan choose_budget(uint32_t least);
+   Plan choose_budget(uint32_t smallest);
    std::optional<uint32_t> assign(const Plan& plan);
 
    Function& function_;
    const AllocateOptions& options_;
    const Occupancy& occupancy_;
    Liveness liveness_;
-   Dependences graph_;
-   LeanOrder lean_;
+   DependenceGraph graph_;
+   MinPressureOrder min_pressure_;
    Scheduler scheduler_;
 };
 
-/// Goes up the steps of occupancy for as long as a better schedule could make up for fewer waves.
-Allocator::Plan Allocator::choose_budget(uint32_t least)
+/// Tries larger budgets for as long as a better schedule could make up for the waves that they
+/// lose. It never trades the wave size.
+Allocator::Plan Allocator::choose_budget(uint32_t smallest)
 {
-   Plan best = plan(least);
-   int shortest = static_cast<int>(graph_.size());
+   Plan best = plan(smallest);
+   // The best that any budget could reach: at first a schedule with no lost cycle. If even that
+   // does not rule out the next budget, the schedule for the whole file gives a closer estimate.
+   int fewest_cycles = static_cast<int>(graph_.size());
    bool limited = best.schedule.limited && options_.trades_waves;
-   for (uint32_t budget = least; limited && budget < occupancy_.max_footprint();) {
-      const bool is_first = budget == least;
+   for (uint32_t budget = smallest; limited && budget < occupancy_.max_footprint();) {
+      const bool is_first = budget == smallest;
       budget = occupancy_.budget_for(budget + 1);
-      const double to_beat = time(best.schedule.cycles, best.budget);
-      if (is_first && time(shortest, budget) < to_beat)
-         shortest = plan(occupancy_.max_footprint()).schedule.cycles;
-      if (time(shortest, budget) >= to_beat ||
-          occupancy_.wave_size(budget) != occupancy_.wave_size(least))
+      const double to_beat = estimated_time(best.schedule.cycles, best.budget);
+      if (is_first && estimated_time(fewest_cycles, budget) < to_beat)
+         fewest_cycles = plan(occupancy_.max_footprint()).schedule.cycles;
+      if (estimated_time(fewest_cycles, budget) >= to_beat ||
+          occupancy_.wave_size(budget) != occupancy_.wave_size(smallest))
          break;
       Plan next = plan(budget);
       limited = next.schedule.limited;
-      if (time(next.schedule.cycles, budget) < to_beat)
+      if (estimated_time(next.schedule.cycles, budget) < to_beat)
          best = std::move(next);
    }
    return best;
@@ -98,26 +121,24 @@ std::optional<uint32_t> Allocator::assign(const Plan& plan)
    return assign_registers(function_, liveness_, {plan.budget, options_.reserved});
 }
 
-/// The allocator never splits a live range, so a schedule that fills the budget to the brim may not
-/// fit it. Each further attempt leaves more room, until only a larger budget can help.
 std::optional<uint32_t> Allocator::run()
 {
-   uint32_t needed = div_round_up(lean_.peak + options_.reserved.size(), units_per_vec4);
-   for (const Group& group : function_.groups) {
-      if (group.fixed_base != Group::anywhere)
-         needed = std::max(needed, div_round_up(group.fixed_base + group.length, 4));
+   uint32_t needed = div_round_up(min_pressure_.peak + options_.reserved.size(), units_per_vec4);
+   for (const Web& web : function_.webs) {
+      if (web.fixed_base != Web::anywhere)
+         needed = std::max(needed, div_round_up(web.fixed_base + web.length, registers_per_vec4));
    }
-   for (uint32_t least = std::max({needed, options_.free_footprint, 1U});
-        least <= occupancy_.max_footprint();) {
-      const Plan chosen = choose_budget(occupancy_.budget_for(least));
+   for (uint32_t smallest = std::max({needed, options_.min_footprint, 1U});
+        smallest <= occupancy_.max_footprint();) {
+      const Plan chosen = choose_budget(occupancy_.budget_for(smallest));
       if (const std::optional<uint32_t> footprint = assign(chosen))
          return footprint;
-      const int spare = units_in(chosen.budget) - lean_.peak;
-      for (int retreats = 1; retreats <= std::min(4, (spare + 1) / 2); ++retreats) {
-         if (const std::optional<uint32_t> footprint = assign(plan(chosen.budget, retreats)))
+      const int spare_registers = (spare_units(chosen.budget) + 1) / full_register;
+      for (int retries = 1; retries <= std::min(max_retries, spare_registers); ++retries) {
+         if (const std::optional<uint32_t> footprint = assign(plan(chosen.budget, retries)))
             return footprint;
       }
-      least = chosen.budget + 1;
+      smallest = chosen.budget + 1;
    }
    return std::nullopt;
 }
@@ -128,17 +149,17 @@ Allocated allocate(const std::function<Function()>& select, const AllocateOption
 {
    const int room = static_cast<int>(options.occupancy.max_footprint()) * units_per_vec4 -
                     options.reserved.size();
-   // In eighths of the file; the first attempt does not spill, and the last spills everything.
-   constexpr int whole = 8;
-   for (int share = options.spill_everything ? 0 : whole; share >= 0; --share) {
+   // The first attempt does not spill, and the last spills everything.
+   for (int share = options.spill_everything ? 0 : spill_steps; share >= 0; --share) {
+      const bool spills = share < spill_steps;
       Function function = select();
-      if (share < whole)
-         spill_in_lean_order(function, room * share / whole);
+      if (spills)
+         order_and_spill(function, room * share / spill_steps);
       if (options.validate)
          validate(function);
       const Liveness liveness(function);
       coalesce(function, liveness);
-      if (share == whole)
+      if (!spills)
          speculate(function, liveness, options.occupancy.stage());
       if (const std::optional<uint32_t> footprint = Allocator(function, options).run()) {
          if (options.validate)
@@ -147,7 +168,7 @@ Allocated allocate(const std::function<Function()>& select, const AllocateOption
       }
    }
    unsupported("the shader's inputs, outputs and arrays need more than its {} registers",
-               4 * options.occupancy.max_footprint());
+               registers_per_vec4 * options.occupancy.max_footprint());
 }
 
 } // namespace halfpipe::adreno

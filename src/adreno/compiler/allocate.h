@@ -1,5 +1,19 @@
-// Scheduling and register allocation, which are chosen together: first a register budget from the
-// steps of occupancy, then the best schedule within it, then the registers.
+// Scheduling and register allocation, which are decided together.
+//
+// A program's *footprint* is the number of vec4s of registers that it uses. A smaller footprint
+// lets a core hold more waves, but only in steps. A *budget* is the largest footprint of one step,
+// so the registers below it cost nothing, and the scheduler may spend them all on hiding latency.
+//
+// On the a660, a vertex shader runs 16 waves up to 8 vec4s, 14 waves with 9, and 12 with 10. If its
+// minimum-pressure order needs 6 vec4s, then:
+//
+//  1. It is scheduled for a budget of 8.
+//  2. If that limit held the schedule back, budgets of 9, 10 and so on are tried too. One of them
+//     wins only if the cycles that it saves make up for the waves that it loses.
+//  3. assign.h gives the values their registers. That can fail although the pressure fits, because
+//     vectors need consecutive registers and no live range is ever split. The shader is then
+//     scheduled again with more units left free, and after that for the next budget.
+//  4. Only when the largest budget fails does the shader spill, and start again from step 1.
 
 #pragma once
 
@@ -12,9 +26,9 @@ namespace halfpipe::adreno {
 
 struct AllocateOptions {
    const Occupancy& occupancy;
-   uint32_t free_footprint = 0; ///< What the program takes anyway.
-   bool trades_waves = true;    ///< It may give up occupancy for a shorter schedule.
-   RegisterSet reserved;
+   uint32_t min_footprint = 0; ///< The program uses this many vec4s in any case.
+   bool trades_waves = true;   ///< It may give up occupancy for a shorter schedule.
+   RegisterSet reserved;       ///< No value may take these.
    bool spill_everything = false;
    bool validate = false;
 };

@@ -1,7 +1,12 @@
-// From lines to words. Nops ride on the instruction before them where it has the bits, and runs of
-// like instructions become one with a repeat, so that the code takes less of the cache.
+// Encodes the lines. Two compressions make the code take less of the instruction cache. Nops fold
+// into the instruction before them, if it has the bits for that. Equal instructions on consecutive
+// registers become one with a repeat count:
+//
+//    mul.f r0.x, r1.x, c0.x
+//    mul.f r0.y, r1.y, c0.x       ->      (rpt1)mul.f r0.x, (r)r1.x, c0.x
 
-#include "adreno/compiler/code.h"
+#include "adreno/compiler/assembly.h"
+#include "adreno/compiler/delays.h"
 #include "adreno/isa/encode.h"
 #include "adreno/isa/statistics.h"
 
@@ -17,28 +22,29 @@ constexpr int max_nops_in_one = 6;
 bool takes_trailing_nops(const isa::Instruction& code)
 {
    const unsigned category = isa::info(code.opcode).category;
-   return (category == 2 || category == 3) && code.repeat == 0;
+   return (category == isa::cat::alu2 || category == isa::cat::alu3) && code.repeat == 0;
 }
 
-/// Where the helpers can stop: the first nop that all fibers pass after the last use of a helper.
-const Line* last_helper_line(const Code& code, const Program& program)
+/// Where (eq) can stop the helper invocations: the first line with a nop that every invocation
+/// runs, after the last line that needs them.
+const AsmLine* last_helper_line(const Assembly& assembly, const Program& program)
 {
    if (program.helpers == Program::Helpers::None)
       return nullptr;
-   const auto last_use = std::find_if(code.lines.rbegin(), code.lines.rend(),
-                                      [](const Line& line) { return line.uses_helpers; });
-   if (last_use == code.lines.rend())
+   const auto last_use = std::find_if(assembly.lines.rbegin(), assembly.lines.rend(),
+                                      [](const AsmLine& line) { return line.uses_helpers; });
+   if (last_use == assembly.lines.rend())
       return nullptr;
-   const auto found = std::find_if(last_use.base(), code.lines.end(), [](const Line& line) {
+   const auto found = std::find_if(last_use.base(), assembly.lines.end(), [](const AsmLine& line) {
       return line.unconditional && line.nops_before;
    });
-   return found == code.lines.end() ? nullptr : &*found;
+   return found == assembly.lines.end() ? nullptr : &*found;
 }
 
 /// No repetition may read what an earlier one wrote, though a mad's addend would be ready in time.
-bool reads_result_of(const isa::Instruction& reader, const isa::Instruction& repeated)
+bool reads_result_of(const isa::Instruction& next, const isa::Instruction& repeated)
 {
-   return std::ranges::any_of(reader.src, [&](const Operand& source) {
+   return std::ranges::any_of(next.src, [&](const Operand& source) {
       return source.kind == Operand::Kind::Register && source.half == repeated.dst.half &&
              source.value >= repeated.dst.value &&
              source.value <= repeated.dst.value + repeated.repeat;
@@ -48,9 +54,8 @@ bool reads_result_of(const isa::Instruction& reader, const isa::Instruction& rep
 /// Makes `first` repeat once more if that would do just what `next` does.
 bool extend_repeat(isa::Instruction& first, const isa::Instruction& next)
 {
-   const unsigned category = isa::info(first.opcode).category;
    const int step = first.repeat + 1;
-   if (next.opcode != first.opcode || category < 1 || category > 3 || step > max_repeat ||
+   if (next.opcode != first.opcode || !is_alu(isa::info(first.opcode)) || step > max_repeat ||
        first.opcode == Opcode::bary_f || first.opcode == Opcode::flat_b ||
        first.dst.kind != Operand::Kind::Register || next.dst.value >= isa::reg::first_shared ||
        next.dst.value != first.dst.value + step || reads_result_of(next, first))
@@ -81,7 +86,7 @@ class Assembler {
 public:
    explicit Assembler(Program& program) : lines_(program.source_lines) {}
 
-   void add(const Line& line, bool stops_helpers);
+   void add(const AsmLine& line, bool stops_helpers);
 
    std::vector<isa::Instruction> words;
 
@@ -89,26 +94,26 @@ private:
    void push(isa::Instruction code, uint32_t source_line);
 
    std::vector<uint32_t>& lines_;
-   bool rejoins_ = false;
+   bool pending_jp_ = false;
 };
 
 void Assembler::push(isa::Instruction code, uint32_t source_line)
 {
-   code.jp = std::exchange(rejoins_, false);
+   code.jp = std::exchange(pending_jp_, false);
    words.push_back(code);
    lines_.push_back(source_line);
 }
 
-void Assembler::add(const Line& line, bool stops_helpers)
+void Assembler::add(const AsmLine& line, bool stops_helpers)
 {
-   rejoins_ = line.code.jp;
+   pending_jp_ = line.code.jp;
    const bool follows = !words.empty() && !line.is_target && !line.code.jp;
    if (follows && !line.nops_before && lines_.back() == line.source_line &&
        extend_repeat(words.back(), line.code))
       return;
 
-   // A nop with a flag stands alone: the last, so that it waits least, unless resinfo needs it
-   // first.
+   // A nop with a flag is an instruction of its own. It comes last, where it stalls least. Only
+   // after resinfo does it come first, because the very next instruction must carry (ss).
    const bool flagged = line.ss_on_nop || stops_helpers;
    const isa::Instruction flagged_nop = {.ss = line.ss_on_nop, .eq = stops_helpers};
    const bool flagged_first = !words.empty() && words.back().opcode == Opcode::resinfo_b;
@@ -126,22 +131,22 @@ void Assembler::add(const Line& line, bool stops_helpers)
 
 } // namespace
 
-void assemble(const Code& code, Gpu gpu, Program& program)
+void assemble(const Assembly& assembly, Gpu gpu, Program& program)
 {
-   const Line* last_helper = last_helper_line(code, program);
+   const AsmLine* last_helper = last_helper_line(assembly, program);
    Assembler assembler(program);
-   assembler.words.reserve(code.lines.size() + code.lines.size() / 2);
+   assembler.words.reserve(assembly.lines.size() + assembly.lines.size() / 2);
    std::vector<uint32_t> starts;
    std::vector<std::pair<uint32_t, Label>> branches;
-   starts.reserve(code.lines.size());
-   for (const Line& line : code.lines) {
+   starts.reserve(assembly.lines.size());
+   for (const AsmLine& line : assembly.lines) {
       starts.push_back(assembler.words.size());
       assembler.add(line, &line == last_helper);
       if (line.target)
          branches.emplace_back(assembler.words.size() - 1, line.target);
    }
    for (const auto& [word, label] : branches)
-      assembler.words[word].target = static_cast<int32_t>(starts[code.labels[label]] - word);
+      assembler.words[word].target = static_cast<int32_t>(starts[assembly.labels[label]] - word);
 
    program.code = isa::encode_program(assembler.words);
    program.source_lines.resize(program.code.size());

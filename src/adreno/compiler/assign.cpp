@@ -1,37 +1,40 @@
-// A table tells for every gap which halves of the file are taken, and values are fitted into it one
-// group or lone value at a time. At first the groups go first, and lone values flow round them. If
-// that fails, whatever found no room moves to the front (Joslin and Clements, "Squeaky wheel"
-// optimization, JAIR 1999), and in the end the longest-lived go first.
-//
-// A special function, a sample or a store reads its sources some time after it issues, and
-// overwriting one costs an (ss). So such a source keeps a weaker claim on its register for a while,
-// which others respect as long as the budget has room.
-
 #include "adreno/compiler/assign.h"
 
 #include "adreno/compiler/delays.h"
-#include "adreno/compiler/gap_table.h"
+#include "adreno/compiler/live_unit_matrix.h"
 #include "util/bits.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::adreno {
 namespace {
 
+constexpr int units_per_word = RegisterSet::units_per_word;
 constexpr uint64_t even_units = 0x5555555555555555;
-/// Half registers reach only this far.
-constexpr int half_units = isa::reg::first_shared;
-/// In instructions.
-constexpr uint32_t late_read_span = 8;
-/// With more items than this left over, no other order has been seen to fit them all.
-constexpr int most_misfits = 6;
+/// There are as many half registers as full ones, so they overlay only the lower half of the file.
+constexpr int end_of_half_units = isa::reg::first_shared;
+/// For how many instructions an asynchronous read is assumed to be outstanding.
+constexpr uint32_t async_read_distance = 8;
+/// When more items than this find no room, no other order has been seen to fit them all.
+constexpr int max_failures = 6;
+constexpr int max_attempts = 5;
+constexpr int first_attempt_by_lifetime = 3;
+/// Larger webs are placed first. From this many units on, they all count as equally large.
+constexpr int largest_sorted_size = 16;
 
-/// A group or a lone value.
+/// How little choice an item has. Items are always placed in this order.
+enum class Constraint : uint8_t {
+   Fixed,
+   LowRegisters, ///< It cannot reach the top of the budget.
+   None,
+};
+constexpr int num_constraints = static_cast<int>(Constraint::None) + 1;
+
 struct Item {
-   Value first;
-   /// 0 for fixed registers, 1 for what cannot reach the whole budget, and otherwise 2.
-   uint8_t freedom = 2;
-   uint32_t gaps = 0; ///< From its first definition to its last use.
+   Value first; ///< The value itself, or the first member of the web to be defined.
+   Constraint constraint = Constraint::None;
+   uint32_t lifetime = 0; ///< Program points from its first definition to its last use.
 };
 
 class Assigner {
@@ -41,59 +44,60 @@ public:
    std::optional<uint32_t> run();
 
 private:
-   /// The halves of one word that a value cannot have, and those that it had better not.
+   /// Register units of one word of a RegisterSet.
    struct Conflicts {
-      uint64_t hard = 0;
-      uint64_t soft = 0;
+      uint64_t hard = 0; ///< The item cannot have these.
+      uint64_t soft = 0; ///< Those, and the units that would cost an (ss).
    };
 
    void add_items();
-   void find_late_reads();
+   void find_async_reads();
    int place_all();
    Conflicts conflicts(Value value, unsigned word) const;
-   Conflicts conflicts(GroupId group, unsigned word) const;
-   template <typename ValueOrGroup>
-   int find_room(ValueOrGroup item, File file, int end) const;
-   int end_unit(File file) const;
-   bool place_group(GroupId group);
+   Conflicts conflicts(WebId web, unsigned word) const;
+   template <typename ValueOrWeb>
+   int find_room(ValueOrWeb item, RegClass reg_class, int end) const;
+   int end_unit(RegClass reg_class) const;
+   bool place_web(WebId web);
    bool place_value(Value value);
    void place(Value value, int reg);
 
    Function& f_;
    const AssignOptions& options_;
    LiveRanges ranges_;
-   IdVector<Value, Segment> late_reads_;
+   /// For each value, the points at which its last asynchronous read may still be outstanding.
+   IdVector<Value, Segment> async_reads_;
    Buckets<Value> members_;
    std::vector<Item> items_;
 
-   bool spreads_ = true; ///< Avoids registers that are still being read, where there is a choice.
-   GapTable taken_{0};
-   GapTable being_read_{0};
-   int highest_unit_ = 0;
+   bool avoids_async_reads_ = true;
+   LiveUnitMatrix occupied_{0};
+   LiveUnitMatrix being_read_{0};
+   int units_used_ = 0;
 };
 
 Assigner::Assigner(Function& function, const Liveness& liveness, const AssignOptions& options)
    : f_(function), options_(options), ranges_(function, liveness),
-     late_reads_(function.values.size())
+     async_reads_(function.values.size())
 {
    add_items();
-   find_late_reads();
+   find_async_reads();
 }
 
 void Assigner::add_items()
 {
    std::vector<Keyed<Value>> members;
    std::vector<Value> firsts;
-   IdVector<GroupId, uint32_t> ends(f_.groups.size());
+   IdVector<WebId, uint32_t> ends(f_.webs.size());
    const auto add = [&](Value value) {
-      if (!value || f_[value].file == File::Fixed)
+      if (!value || f_[value].reg_class == RegClass::Fixed)
          return;
-      const GroupId group = f_[value].group;
-      if (!group || !ends[group])
+      const WebId web = f_[value].web;
+      if (!web || !ends[web])
          firsts.push_back(value);
-      if (group) {
-         members.push_back({group.index, value});
-         ends[group] = std::max(ends[group], ranges_[value].back().end);
+      if (web) {
+         members.push_back({web.index, value});
+         ends[web] = std::max(ends[web], ranges_[value].back().end);
       }
    };
    firsts.reserve(f_.values.size());
@@ -102,44 +106,44 @@ void Assigner::add_items()
       for (const InstrId id : f_[block].instrs)
          std::ranges::for_each(f_.defs(f_[id]), add);
    }
-   members_ = {members, f_.groups.size()};
+   members_ = {members, f_.webs.size()};
 
-   // A counting sort: by freedom, and then the longest groups first.
-   constexpr int longest = 8 * 2 + 1;
+   // A counting sort: by constraint, and then by falling size.
+   constexpr int num_sizes = largest_sorted_size + 1;
    std::vector<Keyed<Item>> items;
    items.reserve(firsts.size());
    for (const Value value : firsts) {
-      const GroupId id = f_[value].group;
-      const Group group = id ? f_.groups[id] : Group{};
-      const int units = units_of(f_[value].file);
-      const bool confined = (group.last_base + group.length) * units < end_unit(File::Full);
-      const Item item{value,
-                      uint8_t(group.fixed_base != Group::anywhere ? 0
-                              : confined                          ? 1
-                                                                  : 2),
-                      (id ? ends[id] : ranges_[value].back().end) - ranges_[value][0].begin};
-      const int size = std::min(group.length * units, longest - 1);
-      items.push_back({static_cast<uint32_t>(item.freedom * longest + longest - 1 - size), item});
+      const WebId id = f_[value].web;
+      const Web web = id ? f_.webs[id] : Web{};
+      const int units = units_of(f_[value].reg_class);
+      const bool stays_low = (web.last_base + web.length) * units < end_unit(RegClass::Full);
+      const Constraint constraint = web.fixed_base != Web::anywhere ? Constraint::Fixed
+                                    : stays_low                     ? Constraint::LowRegisters
+                                                                    : Constraint::None;
+      const uint32_t end = id ? ends[id] : ranges_[value].back().end;
+      const int size = std::min(web.length * units, largest_sorted_size);
+      const uint32_t key = static_cast<int>(constraint) * num_sizes + largest_sorted_size - size;
+      items.push_back({key, {value, constraint, end - ranges_[value][0].begin}});
    }
-   const Buckets<Item> sorted(items, 3 * longest);
+   const Buckets<Item> sorted(items, num_constraints * num_sizes);
    items_.reserve(items.size());
-   for (uint32_t key = 0; key < 3 * longest; ++key)
+   for (uint32_t key = 0; key < num_constraints * num_sizes; ++key)
       items_.insert(items_.end(), sorted[key].begin(), sorted[key].end());
 }
 
-void Assigner::find_late_reads()
+void Assigner::find_async_reads()
 {
    for (const BlockId block : f_.blocks.keys()) {
-      uint32_t gap = ranges_.start(block);
-      const uint32_t end = gap + f_[block].instrs.size() + 1;
+      uint32_t point = ranges_.start(block);
+      const uint32_t end = point + f_[block].instrs.size() + 1;
       for (const InstrId id : f_[block].instrs) {
-         ++gap;
-         if (!reads_late(f_[id].info()))
+         ++point;
+         if (!reads_asynchronously(f_[id].info()))
             continue;
          for (const Value value : f_.uses(f_[id])) {
             if (value)
-               late_reads_[value] = {std::min(gap + 1, end),
-                                     std::min(gap + 1 + late_read_span, end)};
+               async_reads_[value] = {std::min(point + 1, end),
+                                      std::min(point + 1 + async_read_distance, end)};
          }
       }
    }
@@ -151,50 +155,54 @@ Assigner::Conflicts Assigner::conflicts(Value value, unsigned word) const
       return {};
    uint64_t hard = options_.reserved.bits[word];
    for (const Segment segment : ranges_[value])
-      hard |= taken_.taken(word, segment);
-   if (!spreads_)
+      hard |= occupied_.occupied(word, segment);
+   if (!avoids_async_reads_)
       return {hard, hard};
-   const uint32_t written = ranges_[value][0].begin;
-   return {hard, hard | being_read_.taken(word, {written, written + 1}) |
-                    taken_.taken(word, late_reads_[value])};
+   // The value should not overwrite a source that is still being read. Nor should it be
+   // overwritten while its own read is outstanding.
+   const uint32_t definition = ranges_[value][0].begin;
+   return {hard, hard | being_read_.occupied(word, {definition, definition + 1}) |
+                    occupied_.occupied(word, async_reads_[value])};
 }
 
-int Assigner::end_unit(File file) const
+int Assigner::end_unit(RegClass reg_class) const
 {
    const int end = static_cast<int>(options_.budget) * units_per_vec4;
-   return file == File::Half ? std::min(end, half_units) : end;
+   return reg_class == RegClass::Half ? std::min(end, end_of_half_units) : end;
 }
 
 void Assigner::place(Value value, int reg)
 {
-   const int units = units_of(f_[value].file);
+   const int units = units_of(f_[value].reg_class);
    f_[value].reg = reg;
-   const unsigned word = reg * units / 64;
-   const uint64_t halves = bit_mask(units) << reg * units % 64;
+   const unsigned word = reg * units / units_per_word;
+   const uint64_t mask = bit_mask(units) << reg * units % units_per_word;
+   assert(!(conflicts(value, word).hard & mask) && "a unit holds one value at a time");
    for (const Segment segment : ranges_[value])
-      taken_.take(word, halves, segment);
-   if (spreads_)
-      being_read_.take(word, halves, late_reads_[value]);
-   highest_unit_ = std::max(highest_unit_, (reg + 1) * units);
+      occupied_.occupy(word, mask, segment);
+   if (avoids_async_reads_)
+      being_read_.occupy(word, mask, async_reads_[value]);
+   units_used_ = std::max(units_used_, (reg + 1) * units);
 }
 
-/// The first register below the half `end` that has no conflict, or else no hard one, or else -1.
-template <typename ValueOrGroup>
-int Assigner::find_room(ValueOrGroup item, File file, int end) const
+/// The lowest register below unit `end` that has no conflict. Failing that, the lowest with no hard
+/// conflict, or -1. A single half value prefers a full register whose other half is occupied.
+template <typename ValueOrWeb>
+int Assigner::find_room(ValueOrWeb item, RegClass reg_class, int end) const
 {
-   const auto first_free = [&](uint64_t taken, int word) {
-      uint64_t free = ~taken & bit_mask(end - 64 * word);
-      const uint64_t whole = free & free >> 1 & even_units;
-      const uint64_t beside_another = free & ~(whole | whole << 1);
-      if (file == File::Full)
-         free = whole;
-      else if (std::is_same_v<ValueOrGroup, Value> && beside_another)
-         free = beside_another;
-      return free ? (64 * word + std::countr_zero(free)) / units_of(file) : -1;
+   const auto first_free = [&](uint64_t occupied, int word) {
+      uint64_t free = ~occupied & bit_mask(end - units_per_word * word);
+      const uint64_t free_pairs = free & free >> 1 & even_units;
+      const uint64_t free_singles = free & ~(free_pairs | free_pairs << 1);
+      if (reg_class == RegClass::Full)
+         free = free_pairs;
+      else if (std::is_same_v<ValueOrWeb, Value> && free_singles)
+         free = free_singles;
+      return free ? (units_per_word * word + std::countr_zero(free)) / units_of(reg_class) : -1;
    };
 
    int fallback = -1;
-   for (int word = 0; 64 * word < end; ++word) {
+   for (int word = 0; units_per_word * word < end; ++word) {
       const Conflicts own = conflicts(item, word);
       if (const int reg = first_free(own.soft, word); reg >= 0)
          return reg;
@@ -206,40 +214,42 @@ int Assigner::find_room(ValueOrGroup item, File file, int end) const
 
 bool Assigner::place_value(Value value)
 {
-   const int reg = find_room(value, f_[value].file, end_unit(f_[value].file));
+   const int reg = find_room(value, f_[value].reg_class, end_unit(f_[value].reg_class));
    if (reg >= 0)
       place(value, reg);
    return reg >= 0;
 }
 
-/// For each half of one word, whether a group that began there would meet a conflict.
-Assigner::Conflicts Assigner::conflicts(GroupId group, unsigned word) const
+/// For each unit of one word, whether the web would have a conflict if it began there.
+Assigner::Conflicts Assigner::conflicts(WebId web, unsigned word) const
 {
    Conflicts result;
-   for (const Value member : members_[group.index]) {
-      const unsigned unit = 64 * word + f_[member].offset * units_of(f_[member].file);
-      const unsigned shift = unit % 64;
-      const Conflicts low = conflicts(member, unit / 64);
-      const Conflicts high = shift ? conflicts(member, unit / 64 + 1) : Conflicts{};
-      result.hard |= low.hard >> shift | high.hard << (64 - shift) % 64;
-      result.soft |= low.soft >> shift | high.soft << (64 - shift) % 64;
+   for (const Value member : members_[web.index]) {
+      const unsigned unit =
+         units_per_word * word + f_[member].offset * units_of(f_[member].reg_class);
+      const unsigned shift = unit % units_per_word;
+      const Conflicts low = conflicts(member, unit / units_per_word);
+      const Conflicts high = shift ? conflicts(member, unit / units_per_word + 1) : Conflicts{};
+      result.hard |= low.hard >> shift | high.hard << (units_per_word - shift) % units_per_word;
+      result.soft |= low.soft >> shift | high.soft << (units_per_word - shift) % units_per_word;
    }
    return result;
 }
 
-bool Assigner::place_group(GroupId id)
+bool Assigner::place_web(WebId id)
 {
-   const Group& group = f_.groups[id];
+   const Web& web = f_.webs[id];
    const std::span<const Value> members = members_[id.index];
-   const File file = f_[members[0]].file;
+   const RegClass reg_class = f_[members[0]].reg_class;
    int length = 0;
    for (const Value member : members)
       length = std::max(length, f_[member].offset + 1);
 
-   const int last = std::min<int>(end_unit(file) / units_of(file) - length, group.last_base);
-   const int base = group.fixed_base != Group::anywhere
-                       ? group.fixed_base
-                       : find_room(id, file, (last + 1) * units_of(file));
+   const int last =
+      std::min<int>(end_unit(reg_class) / units_of(reg_class) - length, web.last_base);
+   const int base = web.fixed_base != Web::anywhere
+                       ? web.fixed_base
+                       : find_room(id, reg_class, (last + 1) * units_of(reg_class));
    if (base < 0 || base > last)
       return false;
    for (const Value member : members)
@@ -247,39 +257,39 @@ bool Assigner::place_group(GroupId id)
    return true;
 }
 
-/// Counts the items that find no room, and moves them to the front of those of their freedom.
+/// Makes one attempt, and returns how many items found no room. A tight attempt moves each of them
+/// ahead of the other items with the same constraint, for the next attempt.
 int Assigner::place_all()
 {
-   taken_ = being_read_ = GapTable(ranges_.gaps());
-   highest_unit_ = 0;
-   int misfits = 0;
+   occupied_ = being_read_ = LiveUnitMatrix(ranges_.num_points());
+   units_used_ = 0;
+   int failures = 0;
    auto front = items_.begin();
    for (auto item = items_.begin(); item != items_.end(); ++item) {
-      if (item != items_.begin() && item[-1].freedom != item->freedom)
+      if (item != items_.begin() && item[-1].constraint != item->constraint)
          front = item;
-      const GroupId group = f_[item->first].group;
-      if (group ? place_group(group) : place_value(item->first))
+      const WebId web = f_[item->first].web;
+      if (web ? place_web(web) : place_value(item->first))
          continue;
-      if (++misfits > most_misfits || spreads_)
+      if (++failures > max_failures || avoids_async_reads_)
          break;
       front = std::rotate(front, item, item + 1);
    }
-   return misfits;
+   return failures;
 }
 
 std::optional<uint32_t> Assigner::run()
 {
-   constexpr int attempts = 5;
-   constexpr int by_lifetime = 3;
-   for (int attempt = 0; attempt < attempts; ++attempt) {
-      spreads_ = attempt == 0;
-      if (attempt == by_lifetime)
-         std::ranges::stable_sort(
-            items_, {}, [](const Item& item) { return std::pair(item.freedom, ~item.gaps); });
-      const int misfits = place_all();
-      if (misfits == 0)
-         return div_round_up(highest_unit_, units_per_vec4);
-      if (misfits > most_misfits)
+   for (int attempt = 0; attempt < max_attempts; ++attempt) {
+      avoids_async_reads_ = attempt == 0;
+      if (attempt == first_attempt_by_lifetime)
+         std::ranges::stable_sort(items_, {}, [](const Item& item) {
+            return std::pair(item.constraint, ~item.lifetime);
+         });
+      const int failures = place_all();
+      if (failures == 0)
+         return div_round_up(units_used_, units_per_vec4);
+      if (failures > max_failures)
          break;
    }
    return std::nullopt;

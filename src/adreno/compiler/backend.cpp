@@ -3,17 +3,19 @@
 #include "adreno/compiler/backend.h"
 
 #include "adreno/compiler/allocate.h"
-#include "adreno/compiler/code.h"
+#include "adreno/compiler/assembly.h"
 #include "adreno/compiler/launch.h"
 #include "adreno/compiler/passes.h"
 #include "adreno/compiler/select/select.h"
 #include "adreno/nir/occupancy.h"
 #include "util/error.h"
+#include "util/stage.h"
 
 namespace halfpipe::adreno {
 namespace {
 
-/// The backend takes a few microseconds for each, and one in the IR may become several.
+/// Bounds the compile time, which is a few microseconds for each machine instruction. The IR's own
+/// limit is not enough, since one IR instruction may become several.
 constexpr uint32_t max_instructions = 1 << 19;
 
 Program declared_program(const nir::Shader& shader)
@@ -26,7 +28,7 @@ Program declared_program(const nir::Shader& shader)
                    .per_sample = info.per_sample};
    if (info.full_quads)
       program.helpers = Program::Helpers::All;
-   if (info.stage == Stage::Compute)
+   if (has_workgroups(info.stage))
       program.workgroup_size = info.workgroup_size;
    for (size_t kind = 0; kind < info.generated_varyings.size(); ++kind) {
       if (const auto slot = info.generated_varyings[kind])
@@ -44,12 +46,13 @@ public:
    {
    }
 
-   /// A binning program takes its inputs where `full`, the vertex program's body, has them.
-   Program run(const Function* full = nullptr);
+   /// For a binning program, pass the body of the full program. Both must take their inputs in the
+   /// same registers.
+   Program run(const Function* vertex_body = nullptr);
    const Function& body() const { return body_.function; }
 
 private:
-   Function selected(nir::FunctionId function, unsigned preamble_store_words = 1);
+   Function select_function(nir::FunctionId function, unsigned preamble_store_words = 1);
    AllocateOptions allocate_options() const;
    Allocated allocate_preamble();
    void check_branch_stack() const;
@@ -63,7 +66,7 @@ private:
    Allocated body_;
 };
 
-Function ProgramCompiler::selected(nir::FunctionId function, unsigned preamble_store_words)
+Function ProgramCompiler::select_function(nir::FunctionId function, unsigned preamble_store_words)
 {
    const SelectOptions options{gpu_, occupancy_.max_footprint(), preamble_store_words};
    Function result = select(shader_, function, constants_, options, program_);
@@ -82,20 +85,21 @@ AllocateOptions ProgramCompiler::allocate_options() const
            .validate = options_.validate};
 }
 
-/// It must leave the inputs alone, and has for nothing the registers that the body takes anyway.
+/// The preamble must not overwrite the shader's inputs. It may use as many registers as the body
+/// does, since those are reserved anyway.
 Allocated ProgramCompiler::allocate_preamble()
 {
    AllocateOptions options = allocate_options();
    options.reserved = input_registers(body());
-   options.free_footprint = body_.footprint;
+   options.min_footprint = body_.footprint;
    options.trades_waves = false;
    const auto with_stores_of = [&](unsigned words) {
-      return allocate([&] { return selected(shader_.preamble, words); }, options);
+      return allocate([&] { return select_function(shader_.preamble, words); }, options);
    };
-   Allocated compact = with_stores_of(4);
+   Allocated compact = with_stores_of(registers_per_vec4);
    if (compact.footprint <= occupancy_.budget_for(body_.footprint))
       return compact;
-   // Results that wait for their neighbours hold registers, which is not worth a wave.
+   // Storing a vec4 at a time keeps results live for longer. Here that would cost the body waves.
    return with_stores_of(1);
 }
 
@@ -110,19 +114,19 @@ void ProgramCompiler::check_branch_stack() const
                limit < gpu_.branch_stack ? " in a workgroup of this size that has a barrier" : "");
 }
 
-Program ProgramCompiler::run(const Function* full)
+Program ProgramCompiler::run(const Function* vertex_body)
 {
    const auto select_body = [&] {
-      Function function = selected(shader_.entry_point);
+      Function function = select_function(shader_.entry_point);
       support_prefetches(function);
-      if (full)
-         copy_inputs(*full, function);
+      if (vertex_body)
+         copy_inputs(*vertex_body, function);
       return function;
    };
    body_ = allocate(select_body, allocate_options());
    const Allocated preamble = shader_.preamble ? allocate_preamble() : Allocated{};
 
-   program_.binning = full != nullptr;
+   program_.binning = vertex_body != nullptr;
    program_.footprint = std::max(body_.footprint, preamble.footprint);
    program_.wave_size = occupancy_.wave_size(program_.footprint);
    program_.private_bytes = std::max(body().private_bytes, preamble.function.private_bytes);
@@ -134,11 +138,12 @@ Program ProgramCompiler::run(const Function* full)
    program_.statistics.loops = body().loops;
    describe_registers(body(), program_);
 
-   Code code = lay_out(body(), shader_.preamble ? &preamble.function : nullptr, program_.wave_size);
-   program_.branch_stack = mark_rejoins(code);
+   Assembly assembly =
+      lay_out(body(), shader_.preamble ? &preamble.function : nullptr, program_.wave_size);
+   program_.branch_stack = mark_reconvergence(assembly);
    check_branch_stack();
-   resolve_hazards(code, program_.stage);
-   assemble(code, options_.gpu, program_);
+   resolve_hazards(assembly, program_.stage);
+   assemble(assembly, options_.gpu, program_);
    return std::move(program_);
 }
 
@@ -159,7 +164,7 @@ std::vector<Program> compile(std::span<const nir::Shader> stages, const nir::Sha
          programs.push_back(
             ProgramCompiler(*binning, occupancy, constants[i], options).run(&compiler.body()));
       }
-      // Only now are the immediates of both known.
+      // A stage's programs share one constant layout, and each may have added immediates to it.
       for (Program& program : std::span(programs).subspan(first))
          constants[i].describe(program, gpu);
    }

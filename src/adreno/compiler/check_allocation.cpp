@@ -1,5 +1,8 @@
-// Runs the function on names instead of numbers. It shares nothing with the allocator, not even
-// liveness: a register holds a value at some point only if it does so on every path there.
+// Checks the allocation by symbolic execution: it tracks which value each register unit holds, and
+// requires every use to find its value there. Where paths join, a unit keeps a value only if it
+// holds that value on all of them.
+//
+// The checker shares nothing with the allocator, not even liveness, so that they share no mistake.
 
 #include "adreno/compiler/passes.h"
 #include "util/error.h"
@@ -9,7 +12,7 @@
 namespace halfpipe::adreno {
 namespace {
 
-/// What each half of each register holds.
+/// The value that each register unit holds.
 using Contents = std::array<Value, 2 * isa::reg::discard>;
 
 class Checker {
@@ -19,10 +22,10 @@ public:
    void run();
 
 private:
-   std::span<Value> place_of(Value value);
-   void write(Value value) { std::ranges::fill(place_of(value), value); }
+   std::span<Value> units_holding(Value value);
+   void write(Value value) { std::ranges::fill(units_holding(value), value); }
    void read(Value value);
-   void check_run(std::span<const Value> run);
+   void check_vector(std::span<const Value> vector);
    void check_instr(const Instr& instr);
    void enter(BlockId block);
    void walk(BlockId block);
@@ -31,39 +34,40 @@ private:
    const Function& f_;
    IdVector<BlockId, std::optional<Contents>> exits_;
    Contents contents_;
-   bool settled_ = false;
+   bool at_fixed_point_ = false; ///< Until then, `exits_` is incomplete and nothing is reported.
 };
 
 void Checker::require(bool condition, Value value, const char* complaint) const
 {
-   if (!condition && settled_) {
+   if (!condition && at_fixed_point_) {
       fail("internal error: register allocation gave %{} register {}, {}\n{}", value.index,
            f_[value].reg, complaint, print(f_));
    }
 }
 
-std::span<Value> Checker::place_of(Value value)
+std::span<Value> Checker::units_holding(Value value)
 {
    const size_t size = f_.is_half(value) ? 1 : 2;
-   require(f_[value].file == File::Fixed || f_[value].reg < isa::reg::first_shared, value,
+   require(f_[value].reg_class == RegClass::Fixed || f_[value].reg < isa::reg::first_shared, value,
            "which is outside the file");
    return std::span(contents_).subspan(f_[value].reg * size, size);
 }
 
 void Checker::read(Value value)
 {
-   require(std::ranges::count(place_of(value), value) == std::ssize(place_of(value)), value,
-           "which holds something else when it is read");
+   require(std::ranges::count(units_holding(value), value) == std::ssize(units_holding(value)),
+           value, "which holds something else when it is read");
 }
 
-void Checker::check_run(std::span<const Value> run)
+void Checker::check_vector(std::span<const Value> vector)
 {
    std::optional<int> base;
-   for (int i = 0; i < std::ssize(run); ++i) {
-      if (!run[i])
+   for (int i = 0; i < std::ssize(vector); ++i) {
+      if (!vector[i])
          continue;
-      const int own = f_[run[i]].reg - i;
-      require(own >= 0 && base.value_or(own) == own, run[i], "which breaks its run");
+      const int own = f_[vector[i]].reg - i;
+      require(own >= 0 && base.value_or(own) == own, vector[i],
+              "which is out of line with its vector");
       base = own;
    }
 }
@@ -77,11 +81,11 @@ void Checker::check_instr(const Instr& instr)
       }
    };
    read_sources();
-   for (unsigned source = 0; source < Instr::max_runs; ++source)
-      check_run(f_.run(instr, source));
-   check_run(f_.defs(instr));
+   for (unsigned source = 0; source < Instr::max_sources; ++source)
+      check_vector(f_.source(instr, source));
+   check_vector(f_.defs(instr));
    if (instr.is_tied()) {
-      const Value data = f_.run(instr, 1).back();
+      const Value data = f_.source(instr, 1).back();
       require(f_[data].reg == f_[f_.defs(instr).back()].reg, data,
               "which is not tied to the result");
    }
@@ -109,8 +113,8 @@ void Checker::enter(BlockId block)
       for (const Value source : phi.sources)
          require(!source || f_[source].reg == f_[phi.def].reg, source, "but its phi another");
    }
-   for (const Input& input : f_.inputs)
-      check_run(input.values);
+   for (const ShaderInput& input : f_.inputs)
+      check_vector(input.values);
    for_each_entry_def(f_, block, [&](Value value) { write(value); });
    for_each_entry_def(f_, block, [&](Value value) { read(value); });
 }
@@ -131,14 +135,14 @@ void Checker::run()
          changed |= std::exchange(exits_[block], contents_) != contents_;
       }
    }
-   settled_ = true;
+   at_fixed_point_ = true;
    for (const BlockId block : f_.blocks.keys()) {
       // After an endless loop, nothing leads to the end and no register holds anything there.
       if (block.index == 0 || !f_[block].predecessors.empty())
          walk(block);
    }
-   for (const Result& result : f_.results)
-      check_run(result.values);
+   for (const ShaderOutput& output : f_.outputs)
+      check_vector(output.values);
 }
 
 } // namespace

@@ -1,6 +1,26 @@
-// Runs need consecutive registers, and a phi needs one register for itself and its sources. This
-// pass settles both before scheduling, so the scheduler sees every move that there will be and the
-// allocator adds none. The result is conventional SSA (Sreedhar et al., SAS 1999).
+// Coalescing: decides which values share a register or lie side by side, and adds the moves that
+// remain. It runs before scheduling, so the scheduler sees every move and the allocator adds none.
+//
+// Two things constrain registers. The values of a vector need consecutive registers, and a phi
+// needs the same register as its sources. The pass meets each constraint by putting the values into
+// one web (webs.h). If a value cannot join the web, a copy of it does.
+//
+// Here u cannot be followed both by v and by w, so the second sample gets a copy:
+//
+//    a = sam (u v)                 a  = sam (u v)          web 0:  u   v
+//    b = sam (u w)        ->       u' = mov u              web 1:  u'  w
+//                                  b  = sam (u' w)
+//
+// Here the old i is still live when j is defined, so the two cannot share a register:
+//
+//    i = phi(0, j)                 i  = phi(0, j')         web 0:  i, j'
+//    j = add i 1          ->       j  = add i 1
+//    stg i                         stg i
+//                                  j' = mov j
+//
+// Afterwards every vector lies in order in one web, and every phi shares a virtual register with
+// its sources. Values that share one are never live at the same time. This is conventional SSA
+// (Sreedhar et al., SAS 1999), and the dependence graph preserves it through scheduling.
 
 #include "adreno/compiler/delays.h"
 #include "adreno/compiler/parallel_copy.h"
@@ -8,11 +28,15 @@
 #include "adreno/compiler/webs.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::adreno {
 namespace {
 
-using LateReads = Webs::LateReads;
+using AsyncReads = WebBuilder::AsyncReads;
+
+/// A prefetch cannot start above r15.w (docs/adreno/interface.md section 5).
+constexpr int16_t last_prefetch_register = 63;
 
 class Coalescer {
 public:
@@ -24,201 +48,209 @@ public:
    void run();
 
 private:
-   struct Copy {
-      uint32_t gap; ///< The one before the instruction that wants it.
+   /// A move that is not in its block's list yet.
+   struct PendingCopy {
+      uint32_t point; ///< The program point just before the instruction that uses it.
       InstrId instr;
    };
 
-   Place place_of(Value value) const { return webs_.place_of(value); }
-   void group_together(std::span<const Value> values, Place first);
-   Place ensure_place(Value value);
+   Location location_of(Value value) const { return webs_.location_of(value); }
+   void put_in_order(std::span<const Value> values, Location first);
+   Location ensure_web(Value value);
 
-   void group_definitions();
-   void bind_runs(BlockId block);
-   void bind_results(uint32_t gap);
-   bool leaves_room(std::span<const Value> run, Place first, uint32_t gap) const;
-   void bind(Run& run, BlockId block, uint32_t gap, bool read_late);
-   void bind_tied(Run& run, Place first, BlockId block, uint32_t gap);
+   void add_defined_vectors();
+   void coalesce_sources(BlockId block);
+   void coalesce_outputs(uint32_t point);
+   bool can_hold_vector(std::span<const Value> vector, Location first, uint32_t point) const;
+   void coalesce_vector(Vector& vector, BlockId block, uint32_t point, bool read_asynchronously);
+   void copy_tied_source(Vector& vector, Location first, BlockId block, uint32_t point);
    Value copy(Value source, BlockId block);
-   void copy_into(Value& value, Place place, BlockId block, uint32_t gap);
+   void replace_with_copy(Value& value, Location location, BlockId block, uint32_t point);
    void insert_copies(BlockId block);
    void merge_phis(BlockId block);
    void copy_phi_sources(BlockId block);
 
    Function& f_;
    LiveRanges ranges_;
-   Webs webs_;
-   std::vector<Copy> copies_;
-   bool cloned_ = false;
+   WebBuilder webs_;
+   std::vector<PendingCopy> copies_;
+   bool rematerialized_ = false;
 };
 
-void Coalescer::group_together(std::span<const Value> values, Place first)
+void Coalescer::put_in_order(std::span<const Value> values, Location first)
 {
    for (int i = 0; i < std::ssize(values); ++i) {
       if (values[i])
-         webs_.put(values[i], {first.group, first.offset + i}, ranges_[values[i]]);
+         webs_.put(values[i], {first.web, first.offset + i}, ranges_[values[i]]);
    }
 }
 
-Place Coalescer::ensure_place(Value value)
+Location Coalescer::ensure_web(Value value)
 {
-   if (!f_[value].group)
+   if (!f_[value].web)
       webs_.put(value, {webs_.add(1), 0}, ranges_[value]);
-   return place_of(value);
+   return location_of(value);
 }
 
-/// All inputs with fixed registers form one group at r0.x, so that merges see their conflicts.
-void Coalescer::group_definitions()
+/// Gives a web to each vector that an input or an instruction defines. All inputs with fixed
+/// registers go into one web at r0.x, so that a merge with one of them also sees its neighbours.
+void Coalescer::add_defined_vectors()
 {
-   constexpr int16_t last_prefetch_register = 63;
-   GroupId fixed;
-   for (const Input& input : f_.inputs) {
-      if (input.fixed_base != Group::anywhere) {
+   WebId fixed;
+   for (const ShaderInput& input : f_.inputs) {
+      if (input.fixed_base != Web::anywhere) {
          if (!fixed)
-            f_.groups[fixed = webs_.add(0)].fixed_base = 0;
-         group_together(input.values, {fixed, input.fixed_base});
-      } else if (input.values.size() > 1 || input.kind == Input::Kind::Prefetch) {
-         const GroupId group = webs_.add(0);
-         group_together(input.values, {group, 0});
-         if (input.kind == Input::Kind::Prefetch)
-            f_.groups[group].last_base = last_prefetch_register;
+            f_.webs[fixed = webs_.add(0)].fixed_base = 0;
+         put_in_order(input.values, {fixed, input.fixed_base});
+      } else if (input.values.size() > 1 || input.kind == ShaderInput::Kind::Prefetch) {
+         const WebId web = webs_.add(0);
+         put_in_order(input.values, {web, 0});
+         if (input.kind == ShaderInput::Kind::Prefetch)
+            f_.webs[web].last_base = last_prefetch_register;
       }
    }
    for (const Block& block : f_.blocks) {
       for (const InstrId id : block.instrs) {
          if (f_[id].num_defs > 1)
-            group_together(f_.defs(f_[id]), {webs_.add(0), 0});
+            put_in_order(f_.defs(f_[id]), {webs_.add(0), 0});
       }
    }
 }
 
-/// Whether the run could start at `first`: each of its cells holds the right value already, or has
-/// room for a copy in `gap`.
-bool Coalescer::leaves_room(std::span<const Value> run, Place first, uint32_t gap) const
+/// Whether the vector could start at `first`. Each virtual register must either hold the right
+/// value already, or be free to take a copy of it at `point` without waiting.
+bool Coalescer::can_hold_vector(std::span<const Value> vector, Location first, uint32_t point) const
 {
-   for (int i = 0; i < std::ssize(run); ++i) {
+   for (int i = 0; i < std::ssize(vector); ++i) {
       const int offset = first.offset + i;
-      if (!run[i] || offset < 0 || offset >= webs_.length(first.group) ||
-          place_of(run[i]) == Place{first.group, offset})
+      if (!vector[i] || offset < 0 || offset >= webs_.length(first.web) ||
+          location_of(vector[i]) == Location{first.web, offset})
          continue;
-      const Webs::Cell& cell = webs_[{first.group, offset}];
-      if (cell.read_late || !cell.is_free(std::array{Segment{gap, gap + 1}}))
+      const WebBuilder::VirtualRegister& reg = webs_[{first.web, offset}];
+      if (reg.read_asynchronously || !reg.is_free(std::array{Segment{point, point + 1}}))
          return false;
    }
    return true;
 }
 
-void Coalescer::bind(Run& run, BlockId block, uint32_t gap, bool read_late)
+/// Makes a vector that is used after `point` lie in order in one web. It starts a new web, merges
+/// into it the web of each component where that is possible, and copies the other components.
+void Coalescer::coalesce_vector(Vector& vector, BlockId block, uint32_t point,
+                                bool read_asynchronously)
 {
+   // Where the vector would start if component `i` stayed where it is.
    const auto start_for = [&](uint32_t i) {
-      return Place{f_[run[i]].group, f_[run[i]].offset - static_cast<int>(i)};
+      return Location{f_[vector[i]].web, f_[vector[i]].offset - static_cast<int>(i)};
    };
-   const auto agree = [&](uint32_t i) {
+   // How many components would then be in the right register already.
+   const auto num_in_place = [&](uint32_t i) {
       int count = 0;
-      for (uint32_t other = 0; other < run.size(); ++other)
-         count += run[other] && f_[run[i]].group && start_for(other) == start_for(i);
+      for (uint32_t other = 0; other < vector.size(); ++other)
+         count += vector[other] && f_[vector[i]].web && start_for(other) == start_for(i);
       return count;
    };
-   SmallVector<uint32_t, 10> order;
-   for (uint32_t i = 0; i < run.size(); ++i) {
-      if (run[i])
-         order.push_back(i);
+   SmallVector<uint32_t, 10> components;
+   for (uint32_t i = 0; i < vector.size(); ++i) {
+      if (vector[i])
+         components.push_back(i);
    }
-   const auto mark_late_reads = [&] {
-      for (const uint32_t i : order)
-         webs_[place_of(run[i])].read_late |= read_late;
+   const auto mark_reads = [&] {
+      for (const uint32_t i : components)
+         webs_[location_of(vector[i])].read_asynchronously |= read_asynchronously;
    };
-   if (order.empty() || (agree(order[0]) == int(order.size()) && start_for(order[0]).offset >= 0))
-      return mark_late_reads();
+   if (components.empty() || (num_in_place(components[0]) == int(components.size()) &&
+                              start_for(components[0]).offset >= 0))
+      return mark_reads();
 
-   // The run's own web is followed through the merges by a member that takes no register.
-   const Value marker = f_.add_value(f_[run[order[0]]].file);
-   webs_.put(marker, {webs_.add(static_cast<int>(run.size())), 0}, {});
+   // A merge may move the new web into another. This value is never live, and marks where it went.
+   const Value marker = f_.add_value(f_[vector[components[0]]].reg_class);
+   webs_.put(marker, {webs_.add(static_cast<int>(vector.size())), 0}, {});
    const auto wanted = [&](uint32_t i) {
-      return Place{f_[marker].group, f_[marker].offset + static_cast<int>(i)};
+      return Location{f_[marker].web, f_[marker].offset + static_cast<int>(i)};
    };
-   std::ranges::stable_sort(order, std::greater(), agree);
-   for (const uint32_t i : order) {
-      if (!f_[run[i]].group) {
-         if (webs_[wanted(i)].is_free(ranges_[run[i]]))
-            webs_.put(run[i], wanted(i), ranges_[run[i]]);
-      } else if (leaves_room(run, start_for(i), gap) &&
-                 webs_.can_merge(wanted(i), place_of(run[i]), LateReads::Avoid)) {
-         webs_.merge(wanted(i), place_of(run[i]));
+   std::ranges::stable_sort(components, std::greater(), num_in_place);
+   for (const uint32_t i : components) {
+      if (!f_[vector[i]].web) {
+         if (webs_[wanted(i)].is_free(ranges_[vector[i]]))
+            webs_.put(vector[i], wanted(i), ranges_[vector[i]]);
+      } else if (can_hold_vector(vector, start_for(i), point) &&
+                 webs_.can_merge(wanted(i), location_of(vector[i]), AsyncReads::Avoid)) {
+         webs_.merge(wanted(i), location_of(vector[i]));
       }
    }
-   for (const uint32_t i : order) {
-      if (place_of(run[i]) != wanted(i))
-         copy_into(run[i], wanted(i), block, gap);
+   for (const uint32_t i : components) {
+      if (location_of(vector[i]) != wanted(i))
+         replace_with_copy(vector[i], wanted(i), block, point);
    }
-   mark_late_reads();
+   mark_reads();
 }
 
-/// The instruction overwrites these operands, so they are always copies.
-void Coalescer::bind_tied(Run& run, Place first, BlockId block, uint32_t gap)
+/// The instruction overwrites a tied source with its results, so it always gets a copy.
+void Coalescer::copy_tied_source(Vector& vector, Location first, BlockId block, uint32_t point)
 {
-   for (int i = 0; i < std::ssize(run); ++i) {
-      if (run[i])
-         copy_into(run[i], {first.group, first.offset + i}, block, gap);
+   for (int i = 0; i < std::ssize(vector); ++i) {
+      if (vector[i])
+         replace_with_copy(vector[i], {first.web, first.offset + i}, block, point);
    }
 }
 
-/// Making a constant again costs as much as a move, and waits for nothing.
+/// A constant is rematerialized instead. That costs as much as a move, and depends on nothing.
 Value Coalescer::copy(Value source, BlockId block)
 {
-   const Value result = f_.add_value(f_[source].file);
+   const Value result = f_.add_value(f_[source].reg_class);
    const InstrId def = f_[source].def;
    if (f_.is_rematerializable(source)) {
       f_.clone(def, result, block);
-      cloned_ = true;
+      rematerialized_ = true;
    } else {
       f_.add_move(result, source, block, def ? f_[def].line : 0);
    }
    return result;
 }
 
-/// Replaces `value` by a copy that holds `place` only in `gap`.
-void Coalescer::copy_into(Value& value, Place place, BlockId block, uint32_t gap)
+/// The copy occupies `location` only at `point`.
+void Coalescer::replace_with_copy(Value& value, Location location, BlockId block, uint32_t point)
 {
    value = copy(value, block);
-   copies_.push_back({gap, f_[value].def});
-   webs_.put(value, place, std::array{Segment{gap, gap + 1}});
+   copies_.push_back({point, f_[value].def});
+   webs_.put(value, location, std::array{Segment{point, point + 1}});
 }
 
-void Coalescer::bind_runs(BlockId block)
+void Coalescer::coalesce_sources(BlockId block)
 {
-   uint32_t gap = ranges_.start(block);
+   uint32_t point = ranges_.start(block);
    for (const InstrId id : f_[block].instrs) {
-      for (unsigned source = 0; source < Instr::max_runs; ++source) {
+      for (unsigned source = 0; source < Instr::max_sources; ++source) {
          const bool tied = source == 1 && f_[id].is_tied();
-         if ((f_[id].run_length[source] < 2 && !tied) || f_[id].macro == Macro::ArrayEnd)
+         if ((f_[id].source_length[source] < 2 && !tied) || f_[id].macro == Macro::ArrayEnd)
             continue;
-         Run run(f_.run(f_[id], source));
+         Vector vector(f_.source(f_[id], source));
          if (tied)
-            bind_tied(run, ensure_place(f_.defs(f_[id])[0]), block, gap);
+            copy_tied_source(vector, ensure_web(f_.defs(f_[id])[0]), block, point);
          else
-            bind(run, block, gap, reads_late(f_[id].info()));
-         std::ranges::copy(run, f_.uses(f_[id]).begin() + Function::run_start(f_[id], source));
+            coalesce_vector(vector, block, point, reads_asynchronously(f_[id].info()));
+         std::ranges::copy(vector,
+                           f_.uses(f_[id]).begin() + Function::source_start(f_[id], source));
       }
-      ++gap;
+      ++point;
    }
    if (block == f_.last_block())
-      bind_results(gap);
+      coalesce_outputs(point);
    insert_copies(block);
 }
 
-/// A colour that goes to several attachments is read from the same registers by all.
-void Coalescer::bind_results(uint32_t gap)
+/// When one colour goes to several attachments in a row, they all read the same registers.
+void Coalescer::coalesce_outputs(uint32_t point)
 {
-   Run previous;
-   const Run* bound = nullptr;
-   for (Result& result : f_.results) {
-      if (bound && std::ranges::equal(result.values, previous)) {
-         result.values = *bound;
-      } else if (result.values.size() > 1) {
-         previous = result.values;
-         bind(result.values, f_.last_block(), gap, false);
-         bound = &result.values;
+   Vector previous;
+   const Vector* coalesced = nullptr;
+   for (ShaderOutput& output : f_.outputs) {
+      if (coalesced && std::ranges::equal(output.values, previous)) {
+         output.values = *coalesced;
+      } else if (output.values.size() > 1) {
+         previous = output.values;
+         coalesce_vector(output.values, f_.last_block(), point, false);
+         coalesced = &output.values;
       }
    }
 }
@@ -229,8 +261,8 @@ void Coalescer::insert_copies(BlockId block)
       return;
    const std::vector<InstrId> old = std::exchange(f_[block].instrs, {});
    auto next = old.begin();
-   for (const auto [gap, instr] : copies_) {
-      const auto until = old.begin() + (gap - ranges_.start(block));
+   for (const auto [point, instr] : copies_) {
+      const auto until = old.begin() + (point - ranges_.start(block));
       f_[block].instrs.insert(f_[block].instrs.end(), std::exchange(next, until), until);
       f_[block].instrs.push_back(instr);
    }
@@ -241,28 +273,28 @@ void Coalescer::insert_copies(BlockId block)
 void Coalescer::merge_phis(BlockId block)
 {
    for (const Phi& phi : f_[block].phis) {
-      // The last source of a loop's phi is the one that comes round every time.
+      // A loop's back edge is its last. That source goes first, as its move would run most often.
       for (uint32_t edge = phi.sources.size(); edge--;) {
-         const Place own = ensure_place(phi.def);
+         const Location own = ensure_web(phi.def);
          const Value source = phi.sources[edge];
-         if (source && webs_.can_merge(own, ensure_place(source), LateReads::Ignore))
-            webs_.merge(own, place_of(source));
+         if (source && webs_.can_merge(own, ensure_web(source), AsyncReads::Ignore))
+            webs_.merge(own, location_of(source));
       }
    }
 }
 
+/// Appends to the block a move for each phi source that could not be merged with its phi.
 void Coalescer::copy_phi_sources(BlockId block)
 {
-   if (f_[block].successors.size() != 1)
-      return;
+   assert(f_[block].successors.size() == 1 && "an edge to a phi is never critical");
    const unsigned edge = f_.edge_index(block);
-   const auto number = [](Place place) { return uint64_t{place.group.index} << 8 | place.offset; };
+   const auto number = [](Location at) { return uint64_t{at.web.index} << 8 | at.offset; };
    std::vector<Phi*> phis;
    std::vector<ParallelCopy> copies;
    for (Phi& phi : f_[f_[block].successors[0]].phis) {
-      if (phi.sources[edge] && place_of(phi.sources[edge]) != place_of(phi.def)) {
+      if (phi.sources[edge] && location_of(phi.sources[edge]) != location_of(phi.def)) {
          phis.push_back(&phi);
-         copies.push_back({number(place_of(phi.def)), number(place_of(phi.sources[edge]))});
+         copies.push_back({number(location_of(phi.def)), number(location_of(phi.sources[edge]))});
       }
    }
    for (const CopyStep step : sequence_copies(copies)) {
@@ -270,19 +302,20 @@ void Coalescer::copy_phi_sources(BlockId block)
       source = copy(source, block);
       f_[block].instrs.push_back(f_[source].def);
       if (!step.to_temporary)
-         webs_.put(source, place_of(phis[step.copy]->def), {});
+         webs_.put(source, location_of(phis[step.copy]->def), {});
    }
 }
 
 void Coalescer::run()
 {
-   group_definitions();
+   add_defined_vectors();
    std::vector<BlockId> joins;
    for (const BlockId block : f_.blocks.keys()) {
-      bind_runs(block);
+      coalesce_sources(block);
       if (!f_[block].phis.empty())
          joins.push_back(block);
    }
+   // One merge can rule out another, so the phis of inner loops choose first.
    std::ranges::stable_sort(joins, std::greater(), [&](BlockId b) { return f_[b].loop_depth; });
    for (const BlockId block : joins)
       merge_phis(block);
@@ -290,9 +323,9 @@ void Coalescer::run()
       for (const BlockId predecessor : f_[block].predecessors)
          copy_phi_sources(predecessor);
    }
-   for (const GroupId group : f_.groups.keys())
-      f_.groups[group].length = webs_.length(group);
-   if (cloned_)
+   for (const WebId web : f_.webs.keys())
+      f_.webs[web].length = webs_.length(web);
+   if (rematerialized_)
       remove_dead_code(f_);
 }
 

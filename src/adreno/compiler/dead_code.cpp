@@ -1,4 +1,5 @@
-// Selection makes a value in every form that might be wanted. This keeps those that were.
+// Dead code elimination. Selection relies on it: when it folds an instruction into a use, or
+// repeats one at another width, it leaves the original behind in case something else needs it.
 
 #include "adreno/compiler/passes.h"
 #include "util/bit_set.h"
@@ -29,8 +30,8 @@ BitSet needed_values(const Function& function)
             need(function.uses(function[id]));
       }
    }
-   for (const Result& result : function.results)
-      need(result.values);
+   for (const ShaderOutput& output : function.outputs)
+      need(output.values);
 
    while (!pending.empty()) {
       const Value value = pending.back();
@@ -43,7 +44,7 @@ BitSet needed_values(const Function& function)
    return needed;
 }
 
-void drop_unread(std::span<Value> values, const BitSet& needed)
+void drop_unused(std::span<Value> values, const BitSet& needed)
 {
    for (Value& value : values) {
       if (value && !needed.contains(value.index))
@@ -51,27 +52,27 @@ void drop_unread(std::span<Value> values, const BitSet& needed)
    }
 }
 
-/// A sample writes any of its channels, and a load the first so many.
+/// A sample can leave out any of its components. A load can leave out only its last ones.
 void trim_results(Function& function, Instr& instr, const BitSet& needed)
 {
    const std::span<Value> defs = function.defs(instr);
-   if (instr.info().category == 5 || instr.macro == Macro::Ballot) {
-      drop_unread(defs, needed);
+   if (instr.info().category == isa::cat::texture || instr.macro == Macro::Ballot) {
+      drop_unused(defs, needed);
    } else if (instr.code.count > 1 && instr.writes.empty()) {
       while (!needed.contains(defs[instr.code.count - 1].index))
          defs[--instr.code.count] = {};
    }
 }
 
-/// The hardware may overwrite the register of a gap in an input's mask, so no other input can go
-/// there. The unread values before the last one that is read stay, to hold those registers.
-void trim_input(Input& input, const BitSet& needed)
+/// Drops the unused components after the last used one. Unused components before it stay, to keep
+/// other inputs out of their registers: the hardware may write those even if the mask omits them.
+void trim_input(ShaderInput& input, const BitSet& needed)
 {
    uint8_t mask = 0;
    for (uint32_t i = 0; i < input.values.size(); ++i)
       mask |= (input.values[i] && needed.contains(input.values[i].index)) << i;
-   drop_unread(std::span(input.values).subspan(std::bit_width(mask)), needed);
-   if (input.kind == Input::Kind::Prefetch)
+   drop_unused(std::span(input.values).subspan(std::bit_width(mask)), needed);
+   if (input.kind == ShaderInput::Kind::Prefetch)
       input.prefetch.mask = mask;
 }
 
@@ -95,10 +96,10 @@ void remove_dead_code(Function& function)
          return false;
       });
    }
-   std::erase_if(function.inputs, [&](Input& input) {
-      if (input.fixed_base != Group::anywhere)
+   std::erase_if(function.inputs, [&](ShaderInput& input) {
+      if (input.fixed_base != Web::anywhere)
          return false;
-      if (input.kind != Input::Kind::Preload)
+      if (input.kind != ShaderInput::Kind::Preload)
          trim_input(input, needed);
       return !any_needed(input.values);
    });

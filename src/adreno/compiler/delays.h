@@ -1,10 +1,11 @@
-// How long a reader must wait for a result. The scheduler and the pass that adds nops and sync
-// flags both ask here, so what the first hides is what the second would have charged.
+// The timing model: how long a use must wait for a result. The scheduler and the pass that adds
+// nops and sync flags both ask here, so the first hides exactly the waits that the second would
+// add. docs/adreno/scheduling.md sections 2 and 3 have the hardware's rules.
 
 #pragma once
 
-#include "adreno/isa/opcode_info.h"
-#include "halfpipe/pipeline.h"
+#include "adreno/isa/latency.h"
+#include "adreno/nir/target.h"
 
 namespace halfpipe::adreno {
 
@@ -14,49 +15,44 @@ constexpr int longest_delay = 6;
 /// Whether the result is awaited by counting slots, and not by a flag.
 inline bool is_alu(const isa::OpcodeInfo& info)
 {
-   return info.category >= 1 && info.category <= 3;
+   return info.category >= isa::cat::move && info.category <= isa::cat::alu3;
 }
 
-/// The slots between an ALU instruction and one that reads its result as source `source`. Only an
-/// ALU reader of an ordinary register, at the width that was written, has the result forwarded.
-inline int delay_slots(const isa::OpcodeInfo& reader, unsigned source, bool forwardable)
+/// The delay slots between an ALU instruction and one that uses its result as source `source`. The
+/// delay is shorter if the result is forwarded. That takes an ALU instruction as the user, and a
+/// `forwardable` operand: an ordinary register, read at the width at which it was written.
+inline int delay_slots(const isa::OpcodeInfo& user, unsigned source, bool forwardable)
 {
    constexpr int late_read = 2;
-   if (!is_alu(reader))
+   if (!is_alu(user))
       return longest_delay;
    return (forwardable ? forwarded_delay : longest_delay) -
-          (source == 2 && reader.late_third_source ? late_read : 0);
+          (source == 2 && user.late_third_source ? late_read : 0);
 }
 
-/// Whether it reads its sources at some later time, so that overwriting one needs (ss).
-inline bool reads_late(const isa::OpcodeInfo& info)
+/// Whether it reads its sources some time after it issues, so that overwriting one needs (ss).
+inline bool reads_asynchronously(const isa::OpcodeInfo& info)
 {
-   return info.category >= 4 && info.category <= 6;
+   return info.category >= isa::cat::special_function && info.category <= isa::cat::memory;
 }
 
 /// Categories 5 and 6 have no (ss) bit, and that of category 7 is not known to work.
 inline bool takes_ss(const isa::OpcodeInfo& info)
 {
-   return info.category <= 4;
+   return info.category <= isa::cat::special_function;
 }
 
-constexpr int ss_latency = 10;
-
-/// An estimate of the cycles until a flag passes, for a result that ends at component `extent`.
-/// Waves of 128 issue at half the rate, so fewer of their instructions cover the same time.
-inline int flag_latency(isa::Opcode opcode, int extent, Stage stage)
+/// Estimates the cycles until a result has arrived. `components` counts up to the last one written.
+inline int sync_latency(isa::Opcode opcode, int components, Stage stage)
 {
-   const isa::OpcodeInfo& info = isa::info(opcode);
-   if (info.wait != isa::Wait::Sy)
-      return info.wait == isa::Wait::Ss ? ss_latency : 0;
-   const int one_wave = info.category == 5           ? 49 + 2 * extent + (extent > 2 ? 7 : 0)
-                        : opcode == isa::Opcode::ldc ? 18 + 4 * extent
-                                                     : 109 + extent;
-   if (stage == Stage::Vertex)
-      return one_wave;
-   return info.category == 5           ? 28 + extent + (extent > 2 ? 7 : 0)
-          : opcode == isa::Opcode::ldc ? 10 + 4 * extent
-                                       : 86 + extent / 2;
+   switch (isa::info(opcode).wait) {
+   case isa::Wait::None: return 0;
+   case isa::Wait::Ss: return isa::ss_cycles;
+   case isa::Wait::Sy: break;
+   }
+   const isa::SyLatencies& latencies =
+      has_wide_waves(stage) ? isa::double_wave_latencies : isa::single_wave_latencies;
+   return static_cast<int>(latencies.of(opcode, components));
 }
 
 } // namespace halfpipe::adreno

@@ -1,51 +1,70 @@
-// The hardware has no interlocks. This pass follows what is outstanding along every path, round
-// loops until nothing changes, and gives each instruction the nops and sync flags that it needs.
+// Adds the nops and sync flags without which an instruction would read a stale register. The
+// hardware has no interlocks, so the code is correct only after this pass.
 //
-// A flag waits for everything of its kind, so one that stands after a later producer waits for
-// that too. Where an earlier instruction could have carried it for nothing, it goes there instead.
+// There are two kinds of *hazard*. An ALU result is ready after a fixed number of *delay slots*,
+// which other instructions or nops must fill. Any other result takes an unknown time, and is
+// *outstanding* until an instruction waits for it with a *sync flag*, (ss) or (sy). An asynchronous
+// read of a source is outstanding too, and overwriting that source needs (ss).
+//
+//    add.f r0.x, r1.x, r1.y               add.f r0.x, r1.x, r1.y
+//    rcp r0.y, r0.x               ->      (rpt5)nop
+//    mul.f r0.z, r0.y, r1.x               rcp r0.y, r0.x
+//                                         (ss)mul.f r0.z, r0.y, r1.x
+//
+// This is a forward data-flow analysis. The invariant is that the state at a line includes every
+// hazard that is open on any path to it. The pass sweeps the code until no loop header gains one.
+//
+// A flag waits for everything outstanding of its kind, including results that its instruction does
+// not need. So where a flag would stall for those, it moves up to a line at which it is free:
+//
+//    rcp a, x
+//    ...                    long enough for a to arrive
+//    (ss)rcp b, y           the flag is free here,
+//    mul.f c, a, a          but here it would wait for b
 
-#include "adreno/compiler/code.h"
+#include "adreno/compiler/assembly.h"
 #include "adreno/compiler/delays.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::adreno {
 namespace {
 
 using isa::Wait;
 
-/// For each of its registers. One that is not per-fiber always counts as full.
-unsigned units_in(Extent extent)
+/// Shared, address and predicate registers always count as full.
+unsigned units_per_register(RegisterRange range)
 {
-   return extent.half && extent.first < isa::reg::first_shared ? 1 : 2;
+   return range.half && range.first < isa::reg::first_shared ? 1 : 2;
 }
 
-/// Calls `visit(first, count)` for the halves that an extent covers.
+/// Calls `visit(first, count)` with the units of each register in the range.
 template <typename Visit>
-void for_each_register(Extent extent, Visit visit)
+void for_each_register(RegisterRange range, Visit visit)
 {
-   const unsigned units = units_in(extent);
-   for (unsigned i = 0; i < extent.count; ++i) {
-      if (i >= 4 || !(extent.skipped >> i & 1))
-         visit((extent.first + i) * units, units);
+   const unsigned units = units_per_register(range);
+   for (unsigned i = 0; i < range.count; ++i) {
+      if (i >= 4 || !(range.skipped >> i & 1))
+         visit((range.first + i) * units, units);
    }
 }
 
-/// A set of halves of any register.
-class Units {
+/// A set of register units. Unlike RegisterSet, it reaches shared, address and predicate registers.
+class UnitSet {
 public:
-   void add(Extent extent)
+   void add(RegisterRange range)
    {
-      for_each_register(extent, [&](unsigned first, unsigned count) {
+      for_each_register(range, [&](unsigned first, unsigned count) {
          words_[first / 64] |= uint64_t{2 * count - 1} << first % 64;
          any_ = true;
       });
    }
-   bool overlaps(Extent extent) const
+   bool overlaps(RegisterRange range) const
    {
       bool found = false;
       if (any_) {
-         for_each_register(extent, [&](unsigned first, unsigned count) {
+         for_each_register(range, [&](unsigned first, unsigned count) {
             found |= (words_[first / 64] >> first % 64 & (2 * count - 1)) != 0;
          });
       }
@@ -53,7 +72,7 @@ public:
    }
    bool empty() const { return !any_; }
    /// Returns whether any was new.
-   bool add(const Units& other)
+   bool add(const UnitSet& other)
    {
       uint64_t added = 0;
       for (size_t i = 0; other.any_ && i < words_.size(); ++i) {
@@ -69,12 +88,12 @@ private:
    bool any_ = false;
 };
 
-/// What one flag would wait for.
+/// What one sync flag would wait for.
 struct Outstanding {
-   Units written;
-   Units read; ///< Only for (ss).
+   UnitSet written;
+   UnitSet read; ///< Only for (ss).
    bool barrier = false;
-   bool cached_read = false; ///< A store takes another path to memory, and could overtake it.
+   bool cached_read = false; ///< A load through the texture cache, which a store could overtake.
 
    bool empty() const { return written.empty() && read.empty() && !barrier; }
    bool add(const Outstanding& other)
@@ -87,29 +106,32 @@ struct Outstanding {
    }
 };
 
-/// The halves from `begin` up to `end`.
-struct Span {
+/// The register units from `begin` up to `end`.
+struct UnitRange {
    uint16_t begin = 0;
    uint16_t end = 0;
    bool half = false;
 
-   explicit Span(Extent extent) : half(extent.half)
+   explicit UnitRange(RegisterRange range) : half(range.half)
    {
-      begin = extent.first * units_in(extent);
-      end = begin + extent.count * units_in(extent);
+      begin = range.first * units_per_register(range);
+      end = begin + range.count * units_per_register(range);
    }
-   bool overlaps(Span other) const { return begin < other.end && other.begin < end; }
+   bool overlaps(UnitRange other) const { return begin < other.end && other.begin < end; }
 };
 
+/// An ALU result whose delay may not have passed yet.
 struct RecentWrite {
-   Span span{Extent{}};
+   UnitRange units{RegisterRange{}};
    int16_t age = 0; ///< Slots filled since.
 };
 
+/// The hazards that are open at one line.
 struct State {
    std::array<Outstanding, 2> flags; ///< (ss), then (sy).
    SmallVector<RecentWrite, 8> recent;
 
+   /// Joins another path. Returns whether that added a hazard.
    bool add(const State& other)
    {
       bool changed = false;
@@ -117,8 +139,8 @@ struct State {
          changed |= flags[i].add(other.flags[i]);
       for (const RecentWrite& write : other.recent) {
          const auto covers = [&](const RecentWrite& own) {
-            return own.span.begin == write.span.begin && own.span.half == write.span.half &&
-                   own.span.end >= write.span.end && own.age <= write.age;
+            return own.units.begin == write.units.begin && own.units.half == write.units.half &&
+                   own.units.end >= write.units.end && own.age <= write.age;
          };
          if (std::ranges::none_of(recent, covers)) {
             recent.push_back(write);
@@ -129,24 +151,24 @@ struct State {
    }
 };
 
-bool writes_shared(const Line& line)
+bool writes_shared(const AsmLine& line)
 {
    return line.code.dst.is_shared();
 }
 
-/// Jumps and plain branches are not known to fill a slot, nor is the scalar ALU.
-int slots_filled(const Line& line)
+/// Jumps, plain branches and writes to shared registers are not known to fill a delay slot.
+int slots_filled(const AsmLine& line)
 {
    using enum Opcode;
    const Opcode op = line.code.opcode;
-   if (line.info().category == 0)
+   if (line.info().category == isa::cat::flow)
       return op != jump && op != br && op != braa && op != brao;
    return is_alu(line.info()) && !writes_shared(line);
 }
 
 class Resolver {
 public:
-   Resolver(Code& code, Stage stage) : code_(code), stage_(stage) {}
+   Resolver(Assembly& assembly, Stage stage) : assembly_(assembly), stage_(stage) {}
 
    void run();
 
@@ -154,36 +176,36 @@ private:
    static constexpr unsigned ss = 0;
    static constexpr unsigned sy = 1;
 
-   /// The latest line of this block that could carry a flag without stalling.
-   struct Carrier {
-      Line* line = nullptr;
-      Outstanding since; ///< What began at it or later.
-      int countdown = 0;
+   /// Where a sync flag could move up to.
+   struct EarlySync {
+      AsmLine* line = nullptr; ///< The latest of this block at which the flag would not stall.
+      Outstanding since; ///< What began at that line or later, and so would still be outstanding.
+      int countdown = 0; ///< Estimated cycles until the flag would no longer stall.
    };
 
    bool sweep();
-   void visit(Line& line);
-   int nops_needed(const Line& line) const;
-   bool must_wait(const Line& line, const Outstanding& outstanding) const;
-   void wait(Line& line, unsigned kind);
-   void record(const Line& line);
+   void visit(AsmLine& line);
+   int nops_needed(const AsmLine& line) const;
+   bool must_wait(const AsmLine& line, const Outstanding& outstanding) const;
+   void add_sync_flag(AsmLine& line, unsigned kind);
+   void record(const AsmLine& line);
    void advance(int slots);
 
-   Code& code_;
+   Assembly& assembly_;
    Stage stage_;
    State state_;
-   std::vector<uint32_t> entry_of_; ///< For each line that is a target, its place in `entries_`.
-   std::vector<State> entries_;
-   std::array<Carrier, 2> carriers_;
+   std::vector<uint32_t> entry_of_; ///< For each line that is a target, its index in `entries_`.
+   std::vector<State> entries_;     ///< The join of all paths to such a line that have been seen.
+   std::array<EarlySync, 2> early_syncs_;
 };
 
-int Resolver::nops_needed(const Line& line) const
+int Resolver::nops_needed(const AsmLine& line) const
 {
    int needed = 0;
    for (unsigned i = 0; i < line.src.size(); ++i) {
       if (!line.src[i].count)
          continue;
-      const Span read(line.src[i]);
+      const UnitRange read(line.src[i]);
       for (const auto [written, age] : state_.recent) {
          if (read.overlaps(written)) {
             const bool forwardable = read.half == written.half && line.src[i].first < isa::reg::a0;
@@ -194,39 +216,40 @@ int Resolver::nops_needed(const Line& line) const
    return needed;
 }
 
-bool Resolver::must_wait(const Line& line, const Outstanding& outstanding) const
+bool Resolver::must_wait(const AsmLine& line, const Outstanding& outstanding) const
 {
-   const auto is_written = [&](Extent extent) { return outstanding.written.overlaps(extent); };
-   if (line.code.opcode == Opcode::end && std::ranges::any_of(code_.outputs, is_written))
+   const auto is_written = [&](RegisterRange range) { return outstanding.written.overlaps(range); };
+   if (line.code.opcode == Opcode::end && std::ranges::any_of(assembly_.outputs, is_written))
       return true;
    return outstanding.barrier || (outstanding.cached_read && line.changes_memory) ||
           std::ranges::any_of(line.src, is_written) ||
           (!line.completes_pair && (is_written(line.dst) || outstanding.read.overlaps(line.dst)));
 }
 
-void Resolver::wait(Line& line, unsigned kind)
+void Resolver::add_sync_flag(AsmLine& line, unsigned kind)
 {
-   Carrier& carrier = carriers_[kind];
+   EarlySync& early = early_syncs_[kind];
    Outstanding& outstanding = state_.flags[kind];
    const bool needs_nop = kind == ss && !takes_ss(line.info());
-   const bool is_free = carrier.countdown <= line.nops_before && (!needs_nop || line.nops_before);
-   Line* bearer = &line;
-   if (!is_free && carrier.line && !must_wait(line, carrier.since)) {
-      bearer = carrier.line;
-      outstanding = carrier.since;
+   const bool is_free = early.countdown <= line.nops_before && (!needs_nop || line.nops_before);
+   AsmLine* flagged = &line;
+   if (!is_free && early.line && !must_wait(line, early.since)) {
+      flagged = early.line;
+      outstanding = early.since;
    } else {
       outstanding = {};
-      carrier.countdown = 0;
+      early.countdown = 0;
    }
-   carrier.line = nullptr;
+   early.line = nullptr;
+   assert(!must_wait(line, outstanding));
 
    if (kind == sy) {
-      bearer->code.sy = true;
-   } else if (takes_ss(bearer->info())) {
-      bearer->code.ss = true;
+      flagged->code.sy = true;
+   } else if (takes_ss(flagged->info())) {
+      flagged->code.ss = true;
    } else {
-      bearer->ss_on_nop = true;
-      bearer->nops_before = std::max<uint8_t>(bearer->nops_before, 1);
+      flagged->ss_on_nop = true;
+      flagged->nops_before = std::max<uint8_t>(flagged->nops_before, 1);
    }
 }
 
@@ -241,18 +264,19 @@ void Resolver::advance(int slots)
    state_.recent.resize(kept - state_.recent.begin());
 }
 
-void Resolver::record(const Line& line)
+/// Adds the hazards that the line opens.
+void Resolver::record(const AsmLine& line)
 {
    const isa::OpcodeInfo& info = line.info();
    const auto note = [&](unsigned kind, auto change) {
       change(state_.flags[kind]);
-      change(carriers_[kind].since);
+      change(early_syncs_[kind].since);
    };
-   if (reads_late(info) || writes_shared(line)) {
-      for (const Extent source : line.src)
+   if (reads_asynchronously(info) || writes_shared(line)) {
+      for (const RegisterRange source : line.src)
          note(ss, [&](Outstanding& outstanding) { outstanding.read.add(source); });
    }
-   if (info.category == 7) {
+   if (info.category == isa::cat::barrier) {
       for (const unsigned kind : {ss, sy})
          note(kind, [](Outstanding& outstanding) { outstanding.barrier = true; });
    }
@@ -260,19 +284,20 @@ void Resolver::record(const Line& line)
    if (!line.dst.count)
       return;
    if (info.wait == Wait::None && !writes_shared(line))
-      return state_.recent.push_back({Span(line.dst)});
+      return state_.recent.push_back({UnitRange(line.dst)});
    const unsigned kind = info.wait == Wait::Sy ? sy : ss;
    note(kind, [&](Outstanding& outstanding) {
       outstanding.written.add(line.dst);
       outstanding.cached_read |= line.cached_read;
    });
-   carriers_[kind].countdown = flag_latency(line.code.opcode, line.dst.count, stage_);
+   early_syncs_[kind].countdown = sync_latency(line.code.opcode, line.dst.count, stage_);
 }
 
-void Resolver::visit(Line& line)
+void Resolver::visit(AsmLine& line)
 {
+   // Two waits are required whatever is outstanding: (ss) after resinfo, and both flags on shpe.
    const bool after_resinfo =
-      &line != code_.lines.data() && (&line)[-1].code.opcode == Opcode::resinfo_b;
+      &line != assembly_.lines.data() && (&line)[-1].code.opcode == Opcode::resinfo_b;
    const bool ends_preamble = line.code.opcode == Opcode::shpe;
    line.code.ss = line.code.sy = ends_preamble;
    line.ss_on_nop = false;
@@ -286,50 +311,50 @@ void Resolver::visit(Line& line)
    }
 
    for (const unsigned kind : {ss, sy}) {
-      Carrier& carrier = carriers_[kind];
+      EarlySync& early = early_syncs_[kind];
       if (!state_.flags[kind].empty() && must_wait(line, state_.flags[kind]))
-         wait(line, kind);
-      carrier.countdown = std::max(carrier.countdown - line.nops_before, 0);
-      if (carrier.countdown == 0 && (kind == sy || takes_ss(line.info()) || line.nops_before)) {
-         carrier.line = &line;
-         if (!carrier.since.empty())
-            carrier.since = {};
+         add_sync_flag(line, kind);
+      early.countdown = std::max(early.countdown - line.nops_before, 0);
+      if (early.countdown == 0 && (kind == sy || takes_ss(line.info()) || line.nops_before)) {
+         early.line = &line;
+         if (!early.since.empty())
+            early.since = {};
       }
-      carrier.countdown = std::max(carrier.countdown - 1, 0);
+      early.countdown = std::max(early.countdown - 1, 0);
    }
    record(line);
 }
 
-/// Returns whether the state at the top of some loop has grown.
+/// Returns whether the state at some loop header has grown.
 bool Resolver::sweep()
 {
    bool changed = false;
    state_ = {};
-   for (const Extent result : code_.prefetched)
+   for (const RegisterRange result : assembly_.prefetched)
       state_.flags[sy].written.add(result);
-   // The wave has one a1.x, so its readers on paths that this fiber did not take count too.
+   // A wave has only one a1.x. Its reads count even on paths that this invocation did not take.
    Outstanding wave_wide;
-   for (const Line& line : code_.lines) {
+   for (const AsmLine& line : assembly_.lines) {
       if (line.src.back().first == isa::reg::a1)
          wave_wide.read.add(line.src.back());
    }
 
-   carriers_ = {};
-   for (uint32_t here = 0; here < code_.lines.size(); ++here) {
-      Line& line = code_.lines[here];
+   early_syncs_ = {};
+   for (uint32_t here = 0; here < assembly_.lines.size(); ++here) {
+      AsmLine& line = assembly_.lines[here];
       if (line.is_target || line.code.jp) {
          State& entry = entries_[entry_of_[here]];
          entry.add(state_);
          state_ = entry;
          state_.flags[ss].add(wave_wide);
-         carriers_ = {};
+         early_syncs_ = {};
       }
       visit(line);
       if (!line.target)
          continue;
-      const uint32_t target = code_.labels[line.target];
+      const uint32_t target = assembly_.labels[line.target];
       changed |= entries_[entry_of_[target]].add(state_) && target <= here;
-      carriers_ = {};
+      early_syncs_ = {};
       if (line.code.opcode == Opcode::jump)
          state_ = {};
    }
@@ -338,10 +363,10 @@ bool Resolver::sweep()
 
 void Resolver::run()
 {
-   entry_of_.resize(code_.lines.size());
+   entry_of_.resize(assembly_.lines.size());
    uint32_t count = 0;
-   for (size_t i = 0; i < code_.lines.size(); ++i) {
-      if (code_.lines[i].is_target || code_.lines[i].code.jp)
+   for (size_t i = 0; i < assembly_.lines.size(); ++i) {
+      if (assembly_.lines[i].is_target || assembly_.lines[i].code.jp)
          entry_of_[i] = count++;
    }
    entries_.resize(count);
@@ -351,9 +376,9 @@ void Resolver::run()
 
 } // namespace
 
-void resolve_hazards(Code& code, Stage stage)
+void resolve_hazards(Assembly& assembly, Stage stage)
 {
-   Resolver(code, stage).run();
+   Resolver(assembly, stage).run();
 }
 
 } // namespace halfpipe::adreno

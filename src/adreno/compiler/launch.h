@@ -15,7 +15,8 @@ RegisterSet input_registers(const Function& function);
 /// Gives `function` the inputs of `allocated`, in the same registers.
 void copy_inputs(const Function& allocated, Function& function);
 
-/// Prefetches need the pixel's barycentrics in r0.x, and a fetch to carry (ei).
+/// Adds what the hardware requires of a function with prefetches. The pixel's barycentrics must be
+/// in r0.x, and there must be a varying fetch to carry (ei).
 void support_prefetches(Function& function);
 
 } // namespace halfpipe::adreno

@@ -1,4 +1,20 @@
-// Where values are alive. Both analyses cost the sum of the live ranges, not blocks times values.
+// Where each value is live, that is, where it has been defined and may still be used. The
+// coalescer and the allocator let two values share a register only if they are never live together.
+//
+// A *program point* is a position between two instructions, or at either end of a block. Points are
+// numbered through the whole function. A value's *live range* is the set of points at which it
+// needs its register, stored as half-open segments:
+//
+//                      point   live
+//                        0
+//    a = mov 1           1     a                 a: [1, 3)
+//    b = mov 2           2     a b               b: [2, 3)
+//    c = add a b         3     c                 c: [3, 4)
+//
+// A range ends before the point that follows the last use, so c may take the register of a or b. An
+// unused result is still written, so it is live at one point.
+//
+// Both analyses take time in proportion to the sum of the live ranges, not to blocks times values.
 
 #pragma once
 
@@ -7,8 +23,8 @@
 
 namespace halfpipe::adreno {
 
-/// The values that cross each block's boundaries. A phi's source is live out of its predecessor,
-/// and neither it nor the phi is live into the phi's block.
+/// The values that cross each block's boundaries. A phi's use of a source counts as a use at the
+/// end of the predecessor. The phi is defined at the start of its own block, so it is not live-in.
 class Liveness {
 public:
    using Values = SmallVector<Value, 14>;
@@ -23,26 +39,25 @@ private:
    IdVector<BlockId, Values> out_;
 };
 
-/// The gaps from `begin` up to `end`. Gap `n` follows instruction `n`, counting through the whole
-/// function, and each block has one more before its first instruction.
+/// The program points from `begin` up to, but not including, `end`.
 struct Segment {
    uint32_t begin = 0;
    uint32_t end = 0;
 };
 
-/// The gaps in which each value holds its register, for the present order of the instructions.
+/// The live range of each value. It holds only for the present order of the instructions.
 class LiveRanges {
 public:
    LiveRanges(const Function& function, const Liveness& liveness);
 
-   uint32_t gaps() const { return gaps_; }
-   /// The gap before the first instruction.
+   uint32_t num_points() const { return points_; }
+   /// The point before the block's first instruction.
    uint32_t start(BlockId block) const { return starts_[block]; }
    /// In rising order. Empty for a value that nothing defines.
    std::span<const Segment> operator[](Value value) const { return segments_[value.index]; }
 
 private:
-   uint32_t gaps_ = 0;
+   uint32_t points_ = 0;
    IdVector<BlockId, uint32_t> starts_;
    Buckets<Segment> segments_;
 };

@@ -15,9 +15,9 @@ InstrId Function::add(const Draft& draft, BlockId block)
          values[def].block = block;
       }
    }
-   for (unsigned i = 0; i < Instr::max_runs; ++i) {
-      instr.run_length[i] = draft.runs[i].size();
-      for (const Value use : draft.runs[i])
+   for (unsigned i = 0; i < Instr::max_sources; ++i) {
+      instr.source_length[i] = draft.sources[i].size();
+      for (const Value use : draft.sources[i])
          operands.push_back(use);
    }
    if (draft.address)
@@ -42,7 +42,7 @@ InstrId Function::clone(InstrId original, Value def, BlockId block)
 InstrId Function::add_move(Value def, Value source, BlockId block, uint32_t line)
 {
    Draft draft = move_draft(def, is_half(def));
-   draft.runs[0] = {source};
+   draft.sources[0] = {source};
    draft.line = line;
    return add(draft, block);
 }

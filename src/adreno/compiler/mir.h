@@ -1,7 +1,11 @@
-// The machine IR: Adreno instructions on scalar SSA values. docs/backend.md describes its life.
+// The machine IR: Adreno instructions on scalar SSA values. docs/backend.md describes its passes.
 //
-// An instruction holds the machine instruction that it will become. Wherever that names a register,
-// the instruction has a run of values, which must end up in consecutive registers.
+// Each Instr holds the machine instruction that it will become, complete but for its registers. In
+// place of a register operand it has a *vector*: one or more values that must end up in consecutive
+// registers. Here the sample has a source vector of two values, and a result vector of four:
+//
+//    %2 = add.f %0 c[4]
+//    (%3 %4 _ _) = sam (%2 %1)
 
 #pragma once
 
@@ -12,6 +16,8 @@
 #include "util/id.h"
 #include "util/small_vector.h"
 
+#include <cassert>
+
 namespace halfpipe::adreno {
 
 using isa::Opcode;
@@ -20,45 +26,50 @@ using isa::Operand;
 using Value = Id<struct MachineValueTag>;
 using InstrId = Id<struct InstrTag>;
 using BlockId = Id<struct MachineBlockTag>;
-using GroupId = Id<struct GroupTag>;
+using WebId = Id<struct WebTag>;
 
-/// Values in consecutive registers. One that is none leaves its register free for others.
-using Run = SmallVector<Value, 4>;
+using ValueList = SmallVector<Value, 4>;
+/// Values in consecutive registers. An entry may be none, which leaves that register to others.
+using Vector = ValueList;
 
-enum class File : uint8_t {
+enum class RegClass : uint8_t {
    Full,
    Half,
    Fixed, ///< A predicate or an address register, which the allocator does not choose.
 };
 
-constexpr File file_of(bool half)
+constexpr RegClass class_of(bool half)
 {
-   return half ? File::Half : File::Full;
+   return half ? RegClass::Half : RegClass::Full;
 }
 
-/// Room in the merged register file is counted in halves.
-constexpr int units_of(File file)
+/// Half and full registers overlay each other, so both are counted in *register units* of 16 bits.
+/// Half register n is unit n, and full register n is units 2n and 2n + 1.
+constexpr int units_of(RegClass reg_class)
 {
-   return file == File::Full ? 2 : file == File::Half ? 1 : 0;
+   return reg_class == RegClass::Full ? 2 : reg_class == RegClass::Half ? 1 : 0;
 }
 
-constexpr int units_per_vec4 = 8;
+constexpr int registers_per_vec4 = 4;
+constexpr int units_per_vec4 = registers_per_vec4 * units_of(RegClass::Full);
 
-/// Shared registers are not allocated. They hold the workgroup id, and what passes between fibers.
+/// Shared registers, which a wave has once for all its invocations, are not allocated. These hold
+/// the workgroup id, and the values that subgroup operations pass between invocations.
 constexpr uint8_t workgroup_id_register = isa::reg::first_shared;
 constexpr uint8_t exchange_register = workgroup_id_register + 4;
 
 struct ValueInfo {
-   File file = File::Full;
-   uint8_t reg = 0;    ///< Once allocated, or from the start in File::Fixed.
-   uint8_t offset = 0; ///< From the first register of `group`.
-   GroupId group;      ///< None if the value may go anywhere.
+   RegClass reg_class = RegClass::Full;
+   uint8_t reg = 0;    ///< Set by the allocator, or from the start in RegClass::Fixed.
+   uint8_t offset = 0; ///< From the first register of `web`.
+   WebId web;          ///< None if the value may take any register.
    InstrId def;        ///< None for a phi and for an input.
    BlockId block;
 };
 
-/// Values that the allocator places together. Those at one offset take turns in one register.
-struct Group {
+/// Values that the allocator places together, each at its offset from the web's base register.
+/// Values at the same offset share a register, and are never live at the same time. See webs.h.
+struct Web {
    static constexpr int anywhere = -1;
 
    uint8_t length = 0;
@@ -66,7 +77,7 @@ struct Group {
    int16_t last_base = isa::reg::first_shared; ///< The highest register that it may start at.
 };
 
-/// What the scheduler keeps accesses to in order.
+/// The kinds of memory. The scheduler keeps each write in order with all accesses of its kind.
 enum class Memory : uint8_t {
    Global = 1 << 0, ///< Buffers and images too.
    Shared = 1 << 1,
@@ -81,43 +92,45 @@ HALFPIPE_FLAG_OPERATORS(Memory)
 /// An instruction that stays whole until its registers are known, and then becomes none or several.
 enum class Macro : uint8_t {
    None,
-   ArrayBegin, ///< Defines every element of `array`, so that its registers are taken.
-   ArrayEnd,   ///< Uses them, likewise.
+   ArrayBegin, ///< Defines every element of `array`, which reserves their registers.
+   ArrayEnd,   ///< Uses every element, which keeps them reserved until here.
    ArrayLoad,  ///< A move whose source counts from the first register of `array`.
    ArrayStore, ///< A move whose destination does.
    Elect,
    Vote, ///< `code` is the bany or ball.
    Ballot,
-   ReadFirst,      ///< Of the fibers for which the second source holds, if there is one.
+   ReadFirst,      ///< A second source, if any, is a predicate that selects the invocations.
    FineDerivative, ///< Issued twice, the second time with .p.
    QuadGradients,  ///< samgq outside the stages that have it: samgp0 to samgp3.
-   KillAndLeave,   ///< A kill, and a branch that takes the killed fibers to the end.
+   KillAndExit,    ///< A kill, and a branch that takes the killed invocations to the end.
 };
 
 struct Instr {
-   static constexpr unsigned max_runs = 3;
+   static constexpr unsigned max_sources = 3;
 
    isa::Instruction code;
    Macro macro = Macro::None;
    Memories reads;
    Memories writes;
    uint8_t num_defs = 0;
-   /// The runs of the sources, and after them the address register if the instruction reads one.
+   /// Counts the values of all sources, and after them the address register if one is read.
    uint8_t num_uses = 0;
-   std::array<uint8_t, max_runs> run_length{}; ///< For each of code.src; 0 if it names no value.
-   uint32_t operands = 0;                      ///< Into Function::operands: defs, then uses.
+   std::array<uint8_t, max_sources>
+      source_length{};    ///< For each of code.src; 0 if it names no value.
+   uint32_t operands = 0; ///< Into Function::operands: defs, then uses.
    uint32_t array = 0;
    uint32_t line = 0;
 
    const isa::OpcodeInfo& info() const { return isa::info(code.opcode); }
    bool is_branch() const { return macro == Macro::None && info().has_target; }
    bool has_side_effect() const { return !writes.empty() || num_defs == 0; }
-   /// Whether it is several instructions, of which the later read the sources again.
+   /// Whether it writes a result before it has finished reading, so that no result may take the
+   /// register of a source. Such a macro becomes several instructions with the same sources.
    bool writes_early() const
    {
       return macro == Macro::FineDerivative || macro == Macro::QuadGradients;
    }
-   /// Whether its second source run must lie in the registers of its results.
+   /// Whether its second source must lie in the registers of its results.
    bool is_tied() const
    {
       return code.opcode == Opcode::brcst_active ||
@@ -129,18 +142,18 @@ struct Instr {
    }
 };
 
-/// An instruction being put together.
+/// An instruction under construction. It owns its operands until Function::add() stores them.
 struct Draft : Instr {
    explicit Draft(Opcode opcode) { code.opcode = opcode; }
 
-   Run defs;
-   std::array<Run, max_runs> runs;
+   Vector defs;
+   std::array<Vector, max_sources> sources;
    Value address;
 };
 
 struct Phi {
    Value def;
-   Run sources; ///< One for each predecessor; none where any value will do.
+   ValueList sources; ///< One for each predecessor; none where the value is undefined.
 };
 
 struct Block {
@@ -149,39 +162,40 @@ struct Block {
    SmallVector<BlockId, 2> predecessors;
    SmallVector<BlockId, 2> successors; ///< Of a branch: where it goes if true, then if false.
    uint32_t loop_depth = 0;
-   bool unconditional = false; ///< Every fiber runs it, exactly once.
-   bool divergent = false;     ///< Its branch may part the fibers of a wave.
+   bool unconditional = false; ///< Every invocation runs it, exactly once.
+   bool divergent = false; ///< The invocations of a wave may take different sides of its branch.
 };
 
 /// Registers that the hardware fills before the first instruction.
-struct Input {
+struct ShaderInput {
    enum class Kind : uint8_t { Preload, Attribute, Prefetch };
 
    Kind kind = Kind::Preload;
    Preload::Kind preload{};
    uint8_t location = 0;
    Prefetch prefetch;
-   Run values;
-   int fixed_base = Group::anywhere;
+   Vector values;
+   int fixed_base = Web::anywhere;
 };
 
-/// Registers that the hardware reads after the last.
-struct Result {
+/// Registers that the hardware reads after the last instruction.
+struct ShaderOutput {
    Output output;
-   Run values;
+   Vector values;
 };
 
-/// Blocks stand in the order of the code, and only a loop's back edge goes up. No edge leads from
-/// a block with two successors to one with two predecessors.
+/// Blocks are numbered in the order of the code, so only a loop's back edge leads to a lower
+/// number. There are no critical edges: a block with two successors never leads to one with two
+/// predecessors.
 struct Function {
    IdVector<BlockId, Block> blocks;
    IdVector<InstrId, Instr> instrs;
    IdVector<Value, ValueInfo> values;
-   IdVector<GroupId, Group> groups;
+   IdVector<WebId, Web> webs;
    std::vector<Value> operands;
-   std::vector<Input> inputs;
-   std::vector<Result> results; ///< Read at the end of the last block.
-   std::vector<Run> arrays;
+   std::vector<ShaderInput> inputs;
+   std::vector<ShaderOutput> outputs; ///< Read at the end of the last block.
+   std::vector<Vector> arrays;
    uint32_t private_bytes = 0;
    uint32_t loops = 0;
 
@@ -194,7 +208,7 @@ struct Function {
 
    BlockId first_block() const { return BlockId(0); }
    BlockId last_block() const { return BlockId(blocks.size() - 1); }
-   bool is_half(Value value) const { return values[value].file == File::Half; }
+   bool is_half(Value value) const { return values[value].reg_class == RegClass::Half; }
 
    // Adding an instruction invalidates these.
    std::span<Value> defs(const Instr& in) { return {operands.data() + in.operands, in.num_defs}; }
@@ -210,37 +224,39 @@ struct Function {
    {
       return {operands.data() + in.operands + in.num_defs, in.num_uses};
    }
-   std::span<const Value> run(const Instr& in, unsigned source) const
+   std::span<const Value> source(const Instr& in, unsigned index) const
    {
-      return uses(in).subspan(run_start(in, source), in.run_length[source]);
+      return uses(in).subspan(source_start(in, index), in.source_length[index]);
    }
-   static unsigned run_start(const Instr& in, unsigned source)
+   /// Where a source begins in uses().
+   static unsigned source_start(const Instr& in, unsigned source)
    {
-      return (source > 0 ? in.run_length[0] : 0) + (source > 1 ? in.run_length[1] : 0);
+      return (source > 0 ? in.source_length[0] : 0) + (source > 1 ? in.source_length[1] : 0);
    }
    /// The value of a0.x or a1.x that the instruction reads, or none.
    Value address(const Instr& in) const
    {
-      const unsigned in_runs = run_start(in, 2) + in.run_length[2];
-      return in.num_uses > in_runs ? uses(in).back() : Value();
+      const unsigned in_sources = source_start(in, 2) + in.source_length[2];
+      return in.num_uses > in_sources ? uses(in).back() : Value();
    }
 
-   Value add_value(File file, int fixed_register = 0)
+   Value add_value(RegClass reg_class, int fixed_register = 0)
    {
-      return values.add({.file = file, .reg = static_cast<uint8_t>(fixed_register)});
+      return values.add({.reg_class = reg_class, .reg = static_cast<uint8_t>(fixed_register)});
    }
    /// Makes an instruction that belongs to `block`. The caller puts it in the block's list.
    InstrId add(const Draft& draft, BlockId block);
-   /// Likewise a copy of an instruction with one result, which defines `def` instead.
+   /// Likewise, for a copy of an instruction with one result, which defines `def` instead.
    InstrId clone(InstrId original, Value def, BlockId block);
-   /// Likewise `def = source`.
+   /// Likewise, for `def = source`.
    InstrId add_move(Value def, Value source, BlockId block, uint32_t line = 0);
 
-   /// Whether the value is a move of an immediate or a constant, which can be made anywhere.
+   /// Whether the value is a move of an immediate or a constant, and so can be recomputed anywhere.
    bool is_rematerializable(Value value) const;
    /// Which predecessor of its only successor the block is.
    unsigned edge_index(BlockId block) const
    {
+      assert(blocks[block].successors.size() == 1);
       return blocks[blocks[block].successors[0]].predecessors.index_of(block);
    }
 };
@@ -248,14 +264,14 @@ struct Function {
 /// A mov that copies bits. Its source is yet to be set.
 Draft move_draft(Value def, bool half);
 
-/// Calls `visit(value)` for what the end of the block reads: phi sources, or the results.
+/// Calls `visit(value)` for what the end of the block uses: phi sources, or the shader's outputs.
 template <typename AnyFunction, typename Visit>
 void for_each_exit_use(AnyFunction& function, BlockId block, Visit visit)
 {
    const auto& successors = function[block].successors;
    if (block == function.last_block()) {
-      for (auto& result : function.results) {
-         for (auto& value : result.values) {
+      for (auto& output : function.outputs) {
+         for (auto& value : output.values) {
             if (value)
                visit(value);
          }
@@ -277,7 +293,7 @@ void for_each_entry_def(const Function& function, BlockId block, Visit visit)
       visit(phi.def);
    if (block != function.first_block())
       return;
-   for (const Input& input : function.inputs) {
+   for (const ShaderInput& input : function.inputs) {
       for (const Value value : input.values) {
          if (value)
             visit(value);

@@ -1,6 +1,7 @@
 #include "adreno/compiler/parallel_copy.h"
 
 #include <algorithm>
+#include <cassert>
 #include <queue>
 #include <utility>
 
@@ -17,6 +18,8 @@ std::vector<uint32_t> find_overwriters(std::span<const ParallelCopy> copies)
    for (const ParallelCopy& copy : copies)
       writers.emplace_back(copy.to, writers.size());
    std::ranges::sort(writers);
+   assert(std::ranges::adjacent_find(writers, {}, &std::pair<uint64_t, uint32_t>::first) ==
+          writers.end());
 
    std::vector<uint32_t> overwriters;
    overwriters.reserve(copies.size());
@@ -33,6 +36,7 @@ std::vector<uint32_t> find_overwriters(std::span<const ParallelCopy> copies)
 std::vector<CopyStep> sequence_copies(std::span<const ParallelCopy> copies)
 {
    std::vector<uint32_t> overwriters = find_overwriters(copies);
+   // For each copy, how many others have yet to read its destination.
    std::vector<uint32_t> readers(copies.size());
    for (const uint32_t overwriter : overwriters) {
       if (overwriter != none)

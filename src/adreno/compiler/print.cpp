@@ -4,24 +4,25 @@
 namespace halfpipe::adreno {
 namespace {
 
-/// %7 is a full value and %7h a half. One in a group adds the group and its offset there.
+/// %7 is a full value and %7h a half. %7:w2+1 lies in web 2, at offset 1.
 std::string spell(const Function& function, Value value)
 {
    if (!value)
       return "_";
    const ValueInfo& info = function[value];
-   std::string text = fmt::format("%{}{}", value.index, info.file == File::Half ? "h" : "");
-   if (info.group)
-      text += fmt::format(":g{}+{}", info.group.index, info.offset);
+   std::string text =
+      fmt::format("%{}{}", value.index, info.reg_class == RegClass::Half ? "h" : "");
+   if (info.web)
+      text += fmt::format(":w{}+{}", info.web.index, info.offset);
    return text;
 }
 
-std::string spell(const Function& function, std::span<const Value> run)
+std::string spell(const Function& function, std::span<const Value> vector)
 {
    std::string text;
-   for (const Value value : run)
+   for (const Value value : vector)
       text += (text.empty() ? "" : " ") + spell(function, value);
-   return run.size() == 1 ? text : "(" + text + ")";
+   return vector.size() == 1 ? text : "(" + text + ")";
 }
 
 std::string spell(const Operand& operand)
@@ -44,12 +45,12 @@ std::string print(const Function& function, const Instr& instr)
    text += instr.info().mnemonic;
    if (instr.macro != Macro::None)
       text += fmt::format(".macro{}", static_cast<int>(instr.macro));
-   for (unsigned i = 0; i < Instr::max_runs; ++i) {
+   for (unsigned i = 0; i < Instr::max_sources; ++i) {
       const Operand& operand = instr.code.src[i];
-      if (instr.run_length[i] || operand.kind != Operand::Kind::None) {
+      if (instr.source_length[i] || operand.kind != Operand::Kind::None) {
          text += fmt::format(" {}{}{}", operand.neg ? "-" : "", operand.abs ? "abs " : "",
-                             instr.run_length[i] ? spell(function, function.run(instr, i))
-                                                 : spell(operand));
+                             instr.source_length[i] ? spell(function, function.source(instr, i))
+                                                    : spell(operand));
       }
    }
    if (const Value address = function.address(instr))
@@ -60,7 +61,7 @@ std::string print(const Function& function, const Instr& instr)
 std::string print(const Function& function)
 {
    std::string text;
-   for (const Input& input : function.inputs)
+   for (const ShaderInput& input : function.inputs)
       text += fmt::format("input {}\n", spell(function, input.values));
    for (const BlockId id : function.blocks.keys()) {
       text += fmt::format("b{}:\n", id.index);
@@ -72,8 +73,8 @@ std::string print(const Function& function)
       for (const BlockId successor : function[id].successors)
          text += fmt::format("   -> b{}\n", successor.index);
    }
-   for (const Result& result : function.results)
-      text += fmt::format("result {}\n", spell(function, result.values));
+   for (const ShaderOutput& output : function.outputs)
+      text += fmt::format("output {}\n", spell(function, output.values));
    return text;
 }
 

@@ -8,27 +8,31 @@ namespace halfpipe::adreno {
 namespace {
 
 using isa::Wait;
-using Edge = Dependences::Edge;
+using Edge = DependenceGraph::Edge;
 using Priority = ListScheduler::Priority;
 
+/// The write slot of a value whose delay has certainly passed.
 constexpr int long_ago = -1000;
+/// A result that only later blocks use should still start early, though it is less urgent than one
+/// that this block waits for. Its latency, divided by this, counts towards its height.
+constexpr int later_block_discount = 2;
 
 } // namespace
 
-Scheduler::Scheduler(const Function& function, const Dependences& graph, const Order& lean,
-                     Stage stage)
-   : f_(function), g_(graph), lean_(lean), timings_(graph.size()), list_(graph, timings_),
-     meter_(graph), outcomes_(function.blocks.size()), result_{.order = lean},
-     end_slots_(function.blocks.size())
+Scheduler::Scheduler(const Function& function, const DependenceGraph& graph,
+                     const Order& base_order, Stage stage)
+   : f_(function), g_(graph), base_order_(base_order), timings_(graph.size()),
+     list_(graph, timings_), meter_(graph), block_results_(function.blocks.size()),
+     result_{.order = base_order}, end_slots_(function.blocks.size())
 {
-   time_nodes(stage);
+   compute_timings(stage);
    if (function.blocks.size() > 1) {
       written_at_.resize(function.values.size(), long_ago);
       first_slots_.resize(graph.size());
    }
 }
 
-void Scheduler::time_nodes(Stage stage)
+void Scheduler::compute_timings(Stage stage)
 {
    for (NodeId node = g_.size(); node--;) {
       const Instr& instr = f_[g_.nodes[node].instr];
@@ -37,22 +41,22 @@ void Scheduler::time_nodes(Stage stage)
       timing.length = instr.macro != Macro::ArrayBegin && instr.macro != Macro::ArrayEnd;
       timing.slots = is_alu(instr.info()) || instr.code.opcode == Opcode::kill;
       if (timing.wait != Wait::None) {
-         int extent = instr.num_defs;
-         while (extent > 1 && !f_.defs(instr)[extent - 1])
-            --extent;
-         timing.latency = flag_latency(instr.code.opcode, extent, stage);
+         int components = instr.num_defs;
+         while (components > 1 && !f_.defs(instr)[components - 1])
+            --components;
+         timing.latency = sync_latency(instr.code.opcode, components, stage);
       }
-      timing.height = timing.latency / 2;
-      if (instr.num_defs == 1 && f_[f_.defs(instr)[0]].file == File::Fixed)
+      timing.height = timing.latency / later_block_discount;
+      if (instr.num_defs == 1 && f_[f_.defs(instr)[0]].reg_class == RegClass::Fixed)
          timing.height = longest_delay; // For a predicate that a later block reads.
       for (const Edge& edge : g_.successors(node)) {
-         const int wait = edge.awaited ? timing.latency : edge.delay;
+         const int wait = edge.needs_sync ? timing.latency : edge.delay;
          timing.height = std::max(timing.height, timing.length + wait + timings_[edge.node].height);
       }
    }
 }
 
-/// Carries over the delays of what the predecessors wrote last.
+/// Sets `first_slot` for the uses of values that a predecessor wrote in its last few slots.
 void Scheduler::inherit_delays(BlockId block)
 {
    const Block& own = f_[block];
@@ -65,7 +69,7 @@ void Scheduler::inherit_delays(BlockId block)
       start_slot_ = 0;
    for (const Phi& phi : own.phis) {
       for (uint32_t edge = 0; edge < phi.sources.size(); ++edge) {
-         // What comes round a loop was most likely written at its very end.
+         // The end of a loop has not been scheduled yet. Assume that it writes the source last.
          const BlockId from = own.predecessors[edge];
          const int age = from >= block       ? 1
                          : phi.sources[edge] ? end_slots_[from] - written_at_[phi.sources[edge]]
@@ -76,16 +80,17 @@ void Scheduler::inherit_delays(BlockId block)
    for (uint32_t local = g_.regions[block].first_local; local < g_.regions[block].end_local;
         ++local) {
       const int age = start_slot_ - written_at_[g_.locals[local].value];
-      if (!g_.locals[local].from_outside || age > longest_delay)
+      if (!g_.locals[local].defined_at_entry || age > longest_delay)
          continue;
-      for (const NodeId reader : g_.readers(local)) {
-         const int delay = delay_slots(f_[g_.nodes[reader].instr].info(), 0, true);
-         timings_[reader].first_slot = std::max(timings_[reader].first_slot, delay + 1 - age);
+      for (const NodeId user : g_.users(local)) {
+         const int delay = delay_slots(f_[g_.nodes[user].instr].info(), 0, true);
+         timings_[user].first_slot = std::max(timings_[user].first_slot, delay + 1 - age);
       }
    }
 }
 
-void Scheduler::bequeath_delays(BlockId block, std::span<const NodeId> order)
+/// Notes the slot in which the block writes each value, for inherit_delays() in later blocks.
+void Scheduler::record_write_slots(BlockId block, std::span<const NodeId> order)
 {
    int slot = 0;
    for (const NodeId node : order)
@@ -103,34 +108,34 @@ void Scheduler::bequeath_delays(BlockId block, std::span<const NodeId> order)
    end_slots_[block] = start_slot_ + slot;
 }
 
-Scheduler::Outcome Scheduler::schedule_block(BlockId block, int limit)
+Scheduler::BlockResult Scheduler::schedule_block(BlockId block, int limit)
 {
-   const Dependences::Region& region = g_.regions[block];
-   const auto lean = std::span(lean_).subspan(region.begin, region.end - region.begin);
-   const auto order = std::span(result_.order).subspan(region.begin, lean.size());
-   const bool is_first_time = outcomes_[block].limit < 0;
+   const DependenceGraph::Region& region = g_.regions[block];
+   const auto base_order = std::span(base_order_).subspan(region.begin, region.end - region.begin);
+   const auto order = std::span(result_.order).subspan(region.begin, base_order.size());
+   const bool is_first_time = block_results_[block].limit < 0;
    if (is_first_time && f_.blocks.size() > 1)
       inherit_delays(block);
 
-   Outcome outcome{.limit = limit, .lost_cycles = INT32_MAX, .limited = false};
-   const int lean_peak = meter_.measure(region, lean);
-   const ListScheduler::Problem problem{lean, meter_.profile(), region.entry_pressure,
-                                        std::max(limit, lean_peak)};
-   for (const Priority priority : {Priority::CriticalPath, Priority::LeanOrder}) {
+   BlockResult scheduled{.limit = limit, .lost_cycles = INT32_MAX, .limited = false};
+   const int base_peak = meter_.measure(region, base_order);
+   const ListScheduler::Problem problem{base_order, meter_.profile(), region.entry_pressure,
+                                        std::max(limit, base_peak)};
+   for (const Priority priority : {Priority::CriticalPath, Priority::BaseOrder}) {
       const auto [lost_cycles, limited] = list_.run(problem, priority, trial_);
-      outcome.limited |= limited;
-      if (lost_cycles < outcome.lost_cycles) {
-         outcome.lost_cycles = lost_cycles;
+      scheduled.limited |= limited;
+      if (lost_cycles < scheduled.lost_cycles) {
+         scheduled.lost_cycles = lost_cycles;
          std::ranges::copy(trial_, order.begin());
       }
-      // With registers to spare, the critical path is all but always the better guide.
+      // The second priority hardly ever wins unless the limit held the first one back.
       if (!limited || lost_cycles == 0)
          break;
    }
-   outcome.limited &= outcome.lost_cycles > 0;
+   scheduled.limited &= scheduled.lost_cycles > 0;
    if (is_first_time && block != f_.last_block())
-      bequeath_delays(block, order);
-   return outcome;
+      record_write_slots(block, order);
+   return scheduled;
 }
 
 const Schedule& Scheduler::schedule(int limit)
@@ -138,14 +143,14 @@ const Schedule& Scheduler::schedule(int limit)
    result_.cycles = static_cast<int>(g_.size());
    result_.limited = false;
    for (const BlockId block : f_.blocks.keys()) {
-      Outcome& outcome = outcomes_[block];
-      const Dependences::Region& region = g_.regions[block];
+      BlockResult& scheduled = block_results_[block];
+      const DependenceGraph::Region& region = g_.regions[block];
       const auto order = std::span(result_.order).subspan(region.begin, region.end - region.begin);
-      if (limit > outcome.limit ? outcome.limited
-                                : limit < outcome.limit && meter_.measure(region, order) > limit)
-         outcome = schedule_block(block, limit);
-      result_.cycles += outcome.lost_cycles;
-      result_.limited |= outcome.limited;
+      const bool could_improve = limit > scheduled.limit && scheduled.limited;
+      if (could_improve || (limit < scheduled.limit && meter_.measure(region, order) > limit))
+         scheduled = schedule_block(block, limit);
+      result_.cycles += scheduled.lost_cycles;
+      result_.limited |= scheduled.limited;
    }
    return result_;
 }

@@ -1,3 +1,20 @@
+// Orders the instructions of a whole function, to fill delay slots and to cover the waits for sync
+// flags with other work:
+//
+//    x = mul a a                x = mul a a
+//    (3 nops)                   y = mul b b
+//    p = add x 1        ->      (2 nops)
+//    y = mul b b                p = add x 1
+//    (3 nops)                   q = add y 1
+//    q = add y 1
+//
+// Each block goes through the list scheduler, and no instruction leaves its block. This class adds
+// what spans blocks and attempts. It carries the delays of a block's last results into the blocks
+// that follow. It also remembers each block's order, since the allocator asks for several limits.
+//
+// The timing only guides the order. hazards.cpp adds the real nops and flags, so a wrong estimate
+// here can cost cycles but cannot make the code wrong.
+
 #pragma once
 
 #include "adreno/compiler/list_scheduler.h"
@@ -11,39 +28,39 @@ struct Schedule {
    bool limited = false; ///< Whether more registers would have changed a choice.
 };
 
-/// Finds orders that hide delays and the waits for sync flags.
 class Scheduler {
 public:
-   Scheduler(const Function& function, const Dependences& graph, const Order& lean, Stage stage);
+   Scheduler(const Function& function, const DependenceGraph& graph, const Order& base_order,
+             Stage stage);
 
-   /// The order needs no more than `limit` halves, except in a block where the lean order does.
-   /// Only the blocks that this limit bears on are scheduled again.
+   /// The order needs at most `limit` register units, except in a block whose base order needs
+   /// more. A block keeps its order from the last call unless the new limit could change it.
    const Schedule& schedule(int limit);
 
 private:
-   /// What a block's present order was made for.
-   struct Outcome {
+   /// The limit for which a block's present order was made, and what that order costs.
+   struct BlockResult {
       int limit = -1;
       int lost_cycles = 0;
       bool limited = true;
    };
 
-   void time_nodes(Stage stage);
+   void compute_timings(Stage stage);
    void inherit_delays(BlockId block);
-   void bequeath_delays(BlockId block, std::span<const NodeId> order);
-   Outcome schedule_block(BlockId block, int limit);
+   void record_write_slots(BlockId block, std::span<const NodeId> order);
+   BlockResult schedule_block(BlockId block, int limit);
 
    const Function& f_;
-   const Dependences& g_;
-   const Order& lean_;
+   const DependenceGraph& g_;
+   const Order& base_order_;
    std::vector<Timing> timings_;
    ListScheduler list_;
    PressureMeter meter_;
-   IdVector<BlockId, Outcome> outcomes_;
+   IdVector<BlockId, BlockResult> block_results_;
    Schedule result_;
    std::vector<NodeId> trial_;
 
-   /// A clock of slots that runs on from block to block, and when each result was written on it.
+   // Times on a count of delay slots that continues from block to block.
    IdVector<BlockId, int> end_slots_;
    IdVector<Value, int> written_at_;
    std::vector<int> first_slots_;

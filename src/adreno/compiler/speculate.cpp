@@ -1,11 +1,19 @@
 // A branch waits six slots for its condition, and often nothing in its block can fill them. This
-// pass brings up arithmetic from the blocks that follow, as much as there are idle slots, so it
-// runs for nothing on the paths that do not need it. An arm that is emptied needs no jump.
+// pass hoists arithmetic into those idle slots from the blocks that the branch dominates:
+//
+//    p0.x = cmps.f.lt a b                 p0.x = cmps.f.lt a b
+//    (6 nops)                             x = mul.f a a
+//    br !p0.x, done               ->      (5 nops)
+//    x = mul.f a a                        br !p0.x, done
+//    stg x                                stg x
+//
+// ALU instructions have no side effects, and only idle slots are filled. So the paths that do not
+// need the result lose nothing. An arm that ends up empty also saves its jump.
 
+#include "adreno/compiler/critical_paths.h"
 #include "adreno/compiler/delays.h"
 #include "adreno/compiler/liveness.h"
 #include "adreno/compiler/passes.h"
-#include "adreno/compiler/paths.h"
 
 #include <algorithm>
 #include <bit>
@@ -15,7 +23,7 @@ namespace {
 
 /// Only so many instructions at the top of a block are looked at.
 constexpr size_t reach = 64;
-/// Each holds a register for longer.
+/// Each hoisted instruction raises the pressure at the branch.
 constexpr int most_hoisted = 12;
 constexpr unsigned all_predicates = 0xf;
 
@@ -44,7 +52,8 @@ IdVector<BlockId, BlockId> immediate_dominators(const Function& function)
 class Speculator {
 public:
    Speculator(Function& function, const Liveness& liveness, Stage stage)
-      : f_(function), liveness_(liveness), above_(function, stage), below_(function, stage)
+      : f_(function), liveness_(liveness), own_paths_(function, stage),
+        later_paths_(function, stage)
    {
    }
 
@@ -59,16 +68,17 @@ private:
 
    unsigned predicate_bit(Value value) const;
    unsigned predicates_in(std::span<const InstrId> instrs, Value except = {}) const;
-   bool may_move(BlockId from, size_t place) const;
+   bool may_move(BlockId from, size_t position) const;
    bool is_ready(const Candidate& candidate) const;
    bool hoist(const Candidate& candidate);
    void hoist_whole_arm(BlockId arm);
 
    Function& f_;
    const Liveness& liveness_;
-   Paths above_;
-   Paths below_;
-   /// For a predicate that has been moved, those that the blocks which it now crosses use.
+   CriticalPaths own_paths_;
+   CriticalPaths later_paths_;
+   /// For each hoisted predicate, the predicate registers that are written in the blocks it left.
+   /// It is now live across those writes, so it cannot have one of these registers.
    IdVector<Value, uint8_t> crossed_predicates_;
 
    BlockId block_;
@@ -80,7 +90,7 @@ private:
 unsigned Speculator::predicate_bit(Value value) const
 {
    const bool is_predicate =
-      value && f_[value].file == File::Fixed && f_[value].reg >= isa::reg::p0;
+      value && f_[value].reg_class == RegClass::Fixed && f_[value].reg >= isa::reg::p0;
    return is_predicate ? 1U << (f_[value].reg - isa::reg::p0) : 0;
 }
 
@@ -94,27 +104,27 @@ unsigned Speculator::predicates_in(std::span<const InstrId> instrs, Value except
    return used;
 }
 
-/// What shares its register with other values moves only out of an arm, and only if none of those
-/// is in the way.
-bool Speculator::may_move(BlockId from, size_t place) const
+/// A value in a web or in a predicate may move only out of a direct successor. In a web, no other
+/// value of the same register may be live where it would now be.
+bool Speculator::may_move(BlockId from, size_t position) const
 {
    const std::vector<InstrId>& instrs = f_[from].instrs;
-   const Instr& instr = f_[instrs[place]];
+   const Instr& instr = f_[instrs[position]];
    if (!is_alu(instr.info()) || instr.macro != Macro::None || instr.num_defs != 1 ||
        !instr.reads.empty() || f_.address(instr))
       return false;
    const ValueInfo& def = f_[f_.defs(instr)[0]];
-   if (!def.group && def.file != File::Fixed)
+   if (!def.web && def.reg_class != RegClass::Fixed)
       return true;
    if (!f_[block_].successors.contains(from))
       return false;
-   if (def.file == File::Fixed)
+   if (def.reg_class == RegClass::Fixed)
       return def.reg >= isa::reg::p0;
    const auto shares = [&](Value other) {
-      return other && f_[other].group == def.group && f_[other].offset == def.offset;
+      return other && f_[other].web == def.web && f_[other].offset == def.offset;
    };
    return std::ranges::none_of(live_out_, shares) &&
-          std::none_of(instrs.begin(), instrs.begin() + static_cast<ptrdiff_t>(place),
+          std::none_of(instrs.begin(), instrs.begin() + static_cast<ptrdiff_t>(position),
                        [&](InstrId id) { return std::ranges::any_of(f_.defs(f_[id]), shares); });
 }
 
@@ -123,7 +133,7 @@ bool Speculator::is_ready(const Candidate& candidate) const
    const Instr& instr = f_[candidate.instr];
    const auto is_available = [&](Value value) { return f_[value].block <= block_; };
    return std::ranges::all_of(f_.uses(instr), is_available) &&
-          above_.earliest(instr) < above_.length();
+          own_paths_.earliest(instr) < own_paths_.length();
 }
 
 bool Speculator::hoist(const Candidate& candidate)
@@ -148,19 +158,19 @@ bool Speculator::hoist(const Candidate& candidate)
    own.insert(own.end() - 1, candidate.instr);
    f_[def].block = block_;
    live_out_.push_back(def);
-   above_.add(candidate.instr);
+   own_paths_.add(candidate.instr);
    --idle_;
    return true;
 }
 
-/// That saves the jump over it, so it is worth one slot that would not have been idle.
+/// An empty arm needs no jump, so emptying it is worth one slot more than is idle.
 void Speculator::hoist_whole_arm(BlockId arm)
 {
    const std::vector<InstrId>& instrs = f_[arm].instrs;
    if (std::ssize(instrs) > std::max(idle_, 0) + 1 || f_[arm].successors.size() != 1)
       return;
-   for (size_t place = 0; place < instrs.size(); ++place) {
-      if (!may_move(arm, place) || !is_ready({arm, instrs[place]}))
+   for (size_t position = 0; position < instrs.size(); ++position) {
+      if (!may_move(arm, position) || !is_ready({arm, instrs[position]}))
          return;
    }
    while (!instrs.empty() && hoist({arm, instrs[0]})) {
@@ -170,8 +180,8 @@ void Speculator::hoist_whole_arm(BlockId arm)
 void Speculator::fill(BlockId block, std::span<const BlockId> dominated)
 {
    block_ = block;
-   above_.measure(block);
-   idle_ = std::min(above_.idle(), most_hoisted);
+   own_paths_.measure(block);
+   idle_ = std::min(own_paths_.idle(), most_hoisted);
    live_out_.assign(liveness_.live_out(block).begin(), liveness_.live_out(block).end());
    busy_predicates_ = 0;
    for (const Value condition : f_.uses(f_[f_[block].instrs.back()]))
@@ -182,14 +192,14 @@ void Speculator::fill(BlockId block, std::span<const BlockId> dominated)
    if (idle_ <= 0)
       return;
 
-   // The heads of the longest chains go first. A user is lower than its source, so it comes later.
+   // The longest chains go first. A use has a lower height than its definition, so it comes later.
    std::vector<Candidate> candidates;
    for (const BlockId from : dominated) {
       if (f_[from].loop_depth != f_[block].loop_depth)
          continue;
-      below_.measure(from);
-      for (size_t place = 0; place < std::min(f_[from].instrs.size(), reach); ++place)
-         candidates.push_back({from, f_[from].instrs[place], below_.height(place)});
+      later_paths_.measure(from);
+      for (size_t position = 0; position < std::min(f_[from].instrs.size(), reach); ++position)
+         candidates.push_back({from, f_[from].instrs[position], later_paths_.height(position)});
    }
    std::ranges::stable_sort(candidates, std::greater(), &Candidate::height);
    for (const Candidate& candidate : candidates) {

@@ -1,19 +1,46 @@
-// Within a block, the value whose next use is furthest gives up its register (Belady). A value that
-// crosses blocks is either in a register at every boundary or in memory at every one, so no edge
-// needs fixing up. A first sweep finds those of the second kind, and a second rewrites the code.
+// Spilling: keeps some values in private memory, for a shader that does not fit the register file.
+//
+// The pass walks each block and tracks which values are in registers. When an instruction needs
+// more room than the limit leaves, it evicts the value whose next use is furthest away (Belady's
+// rule). An evicted value is stored once, and reloaded into a new value before its next use.
+// Constants are rematerialized instead. With room for two values:
+//
+//    a = ...                  a = ...
+//    b = ...                  b = ...
+//                             stp a
+//    c = ...          ->      c = ...
+//    d = add b c              d = add b c
+//                             a' = ldp
+//    e = add a d              e = add a' d
+//
+// The invariant between blocks is that a value is either in a register at every boundary that it
+// crosses, or in memory at every one. So no edge needs code to reconcile its two ends, and no new
+// phi is needed. That takes two sweeps. The first changes nothing, and only finds the values that
+// cross blocks and get evicted somewhere. The second stores those where they are defined, and
+// rewrites the code.
 
 #include "adreno/compiler/liveness.h"
 #include "adreno/compiler/passes.h"
 #include "util/bits.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::adreno {
 namespace {
 
 constexpr uint32_t never = UINT32_MAX;
-/// The next use of a value that only later blocks read is near this.
+/// The next use of a value that only later blocks use is this, less its weight. So of those values,
+/// the one with the fewest uses is evicted first.
 constexpr uint32_t later_block = never - 1;
+constexpr uint32_t max_weight = 1U << 24;
+/// Each enclosing loop multiplies the weight of a use by 2 to this power, up to a depth.
+constexpr uint32_t log2_loop_weight = 3;
+constexpr uint32_t max_weighted_depth = 4;
+/// A spilled phi costs a store and a load.
+constexpr uint32_t phi_weight = 2;
+
+constexpr uint32_t slot_bytes = 4;
 /// What the immediate offset of ldp and stp can reach.
 constexpr uint32_t page_bytes = 4096;
 
@@ -24,81 +51,82 @@ public:
    void run();
 
 private:
-   struct Facts {
-      uint32_t weight = 0; ///< Uses, those in loops counting for more.
-      bool crosses = false;
+   struct ValueState {
+      uint32_t weight = 0; ///< The number of uses. Those in loops count for more.
+      bool crosses_blocks = false;
       bool in_memory = false; ///< At the boundaries of blocks.
-      bool pinned = false;
+      bool pinned = false;    ///< It is never evicted.
       bool stored = false;
-      std::optional<uint32_t> slot;
-      uint32_t next_use = never;
-      Value holder; ///< What holds it in a register now: itself, a reload, or none.
+      std::optional<uint32_t> slot; ///< Its address in private memory.
+      uint32_t next_use = never;    ///< A position in the present block.
+      Value in_register;            ///< What stands for it now: itself, a reload, or none.
    };
 
-   void study(const Liveness& liveness);
-   void demote_phis();
-   void sweep(BlockId block, const Liveness& liveness);
+   void classify_values(const Liveness& liveness);
+   void spill_phis();
+   void visit_block(BlockId block, const Liveness& liveness);
    void find_next_uses(BlockId block, const Liveness& liveness);
-   void visit(InstrId id, uint32_t place);
+   void visit_instr(InstrId id, uint32_t position);
    void define(Value value);
-   Value fetch(Value value);
-   void make_room(int wanted, std::optional<uint32_t> place);
+   Value ensure_in_register(Value value);
+   void make_room(int wanted, std::optional<uint32_t> position);
    void release(Value value);
    void store(Value value);
    uint32_t new_slot();
-   void access(Opcode opcode, Value value, uint32_t slot);
-   int units(Value value) const { return units_of(f_[value].file); }
+   void emit_access(Opcode opcode, Value value, uint32_t slot);
+   int units(Value value) const { return units_of(f_[value].reg_class); }
 
    Function& f_;
    int limit_;
-   bool rewriting_ = false;
-   IdVector<Value, Facts> facts_;
-   Value zero_;
+   bool rewriting_ = false; ///< Whether this is the second sweep.
+   IdVector<Value, ValueState> states_;
+   Value zero_; ///< The base address of the first page.
 
    BlockId block_;
    std::vector<InstrId> code_;
-   std::vector<Value> active_;
+   std::vector<Value> active_; ///< The values that are in registers.
    int pressure_ = 0;
-   /// For each operand of the block, last first: where its value is read next.
-   std::vector<uint32_t> following_;
+   /// For each use in the block, last first: the position of the next use of the same value.
+   std::vector<uint32_t> next_uses_;
 };
 
-void Spiller::study(const Liveness& liveness)
+void Spiller::classify_values(const Liveness& liveness)
 {
-   facts_.resize(f_.values.size());
+   states_.resize(f_.values.size());
    for (const BlockId block : f_.blocks.keys()) {
-      const uint32_t weight = 1U << 3 * std::min(f_[block].loop_depth, 4U);
+      const uint32_t weight =
+         1U << log2_loop_weight * std::min(f_[block].loop_depth, max_weighted_depth);
       for (const InstrId id : f_[block].instrs) {
          for (const Value value : f_.uses(f_[id])) {
             if (value)
-               facts_[value].weight += f_.is_rematerializable(value) ? 0 : weight;
+               states_[value].weight += f_.is_rematerializable(value) ? 0 : weight;
          }
       }
       for (const Value value : liveness.live_in(block))
-         facts_[value].crosses = true;
+         states_[value].crosses_blocks = true;
       for (const Phi& phi : f_[block].phis) {
-         facts_[phi.def].crosses = true;
-         facts_[phi.def].weight += 2 * weight;
+         states_[phi.def].crosses_blocks = true;
+         states_[phi.def].weight += phi_weight * weight;
       }
    }
-   for (const Run& array : f_.arrays) {
+   for (const Vector& array : f_.arrays) {
       for (const Value element : array)
-         facts_[element].pinned = true;
+         states_[element].pinned = true;
    }
 }
 
 uint32_t Spiller::new_slot()
 {
-   f_.private_bytes = align_up(f_.private_bytes, 4) + 4;
-   return f_.private_bytes - 4;
+   f_.private_bytes = align_up(f_.private_bytes, slot_bytes) + slot_bytes;
+   return f_.private_bytes - slot_bytes;
 }
 
 /// Appends an ldp that defines `value`, or an stp that reads it.
-void Spiller::access(Opcode opcode, Value value, uint32_t slot)
+void Spiller::emit_access(Opcode opcode, Value value, uint32_t slot)
 {
    Value base = zero_;
    if (slot >= page_bytes) {
-      Draft page = move_draft(base = f_.add_value(File::Full), false);
+      Draft page = move_draft(base = f_.add_value(RegClass::Full), false);
       page.code.src[0] = Operand::immediate(static_cast<int32_t>(slot - slot % page_bytes));
       code_.push_back(f_.add(page, block_));
    }
@@ -106,37 +134,38 @@ void Spiller::access(Opcode opcode, Value value, uint32_t slot)
    draft.code.type = f_.is_half(value) ? isa::Type::U16 : isa::Type::U32;
    draft.code.count = 1;
    draft.code.offset = static_cast<int32_t>(slot % page_bytes);
-   draft.runs[0] = {base};
-   (opcode == Opcode::ldp ? draft.defs : draft.runs[1]) = {value};
+   draft.sources[0] = {base};
+   (opcode == Opcode::ldp ? draft.defs : draft.sources[1]) = {value};
    (opcode == Opcode::ldp ? draft.reads : draft.writes) = Memory::Private;
    code_.push_back(f_.add(draft, block_));
 }
 
-/// A phi in memory becomes a store in each predecessor and a load. Its slot is not the one that the
-/// loaded value is spilled to, which another phi on the same edge may still need.
-void Spiller::demote_phis()
+/// A spilled phi becomes a store in each predecessor, and a load in its own block. These use a slot
+/// of their own, and the loaded value is then spilled like any other. With a single slot, the store
+/// on a back edge could overwrite the old value while another phi still needs it as a source.
+void Spiller::spill_phis()
 {
    for (const BlockId block : f_.blocks.keys()) {
       std::vector<InstrId> loads;
-      const auto demote = [&](const Phi& phi) {
-         if (!facts_[phi.def].in_memory)
+      const auto spill_phi = [&](const Phi& phi) {
+         if (!states_[phi.def].in_memory)
             return false;
          const uint32_t slot = new_slot();
          for (uint32_t edge = 0; edge < phi.sources.size(); ++edge) {
             if (!phi.sources[edge])
                continue;
             block_ = f_[block].predecessors[edge];
-            access(Opcode::stp, phi.sources[edge], slot);
+            emit_access(Opcode::stp, phi.sources[edge], slot);
             f_[block_].instrs.insert(f_[block_].instrs.end(), code_.begin(), code_.end());
             code_.clear();
          }
          block_ = block;
-         access(Opcode::ldp, phi.def, slot);
+         emit_access(Opcode::ldp, phi.def, slot);
          loads.insert(loads.end(), code_.rbegin(), code_.rend());
          code_.clear();
          return true;
       };
-      std::erase_if(f_[block].phis, demote);
+      std::erase_if(f_[block].phis, spill_phi);
       f_[block].instrs.insert(f_[block].instrs.begin(), loads.rbegin(), loads.rend());
    }
 }
@@ -145,103 +174,107 @@ void Spiller::find_next_uses(BlockId block, const Liveness& liveness)
 {
    const std::vector<InstrId>& instrs = f_[block].instrs;
    for (const Value value : liveness.live_out(block)) {
-      const Facts& facts = facts_[value];
-      facts_[value].next_use =
-         facts.in_memory ? never : later_block - std::min(facts.weight, 1U << 24);
+      const ValueState& state = states_[value];
+      states_[value].next_use =
+         state.in_memory ? never : later_block - std::min(state.weight, max_weight);
    }
-   for_each_exit_use(f_, block, [&](Value value) { facts_[value].next_use = instrs.size(); });
-   for (uint32_t place = instrs.size(); place--;) {
-      const std::span<const Value> uses = f_.uses(f_[instrs[place]]);
+   for_each_exit_use(f_, block, [&](Value value) { states_[value].next_use = instrs.size(); });
+   for (uint32_t position = instrs.size(); position--;) {
+      const std::span<const Value> uses = f_.uses(f_[instrs[position]]);
       for (size_t i = uses.size(); i--;) {
          if (uses[i])
-            following_.push_back(std::exchange(facts_[uses[i]].next_use, place));
+            next_uses_.push_back(std::exchange(states_[uses[i]].next_use, position));
       }
    }
 }
 
 void Spiller::store(Value value)
 {
-   Facts& facts = facts_[value];
-   if (!rewriting_ || std::exchange(facts.stored, true) || f_.is_rematerializable(value))
+   ValueState& state = states_[value];
+   if (!rewriting_ || std::exchange(state.stored, true) || f_.is_rematerializable(value))
       return;
-   facts.slot = new_slot();
-   access(Opcode::stp, facts.holder, *facts.slot);
+   state.slot = new_slot();
+   emit_access(Opcode::stp, state.in_register, *state.slot);
 }
 
 void Spiller::release(Value value)
 {
-   if (!std::exchange(facts_[value].holder, {}))
+   if (!std::exchange(states_[value].in_register, {}))
       return;
    pressure_ -= units(value);
    *std::ranges::find(active_, value) = active_.back();
    active_.pop_back();
 }
 
-/// Evicts values that the instruction at `place` does not read, for as long as there are any.
-void Spiller::make_room(int wanted, std::optional<uint32_t> place)
+/// Evicts values until `wanted` more units fit, or until nothing more can be evicted. The sources
+/// of the instruction at `position` stay.
+void Spiller::make_room(int wanted, std::optional<uint32_t> position)
 {
    while (pressure_ + wanted > limit_) {
       Value victim;
       for (const Value value : active_) {
-         const Facts& facts = facts_[value];
-         const bool resident = rewriting_ && facts.crosses && !facts.in_memory;
-         if (!facts.pinned && !resident && units(value) && facts.next_use != place &&
-             (!victim || facts.next_use > facts_[victim].next_use))
+         const ValueState& state = states_[value];
+         // The first sweep has settled which values cross blocks in registers.
+         const bool resident = rewriting_ && state.crosses_blocks && !state.in_memory;
+         if (!state.pinned && !resident && units(value) && state.next_use != position &&
+             (!victim || state.next_use > states_[victim].next_use))
             victim = value;
       }
       if (!victim)
          return;
-      facts_[victim].in_memory |= facts_[victim].crosses;
+      states_[victim].in_memory |= states_[victim].crosses_blocks;
       store(victim);
       release(victim);
    }
 }
 
-Value Spiller::fetch(Value value)
+Value Spiller::ensure_in_register(Value value)
 {
-   if (facts_[value].holder)
-      return facts_[value].holder;
-   const Value reloaded = rewriting_ ? f_.add_value(f_[value].file) : value;
+   if (states_[value].in_register)
+      return states_[value].in_register;
+   assert(!rewriting_ || states_[value].stored);
+   const Value reloaded = rewriting_ ? f_.add_value(f_[value].reg_class) : value;
    if (rewriting_ && f_.is_rematerializable(value))
       code_.push_back(f_.clone(f_[value].def, reloaded, block_));
    else if (rewriting_)
-      access(Opcode::ldp, reloaded, *facts_[value].slot);
+      emit_access(Opcode::ldp, reloaded, *states_[value].slot);
    active_.push_back(value);
    pressure_ += units(value);
-   return facts_[value].holder = reloaded;
+   return states_[value].in_register = reloaded;
 }
 
 void Spiller::define(Value value)
 {
-   facts_[value].holder = value;
+   states_[value].in_register = value;
    active_.push_back(value);
    pressure_ += units(value);
-   if (facts_[value].in_memory)
+   if (states_[value].in_memory)
       store(value);
-   if (facts_[value].next_use == never)
+   if (states_[value].next_use == never)
       release(value);
 }
 
-void Spiller::visit(InstrId id, uint32_t place)
+void Spiller::visit_instr(InstrId id, uint32_t position)
 {
-   const Run uses(f_.uses(f_[id]));
-   const Run defs(f_.defs(f_[id]));
-   // Coalescing may have to copy each value of a run.
+   const ValueList uses(f_.uses(f_[id]));
+   const ValueList defs(f_.defs(f_[id]));
+   // So many values include a vector, and coalescing may have to copy each value of that.
+   const bool may_be_copied = uses.size() > Instr::max_sources;
    int wanted = 0;
    for (const Value value : uses)
-      wanted += value ? units(value) * (!facts_[value].holder + (uses.size() > 3)) : 0;
+      wanted += value ? units(value) * (!states_[value].in_register + may_be_copied) : 0;
    for (const Value value : defs)
       wanted += value ? units(value) : 0;
-   make_room(wanted, place);
+   make_room(wanted, position);
 
    for (uint32_t i = 0; i < uses.size(); ++i) {
       if (!uses[i])
          continue;
-      const Value holder = fetch(uses[i]);
-      f_.uses(f_[id])[i] = holder;
-      facts_[uses[i]].next_use = following_.back();
-      following_.pop_back();
-      if (facts_[uses[i]].next_use == never)
+      const Value in_register = ensure_in_register(uses[i]);
+      f_.uses(f_[id])[i] = in_register;
+      states_[uses[i]].next_use = next_uses_.back();
+      next_uses_.pop_back();
+      if (states_[uses[i]].next_use == never)
          release(uses[i]);
    }
    code_.push_back(id);
@@ -251,50 +284,52 @@ void Spiller::visit(InstrId id, uint32_t place)
    }
 }
 
-void Spiller::sweep(BlockId block, const Liveness& liveness)
+void Spiller::visit_block(BlockId block, const Liveness& liveness)
 {
    block_ = block;
    find_next_uses(block, liveness);
    for (const Value value : liveness.live_in(block)) {
-      if (!facts_[value].in_memory)
+      if (!states_[value].in_memory)
          define(value);
    }
    std::span<const InstrId> instrs = f_[block].instrs;
-   uint32_t place = 0;
+   uint32_t position = 0;
+   // The first instruction defines `zero_`, without which no input could be stored.
    if (block == f_.first_block() && rewriting_)
-      visit(instrs[place++], 0); // An input cannot be stored before there is an address.
+      visit_instr(instrs[position++], 0);
    for_each_entry_def(f_, block, [&](Value value) { define(value); });
    make_room(0, std::nullopt);
-   for (; place < instrs.size(); ++place)
-      visit(instrs[place], place);
-   for_each_exit_use(f_, block, [&](Value& value) { value = fetch(value); });
+   for (; position < instrs.size(); ++position)
+      visit_instr(instrs[position], position);
+   for_each_exit_use(f_, block, [&](Value& value) { value = ensure_in_register(value); });
 
    for (const Value value : liveness.live_out(block))
-      facts_[value].next_use = never;
+      states_[value].next_use = never;
    while (!active_.empty())
       release(active_.back());
+   assert(pressure_ == 0 && next_uses_.empty());
    f_[block].instrs = std::exchange(code_, {});
 }
 
 void Spiller::run()
 {
    const Liveness before(f_);
-   study(before);
+   classify_values(before);
    for (const BlockId block : f_.blocks.keys())
-      sweep(block, before);
+      visit_block(block, before);
 
-   Draft zero = move_draft(zero_ = f_.add_value(File::Full), false);
+   Draft zero = move_draft(zero_ = f_.add_value(RegClass::Full), false);
    zero.code.src[0] = Operand::immediate(0);
-   demote_phis();
+   spill_phis();
    std::vector<InstrId>& entry = f_[f_.first_block()].instrs;
    entry.insert(entry.begin(), f_.add(zero, f_.first_block()));
-   facts_.resize(f_.values.size());
-   facts_[zero_].pinned = true;
+   states_.resize(f_.values.size());
+   states_[zero_].pinned = true;
 
    rewriting_ = true;
    const Liveness after(f_);
    for (const BlockId block : f_.blocks.keys())
-      sweep(block, after);
+      visit_block(block, after);
    remove_dead_code(f_);
 }
 

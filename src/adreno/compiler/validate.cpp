@@ -1,3 +1,5 @@
+// Checks that the machine IR is well-formed SSA, before coalescing.
+
 #include "adreno/compiler/liveness.h"
 #include "adreno/compiler/passes.h"
 #include "util/bit_set.h"
@@ -17,7 +19,7 @@ public:
 private:
    void require(bool condition, const char* rule) const;
    void define(Value value);
-   void check_one_file(std::span<const Value> run) const;
+   void check_one_class(std::span<const Value> vector) const;
    void check_edges() const;
    void check_instr(InstrId id);
 
@@ -41,12 +43,13 @@ void Validator::define(Value value)
    require(f_[value].block == block_, "a value names another block as its own");
 }
 
-void Validator::check_one_file(std::span<const Value> run) const
+void Validator::check_one_class(std::span<const Value> vector) const
 {
-   std::optional<File> file;
-   for (const Value value : run) {
-      require(!value || file.value_or(f_[value].file) == f_[value].file, "widths are mixed");
-      file = value ? f_[value].file : file;
+   std::optional<RegClass> reg_class;
+   for (const Value value : vector) {
+      require(!value || reg_class.value_or(f_[value].reg_class) == f_[value].reg_class,
+              "widths are mixed");
+      reg_class = value ? f_[value].reg_class : reg_class;
    }
 }
 
@@ -57,13 +60,13 @@ void Validator::check_edges() const
    require(branches == (block.successors.size() == 2), "the branch and the successors disagree");
    for (const BlockId successor : block.successors) {
       require(f_[successor].predecessors.contains(block_), "an edge is known at one end only");
-      require(!branches || f_[successor].phis.empty(), "an edge has no place for copies");
+      require(!branches || f_[successor].phis.empty(), "a critical edge leads to a phi");
    }
    for (const Phi& phi : block.phis) {
       require(phi.sources.size() == block.predecessors.size(), "a phi lacks a source");
-      Run all = phi.sources;
+      ValueList all = phi.sources;
       all.push_back(phi.def);
-      check_one_file(all);
+      check_one_class(all);
    }
 }
 
@@ -72,13 +75,13 @@ void Validator::check_instr(InstrId id)
    instr_ = &f_[id];
    require(!instr_->is_branch() || id == f_[block_].instrs.back(), "a branch is not last");
    for (const Value value : f_.uses(*instr_)) {
-      require(!value || defined_.contains(value.index), "a value is read before it is defined");
+      require(!value || defined_.contains(value.index), "a value is used before it is defined");
    }
    const Value address = f_.address(*instr_);
    require(!address || f_[address].block == block_, "an address comes from another block");
-   for (unsigned source = 0; source < Instr::max_runs; ++source)
-      check_one_file(f_.run(*instr_, source));
-   check_one_file(f_.defs(*instr_));
+   for (unsigned source = 0; source < Instr::max_sources; ++source)
+      check_one_class(f_.source(*instr_, source));
+   check_one_class(f_.defs(*instr_));
    for (const Value value : f_.defs(*instr_)) {
       if (value)
          define(value);

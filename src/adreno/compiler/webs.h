@@ -1,5 +1,17 @@
-// A web is a group in the making: a row of cells, each a future register with the gaps in which it
-// is taken. Two webs can merge if the cells that would coincide are never taken at once.
+// Builds the webs that coalescing asks for, and knows which of them interfere.
+//
+// A web is a row of *virtual registers*, which the allocator will map to consecutive real ones.
+// Several values may share a virtual register. The invariant is that their live ranges do not
+// overlap, so each virtual register keeps the segments in which it is occupied.
+//
+// To merge two webs is to lay one over the other, so that two given virtual registers coincide.
+// Their neighbours then coincide too, and every such pair must keep the invariant:
+//
+//    web 0:    a [1,4)    b [2,4)
+//    web 1:               c [4,9)    d [5,9)
+//    merged:   a          b, c       d
+//
+// Had c been live from point 3, it would interfere with b, and the merge would be refused.
 
 #pragma once
 
@@ -7,54 +19,60 @@
 
 namespace halfpipe::adreno {
 
-struct Place {
-   GroupId group;
+/// Names one virtual register.
+struct Location {
+   WebId web;
    int offset = 0;
 
-   friend bool operator==(Place, Place) = default;
+   friend bool operator==(Location, Location) = default;
 };
 
-class Webs {
+class WebBuilder {
 public:
-   struct Cell {
-      SmallVector<Segment, 3> taken; ///< In rising order.
-      bool read_late = false; ///< Writing it again would have to wait for a sample or a store.
+   struct VirtualRegister {
+      SmallVector<Segment, 3> occupied; ///< In rising order.
+      /// A sample or a store reads it, so the next value to be written here would wait for (ss).
+      bool read_asynchronously = false;
 
       bool is_free(std::span<const Segment> segments) const;
-      void take(std::span<const Segment> segments);
+      void occupy(std::span<const Segment> segments);
    };
 
-   enum class LateReads : uint8_t { Avoid, Ignore };
+   /// Whether a merge may put a second value into a register that is read asynchronously.
+   enum class AsyncReads : uint8_t { Avoid, Ignore };
 
-   /// Keeps the groups of `function`, and its values' places in them, up to date.
-   explicit Webs(Function& function) : f_(function) {}
+   /// Keeps `function.webs`, and the web and offset of each value, up to date.
+   explicit WebBuilder(Function& function) : f_(function) {}
 
-   GroupId add(int length);
-   int length(GroupId group) const { return static_cast<int>(webs_[group].cells.size()); }
-   Cell& operator[](Place place) { return webs_[place.group].cells[place.offset]; }
-   const Cell& operator[](Place place) const { return webs_[place.group].cells[place.offset]; }
+   WebId add(int length);
+   int length(WebId web) const { return static_cast<int>(contents_[web].registers.size()); }
+   VirtualRegister& operator[](Location at) { return contents_[at.web].registers[at.offset]; }
+   const VirtualRegister& operator[](Location at) const
+   {
+      return contents_[at.web].registers[at.offset];
+   }
 
-   Place place_of(Value value) const { return {f_[value].group, f_[value].offset}; }
-   /// For a value that has no place yet. The web grows to reach it.
-   void put(Value value, Place place, std::span<const Segment> segments);
+   Location location_of(Value value) const { return {f_[value].web, f_[value].offset}; }
+   /// Adds a value that is in no web yet. The web grows if the location lies past its end.
+   void put(Value value, Location location, std::span<const Segment> segments);
 
-   /// Whether the two cells could become one.
-   bool can_merge(Place a, Place b, LateReads late_reads) const;
-   void merge(Place a, Place b);
+   /// Whether the two webs can be merged so that `a` and `b` become one virtual register.
+   bool can_merge(Location a, Location b, AsyncReads async_reads) const;
+   void merge(Location a, Location b);
 
 private:
-   struct Web {
-      std::vector<Cell> cells;
+   struct Contents {
+      std::vector<VirtualRegister> registers;
       SmallVector<Value, 6> members;
    };
 
-   bool is_fixed(GroupId group) const { return f_.groups[group].fixed_base != Group::anywhere; }
-   bool absorbs(GroupId a, GroupId b) const;
-   bool may_extend(GroupId large, GroupId small, int shift) const;
-   void grow_at_front(GroupId group, int cells);
+   bool is_fixed(WebId web) const { return f_.webs[web].fixed_base != Web::anywhere; }
+   bool absorbs(WebId a, WebId b) const;
+   bool may_extend(WebId large, WebId small, int shift) const;
+   void grow_at_front(WebId web, int registers);
 
    Function& f_;
-   IdVector<GroupId, Web> webs_;
+   IdVector<WebId, Contents> contents_;
 };
 
 } // namespace halfpipe::adreno

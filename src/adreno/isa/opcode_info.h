@@ -17,6 +17,18 @@ enum class Modifiers : uint8_t {
 /// The flag that waits for a result. A write to a shared register needs (ss) besides.
 enum class Wait : uint8_t { None, Ss, Sy };
 
+/// What the instructions of each category do.
+namespace cat {
+constexpr uint8_t flow = 0;
+constexpr uint8_t move = 1;
+constexpr uint8_t alu2 = 2; ///< One or two sources.
+constexpr uint8_t alu3 = 3; ///< Three sources.
+constexpr uint8_t special_function = 4;
+constexpr uint8_t texture = 5;
+constexpr uint8_t memory = 6;
+constexpr uint8_t barrier = 7;
+} // namespace cat
+
 struct OpcodeInfo {
    const char* mnemonic;
    uint8_t category;

@@ -3,8 +3,10 @@
 #include "compiler/nir/control_flow.h"
 #include "util/bits.h"
 #include "util/error.h"
+#include "util/stage.h"
 
 #include <algorithm>
+#include <cassert>
 #include <tuple>
 
 namespace halfpipe::adreno {
@@ -14,8 +16,9 @@ using nir::Op;
 using Source = ConstantLoad::Source;
 
 constexpr uint32_t vec4_bytes = 16;
-/// Loading a few unused vec4s is cheaper than another packet.
-constexpr uint32_t largest_gap = 2;
+/// Ranges this close merge. Loading a few unused vec4s costs the driver less than a second load.
+constexpr uint32_t max_unused_vec4s = 2;
+/// The vec4s that are kept for immediates, whose number is not known until selection.
 constexpr uint32_t immediate_reserve = 16;
 /// What an index of unknown range may reach in the push constants.
 constexpr uint32_t max_push_constant_bytes = 256;
@@ -60,7 +63,7 @@ ConstantFile::ConstantFile(const nir::Shader& shader) : shader_(shader)
       if (instr.op == Op::store_preamble)
          preamble_slots_ = std::max(preamble_slots_, instr.slot() + 1);
       else if (const std::optional<Range> range = range_of(instr))
-         want(*range);
+         add_range(*range);
    });
    merge_neighbours();
 }
@@ -109,9 +112,9 @@ std::optional<ConstantFile::Range> ConstantFile::range_of(const nir::Instr& inst
    return range;
 }
 
-void ConstantFile::want(const Range& range)
+void ConstantFile::add_range(const Range& range)
 {
-   // Loads come in runs, so this keeps the list short.
+   // Successive loads often read neighbouring memory. Merging those at once keeps the list short.
    if (!ranges_.empty()) {
       Range& last = ranges_.back();
       if (last.same_memory(range) && last.indexed == range.indexed && range.begin >= last.begin &&
@@ -123,8 +126,8 @@ void ConstantFile::want(const Range& range)
    ranges_.push_back(range);
 }
 
-/// Indexed ranges stay apart from the others, so that a large array that does not fit leaves the
-/// plain uniforms beside it in the file.
+/// An indexed range never merges with a plain one. Otherwise a large array that does not fit would
+/// keep the uniforms beside it out of the file too.
 void ConstantFile::merge_neighbours()
 {
    std::ranges::sort(ranges_, {}, [](const Range& range) {
@@ -134,7 +137,7 @@ void ConstantFile::merge_neighbours()
    for (const Range& range : ranges_) {
       Range* last = kept ? &ranges_[kept - 1] : nullptr;
       if (last && last->same_memory(range) && last->indexed == range.indexed &&
-          range.begin <= last->end + (range.indexed ? 0 : largest_gap))
+          range.begin <= last->end + (range.indexed ? 0 : max_unused_vec4s))
          last->end = std::max(last->end, range.end);
       else
          ranges_[kept++] = range;
@@ -162,7 +165,7 @@ void ConstantFile::allocate(uint32_t size)
    for (Range& range : ranges_) {
       const uint32_t reserve = preamble + (range.is_required() ? 0 : immediate_reserve);
       if (next + range.size() + reserve <= size) {
-         range.place = next;
+         range.first_vec4 = next;
          next += range.size();
       } else if (range.is_required()) {
          unsupported("the push constants do not fit the {} bytes of the constant file",
@@ -179,10 +182,10 @@ uint32_t ConstantFile::spare_words() const
    return 4 * size_ - std::min(taken, 4 * size_);
 }
 
-const ConstantFile::Range* ConstantFile::holder(const Range& range) const
+const ConstantFile::Range* ConstantFile::range_containing(const Range& range) const
 {
    const auto found = std::ranges::find_if(ranges_, [&](const Range& own) {
-      return own.place && own.same_memory(range) && own.begin <= range.begin &&
+      return own.first_vec4 && own.same_memory(range) && own.begin <= range.begin &&
              range.end <= own.end;
    });
    return found == ranges_.end() ? nullptr : &*found;
@@ -191,18 +194,19 @@ const ConstantFile::Range* ConstantFile::holder(const Range& range) const
 std::optional<int32_t> ConstantFile::origin(const nir::Instr& load) const
 {
    const std::optional<Range> range = range_of(load);
-   const Range* own = range ? holder(*range) : nullptr;
+   const Range* own = range ? range_containing(*range) : nullptr;
    if (!own)
       return std::nullopt;
-   return 4 * static_cast<int32_t>(*own->place - own->begin);
+   return 4 * static_cast<int32_t>(*own->first_vec4 - own->begin);
 }
 
 uint32_t ConstantFile::word(DriverValue value) const
 {
    const auto number = static_cast<uint32_t>(value);
-   const Range* own =
-      holder({.source = Source::DriverValues, .begin = number / 4, .end = number / 4 + 1});
-   return 4 * (*own->place - own->begin) + number;
+   const Range* own = range_containing(
+      {.source = Source::DriverValues, .begin = number / 4, .end = number / 4 + 1});
+   assert(own && "driver values are required ranges");
+   return 4 * (*own->first_vec4 - own->begin) + number;
 }
 
 std::optional<uint32_t> ConstantFile::find_immediate(uint32_t bits) const
@@ -227,9 +231,9 @@ std::optional<uint32_t> ConstantFile::add_immediate(uint32_t bits)
 void ConstantFile::describe(Program& program, const isa::GpuInfo& gpu) const
 {
    for (const Range& range : ranges_) {
-      if (range.place) {
+      if (range.first_vec4) {
          program.constant_loads.push_back({range.source, range.table, range.entry,
-                                           range.begin * vec4_bytes, 4 * *range.place,
+                                           range.begin * vec4_bytes, 4 * *range.first_vec4,
                                            4 * range.size()});
       }
    }
@@ -246,7 +250,12 @@ void ConstantFile::describe(Program& program, const isa::GpuInfo& gpu) const
 
 uint32_t assured_constants(const isa::GpuInfo& gpu, Stage stage)
 {
-   return stage == Stage::Compute ? gpu.max_compute_constants : gpu.max_pipeline_constants / 2;
+   switch (stage) {
+   case Stage::Vertex:
+   case Stage::Fragment: return gpu.max_pipeline_constants / 2;
+   case Stage::Compute: break;
+   }
+   return gpu.max_compute_constants;
 }
 
 std::vector<ConstantFile> allocate_constants(std::span<const nir::Shader> stages,
@@ -256,17 +265,18 @@ std::vector<ConstantFile> allocate_constants(std::span<const nir::Shader> stages
    std::vector<uint32_t> sizes;
    for (const nir::Shader& shader : stages)
       sizes.push_back(assured_constants(gpu, shader.info.stage));
-   // A graphics stage that wants more than its half gets what the other can spare. One that is
-   // compiled alone may be paired with any other, so it keeps to its half.
-   for (size_t i = 0; files.size() == 2 && i < 2; ++i) {
-      if (files[i].demand() <= sizes[i])
-         continue;
-      const size_t other = 1 - i;
-      const uint32_t needed = align_up(files[other].demand(), gpu.constant_granularity);
-      if (needed >= sizes[i])
-         break;
-      sizes[i] = std::min(gpu.max_graphics_constants, gpu.max_pipeline_constants - needed);
-      sizes[other] = gpu.max_pipeline_constants - sizes[i];
+   // A stage that wants more than it is assured of borrows what the others do not need. A stage
+   // that is compiled alone may be paired with any other later, so it has nobody to borrow from.
+   for (size_t borrower = 0; borrower < files.size(); ++borrower) {
+      for (size_t lender = 0; lender < files.size(); ++lender) {
+         const uint32_t needed = align_up(files[lender].demand(), gpu.constant_granularity);
+         if (files[borrower].demand() <= sizes[borrower] || needed >= sizes[lender])
+            continue;
+         const uint32_t lent =
+            std::min(sizes[lender] - needed, gpu.max_graphics_constants - sizes[borrower]);
+         sizes[borrower] += lent;
+         sizes[lender] -= lent;
+      }
    }
    for (size_t i = 0; i < files.size(); ++i)
       files[i].allocate(sizes[i]);

@@ -1,5 +1,5 @@
-// One stage's share of the constant file. In order, it holds the ranges of uniform memory that the
-// driver loads, the driver's own values, the preamble's results and the immediates.
+// One stage's share of the constant file. In order, it holds the ranges of uniform memory and the
+// driver values that the driver loads, the preamble's results, and the immediates.
 
 #pragma once
 
@@ -16,23 +16,23 @@ nir::Value uniform_offset(const nir::Instr& load);
 /// The value that a system value reads, if the driver supplies it.
 std::optional<DriverValue> driver_value_of(const nir::Instr& instr);
 
-/// The vec4s that a stage can count on, whatever the pipeline's other stage wants.
+/// The vec4s that a stage can count on, whatever the pipeline's other stages want.
 uint32_t assured_constants(const isa::GpuInfo& gpu, Stage stage);
 
 class ConstantFile {
 public:
-   /// Finds what the shader would like to have. Nothing has a place until allocate().
+   /// Collects the ranges that the shader reads. None of them is in the file until allocate().
    explicit ConstantFile(const nir::Shader& shader);
 
    /// The vec4s that would hold it all, with some room for immediates.
    uint32_t demand() const;
-   /// Places what fits in `size` vec4s. Throws if what cannot be read any other way does not.
+   /// Places the ranges that fit in `size` vec4s. Throws if a required range does not fit.
    void allocate(uint32_t size);
    /// The words that a preamble could take, beyond the room that immediates are likely to need.
    uint32_t spare_words() const;
 
-   /// Where byte 0 of the memory that `load` reads would lie, in words, if all that it can reach is
-   /// in the file. That may be negative.
+   /// The word of the file that corresponds to byte 0 of the memory that `load` reads. It may be
+   /// negative. Returns nothing unless the file holds all that the load can reach.
    std::optional<int32_t> origin(const nir::Instr& load) const;
    uint32_t word(DriverValue value) const;
    uint32_t preamble_word(uint32_t slot) const { return first_preamble_word_ + slot; }
@@ -53,7 +53,7 @@ private:
       uint32_t begin = 0;
       uint32_t end = 0;
       bool indexed = false;
-      std::optional<uint32_t> place;
+      std::optional<uint32_t> first_vec4; ///< In the constant file, if the range fits there.
 
       uint32_t size() const { return end - begin; }
       bool same_memory(const Range& other) const
@@ -69,9 +69,9 @@ private:
    };
 
    std::optional<Range> range_of(const nir::Instr& instr) const;
-   void want(const Range& range);
+   void add_range(const Range& range);
    void merge_neighbours();
-   const Range* holder(const Range& range) const;
+   const Range* range_containing(const Range& range) const;
 
    const nir::Shader& shader_;
    std::vector<Range> ranges_;

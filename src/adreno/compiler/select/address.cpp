@@ -10,7 +10,10 @@ namespace {
 using enum Opcode;
 using nir::Op;
 
+/// How many scaled offsets a block remembers for reuse.
 constexpr size_t max_scaled = 16;
+/// A factor below this means the same to a signed and to an unsigned 24-bit multiplication.
+constexpr uint32_t end_of_24_bit_factors = 1U << 23;
 
 /// The constant by which an instruction multiplies its first source, or 0.
 uint32_t constant_factor(const nir::Shader& shader, const nir::Instr& instr)
@@ -20,7 +23,7 @@ uint32_t constant_factor(const nir::Shader& shader, const nir::Instr& instr)
       is_product || instr.op == Op::ishl ? shader.as_constant(instr.source(1)) : std::nullopt;
    if (!by)
       return 0;
-   return !is_product ? 1U << *by % 32 : *by < 1U << 23 ? *by : 0;
+   return !is_product ? 1U << *by % 32 : *by < end_of_24_bit_factors ? *by : 0;
 }
 
 bool may_wrap(const nir::Shader& shader, const nir::Instr& instr)
@@ -41,7 +44,7 @@ Selector::Descriptor Selector::descriptor(nir::Value value)
    const nir::Instr& instr = shader_[value];
    if (instr.op != Op::descriptor)
       unsupported("a resource is chosen at run time among several descriptor sets");
-   Source entry = source(instr, 0).shared_out();
+   Source entry = source(instr, 0).multi_use();
    if (entry.kind == Source::Kind::Undefined)
       entry = Source::immediate(0);
    return {.entry = entry,
@@ -60,7 +63,7 @@ void Selector::set_descriptor(Draft& draft, const Descriptor& descriptor)
       return;
    }
    draft.code.src[2] = Operand::reg(0);
-   draft.runs[2] = {e_.in_register(descriptor.entry)};
+   draft.sources[2] = {e_.in_register(descriptor.entry)};
    draft.code.index_mode =
       descriptor.divergent ? isa::IndexMode::Nonuniform : isa::IndexMode::Uniform;
 }
@@ -72,21 +75,22 @@ Source Selector::scaled_offset(nir::Value offset, unsigned shift, bool half)
       if (known.offset == offset && known.shift == shift && known.result.half == half)
          return known.result;
    }
-   const Source result = e_.resize_integer(scale(offset, shift, half), half).shared_out();
+   const Source result = e_.resize_integer(scale(offset, shift, half), half).multi_use();
    if (scaled_.size() == max_scaled)
       scaled_.erase(scaled_.begin());
    scaled_.push_back({offset, shift, result});
    return result;
 }
 
-/// Undoes the multiplication that made the offset where it can. The shift is arithmetic, because
-/// an offset may be negative until its base is added.
+/// If the offset is a product, such as `index * 16`, this divides the factor instead of shifting
+/// the result. Any shift is arithmetic, because an offset may be negative until its base is added.
 ///
-/// Offsets count modulo 2^32 bytes. Undoing a multiplication that wrapped would bring back the bits
-/// that it lost, which does no harm if only the low half of the result is wanted.
+/// Offsets wrap modulo 2^32 bytes. If the product wrapped, a smaller factor would bring back the
+/// high bits that it lost. So the product must not wrap, unless only the low half of the result is
+/// wanted.
 Source Selector::scale(nir::Value offset, unsigned shift, bool half)
 {
-   const Source whole = source(offset).shared_out();
+   const Source whole = source(offset).multi_use();
    if (shift == 0 || whole.kind == Source::Kind::Undefined)
       return whole;
    if (whole.is_immediate())
@@ -98,7 +102,7 @@ Source Selector::scale(nir::Value offset, unsigned shift, bool half)
    };
    const nir::Instr& instr = shader_[offset];
    if (is_multiple(instr)) {
-      const Source index = source(instr, 0).shared_out();
+      const Source index = source(instr, 0).multi_use();
       const auto by = static_cast<uint32_t>(shader_[instr.source(1)].bits());
       if (instr.op == Op::ishl)
          return by % 32 == shift ? index : e_.alu(shl_b, index, by % 32 - shift);
@@ -112,7 +116,7 @@ Source Selector::scale(nir::Value offset, unsigned shift, bool half)
    return e_.alu(ashr_b, whole, shift);
 }
 
-Source Selector::plus(Source value, uint32_t constant)
+Source Selector::add_constant(Source value, uint32_t constant)
 {
    if (value.is_immediate())
       return Source::immediate(value.bits + constant, value.half);
@@ -127,24 +131,24 @@ void Selector::set_offset_address(Draft& draft, Source base, uint32_t offset, in
    const auto wanted = static_cast<int32_t>(offset);
    // Rounding lets neighbouring accesses share the register.
    draft.code.offset = wanted >= min && wanted <= max ? wanted : wanted & max;
-   draft.runs[0] = {e_.in_register(plus(base, offset - draft.code.offset))};
+   draft.sources[0] = {e_.in_register(add_constant(base, offset - draft.code.offset))};
 }
 
 void Selector::set_global_address(Draft& draft, const nir::Instr& instr, bool takes_offset)
 {
-   Source low = source(instr, 0).shared_out();
-   Source high = source(instr, 1).shared_out();
+   Source low = source(instr, 0).multi_use();
+   Source high = source(instr, 1).multi_use();
    const auto base = static_cast<int32_t>(instr.base());
    if (takes_offset && base >= gpu_.min_address_offset && base <= gpu_.max_address_offset) {
       draft.code.offset = base;
    } else if (base) {
-      low = e_.alu(add_u, low, instr.base()).shared_out();
+      low = e_.alu(add_u, low, instr.base()).multi_use();
       const Source carry =
          e_.compare(cmps_u, isa::Condition::Lt, low, Source::immediate(instr.base()));
       const Source carried = e_.resize_boolean(carry, false);
-      high = e_.alu(add_u, plus(high, base < 0 ? ~0U : 0), carried);
+      high = e_.alu(add_u, add_constant(high, base < 0 ? ~0U : 0), carried);
    }
-   draft.runs[0] = e_.in_registers(std::array{low, high});
+   draft.sources[0] = e_.in_registers(std::array{low, high});
 }
 
 } // namespace halfpipe::adreno

@@ -124,25 +124,26 @@ Source Selector::select_alu(const nir::Instr& instr)
    }
 
    const auto with = [&](Source result, auto edit) {
-      edit(e_.producer(result)->code);
+      edit(e_.definition(result)->code);
       return result;
    };
    const auto saturating = [](isa::Instruction& code) { code.sat = true; };
    const auto halving = [](isa::Instruction& code) { code.ei = true; };
    const auto magnitude = [&](bool abs) {
       Draft draft(absneg_s);
-      draft.defs = e_.new_run(1, a.half);
-      draft.runs[0] = {e_.in_register(a)};
+      draft.defs = e_.new_vector(1, a.half);
+      draft.sources[0] = {e_.in_register(a)};
       draft.code.src[0].abs = abs;
       draft.code.src[0].neg = !abs;
       e_.emit(draft);
-      return e_.fresh(draft.defs[0]);
+      return e_.as_source(draft.defs[0]);
    };
    switch (instr.op) {
    case Op::fneg:
       // Two negations would cancel, and then nothing would flush a denormal.
-      return negated(
-         a.neg && shader_.info.must_flush_denormals ? e_.fresh(e_.in_register(a)).shared_out() : a);
+      return negated(a.neg && shader_.info.must_flush_denormals
+                        ? e_.as_source(e_.in_register(a)).multi_use()
+                        : a);
    case Op::fabs: return absolute(a);
    case Op::fsat: return e_.saturate(a);
    case Op::ineg: return magnitude(false);
@@ -173,13 +174,13 @@ Source Selector::select_add(const nir::Instr& instr)
 {
    for (const unsigned i : {0, 1}) {
       const Source other = source(instr, 1 - i);
-      const nir::Instr* product = sole(instr.source(i), Op::imul24);
+      const nir::Instr* product = single_use_def(instr.source(i), Op::imul24);
       if (product && product->block == current_) {
          const Source factor = source(*product, 1);
          return e_.alu(mad_s24, source(*product, 0), factor, other);
       }
       if (shader_[instr.source(i)].op == Op::ineg)
-         return e_.alu(sub_u, other, source(shader_[instr.source(i)], 0).shared_out());
+         return e_.alu(sub_u, other, source(shader_[instr.source(i)], 0).multi_use());
    }
    const Source right = source(instr, 1);
    return e_.alu(add_u, source(instr, 0), right);
@@ -194,12 +195,12 @@ Source Selector::select_bitwise(const nir::Instr& instr, Opcode opcode)
    std::array<const nir::Instr*, 2> negations{};
    std::array<Source, 2> operands;
    for (const unsigned i : {0, 1}) {
-      negations[i] = sole(instr.source(i), Op::inot);
+      negations[i] = single_use_def(instr.source(i), Op::inot);
       operands[i] = negations[i] ? source(*negations[i], 0) : source(instr, i);
    }
    const Source result = e_.alu(opcode, operands[0], operands[1]);
    for (const unsigned i : {0, 1})
-      e_.producer(result)->code.src[i].neg = negations[i] != nullptr;
+      e_.definition(result)->code.src[i].neg = negations[i] != nullptr;
    return result;
 }
 
@@ -228,11 +229,12 @@ std::optional<Source> Selector::select_shift_and_mask(const nir::Instr& instr, O
    return std::nullopt;
 }
 
-/// Inversions stay modifiers. `a & ~b` needs no more than and.b with (neg), as only bit 0 of `a`
-/// can be set, and De Morgan turns the other mixed cases into that one.
+/// Logic on booleans, whose inversions stay modifiers. `a & !b` is an and.b with (neg) on b. That
+/// inverts all bits of b, but only bit 0 of `a` can be set. De Morgan's laws reduce the other cases
+/// with one inverted source to this one.
 Source Selector::select_logic(Op op, Source a, Source b)
 {
-   const bool half = a.is_register() && (!a.exclusive || !b.is_register()) ? a.half : b.half;
+   const bool half = a.is_register() && (!a.single_use || !b.is_register()) ? a.half : b.half;
    a = e_.resize_boolean(a, half);
    b = e_.resize_boolean(b, half);
    const auto finish = [](Source result, bool invert) {
@@ -248,7 +250,7 @@ Source Selector::select_logic(Op op, Source a, Source b)
    if (a.inverted == (op == Op::iand))
       std::swap(a, b);
    const Source result = e_.alu(and_b, a.plain(), b.plain());
-   e_.producer(result)->code.src[1].neg = true;
+   e_.definition(result)->code.src[1].neg = true;
    return finish(result, op == Op::ior);
 }
 
@@ -276,7 +278,7 @@ Source Selector::select_select(const nir::Instr& instr)
    if (condition.inverted)
       std::swap(if_true, if_false);
 
-   // sel has no modifiers, but those that both sides have can wait for the next reader.
+   // sel has no modifiers. If both sides have the same ones, they move to the use of the result.
    const bool common = if_true.neg == if_false.neg && if_true.abs == if_false.abs &&
                        if_true.inverted == if_false.inverted;
    Source result = e_.alu(half ? sel_b16 : sel_b32, common ? if_true.plain() : if_true,

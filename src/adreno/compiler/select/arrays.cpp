@@ -1,5 +1,6 @@
-// Indexed arrays. One that stays in registers owns them from before its first access until after
-// its last, and is read and written through a0.x.
+// Indexed arrays. An array in registers is read and written through a0.x. It reserves its registers
+// from before its first access until after its last. An array that does not fit is in private
+// memory.
 
 #include "adreno/compiler/select/selector.h"
 #include "util/bits.h"
@@ -7,37 +8,43 @@
 #include <algorithm>
 
 namespace halfpipe::adreno {
+namespace {
 
-/// Arrays cannot be spilled, so together they get at most half of the register file.
+/// Arrays cannot be spilled, so together they get at most 1 / this of the register file.
+constexpr int array_share_divisor = 2;
+constexpr int bytes_per_unit = 2;
+
+} // namespace
+
 void Selector::place_arrays()
 {
-   int room = static_cast<int>(options_.max_footprint) * units_per_vec4 / 2;
+   int room = static_cast<int>(options_.max_footprint) * units_per_vec4 / array_share_divisor;
    for (const nir::Array& array : shader_.arrays) {
-      ArrayHome home{.length = array.length, .half = array.bit_size < 32};
-      const int units = static_cast<int>(array.length) * units_of(file_of(home.half));
+      ArrayStorage storage{.length = array.length, .half = array.bit_size < 32};
+      const int units = static_cast<int>(array.length) * units_of(class_of(storage.half));
       if (units <= room && array.length < isa::reg::first_shared) {
          room -= units;
       } else {
-         home.private_offset = align_up(function_.private_bytes, 4);
-         function_.private_bytes = *home.private_offset + 2 * units;
+         storage.private_offset = align_up(function_.private_bytes, 4);
+         function_.private_bytes = *storage.private_offset + bytes_per_unit * units;
       }
-      arrays_.push_back(home);
+      arrays_.push_back(storage);
    }
 }
 
-/// Loads, or stores `stored`. With no `index`, the element is `base`.
+/// Stores `stored` if there is one, and otherwise loads. The element is `base`, plus any `index`.
 Source Selector::access_array(uint32_t array, nir::Value index, uint32_t base,
                               std::optional<Source> stored)
 {
-   ArrayHome& home = arrays_[array];
-   const Value loaded = stored ? Value() : function_.add_value(file_of(home.half));
-   if (stored && stored->half != home.half)
-      stored = e_.resize_boolean(*stored, home.half);
-   const Source at = index ? source(index).shared_out() : Source::immediate(0);
+   ArrayStorage& storage = arrays_[array];
+   const Value loaded = stored ? Value() : function_.add_value(class_of(storage.half));
+   if (stored && stored->half != storage.half)
+      stored = e_.resize_boolean(*stored, storage.half);
+   const Source at = index ? source(index).multi_use() : Source::immediate(0);
 
-   Draft draft = move_draft(loaded, home.half);
-   if (home.private_offset) {
-      const unsigned shift = home.half ? 1 : 2;
+   Draft draft = move_draft(loaded, storage.half);
+   if (storage.private_offset) {
+      const unsigned shift = storage.half ? 1 : 2;
       draft.code.opcode = stored ? Opcode::stp : Opcode::ldp;
       draft.code.src_type = {};
       draft.code.count = 1;
@@ -45,64 +52,67 @@ Source Selector::access_array(uint32_t array, nir::Value index, uint32_t base,
       set_offset_address(draft,
                          at.is_immediate() ? Source::immediate(at.bits << shift)
                                            : e_.alu(Opcode::shl_b, at, shift),
-                         *home.private_offset + (base << shift), 0, gpu_.max_address_offset);
+                         *storage.private_offset + (base << shift), 0, gpu_.max_address_offset);
       if (stored)
-         draft.runs[1] = {e_.in_register(*stored)};
+         draft.sources[1] = {e_.in_register(*stored)};
       e_.emit(draft);
-      return stored ? Source{} : e_.fresh(loaded);
+      return stored ? Source{} : e_.as_source(loaded);
    }
 
    const std::optional<uint32_t> fixed =
-      at.is_immediate() ? std::optional(std::min(at.bits + base, home.length - 1)) : std::nullopt;
-   if (home.known_in != e_.block() || (stored && !fixed))
-      home.known.assign(home.length, {});
-   home.known_in = e_.block();
-   if (fixed && !stored && home.known[*fixed].kind != Source::Kind::Undefined)
-      return home.known[*fixed];
+      at.is_immediate() ? std::optional(std::min(at.bits + base, storage.length - 1))
+                        : std::nullopt;
+   if (storage.known_in != e_.block() || (stored && !fixed))
+      storage.known.assign(storage.length, {});
+   storage.known_in = e_.block();
+   if (fixed && !stored && storage.known[*fixed].kind != Source::Kind::Undefined)
+      return storage.known[*fixed];
    if (fixed)
-      home.known[*fixed] = (stored ? *stored : e_.fresh(loaded)).shared_out();
+      storage.known[*fixed] = (stored ? *stored : e_.as_source(loaded)).multi_use();
 
    draft.macro = stored ? Macro::ArrayStore : Macro::ArrayLoad;
    draft.array = array;
    (stored ? draft.writes : draft.reads) = Memory::Arrays;
    if (stored && stored->is_immediate())
-      draft.code.src[0] = Operand::immediate(static_cast<int32_t>(stored->bits), home.half);
+      draft.code.src[0] = Operand::immediate(static_cast<int32_t>(stored->bits), storage.half);
    else if (stored)
-      draft.runs[0] = {e_.in_register(*stored)};
+      draft.sources[0] = {e_.in_register(*stored)};
 
    Operand& element = stored ? draft.code.dst : draft.code.src[0];
    if (fixed) {
-      element = Operand::reg(static_cast<int32_t>(*fixed), home.half);
+      element = Operand::reg(static_cast<int32_t>(*fixed), storage.half);
    } else {
       // The offset of a relative destination is unsigned, and must not leave the file.
-      const auto inside = static_cast<int32_t>(base < home.length ? base : 0);
+      const auto inside = static_cast<int32_t>(base < storage.length ? base : 0);
       draft.address =
          e_.index_register(scaled_offset(index, 0, true), static_cast<int32_t>(base) - inside);
-      element = Operand::make(Operand::Kind::RelativeRegister, inside, home.half);
+      element = Operand::make(Operand::Kind::RelativeRegister, inside, storage.half);
    }
    e_.emit(draft);
-   if (!home.first_access)
-      home.first_access = e_.block();
-   home.last_access = e_.block();
-   return stored ? Source{} : e_.fresh(loaded).shared_out();
+   if (!storage.first_access)
+      storage.first_access = e_.block();
+   storage.last_access = e_.block();
+   return stored ? Source{} : e_.as_source(loaded).multi_use();
 }
 
-/// Gives each array a value for each element, alive between two blocks that every fiber runs.
+/// Gives each element of an array a value, which only reserves its register. The live range spans
+/// all accesses, and is widened to blocks that every invocation runs, so that it covers whole
+/// loops.
 void Selector::reserve_array_registers()
 {
    function_.arrays.resize(arrays_.size());
    for (uint32_t array = 0; array < arrays_.size(); ++array) {
-      const ArrayHome& home = arrays_[array];
-      if (!home.first_access)
+      const ArrayStorage& storage = arrays_[array];
+      if (!storage.first_access)
          continue;
-      BlockId first = home.first_access;
+      BlockId first = storage.first_access;
       while (!function_[first].unconditional)
          --first.index;
-      BlockId last = home.last_access;
+      BlockId last = storage.last_access;
       while (!function_[last].unconditional && last != function_.last_block())
          ++last.index;
 
-      const Run elements = function_.arrays[array] = e_.new_run(home.length, home.half);
+      const Vector elements = function_.arrays[array] = e_.new_vector(storage.length, storage.half);
       const auto accesses = [&](InstrId id) {
          const Instr& instr = function_[id];
          return (instr.macro == Macro::ArrayLoad || instr.macro == Macro::ArrayStore) &&
@@ -113,7 +123,7 @@ void Selector::reserve_array_registers()
       begin.writes = Memory::Arrays;
       Draft end = begin;
       end.macro = Macro::ArrayEnd;
-      begin.defs = end.runs[0] = elements;
+      begin.defs = end.sources[0] = elements;
 
       std::vector<InstrId>& opening = function_[first].instrs;
       const InstrId begin_id = function_.add(begin, first);

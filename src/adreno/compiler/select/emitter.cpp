@@ -12,7 +12,8 @@ using isa::Modifiers;
 using isa::Type;
 using Kind = Source::Kind;
 
-/// How many instructions back a copy of a constant is still worth its register.
+/// A materialized source is reused only within this many instructions of its last use. Beyond that,
+/// a new move is cheaper than keeping the register occupied.
 constexpr uint32_t reuse_distance = 48;
 constexpr size_t max_materialized = 16;
 
@@ -39,7 +40,7 @@ bool takes_modifiers_of(const isa::OpcodeInfo& info, const Source& source)
 {
    if (source.inverted)
       return false;
-   return source.is_plain() || (is_float(info) && (info.category != 3 || !source.abs));
+   return source.is_plain() || (is_float(info) && (info.category != isa::cat::alu3 || !source.abs));
 }
 
 bool is_shift_and_mask(Opcode opcode)
@@ -47,7 +48,7 @@ bool is_shift_and_mask(Opcode opcode)
    return opcode >= Opcode::shrm && opcode <= Opcode::andg;
 }
 
-Source defined(Source source)
+Source zero_if_undefined(Source source)
 {
    return source.kind == Kind::Undefined ? Source::immediate(0, source.half) : source;
 }
@@ -102,23 +103,23 @@ InstrId Emitter::emit(Draft& draft)
    return id;
 }
 
-Source Emitter::fresh(Value value) const
+Source Emitter::as_source(Value value) const
 {
    return {.kind = Kind::Register,
            .half = function.is_half(value),
-           .exclusive = true,
+           .single_use = true,
            .bits = value.index};
 }
 
-Run Emitter::new_run(unsigned length, bool half)
+Vector Emitter::new_vector(unsigned length, bool half)
 {
-   Run run;
-   while (run.size() < length)
-      run.push_back(function.add_value(file_of(half)));
-   return run;
+   Vector vector;
+   while (vector.size() < length)
+      vector.push_back(function.add_value(class_of(half)));
+   return vector;
 }
 
-Instr* Emitter::producer(const Source& source)
+Instr* Emitter::definition(const Source& source)
 {
    if (!source.is_register() || !function[source.value()].def)
       return nullptr;
@@ -128,7 +129,7 @@ Instr* Emitter::producer(const Source& source)
 
 Emitter::Materialized* Emitter::find_materialized(const Source& source)
 {
-   const Source key = source.shared_out();
+   const Source key = source.multi_use();
    for (Materialized& known : materialized_) {
       if (known.source == key && function.instrs.size() - known.last_use <= reuse_distance)
          return &known;
@@ -144,20 +145,20 @@ Value Emitter::in_register(const Source& source)
       known->last_use = function.instrs.size();
       return known->value;
    }
-   const Materialized made{source.shared_out(), materialize(source), function.instrs.size()};
+   const Materialized entry{source.multi_use(), materialize(source), function.instrs.size()};
    if (materialized_.size() < max_materialized)
-      materialized_.push_back(made);
+      materialized_.push_back(entry);
    else
-      *std::ranges::min_element(materialized_, {}, &Materialized::last_use) = made;
-   return made.value;
+      *std::ranges::min_element(materialized_, {}, &Materialized::last_use) = entry;
+   return entry.value;
 }
 
-Run Emitter::in_registers(std::span<const Source> sources)
+Vector Emitter::in_registers(std::span<const Source> sources)
 {
-   Run run;
+   Vector vector;
    for (const Source& source : sources)
-      run.push_back(in_register(source));
-   return run;
+      vector.push_back(in_register(source));
+   return vector;
 }
 
 Value Emitter::materialize(const Source& source)
@@ -167,13 +168,13 @@ Value Emitter::materialize(const Source& source)
    if (!source.is_plain())
       return alu(Opcode::absneg_f, source).value();
 
-   const Value result = function.add_value(file_of(source.half));
+   const Value result = function.add_value(class_of(source.half));
    Draft draft = move_draft(result, source.half);
    const auto bits = static_cast<int32_t>(source.bits);
    draft.code.src[0] = source.kind == Kind::Const    ? Operand::constant(bits, source.half)
                        : source.kind == Kind::Shared ? Operand::reg(bits)
                                                      : Operand::immediate(bits, source.half);
-   if (source.demoted)
+   if (source.stored_as_f32)
       draft.code.type = draft.code.src_type = Type::F16;
    emit(draft);
    return result;
@@ -193,8 +194,9 @@ bool Emitter::set_immediate(Operand& operand, const Source& source,
       return index.has_value();
    }
    const int64_t number = sign_extend(source.bits, source.half ? 16 : 32);
-   const bool fits = info.category == 2 ? std::abs(number) <= gpu.max_cat2_immediate
-                                        : number >= 0 && number <= gpu.max_cat3_immediate;
+   const bool fits = info.category == isa::cat::alu2
+                        ? std::abs(number) <= gpu.max_cat2_immediate
+                        : number >= 0 && number <= gpu.max_cat3_immediate;
    if (fits)
       operand = Operand::immediate(static_cast<int32_t>(number), source.half);
    return fits;
@@ -203,10 +205,11 @@ bool Emitter::set_immediate(Operand& operand, const Source& source,
 /// Reads c<a0.x + n> in place of the register that it was copied to, while a0.x is unchanged.
 bool Emitter::set_relative_constant(Draft& draft, unsigned slot, const Source& source)
 {
-   const Instr* load = a0_ ? producer(source) : nullptr;
+   const Instr* load = a0_ ? definition(source) : nullptr;
    if (!load || load->code.opcode != Opcode::mov || function.address(*load) != a0_ || source.half)
       return false;
    const Operand relative = load->code.src[0];
+   // c<a0.x + 0> as a third source is faulty on older GPUs, and is avoided on all.
    const bool misbehaves = slot == 2 && relative.value == 0;
    if (misbehaves)
       return false;
@@ -223,15 +226,15 @@ bool Emitter::set_constant(Draft& draft, unsigned slot, const Source& source)
       return false;
 
    if (source.is_immediate()) {
-      const bool demoted = source.half && is_float(info);
+      const bool stored_as_f32 = source.half && is_float(info);
       const uint32_t bits =
-         demoted ? std::bit_cast<uint32_t>(half_to_float(source.bits)) : source.bits;
+         stored_as_f32 ? std::bit_cast<uint32_t>(half_to_float(source.bits)) : source.bits;
       const std::optional<uint32_t> word = constants.add_immediate(bits);
       if (!word)
          return false;
       operand = Operand::constant(static_cast<int32_t>(*word), source.half);
    } else if (source.kind == Kind::Const) {
-      if (source.half && source.demoted != is_float(info))
+      if (source.half && source.stored_as_f32 != is_float(info))
          return false;
       operand = Operand::constant(static_cast<int32_t>(source.bits), source.half);
    } else if (source.kind == Kind::Shared) {
@@ -247,34 +250,35 @@ bool Emitter::set_constant(Draft& draft, unsigned slot, const Source& source)
 void Emitter::set_register(Draft& draft, unsigned slot, const Source& source)
 {
    const bool folds = takes_modifiers_of(draft.info(), source);
-   draft.runs[slot] = {in_register(folds ? source.plain() : source)};
+   draft.sources[slot] = {in_register(folds ? source.plain() : source)};
    draft.code.src[slot].neg = folds && source.neg;
    draft.code.src[slot].abs = folds && source.abs;
 }
 
-/// Whether reading the source from a register would cost a move that is not there yet.
-bool Emitter::wants_constant_port(const Source& source)
+/// Whether encoding the source as a constant operand would save the move that puts it in a
+/// register.
+bool Emitter::saves_move_as_constant(const Source& source)
 {
    if (!source.is_register())
       return !find_materialized(source.plain());
-   const Instr* load = a0_ ? producer(source) : nullptr;
+   const Instr* load = a0_ ? definition(source) : nullptr;
    return load && load->code.opcode == Opcode::mov && function.address(*load) == a0_;
 }
 
 Source Emitter::finish_alu(Draft& draft, bool half)
 {
-   const Value result = function.add_value(file_of(half));
+   const Value result = function.add_value(class_of(half));
    draft.defs = {result};
    emit(draft);
-   return fresh(result);
+   return as_source(result);
 }
 
 Source Emitter::alu(Opcode opcode, Source a)
 {
    Draft draft(opcode);
-   a = defined(a);
+   a = zero_if_undefined(a);
    const bool in_place =
-      draft.info().category == 2 &&
+      draft.info().category == isa::cat::alu2 &&
       (set_immediate(draft.code.src[0], a, draft.info()) || set_constant(draft, 0, a));
    if (!in_place)
       set_register(draft, 0, a);
@@ -286,10 +290,10 @@ Source Emitter::alu(Opcode opcode, Source a, Source b)
 {
    assert(a.half == b.half);
    Draft draft(opcode);
-   const std::array sources = {defined(a), defined(b)};
+   const std::array sources = {zero_if_undefined(a), zero_if_undefined(b)};
    bool has_immediate = false;
    bool has_constant = false;
-   const unsigned first = !a.is_register() && !b.is_register() && !wants_constant_port(a);
+   const unsigned first = !a.is_register() && !b.is_register() && !saves_move_as_constant(a);
    for (const unsigned slot : {first, 1 - first}) {
       const Source& source = sources[slot];
       if (!has_immediate && set_immediate(draft.code.src[slot], source, draft.info()))
@@ -307,11 +311,13 @@ Source Emitter::alu(Opcode opcode, Source a, Source b, Source c)
 {
    assert(a.half == b.half && b.half == c.half);
    Draft draft(opcode);
-   const auto need = [&](const Source& s) { return 2 * wants_constant_port(s) + !s.is_register(); };
-   if (draft.info().commutative && need(b) > need(a))
+   const auto preference = [&](const Source& s) {
+      return 2 * saves_move_as_constant(s) + !s.is_register();
+   };
+   if (draft.info().commutative && preference(b) > preference(a))
       std::swap(a, b);
 
-   const std::array sources = {defined(a), defined(b), defined(c)};
+   const std::array sources = {zero_if_undefined(a), zero_if_undefined(b), zero_if_undefined(c)};
    for (unsigned slot = 0; slot < sources.size(); ++slot) {
       const Source& source = sources[slot];
       const bool in_place =
@@ -327,17 +333,17 @@ Source Emitter::alu(Opcode opcode, Source a, Source b, Source c)
 Source Emitter::compare(Opcode opcode, isa::Condition condition, Source a, Source b)
 {
    const Source result = alu(opcode, a, b);
-   producer(result)->code.condition = condition;
+   definition(result)->code.condition = condition;
    return with_result_width(result, true);
 }
 
 Source Emitter::saturate(Source source)
 {
-   const Instr* made = source.exclusive && source.is_plain() ? producer(source) : nullptr;
-   if (!made || !made->info().takes_sat || !is_float(made->info()) ||
-       made->code.opcode == Opcode::cmps_f)
+   const Instr* def = source.single_use && source.is_plain() ? definition(source) : nullptr;
+   if (!def || !def->info().takes_sat || !is_float(def->info()) ||
+       def->code.opcode == Opcode::cmps_f)
       source = alu(Opcode::absneg_f, source);
-   producer(source)->code.sat = true;
+   definition(source)->code.sat = true;
    return source;
 }
 
@@ -348,28 +354,28 @@ Source Emitter::convert(Source source, Type from, Type to, isa::Round round)
    draft.code.type = to;
    draft.code.round = round;
    if (source.is_plain() && source.kind == Kind::Const &&
-       (!source.half || source.demoted == (from == Type::F16)))
+       (!source.half || source.stored_as_f32 == (from == Type::F16)))
       draft.code.src[0] = Operand::constant(static_cast<int32_t>(source.bits), source.half);
    else if (source.is_plain() && source.kind == Kind::Shared)
       draft.code.src[0] = Operand::reg(static_cast<int32_t>(source.bits));
    else
-      draft.runs[0] = {in_register(source)};
+      draft.sources[0] = {in_register(source)};
    return finish_alu(draft, isa::is_half(to));
 }
 
 Value Emitter::index_register(const Source& index, int32_t bias)
 {
-   if (a0_ && a0_source_ == index.shared_out() && a0_bias_ == bias)
+   if (a0_ && a0_source_ == index.multi_use() && a0_bias_ == bias)
       return a0_;
    Draft draft(Opcode::mova);
    draft.code.type = draft.code.src_type = Type::S16;
    if (index.kind == Kind::Const && !bias)
       draft.code.src[0] = Operand::constant(static_cast<int32_t>(index.bits), true);
    else
-      draft.runs[0] = {in_register(bias ? alu(Opcode::add_u, index, bias) : index)};
+      draft.sources[0] = {in_register(bias ? alu(Opcode::add_u, index, bias) : index)};
    a0_bias_ = bias;
-   a0_source_ = index.shared_out();
-   a0_ = function.add_value(File::Fixed, isa::reg::a0);
+   a0_source_ = index.multi_use();
+   a0_ = function.add_value(RegClass::Fixed, isa::reg::a0);
    draft.defs = {a0_};
    emit(draft);
    return a0_;
@@ -383,7 +389,7 @@ Value Emitter::descriptor_register(uint32_t bits)
    draft.code.type = draft.code.src_type = Type::U16;
    draft.code.src[0] = Operand::immediate(static_cast<int32_t>(bits), true);
    a1_bits_ = bits;
-   a1_ = function.add_value(File::Fixed, isa::reg::a1);
+   a1_ = function.add_value(RegClass::Fixed, isa::reg::a1);
    draft.defs = {a1_};
    emit(draft);
    return a1_;

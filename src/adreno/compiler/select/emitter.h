@@ -1,7 +1,12 @@
 // Appends machine instructions, and makes their operands legal.
 //
-// A Source is where a value can be read from, which need not be a register. Immediates, constants
-// and modifiers cost nothing until an instruction that cannot take them asks for a register.
+// A Source says where a value can be read, which need not be a register. So immediates, constants
+// and modifiers cost nothing by themselves. Only when an instruction cannot encode one is it
+// *materialized*: put into a register by an instruction of its own.
+//
+//    a = fneg x
+//    b = fmul a, 2.0       ->      b = mul.f -x 2.0
+//    store a                       t = absneg.f -x;  stg t
 
 #pragma once
 
@@ -18,11 +23,11 @@ struct Source {
    bool neg = false; ///< Of a float, as is `abs`.
    bool abs = false;
    bool inverted = false; ///< Of a boolean, which is 0 or 1.
-   /// A half constant whose word is a 32-bit float. Only float operations read those, and they read
-   /// no other half constant.
-   bool demoted = false;
-   /// Nothing else reads the register, so the instruction that writes it may be changed.
-   bool exclusive = false;
+   /// A half constant whose word holds a 32-bit float. Float instructions can read only this kind
+   /// of half constant, and other instructions only the other kind.
+   bool stored_as_f32 = false;
+   /// The register has no other use, so the instruction that defines it may be changed.
+   bool single_use = false;
    uint32_t bits = 0; ///< The immediate, or the number of the value, constant or shared register.
 
    static Source immediate(uint32_t bits, bool half = false)
@@ -45,11 +50,11 @@ struct Source {
       result.neg = result.abs = result.inverted = false;
       return result;
    }
-   /// For a source that an expansion reads more than once.
-   Source shared_out() const
+   /// The same source, for a caller that may use it more than once.
+   Source multi_use() const
    {
       Source result = *this;
-      result.exclusive = false;
+      result.single_use = false;
       return result;
    }
 
@@ -79,14 +84,15 @@ public:
    BlockId block() const { return block_; }
    InstrId emit(Draft& draft);
 
-   Source fresh(Value value) const;
-   Run new_run(unsigned length, bool half);
-   /// The instruction that writes a register source, if it is an ordinary one with one result.
-   Instr* producer(const Source& source);
+   /// A source that is marked `single_use`.
+   Source as_source(Value value) const;
+   Vector new_vector(unsigned length, bool half);
+   /// The instruction that defines a register source, if it has one result and is not a macro.
+   Instr* definition(const Source& source);
 
    /// A register that holds the source with its modifiers applied.
    Value in_register(const Source& source);
-   Run in_registers(std::span<const Source> sources);
+   Vector in_registers(std::span<const Source> sources);
 
    /// Categories 2 to 4. The result has the width of the sources.
    Source alu(Opcode opcode, Source a);
@@ -101,7 +107,7 @@ public:
    Source saturate(Source source);
    Source convert(Source source, isa::Type from, isa::Type to,
                   isa::Round round = isa::Round::Default);
-   /// Between 16 and 32 bits, by the instruction that makes the value where it can.
+   /// These convert between 16 and 32 bits. Where they can, they fold that into the definition.
    Source resize_float(Source source, bool half);
    Source resize_integer(Source source, bool half, bool is_signed = false);
    Source resize_boolean(Source source, bool half);
@@ -110,7 +116,7 @@ public:
    Predicate predicate(Source condition, int number);
    /// Loads a0.x with the half `index` plus `bias`, unless it holds that already.
    Value index_register(const Source& index, int32_t bias = 0);
-   /// Likewise a1.x.
+   /// Loads a1.x with an immediate, unless it holds that already.
    Value descriptor_register(uint32_t bits);
 
 private:
@@ -127,14 +133,14 @@ private:
    bool set_constant(Draft& draft, unsigned slot, const Source& source);
    bool set_relative_constant(Draft& draft, unsigned slot, const Source& source);
    void set_register(Draft& draft, unsigned slot, const Source& source);
-   bool wants_constant_port(const Source& source);
-   Value twin(Value value);
+   bool saves_move_as_constant(const Source& source);
+   Value at_other_width(Value value);
    Source narrowed(const Source& source);
    Source with_result_width(const Source& source, bool half);
 
    BlockId block_;
    std::vector<Materialized> materialized_;
-   IdVector<Value, Value> other_width_;
+   IdVector<Value, Value> other_width_; ///< The same value at the other width, if that exists.
    Source a0_source_;
    int32_t a0_bias_ = 0;
    Value a0_;

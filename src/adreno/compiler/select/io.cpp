@@ -1,9 +1,11 @@
 // Inputs, system values and outputs.
 
 #include "adreno/compiler/select/selector.h"
+#include "adreno/compiler/stages.h"
 #include "compiler/nir/control_flow.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::adreno {
 namespace {
@@ -52,12 +54,18 @@ Output::Kind output_kind(OutputKind kind, Stage stage)
    case OutputKind::SampleMask: return Output::Kind::SampleMask;
    case OutputKind::StencilReference: return Output::Kind::StencilReference;
    }
-   return stage == Stage::Vertex ? Output::Kind::Varying : Output::Kind::Color;
+   switch (output_target(stage)) {
+   case OutputTarget::Varyings: return Output::Kind::Varying;
+   case OutputTarget::None: assert(!"the stage has no outputs"); break;
+   case OutputTarget::Attachments: break;
+   }
+   return Output::Kind::Color;
 }
 
-/// A varying with a row of its own needs no particular register, which saves moves. Returns the
-/// first slot from which that is affordable; those before it go four to a row.
-uint32_t first_loose_slot(std::span<const nir::Instr* const> stores)
+/// A row of the output table takes up to four consecutive registers. A varying with a row to itself
+/// may be in any register, which saves moves, but there may not be rows enough for that. Returns
+/// the first slot that gets its own row. The slots before it go four to a row.
+uint32_t first_scalar_slot(std::span<const nir::Instr* const> stores)
 {
    constexpr size_t rows_for_builtins = 8;
    std::array<uint8_t, max_vertex_outputs> per_vec4{};
@@ -78,11 +86,12 @@ uint32_t first_loose_slot(std::span<const nir::Instr* const> stores)
 
 Value Selector::preloaded(Kind kind, unsigned component)
 {
-   for (const Input& input : function_.inputs) {
-      if (input.kind == Input::Kind::Preload && input.preload == kind)
+   for (const ShaderInput& input : function_.inputs) {
+      if (input.kind == ShaderInput::Kind::Preload && input.preload == kind)
          return input.values[component];
    }
-   const Run values = e_.new_run(length_of(kind), kind == Kind::Face || kind == Kind::SampleId);
+   const Vector values =
+      e_.new_vector(length_of(kind), kind == Kind::Face || kind == Kind::SampleId);
    for (const Value value : values)
       function_[value].block = function_.first_block();
    function_.inputs.push_back({.preload = kind, .values = values});
@@ -92,7 +101,7 @@ Value Selector::preloaded(Kind kind, unsigned component)
 Source Selector::select_system_value(const nir::Instr& instr)
 {
    const auto read = [&](Kind kind, unsigned component = 0) {
-      return e_.fresh(preloaded(kind, component)).shared_out();
+      return e_.as_source(preloaded(kind, component)).multi_use();
    };
    const auto is_zero = [&](Source value) {
       return e_.compare(Opcode::cmps_u, isa::Condition::Eq, value,
@@ -114,7 +123,7 @@ Source Selector::select_system_value(const nir::Instr& instr)
       if (program_.preloads.empty())
          program_.preloads.push_back({Kind::WorkgroupId, {workgroup_id_register}});
       return {.kind = Source::Kind::Shared, .bits = workgroup_id_register + instr.component()};
-   case Op::load_subgroup_invocation: return select_cross_lane(instr);
+   case Op::load_subgroup_invocation: return select_subgroup_op(instr);
    default: refuse(instr);
    }
 }
@@ -127,7 +136,7 @@ Source Selector::select_local_index()
    for (unsigned axis = 3; axis--;) {
       if (size[axis] == 1)
          continue;
-      const Source id = e_.fresh(preloaded(Kind::LocalId, axis)).shared_out();
+      const Source id = e_.as_source(preloaded(Kind::LocalId, axis)).multi_use();
       if (!index) {
          index = id;
          continue;
@@ -140,11 +149,11 @@ Source Selector::select_local_index()
    return index.value_or(Source::immediate(0));
 }
 
-/// The hardware does not tell a demoted fiber that it is a helper, so a shader that asks keeps
-/// count.
+/// The hardware does not tell a demoted invocation that it is a helper. So a shader that both
+/// demotes and asks keeps a flag of its own.
 void Selector::track_demotes()
 {
-   if (shader_.info.stage != Stage::Fragment)
+   if (!has_helper_invocations(shader_.info.stage))
       return;
    bool demotes = false;
    bool asks = false;
@@ -165,58 +174,60 @@ void Selector::track_demotes()
 Source Selector::select_attribute(const nir::Instr& load)
 {
    const auto location = static_cast<uint8_t>(load.slot() / 4);
-   auto input = std::ranges::find_if(function_.inputs, [&](const Input& other) {
-      return other.kind == Input::Kind::Attribute && other.location == location;
+   auto input = std::ranges::find_if(function_.inputs, [&](const ShaderInput& other) {
+      return other.kind == ShaderInput::Kind::Attribute && other.location == location;
    });
    if (input == function_.inputs.end()) {
       input = function_.inputs.insert(
-         input, {.kind = Input::Kind::Attribute, .location = location, .values = Run(4)});
+         input, {.kind = ShaderInput::Kind::Attribute, .location = location, .values = Vector(4)});
    }
-   // A mask starts at x and has no gaps, since what a gap does to its register is not known.
+   // The mask starts at x and omits nothing before its last component. It is not known what the
+   // hardware would do to the register of an omitted one.
    const uint32_t component = load.slot() % 4;
    for (Value& value : std::span(input->values).first(component + 1)) {
       if (!value) {
-         value = function_.add_value(File::Full);
+         value = function_.add_value(RegClass::Full);
          function_[value].block = function_.first_block();
       }
    }
-   return e_.fresh(input->values[component]).shared_out();
+   return e_.as_source(input->values[component]).multi_use();
 }
 
 Source Selector::select_varying(const nir::Instr& load)
 {
    const bool flat = load.op == Op::load_flat_input;
    Draft draft(flat ? Opcode::flat_b : Opcode::bary_f);
-   draft.defs = e_.new_run(1, load.bit_size < 32);
+   draft.defs = e_.new_vector(1, load.bit_size < 32);
    draft.code.src[0] = Operand::immediate(static_cast<int32_t>(load.slot()));
    draft.reads = Memory::Varyings;
    if (flat) {
       draft.code.src[1] = draft.code.src[0];
       program_.flat_slots.set(load.slot());
    } else {
-      draft.runs[1] = e_.in_registers(sources(load.sources()));
+      draft.sources[1] = e_.in_registers(sources(load.sources()));
    }
    e_.emit(draft);
-   return e_.fresh(draft.defs[0]);
+   return e_.as_source(draft.defs[0]);
 }
 
 void Selector::select_outputs()
 {
-   const uint32_t loose = first_loose_slot(outputs_);
+   const uint32_t first_scalar = first_scalar_slot(outputs_);
    for (const nir::Instr* store : outputs_) {
       const Source value = source(*store, 0);
       if (value.kind == Source::Kind::Undefined)
          continue;
       const Output::Kind kind = output_kind(store->output(), shader_.info.stage);
       const uint32_t slot = store->slot();
-      const uint32_t component = kind == Output::Kind::Varying && slot >= loose ? 0 : slot % 4;
+      const uint32_t component =
+         kind == Output::Kind::Varying && slot >= first_scalar ? 0 : slot % 4;
       const uint32_t index = kind == Output::Kind::Color ? slot / 4 : slot - component;
 
-      auto result = std::ranges::find_if(function_.results, [&](const Result& other) {
+      auto result = std::ranges::find_if(function_.outputs, [&](const ShaderOutput& other) {
          return other.output.kind == kind && other.output.index == index;
       });
-      if (result == function_.results.end())
-         result = function_.results.insert(result, Result{.output = {kind, uint8_t(index)}});
+      if (result == function_.outputs.end())
+         result = function_.outputs.insert(result, ShaderOutput{.output = {kind, uint8_t(index)}});
       result->values.resize(std::max(result->values.size(), component + 1));
       e_.line = store->position.line;
       result->values[component] = e_.in_register(value);

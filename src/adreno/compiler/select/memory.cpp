@@ -3,6 +3,7 @@
 #include "adreno/compiler/select/selector.h"
 #include "compiler/nir/control_flow.h"
 #include "util/error.h"
+#include "util/stage.h"
 
 #include <algorithm>
 
@@ -14,6 +15,10 @@ using isa::Type;
 using nir::AtomicOp;
 using nir::Mode;
 using nir::Op;
+
+/// `x * one_sixth >> one_sixth_shift` is x / 6, for any multiple of 6 below 2^16.
+constexpr uint32_t one_sixth = 0xaaab;
+constexpr uint32_t one_sixth_shift = 18;
 
 Memories memories_of(nir::Modes modes)
 {
@@ -156,9 +161,9 @@ void Selector::select_access(nir::Value value, const nir::Instr& instr)
    set_effects(draft, instr);
    set_address(draft, instr, bit_size);
    if (stored.empty())
-      draft.defs = e_.new_run(instr.num_components, bit_size < 32);
+      draft.defs = e_.new_vector(instr.num_components, bit_size < 32);
    else
-      draft.runs[1] = e_.in_registers(sources(stored));
+      draft.sources[1] = e_.in_registers(sources(stored));
    e_.emit(draft);
    program_.writes_memory |= !stored.empty() && draft.writes.has(Memory::Global);
    if (!stored.empty())
@@ -167,14 +172,15 @@ void Selector::select_access(nir::Value value, const nir::Instr& instr)
    Sources components;
    for (const Value loaded : draft.defs) {
       // The upper byte of the register is unknown.
-      components.push_back(bit_size == 8 ? e_.alu(and_b, e_.fresh(loaded), 0xff)
-                                         : e_.fresh(loaded));
+      components.push_back(bit_size == 8 ? e_.alu(and_b, e_.as_source(loaded), 0xff)
+                                         : e_.as_source(loaded));
    }
    define(value, std::span<const Source>(components));
 }
 
-/// The texture cache is quicker, but does not see this dispatch's stores. A buffer that the shader
-/// only reads may be bound a second time for writing, but that cannot show before the first write.
+/// The texture cache is quicker, but does not see this dispatch's stores. A read-only binding may
+/// still alias a writable one. So a load from it uses the cache only if no store or barrier can run
+/// before it.
 bool Selector::may_use_texture_cache(nir::Value load)
 {
    const nir::Access access = shader_[load].access();
@@ -193,7 +199,7 @@ void Selector::select_cached_load(nir::Value value, const nir::Instr& load)
    Draft draft(isam);
    draft.code.vector = true;
    draft.code.type = load.bit_size == 32 ? Type::U32 : Type::U16;
-   draft.defs = e_.new_run(load.num_components, load.bit_size < 32);
+   draft.defs = e_.new_vector(load.num_components, load.bit_size < 32);
    set_effects(draft, load);
    set_address(draft, load, load.bit_size);
    set_texture_descriptors(draft, {.texture = load.source(0)});
@@ -216,16 +222,17 @@ Source Selector::select_atomic(const nir::Instr& instr)
    else
       set_address(draft, instr, 32);
 
-   // With a descriptor, the operands follow the result in one run, and all of it counts as written.
-   Run& data = draft.runs[1];
+   // An atomic with a descriptor is tied. Its result and its operands form one vector, with the
+   // result first, and all of that vector counts as written.
+   Vector& data = draft.sources[1];
    if (draft.is_tied())
       data.push_back({});
    data.push_back(e_.in_register(source(instr, instr.num_sources - 2)));
    if (instr.atomic() == AtomicOp::CompareExchange)
       data.push_back(e_.in_register(source(instr, instr.num_sources - 1)));
-   draft.defs = e_.new_run(draft.is_tied() ? data.size() : 1, false);
+   draft.defs = e_.new_vector(draft.is_tied() ? data.size() : 1, false);
    e_.emit(draft);
-   return e_.fresh(draft.defs[0]);
+   return e_.as_source(draft.defs[0]);
 }
 
 void Selector::set_image_address(Draft& draft, const nir::Instr& instr)
@@ -235,7 +242,8 @@ void Selector::set_image_address(Draft& draft, const nir::Instr& instr)
    draft.code.typed = true;
    draft.code.dimensions = image_coordinates(instr);
    for (unsigned i = 0; i < draft.code.dimensions; ++i)
-      draft.runs[0].push_back(e_.in_register(e_.resize_integer(source(instr, 1 + i), false, true)));
+      draft.sources[0].push_back(
+         e_.in_register(e_.resize_integer(source(instr, 1 + i), false, true)));
    set_descriptor(draft, descriptor(instr.source(0)));
 }
 
@@ -249,10 +257,10 @@ void Selector::select_image_access(nir::Value value, const nir::Instr& instr)
    set_effects(draft, instr);
    set_image_address(draft, instr);
    if (stored.empty()) {
-      draft.defs = e_.new_run(instr.num_components, half);
+      draft.defs = e_.new_vector(instr.num_components, half);
       define(value, draft.defs);
    } else {
-      draft.runs[1] = e_.in_registers(sources(stored));
+      draft.sources[1] = e_.in_registers(sources(stored));
       program_.writes_memory = true;
    }
    e_.emit(draft);
@@ -265,16 +273,17 @@ void Selector::select_size_query(nir::Value value, const nir::Instr& instr)
    draft.code.type = Type::U32;
    draft.code.count = 1;
    draft.code.dimensions = is_image ? image_coordinates(instr) : 1;
-   draft.defs = e_.new_run(3, false);
+   draft.defs = e_.new_vector(3, false);
    set_descriptor(draft, descriptor(instr.source(0)));
    e_.emit(draft);
 
-   Sources size = {e_.fresh(draft.defs[0]), e_.fresh(draft.defs[1]), e_.fresh(draft.defs[2])};
+   Sources size = {e_.as_source(draft.defs[0]), e_.as_source(draft.defs[1]),
+                   e_.as_source(draft.defs[2])};
    if (!is_image) {
       size[0] = e_.alu(shl_b, size[0], gpu_.has_16bit_storage ? 1 : 2);
    } else if (instr.dim() == nir::ImageDim::Cube) {
-      // A cube counts as six layers. The quotient is exact for any multiple of 6 below 2^16.
-      size[2] = e_.alu(shr_b, e_.alu(mull_u, size[2], 0xaaab), 18);
+      // The hardware counts each cube as six layers.
+      size[2] = e_.alu(shr_b, e_.alu(mull_u, size[2], one_sixth), one_sixth_shift);
    }
    define(value, std::span<const Source>(size));
 }
@@ -289,7 +298,7 @@ void Selector::select_barrier(const nir::Instr& instr)
       draft.writes = ordered;
       e_.emit(draft);
    }
-   if (instr.waits() && shader_.info.stage == Stage::Compute) {
+   if (instr.waits() && has_workgroups(shader_.info.stage)) {
       Draft draft(bar);
       draft.code.global = true;
       draft.writes = Memory::Global | Memory::Shared;

@@ -1,6 +1,7 @@
 // The walk over blocks and instructions, and control flow.
 
 #include "adreno/compiler/select/selector.h"
+#include "adreno/compiler/stages.h"
 #include "compiler/nir/control_flow.h"
 #include "util/error.h"
 
@@ -17,7 +18,7 @@ bool is_half(const nir::Instr& instr)
 
 void set_predicate(Draft& draft, unsigned slot, Predicate predicate)
 {
-   draft.runs[slot] = {predicate.value};
+   draft.sources[slot] = {predicate.value};
    draft.code.src[slot].neg = predicate.inverted;
 }
 
@@ -62,11 +63,14 @@ void Selector::add_blocks(nir::FunctionId function)
       size += shader_[block].instrs.size();
    }
    branches_.resize(order_.size());
+   // Generous guesses, so that these seldom have to grow.
    function_.instrs.reserve(size + size / 4 + 16);
    function_.values.reserve(size + size / 2 + 32);
    function_.operands.reserve(4 * size + 32);
 
-   // Each edge adds 1 where it begins and takes it off where it ends.
+   // To count the back edges around each block, and the forward edges that bypass it, each edge
+   // adds 1 at the first block that it spans and subtracts 1 after the last. Prefix sums give the
+   // counts.
    std::vector<int> loop_steps(order_.size() + 1);
    std::vector<int> bypass_steps(order_.size() + 1);
    for (const nir::BlockId from : order_) {
@@ -79,16 +83,16 @@ void Selector::add_blocks(nir::FunctionId function)
          block.successors.push_back(blocks_[successor]);
          if (there <= here) {
             ++loop_steps[there], --loop_steps[here + 1], ++function_.loops;
-            last_in_loop_ = blocks_[from];
+            last_loop_end_ = blocks_[from];
          } else {
             ++bypass_steps[here + 1], --bypass_steps[there];
          }
       }
       for (const nir::Value phi : shader_[from].phis) {
-         const Value def = function_.add_value(file_of(is_half(shader_[phi])));
+         const Value def = function_.add_value(class_of(is_half(shader_[phi])));
          function_[def].block = blocks_[from];
-         block.phis.push_back({def, Run(block.predecessors.size())});
-         define(phi, e_.fresh(def));
+         block.phis.push_back({def, Vector(block.predecessors.size())});
+         define(phi, e_.as_source(def));
       }
    }
 
@@ -116,7 +120,7 @@ void Selector::select_block(nir::BlockId block)
       else
          select_instr(value, instr);
    }
-   store_preamble_words();
+   flush_preamble_stores();
    if (nir::entered_if(shader_, block))
       select_branch(shader_[block].exit.construct);
    else if (function_[e_.block()].successors.size() == 1)
@@ -128,7 +132,7 @@ void Selector::select_instr(nir::Value value, const nir::Instr& instr)
    switch (instr.op) {
    case Op::extract:
       return define(value, components_[sources_[instr.source(0)].bits + instr.component()]);
-   case Op::descriptor: return; // Its users look through it.
+   case Op::descriptor: return; // Each use reads the descriptor's own source.
 
    case Op::load_ubo:
    case Op::load_push_constant:
@@ -163,7 +167,7 @@ void Selector::select_instr(nir::Value value, const nir::Instr& instr)
    case Op::load_barycentric: {
       const auto kind = static_cast<Preload::Kind>(nir::to_word(Preload::Kind::PerspPixel) +
                                                    nir::to_word(instr.barycentric()));
-      return define(value, Run{preloaded(kind, 0), preloaded(kind, 1)});
+      return define(value, Vector{preloaded(kind, 0), preloaded(kind, 1)});
    }
    case Op::load_interpolated_input:
    case Op::load_flat_input: return define(value, select_varying(instr));
@@ -178,7 +182,7 @@ void Selector::select_instr(nir::Value value, const nir::Instr& instr)
    if (instr.is(nir::Trait::Texture))
       select_texture(value, instr);
    else if (instr.info().traits.has_any(nir::Trait::Subgroup | nir::Trait::NeedsHelpers))
-      define(value, select_cross_lane(instr));
+      define(value, select_subgroup_op(instr));
    else
       define(value, select_system_value(instr));
 }
@@ -188,20 +192,21 @@ void Selector::select_branch(nir::ConstructId branch)
    nir::Value condition = shader_[branch].condition;
    Block& block = function_[e_.block()];
    block.divergent = divergence().has_divergent_condition(branch);
-   if (const nir::Instr* negation = sole(condition, Op::inot)) {
+   if (const nir::Instr* negation = single_use_def(condition, Op::inot)) {
       condition = negation->source(0);
       std::swap(block.successors[0], block.successors[1]);
    }
 
    // A branch can combine two predicates itself.
-   const nir::Instr* both = sole(condition, Op::iand);
-   const nir::Instr* pair = both ? both : sole(condition, Op::ior);
+   const nir::Instr* both = single_use_def(condition, Op::iand);
+   const nir::Instr* pair = both ? both : single_use_def(condition, Op::ior);
    if (pair && pair->block != current_)
       pair = nullptr;
    Draft draft(!pair ? Opcode::br : both ? Opcode::braa : Opcode::brao);
-   set_predicate(draft, 0, e_.predicate(pair ? source(*pair, 0) : source(condition), 0));
+   set_predicate(draft, 0,
+                 e_.predicate(pair ? source(*pair, 0) : source(condition), branch_predicate));
    if (pair)
-      set_predicate(draft, 1, e_.predicate(source(*pair, 1), 1));
+      set_predicate(draft, 1, e_.predicate(source(*pair, 1), branch_predicate + 1));
    draft.line = shader_[branch].position.line;
    branches_[e_.block()] = function_.add(draft, e_.block());
 }
@@ -214,8 +219,9 @@ void Selector::select_phi_sources(nir::BlockId block)
    for (size_t i = 0; i < phis.size(); ++i) {
       const nir::Instr& phi = shader_[phis[i]];
       Source incoming = source(phi, edge);
-      // Even an undefined position must be the same in the binning program, so there it is zero.
-      if (incoming.kind == Source::Kind::Undefined && shader_.info.stage != Stage::Vertex)
+      // A binning program must compute the same position as the full one, even from undefined
+      // values. So in such a stage they become zero.
+      if (incoming.kind == Source::Kind::Undefined && !has_binning_program(shader_.info.stage))
          continue;
       if (phi.bit_size == 1)
          incoming = e_.resize_boolean(incoming, true);
@@ -228,21 +234,22 @@ void Selector::select_kill(const nir::Instr& instr)
    program_.kills = true;
    Source condition = source(instr, 0);
    if (helper_array_) {
-      condition = condition.shared_out();
+      condition = condition.multi_use();
       const Source before = access_array(*helper_array_, {}, 0, {});
       access_array(*helper_array_, {}, 0,
                    e_.resize_boolean(select_logic(Op::ior, before, condition), true));
    }
 
    Draft draft(Opcode::kill);
-   // The branch at the end of the block has p0.x and p0.y.
-   set_predicate(draft, 0, e_.predicate(condition, 2 + static_cast<int>(kills_++ % 2)));
+   set_predicate(draft, 0,
+                 e_.predicate(condition, kill_predicate + static_cast<int>(kills_++ % 2)));
    draft.writes = Memory::Global | Memory::Varyings;
-   // A killed fiber runs on, and might never leave a loop whose end depends on the kill.
-   // It would also count in a subgroup operation that counts helpers.
-   const bool may_spin = last_in_loop_ && e_.block() <= last_in_loop_;
+   // kill does not stop an invocation, so a terminated one must also branch to the end in two
+   // cases. It might never leave a later loop, or a subgroup operation that includes helpers might
+   // see it.
+   const bool may_spin = last_loop_end_ && e_.block() <= last_loop_end_;
    if (instr.op == Op::terminate_if && (may_spin || shader_.info.full_quads))
-      draft.macro = Macro::KillAndLeave;
+      draft.macro = Macro::KillAndExit;
    e_.emit(draft);
 }
 
@@ -254,9 +261,9 @@ Source Selector::source(nir::Value value) const
    if (instr.op == Op::undef)
       return {.half = is_half(instr)};
 
-   // A second reader of a boolean may find that the first has changed its width.
+   // Selection may ask for a boolean twice, and may have changed its width after the first time.
    Source result = sources_[value];
-   if (result.exclusive && result.is_register())
+   if (result.single_use && result.is_register())
       result.half = function_.is_half(result.value());
    return result;
 }
@@ -271,7 +278,7 @@ Sources Selector::sources(std::span<const nir::Value> values) const
 
 void Selector::define(nir::Value value, Source source)
 {
-   source.exclusive = source.exclusive && uses_[value] == 1;
+   source.single_use = source.single_use && uses_[value] == 1;
    sources_[value] = source;
 }
 
@@ -281,18 +288,18 @@ void Selector::define(nir::Value value, std::span<const Source> components)
       return define(value, components[0]);
    sources_[value].bits = components_.size();
    for (const Source& component : components)
-      components_.push_back(component.shared_out());
+      components_.push_back(component.multi_use());
 }
 
-void Selector::define(nir::Value value, const Run& run)
+void Selector::define(nir::Value value, const Vector& vector)
 {
    Sources components;
-   for (const Value component : run)
-      components.push_back(e_.fresh(component));
+   for (const Value component : vector)
+      components.push_back(e_.as_source(component));
    define(value, std::span<const Source>(components));
 }
 
-const nir::Instr* Selector::sole(nir::Value value, nir::Op op) const
+const nir::Instr* Selector::single_use_def(nir::Value value, nir::Op op) const
 {
    return shader_[value].op == op && uses_[value] == 1 ? &shader_[value] : nullptr;
 }

@@ -9,11 +9,12 @@ namespace halfpipe::adreno {
 
 struct SelectOptions {
    const isa::GpuInfo& gpu;
-   uint32_t max_footprint = 0;        ///< Indexed arrays that would crowd it go to private memory.
+   uint32_t max_footprint = 0;        ///< Limits the registers that indexed arrays may take.
    unsigned preamble_store_words = 1; ///< How many results of a preamble may share an stc: 1 or 4.
 };
 
-/// Leaves dead code behind. Notes in `program` what only the IR shows: kills, helpers, flat slots.
+/// The result contains dead code. Also sets the fields of `program` that follow from the IR, such
+/// as whether it kills, whether it needs helper invocations, and which varyings are flat.
 Function select(const nir::Shader& shader, nir::FunctionId function, ConstantFile& constants,
                 const SelectOptions& options, Program& program);
 

@@ -1,4 +1,8 @@
-// The state of selection, shared by the files of this folder, which each take one topic.
+// The state of instruction selection. Each file of this folder implements one topic of it.
+//
+// Selection walks the IR once, in order, and maps each value to a Source (emitter.h). It folds
+// backwards: an instruction looks at the definitions of its sources, and may absorb them. What it
+// absorbs has already been emitted, and is left for dead code elimination.
 
 #pragma once
 
@@ -10,6 +14,12 @@
 #include "util/bit_set.h"
 
 namespace halfpipe::adreno {
+
+// Predicates are not allocated. A block's branch has p0.x and p0.y. Kills take p0.z and p0.w in
+// turn, so that two can overlap, and subgroup operations take p0.z.
+constexpr int branch_predicate = 0;
+constexpr int kill_predicate = 2;
+constexpr int subgroup_predicate = 2;
 
 using Sources = SmallVector<Source, 4>;
 
@@ -32,13 +42,13 @@ private:
    };
 
    /// Where an indexed array lives.
-   struct ArrayHome {
+   struct ArrayStorage {
       uint32_t length = 0;
       bool half = false;
       std::optional<uint32_t> private_offset;
       BlockId first_access;
       BlockId last_access;
-      /// Where else each element can be read, in the block `known_in`.
+      /// What each element was last seen to hold. It saves loads, within the block `known_in` only.
       std::vector<Source> known;
       BlockId known_in;
    };
@@ -55,9 +65,9 @@ private:
    Sources sources(std::span<const nir::Value> values) const;
    void define(nir::Value value, Source source);
    void define(nir::Value value, std::span<const Source> components);
-   void define(nir::Value value, const Run& run);
-   /// The instruction behind a value if it has this opcode and no other user.
-   const nir::Instr* sole(nir::Value value, nir::Op op) const;
+   void define(nir::Value value, const Vector& vector);
+   /// The value's definition, if it has this opcode and the value has only one use.
+   const nir::Instr* single_use_def(nir::Value value, nir::Op op) const;
    const nir::Divergence& divergence();
    [[noreturn]] void refuse(const nir::Instr& instr) const;
 
@@ -76,7 +86,7 @@ private:
    void set_descriptor(Draft& draft, const Descriptor& descriptor);
    Source scaled_offset(nir::Value offset, unsigned shift, bool half = false);
    Source scale(nir::Value offset, unsigned shift, bool half);
-   Source plus(Source value, uint32_t constant);
+   Source add_constant(Source value, uint32_t constant);
    void set_offset_address(Draft& draft, Source base, uint32_t offset, int min, int max);
    void set_global_address(Draft& draft, const nir::Instr& instr, bool takes_offset);
 
@@ -85,10 +95,10 @@ private:
    Sources aligned_words(const nir::Instr& load, uint32_t first_word, unsigned count);
    Source word_at(const nir::Instr& load, Source address);
    Source relative_constant(Source index, int32_t word);
-   Run load_from_buffer(const nir::Instr& load, Source vec4, unsigned first, unsigned count);
+   Vector load_from_buffer(const nir::Instr& load, Source vec4, unsigned first, unsigned count);
    Source select_load_preamble(const nir::Instr& load);
    void select_store_preamble(const nir::Instr& store);
-   void store_preamble_words();
+   void flush_preamble_stores();
 
    // memory.cpp
    void select_access(nir::Value value, const nir::Instr& instr);
@@ -124,7 +134,7 @@ private:
    void track_demotes();
 
    // subgroup.cpp
-   Source select_cross_lane(const nir::Instr& instr);
+   Source select_subgroup_op(const nir::Instr& instr);
    void select_ballot(nir::Value value, const nir::Instr& instr);
    void select_sample_offset(nir::Value value, const nir::Instr& instr);
    void need_helpers(Program::Helpers helpers);
@@ -143,9 +153,9 @@ private:
    IdVector<nir::BlockId, BlockId> blocks_;
    IdVector<BlockId, InstrId> branches_; ///< Kept apart while blocks may still grow.
    nir::BlockId current_;
-   BlockId last_in_loop_;
+   BlockId last_loop_end_;
 
-   /// For a value with several results, `bits` is the place of the first in `components_`.
+   /// For a value with several results, `bits` is the index of the first in `components_`.
    IdVector<nir::Value, Source> sources_;
    std::vector<Source> components_;
 
@@ -154,13 +164,15 @@ private:
       unsigned shift = 0;
       Source result;
    };
-   std::vector<Scaled> scaled_; ///< The latest of this block.
+   std::vector<Scaled> scaled_; ///< The latest results of scaled_offset() in this block.
 
-   Run unstored_; ///< Results of the preamble, for the constant file from `unstored_word_` on.
-   uint32_t unstored_word_ = 0;
+   /// Results of the preamble for the next stc, and the word of the constant file where they begin.
+   Vector pending_stores_;
+   uint32_t pending_stores_word_ = 0;
 
-   std::vector<ArrayHome> arrays_;
-   std::optional<uint32_t> helper_array_; ///< One element: whether this fiber is a helper by now.
+   std::vector<ArrayStorage> arrays_;
+   std::optional<uint32_t>
+      helper_array_; ///< One element: whether the invocation is a helper by now.
    std::vector<const nir::Instr*> outputs_;
    unsigned kills_ = 0;
    unsigned prefetches_ = 0;

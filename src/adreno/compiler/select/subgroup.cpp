@@ -1,6 +1,7 @@
-// Work across fibers: derivatives, quad shuffles, votes, ballots and broadcasts.
+// Operations between invocations: derivatives, quad shuffles, votes, ballots and broadcasts.
 
 #include "adreno/compiler/select/selector.h"
+#include "adreno/compiler/stages.h"
 #include "util/error.h"
 
 namespace halfpipe::adreno {
@@ -9,7 +10,7 @@ namespace {
 using enum Opcode;
 using nir::Op;
 
-/// Those that are one instruction of category 5.
+/// The operations within a quad, which the texture unit performs.
 std::optional<Opcode> quad_opcode(Op op)
 {
    switch (op) {
@@ -29,11 +30,11 @@ std::optional<Opcode> quad_opcode(Op op)
 
 void Selector::need_helpers(Program::Helpers helpers)
 {
-   if (shader_.info.stage == Stage::Fragment)
+   if (has_helper_invocations(shader_.info.stage))
       program_.helpers = std::max(program_.helpers, helpers);
 }
 
-Source Selector::select_cross_lane(const nir::Instr& instr)
+Source Selector::select_subgroup_op(const nir::Instr& instr)
 {
    const bool half = instr.bit_size < 32;
    const auto operand = [&] {
@@ -45,7 +46,7 @@ Source Selector::select_cross_lane(const nir::Instr& instr)
          unsupported("the {} has no subgroup operation '{}'", gpu_.product_name, instr.info().name);
    };
 
-   Draft draft = move_draft(function_.add_value(file_of(half)), half);
+   Draft draft = move_draft(function_.add_value(class_of(half)), half);
    if (const std::optional<Opcode> opcode = quad_opcode(instr.op)) {
       const bool is_shuffle = instr.is(nir::Trait::Subgroup);
       const bool is_coarse = opcode == dsx || opcode == dsy;
@@ -55,16 +56,16 @@ Source Selector::select_cross_lane(const nir::Instr& instr)
                     .type =
                        machine_type(is_shuffle ? nir::BaseType::Uint : nir::BaseType::Float, half)};
       draft.macro = is_shuffle || is_coarse ? Macro::None : Macro::FineDerivative;
-      draft.runs[0] = {operand()};
+      draft.sources[0] = {operand()};
       if (opcode == quad_shuffle_brcst)
-         draft.runs[1] = {e_.in_register(e_.resize_integer(source(instr, 1), half))};
+         draft.sources[1] = {e_.in_register(e_.resize_integer(source(instr, 1), half))};
    } else if (instr.op == Op::brcst_active_adreno) {
       require(gpu_.has_subgroup_shuffles);
       draft.code = {.opcode = brcst_active,
                     .type = machine_type(nir::BaseType::Uint, half),
                     .width = static_cast<uint16_t>(instr.cluster_size())};
-      draft.runs[0] = {operand()};
-      draft.runs[1] = {e_.in_register(source(instr, 1))};
+      draft.sources[0] = {operand()};
+      draft.sources[1] = {e_.in_register(source(instr, 1))};
    } else if (instr.op == Op::load_subgroup_invocation) {
       require(gpu_.has_getfiberid);
       draft.code = {.opcode = getfiberid, .type = isa::Type::U32};
@@ -72,33 +73,33 @@ Source Selector::select_cross_lane(const nir::Instr& instr)
       draft.macro = Macro::Elect;
    } else if (instr.op == Op::read_first_invocation || instr.op == Op::read_first_where) {
       draft.macro = Macro::ReadFirst;
-      draft.runs[0] = {operand()};
+      draft.sources[0] = {operand()};
       if (instr.op == Op::read_first_where) {
-         const Predicate predicate = e_.predicate(source(instr, 1), 2);
+         const Predicate predicate = e_.predicate(source(instr, 1), subgroup_predicate);
          draft.code.src[1].neg = predicate.inverted;
-         draft.runs[1] = {predicate.value};
+         draft.sources[1] = {predicate.value};
       }
    } else if (instr.op == Op::vote_any || instr.op == Op::vote_all) {
-      const Predicate predicate = e_.predicate(source(instr, 0), 2);
+      const Predicate predicate = e_.predicate(source(instr, 0), subgroup_predicate);
       draft.macro = Macro::Vote;
       draft.code = {.opcode = instr.op == Op::vote_any ? bany : ball};
       draft.code.src[0].neg = predicate.inverted;
-      draft.runs[0] = {predicate.value};
+      draft.sources[0] = {predicate.value};
    } else {
       refuse(instr);
    }
    e_.emit(draft);
-   return e_.fresh(draft.defs[0]);
+   return e_.as_source(draft.defs[0]);
 }
 
 void Selector::select_ballot(nir::Value value, const nir::Instr& instr)
 {
-   const Predicate predicate = e_.predicate(source(instr, 0), 2);
+   const Predicate predicate = e_.predicate(source(instr, 0), subgroup_predicate);
    Draft draft(br);
    draft.macro = Macro::Ballot;
    draft.code.src[0].neg = predicate.inverted;
-   draft.runs[0] = {predicate.value};
-   draft.defs = e_.new_run(4, false);
+   draft.sources[0] = {predicate.value};
+   draft.defs = e_.new_vector(4, false);
    e_.emit(draft);
    define(value, draft.defs);
 }
@@ -106,8 +107,8 @@ void Selector::select_ballot(nir::Value value, const nir::Instr& instr)
 void Selector::select_sample_offset(nir::Value value, const nir::Instr& instr)
 {
    Draft draft(rgetpos);
-   draft.defs = e_.new_run(2, false);
-   draft.runs[0] = {e_.in_register(source(instr, 0))};
+   draft.defs = e_.new_vector(2, false);
+   draft.sources[0] = {e_.in_register(source(instr, 0))};
    e_.emit(draft);
    define(value, draft.defs);
 }

@@ -2,6 +2,7 @@
 
 #include "adreno/compiler/select/selector.h"
 #include "util/error.h"
+#include "util/stage.h"
 
 #include <bit>
 
@@ -19,6 +20,13 @@ constexpr uint32_t long_texture_indices = 1 << 13;
 constexpr unsigned a1_table_bits = 3;
 /// The gradients of samgq follow this many registers.
 constexpr unsigned gradient_start = 4;
+/// getlod gives fixed-point numbers with eight bits of fraction.
+constexpr float lod_step = 1.0F / 256;
+/// The launch state has 16 bits for each descriptor index of a prefetch.
+constexpr uint32_t max_prefetch_index = UINT16_MAX;
+
+constexpr isa::FloatTableEntry one_half = isa::float_table[1];
+static_assert(one_half.f32 == std::bit_cast<uint32_t>(0.5F));
 
 Opcode sample_opcode(const nir::Tex& tex, bool has_level)
 {
@@ -60,11 +68,11 @@ void Selector::select_texture(nir::Value value, const nir::Instr& instr)
    const bool is_lod = tex.op == Op::lod;
    const bool half = instr.bit_size < 32 && !is_lod;
    Draft draft(sample_opcode(tex, bool(tex.lod)));
-   if (tex.op == Op::txd && shader_.info.stage == Stage::Vertex)
+   if (tex.op == Op::txd && !has_quads(shader_.info.stage))
       draft.macro = Macro::QuadGradients;
    draft.code.type = machine_type(is_lod ? nir::BaseType::Int : tex.base_type, half);
    draft.code.is_1d = draft.code.opcode == isam;
-   draft.defs = e_.new_run(instr.num_components, half);
+   draft.defs = e_.new_vector(instr.num_components, half);
    set_texture_operands(draft, tex);
    set_texture_descriptors(draft, tex);
    e_.emit(draft);
@@ -73,8 +81,8 @@ void Selector::select_texture(nir::Value value, const nir::Instr& instr)
 
    Sources levels;
    for (const Value fixed_point : draft.defs) {
-      const Source level = e_.convert(e_.fresh(fixed_point), isa::Type::S32, isa::Type::F32);
-      const Source step = Source::immediate(std::bit_cast<uint32_t>(1.0F / 256));
+      const Source level = e_.convert(e_.as_source(fixed_point), isa::Type::S32, isa::Type::F32);
+      const Source step = Source::immediate(std::bit_cast<uint32_t>(lod_step));
       levels.push_back(e_.resize_float(e_.alu(mul_f, level, step), instr.bit_size < 32));
    }
    define(value, std::span<const Source>(levels));
@@ -89,26 +97,25 @@ void Selector::set_texture_operands(Draft& draft, const nir::Tex& tex)
    for (const nir::Value operand : {tex.coord[0], tex.coord[1], tex.coord[2], tex.comparator,
                                     tex.layer, tex.lod, tex.min_lod, tex.sample})
       half = half && (!operand || shader_[operand].bit_size < 32);
-   const auto push = [&](Run& run, nir::Value operand, bool is_integer) {
+   const auto push = [&](Vector& vector, nir::Value operand, bool is_integer) {
       if (!operand)
          return;
       const Source value = source(operand);
-      run.push_back(e_.in_register(is_integer ? e_.resize_integer(value, half, true)
-                                              : e_.resize_float(value, half)));
+      vector.push_back(e_.in_register(is_integer ? e_.resize_integer(value, half, true)
+                                                 : e_.resize_float(value, half)));
    };
    // A 1D texture is a 2D one of height 1.
-   const auto push_vector = [&](Run& run, const std::array<nir::Value, 3>& vector, bool is_integer,
-                                uint32_t missing) {
+   const auto push_vector = [&](Vector& vector, const std::array<nir::Value, 3>& components,
+                                bool is_integer, uint32_t missing) {
       for (unsigned i = 0; i < dimensions; ++i) {
-         if (vector[i])
-            push(run, vector[i], is_integer);
+         if (components[i])
+            push(vector, components[i], is_integer);
          else
-            run.push_back(e_.in_register(Source::immediate(missing, half)));
+            vector.push_back(e_.in_register(Source::immediate(missing, half)));
       }
    };
 
-   Run& first = draft.runs[0];
-   const isa::FloatTableEntry one_half = isa::float_table[1];
+   Vector& first = draft.sources[0];
    push_vector(first, tex.coord, integers, integers ? 0 : half ? one_half.f16 : one_half.f32);
    push(first, tex.comparator, false);
    push(first, tex.layer, integers);
@@ -122,10 +129,10 @@ void Selector::set_texture_operands(Draft& draft, const nir::Tex& tex)
       push_vector(first, tex.ddy, false, 0);
    }
    if (tex.offset[0])
-      push_vector(draft.runs[1], tex.offset, true, 0);
+      push_vector(draft.sources[1], tex.offset, true, 0);
    if (draft.info().sources == 2)
-      push(draft.runs[1], tex.lod, integers);
-   push(draft.runs[1], tex.min_lod, false);
+      push(draft.sources[1], tex.lod, integers);
+   push(draft.sources[1], tex.min_lod, false);
 
    draft.code.is_3d = is_3d(tex);
    draft.code.array = bool(tex.layer);
@@ -155,13 +162,14 @@ void Selector::set_texture_descriptors(Draft& draft, const nir::Tex& tex)
    } else {
       code.index_mode = texture.divergent || sampler.divergent ? isa::IndexMode::Nonuniform
                                                                : isa::IndexMode::Uniform;
-      draft.runs[2] = e_.in_registers(std::array{texture.entry, sampler.entry});
+      draft.sources[2] = e_.in_registers(std::array{texture.entry, sampler.entry});
    }
    if (code.a1)
       draft.address = e_.descriptor_register(a1);
 }
 
-/// The hardware can start a plain 2D sample at two varyings before the program does.
+/// A prefetch is a sample that the hardware issues before the program starts. It must be a plain 2D
+/// sample whose coordinates are two consecutive varyings.
 bool Selector::select_prefetch(nir::Value value, const nir::Tex& tex)
 {
    if (prefetches_ >= gpu_.max_prefetches || !function_[e_.block()].unconditional ||
@@ -183,18 +191,18 @@ bool Selector::select_prefetch(nir::Value value, const nir::Tex& tex)
    const Descriptor texture = descriptor(tex.texture);
    const Descriptor sampler = descriptor(tex.sampler);
    const auto is_short = [](Source entry) {
-      return entry.is_immediate() && entry.bits <= UINT16_MAX;
+      return entry.is_immediate() && entry.bits <= max_prefetch_index;
    };
    if (!is_short(texture.entry) || !is_short(sampler.entry))
       return false;
 
-   Input input{.kind = Input::Kind::Prefetch,
-               .prefetch = {.slot = static_cast<uint8_t>(u.slot()),
-                            .texture_table = texture.table,
-                            .sampler_table = sampler.table,
-                            .texture = static_cast<uint16_t>(texture.entry.bits),
-                            .sampler = static_cast<uint16_t>(sampler.entry.bits)},
-               .values = e_.new_run(tex.shape.components, tex.shape.bit_size < 32)};
+   ShaderInput input{.kind = ShaderInput::Kind::Prefetch,
+                     .prefetch = {.slot = static_cast<uint8_t>(u.slot()),
+                                  .texture_table = texture.table,
+                                  .sampler_table = sampler.table,
+                                  .texture = static_cast<uint16_t>(texture.entry.bits),
+                                  .sampler = static_cast<uint16_t>(sampler.entry.bits)},
+                     .values = e_.new_vector(tex.shape.components, tex.shape.bit_size < 32)};
    for (const Value component : input.values)
       function_[component].block = function_.first_block();
    define(value, input.values);
@@ -208,13 +216,13 @@ void Selector::select_texture_query(nir::Value value, const nir::Tex& tex)
    const bool is_size = tex.op == Op::txs;
    Draft draft(!is_size ? getinfo : tex.dim == ImageDim::Buffer ? getbuf : getsize);
    draft.code.type = isa::Type::S32;
-   draft.defs = e_.new_run(4, false);
+   draft.defs = e_.new_vector(4, false);
    if (draft.code.opcode == getsize) {
       draft.code.is_3d = is_3d(tex);
       draft.code.array = tex.is_array;
       const Source level =
          tex.lod ? e_.resize_integer(source(tex.lod), false) : Source::immediate(0);
-      draft.runs[0] = {e_.in_register(level)};
+      draft.sources[0] = {e_.in_register(level)};
    }
    set_texture_descriptors(draft, tex);
    e_.emit(draft);
@@ -226,7 +234,8 @@ void Selector::select_texture_query(nir::Value value, const nir::Tex& tex)
    Sources results;
    for (unsigned i = 0; i < tex.shape.components; ++i) {
       const unsigned channel = i < dimensions ? i : tex.op == Op::query_levels ? 2 : 3;
-      results.push_back(e_.resize_integer(e_.fresh(draft.defs[channel]), tex.shape.bit_size < 32));
+      results.push_back(
+         e_.resize_integer(e_.as_source(draft.defs[channel]), tex.shape.bit_size < 32));
    }
    define(value, std::span<const Source>(results));
 }

@@ -31,14 +31,14 @@ void Selector::select_uniform_load(nir::Value value, const nir::Instr& load)
       const Sources words = aligned_words(load, static_cast<int32_t>(begin) >> 2,
                                           div_round_up(skipped + bytes * load.num_components, 4));
       for (uint32_t at = skipped; components.size() < load.num_components; at += bytes) {
-         const Source word = words[at / 4].shared_out();
+         const Source word = words[at / 4].multi_use();
          components.push_back(narrowed(at % 4 ? e_.alu(shr_b, word, at % 4 * 8) : word));
       }
    } else {
       for (uint32_t i = 0; i < load.num_components; ++i) {
-         const Source address = plus(source(offset), load.base() + i * bytes).shared_out();
+         const Source address = add_constant(source(offset), load.base() + i * bytes).multi_use();
          const Source word = word_at(load, address);
-         // A shift counts modulo 32, which leaves the byte within the word.
+         // A shift counts modulo 32, so `address * 8` is the position of the byte within its word.
          components.push_back(
             narrowed(bytes < 4 ? e_.alu(shr_b, word, e_.alu(shl_b, address, 3)) : word));
       }
@@ -46,7 +46,8 @@ void Selector::select_uniform_load(nir::Value value, const nir::Instr& load)
    define(value, std::span<const Source>(components));
 }
 
-/// The words from `first_word` on, which counts from the load's offset unless that is constant.
+/// Loads `count` words. `first_word` is relative to the load's offset if that is variable, and
+/// includes the offset if it is constant.
 Sources Selector::aligned_words(const nir::Instr& load, uint32_t first_word, unsigned count)
 {
    const nir::Value offset = uniform_offset(load);
@@ -65,9 +66,9 @@ Sources Selector::aligned_words(const nir::Instr& load, uint32_t first_word, uns
    while (words.size() < count) {
       const uint32_t word = first_word + words.size();
       const unsigned length = std::min(count - words.size(), 4 - word % 4);
-      const Source index = plus(vec4, static_cast<int32_t>(word) >> 2);
+      const Source index = add_constant(vec4, static_cast<int32_t>(word) >> 2);
       for (const Value loaded : load_from_buffer(load, index, word % 4, length))
-         words.push_back(e_.fresh(loaded));
+         words.push_back(e_.as_source(loaded));
    }
    return words;
 }
@@ -78,11 +79,11 @@ Source Selector::word_at(const nir::Instr& load, Source address)
    if (const std::optional<int32_t> origin = e_.constants.origin(load))
       return relative_constant(e_.resize_integer(e_.alu(shr_b, address, 2), true), *origin);
 
-   const Run vec4 = load_from_buffer(load, e_.alu(shr_b, address, 4), 0, 4);
+   const Vector vec4 = load_from_buffer(load, e_.alu(shr_b, address, 4), 0, 4);
    const Source odd = e_.alu(and_b, address, 4);
    const auto word_of_pair = [&](unsigned first) {
-      const Source even = e_.fresh(vec4[first]);
-      return e_.alu(sel_b32, e_.fresh(vec4[first + 1]), odd, even);
+      const Source even = e_.as_source(vec4[first]);
+      return e_.alu(sel_b32, e_.as_source(vec4[first + 1]), odd, even);
    };
    const Source low = word_of_pair(0);
    const Source high = word_of_pair(2);
@@ -93,14 +94,15 @@ Source Selector::relative_constant(Source index, int32_t word)
 {
    const bool in_reach = word >= -relative_reach && word < relative_reach;
    const int32_t bias = in_reach ? 0 : word & -relative_reach;
-   Draft draft = move_draft(function_.add_value(File::Full), false);
+   Draft draft = move_draft(function_.add_value(RegClass::Full), false);
    draft.address = e_.index_register(index, bias);
    draft.code.src[0] = Operand::make(Operand::Kind::RelativeConst, word - bias);
    e_.emit(draft);
-   return e_.fresh(draft.defs[0]).shared_out();
+   return e_.as_source(draft.defs[0]).multi_use();
 }
 
-Run Selector::load_from_buffer(const nir::Instr& load, Source vec4, unsigned first, unsigned count)
+Vector Selector::load_from_buffer(const nir::Instr& load, Source vec4, unsigned first,
+                                  unsigned count)
 {
    if (load.op == Op::load_push_constant)
       fail("a push constant is read from an offset that no layout can have");
@@ -108,11 +110,11 @@ Run Selector::load_from_buffer(const nir::Instr& load, Source vec4, unsigned fir
    draft.code.type = isa::Type::U32;
    draft.code.offset = static_cast<int32_t>(first);
    draft.code.count = count;
-   draft.defs = e_.new_run(count, false);
+   draft.defs = e_.new_vector(count, false);
    if (vec4.is_immediate() && vec4.bits <= uint32_t(gpu_.max_cat6_immediate))
       draft.code.src[0] = Operand::immediate(static_cast<int32_t>(vec4.bits));
    else
-      draft.runs[0] = {e_.in_register(vec4)};
+      draft.sources[0] = {e_.in_register(vec4)};
    set_descriptor(draft, load.op == Op::load_ubo
                             ? descriptor(load.source(0))
                             : Descriptor{.entry = Source::immediate(0), .bindless = false});
@@ -123,38 +125,39 @@ Run Selector::load_from_buffer(const nir::Instr& load, Source vec4, unsigned fir
 Source Selector::select_load_preamble(const nir::Instr& load)
 {
    Source result = Source::constant(e_.constants.preamble_word(load.slot()), load.bit_size < 32);
-   result.demoted = result.half && load.base_type() == nir::BaseType::Float;
+   result.stored_as_f32 = result.half && load.base_type() == nir::BaseType::Float;
    return result;
 }
 
-/// Neighbouring words of a vec4 wait for each other, and go in one stc.
+/// Consecutive words of one vec4 are collected, and stored by a single stc.
 void Selector::select_store_preamble(const nir::Instr& store)
 {
    const Source value = store.base_type() == nir::BaseType::Float
                            ? e_.resize_float(source(store, 0), false)
                            : e_.resize_integer(source(store, 0), false);
    const uint32_t word = e_.constants.preamble_word(store.slot());
-   if (word % options_.preamble_store_words == 0 || word != unstored_word_ + unstored_.size())
-      store_preamble_words();
-   if (unstored_.empty())
-      unstored_word_ = word;
-   unstored_.push_back(e_.in_register(value));
+   if (word % options_.preamble_store_words == 0 ||
+       word != pending_stores_word_ + pending_stores_.size())
+      flush_preamble_stores();
+   if (pending_stores_.empty())
+      pending_stores_word_ = word;
+   pending_stores_.push_back(e_.in_register(value));
 }
 
-void Selector::store_preamble_words()
+void Selector::flush_preamble_stores()
 {
-   if (unstored_.empty())
+   if (pending_stores_.empty())
       return;
-   const uint32_t low = unstored_word_ & gpu_.max_cat6_immediate;
+   const uint32_t low = pending_stores_word_ & gpu_.max_cat6_immediate;
    Draft draft(stc);
    draft.code.type = isa::Type::U32;
-   draft.code.count = unstored_.size();
+   draft.code.count = pending_stores_.size();
    draft.code.dst = Operand::constant(static_cast<int32_t>(low));
-   draft.runs[1] = std::exchange(unstored_, {});
+   draft.sources[1] = std::exchange(pending_stores_, {});
    draft.writes = Memory::Constants;
-   draft.code.a1 = unstored_word_ != low;
+   draft.code.a1 = pending_stores_word_ != low;
    if (draft.code.a1)
-      draft.address = e_.descriptor_register(unstored_word_ - low);
+      draft.address = e_.descriptor_register(pending_stores_word_ - low);
    e_.emit(draft);
 }
 

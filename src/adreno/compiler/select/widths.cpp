@@ -1,5 +1,5 @@
-// Changes of width. Many ALU instructions can write a result of the other width, or a predicate,
-// for nothing, so a cov is the last resort.
+// Changes of width. Many ALU instructions can write a result of the other width, or a predicate, at
+// no cost. So a conversion folds into the definition where it can, and a cov is the last resort.
 
 #include "adreno/compiler/select/emitter.h"
 #include "util/bits.h"
@@ -43,7 +43,7 @@ std::optional<Opcode> extending(Opcode opcode, bool is_signed)
    }
 }
 
-/// Whether it can write the low half of a full result. mad.s24 cannot (erratum 10).
+/// Whether it can write the low half of a full result. mad.s24 has only full results.
 bool truncates(Opcode opcode)
 {
    return extending(opcode, false) || extending(opcode, true) || opcode == mull_u ||
@@ -54,7 +54,8 @@ bool has_half_sources(const Function& function, const Instr& instr)
 {
    if (instr.code.opcode == bary_f)
       return false;
-   return instr.run_length[0] ? function.is_half(function.uses(instr)[0]) : instr.code.src[0].half;
+   return instr.source_length[0] ? function.is_half(function.uses(instr)[0])
+                                 : instr.code.src[0].half;
 }
 
 } // namespace
@@ -62,7 +63,7 @@ bool has_half_sources(const Function& function, const Instr& instr)
 Source Emitter::with_result_width(const Source& source, bool half)
 {
    Source result = source;
-   function[source.value()].file = file_of(half);
+   function[source.value()].reg_class = class_of(half);
    result.half = half;
    return result;
 }
@@ -71,12 +72,12 @@ Source Emitter::resize_float(Source source, bool half)
 {
    if (source.half == half)
       return source;
-   const Instr* made = source.exclusive ? producer(source) : nullptr;
-   if (made && converts_float_result(made->code.opcode, half) &&
-       has_half_sources(function, *made) == source.half)
+   const Instr* def = source.single_use ? definition(source) : nullptr;
+   if (def && converts_float_result(def->code.opcode, half) &&
+       has_half_sources(function, *def) == source.half)
       return with_result_width(source, half);
 
-   // Rounding toward zero is symmetric, so the modifiers can wait for the next reader.
+   // Rounding toward zero is symmetric, so the modifiers can move to the use of the result.
    Source result = half ? convert(source.plain(), Type::F32, Type::F16)
                         : convert(source.plain(), Type::F16, Type::F32);
    result.neg = source.neg;
@@ -84,32 +85,32 @@ Source Emitter::resize_float(Source source, bool half)
    return result;
 }
 
-/// The instruction that makes a value, made again beside it for the other width. If nothing reads
-/// the first, it is dropped later.
-Value Emitter::twin(Value value)
+/// Repeats the value's definition, in the same block, with a result of the other width. If the
+/// original is left unused, dead code elimination removes it.
+Value Emitter::at_other_width(Value value)
 {
    if (!other_width_.at_or_grow(value)) {
       const ValueInfo original = function[value];
-      const Value made = other_width_[value] =
-         function.add_value(file_of(original.file != File::Half));
-      function[original.block].instrs.push_back(function.clone(original.def, made, original.block));
+      const Value copy = other_width_[value] =
+         function.add_value(class_of(original.reg_class != RegClass::Half));
+      function[original.block].instrs.push_back(function.clone(original.def, copy, original.block));
    }
    return other_width_[value];
 }
 
-/// The low half of an integer that others may read too.
+/// The low half of an integer whose definition must stay as it is.
 Source Emitter::narrowed(const Source& source)
 {
-   const Instr* made = source.is_plain() ? producer(source) : nullptr;
-   if (!made || function[source.value()].block != block_ || function.address(*made))
+   const Instr* def = source.is_plain() ? definition(source) : nullptr;
+   if (!def || function[source.value()].block != block_ || function.address(*def))
       return convert(source, Type::U32, Type::U16);
-   const bool widens = made->code.opcode == cov && made->run_length[0] &&
-                       (made->code.src_type == Type::U16 || made->code.src_type == Type::S16) &&
-                       made->code.type != Type::F32;
+   const bool widens = def->code.opcode == cov && def->source_length[0] &&
+                       (def->code.src_type == Type::U16 || def->code.src_type == Type::S16) &&
+                       def->code.type != Type::F32;
    if (widens)
-      return fresh(function.uses(*made)[0]).shared_out();
-   if (truncates(made->code.opcode) && !made->code.sat && !made->code.ei)
-      return fresh(twin(source.value())).shared_out();
+      return as_source(function.uses(*def)[0]).multi_use();
+   if (truncates(def->code.opcode) && !def->code.sat && !def->code.ei)
+      return as_source(at_other_width(source.value())).multi_use();
    return convert(source, Type::U32, Type::U16);
 }
 
@@ -123,15 +124,14 @@ Source Emitter::resize_integer(Source source, bool half, bool is_signed)
    if (half && source.kind == Source::Kind::Const && source.is_plain())
       return Source::constant(source.bits, true);
 
-   Instr* made = source.exclusive && source.is_plain() ? producer(source) : nullptr;
-   if (made && !made->code.sat && !made->code.ei &&
-       has_half_sources(function, *made) == source.half) {
-      const std::optional<Opcode> opcode = !half ? extending(made->code.opcode, is_signed)
-                                           : truncates(made->code.opcode)
-                                              ? std::optional(made->code.opcode)
+   Instr* def = source.single_use && source.is_plain() ? definition(source) : nullptr;
+   if (def && !def->code.sat && !def->code.ei && has_half_sources(function, *def) == source.half) {
+      const std::optional<Opcode> opcode = !half ? extending(def->code.opcode, is_signed)
+                                           : truncates(def->code.opcode)
+                                              ? std::optional(def->code.opcode)
                                               : std::nullopt;
       if (opcode) {
-         made->code.opcode = *opcode;
+         def->code.opcode = *opcode;
          return with_result_width(source, half);
       }
    }
@@ -149,15 +149,15 @@ Source Emitter::resize_boolean(Source source, bool half)
       return source;
    }
 
-   const Instr* made = producer(source);
-   const bool any_width = made && made->info().writes_predicate;
-   if (any_width && source.exclusive)
+   const Instr* def = definition(source);
+   const bool any_width = def && def->info().writes_predicate;
+   if (any_width && source.single_use)
       return with_result_width(source, half);
 
-   Source result = source.shared_out();
+   Source result = source.multi_use();
    result.half = half;
-   if (any_width && !function.address(*made)) {
-      result.bits = twin(source.value()).index;
+   if (any_width && !function.address(*def)) {
+      result.bits = at_other_width(source.value()).index;
       return result;
    }
 
@@ -174,12 +174,14 @@ Source Emitter::resize_boolean(Source source, bool half)
 
 Predicate Emitter::predicate(Source condition, int number)
 {
-   const Value value = function.add_value(File::Fixed, isa::reg::p0 + number);
-   const Instr* made = producer(condition);
-   // Comparing again far from the first time would keep both sources alive until here.
+   const Value value = function.add_value(RegClass::Fixed, isa::reg::p0 + number);
+   const Instr* def = definition(condition);
+   // The comparison is repeated here, with a predicate as its result. If it has other uses in an
+   // earlier block, that would keep two sources live in place of one result, so the result is
+   // tested.
    const bool repeatable =
-      made && made->info().writes_predicate && !function.address(*made) &&
-      (condition.exclusive || made->num_uses <= 1 || function[condition.value()].block == block_);
+      def && def->info().writes_predicate && !function.address(*def) &&
+      (condition.single_use || def->num_uses <= 1 || function[condition.value()].block == block_);
    Source test = condition.plain();
    if (!repeatable)
       test = compare(cmps_u, isa::Condition::Ne, test, Source::immediate(0, test.half));

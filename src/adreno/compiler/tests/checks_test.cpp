@@ -1,7 +1,7 @@
 // Steps of the backend on input made by hand: the checkers with a fault put in, and rare corners.
 
+#include "adreno/compiler/assembly.h"
 #include "adreno/compiler/assign.h"
-#include "adreno/compiler/code.h"
 #include "adreno/compiler/passes.h"
 #include "adreno/isa/decode.h"
 #include "util/error.h"
@@ -11,7 +11,7 @@
 namespace halfpipe::adreno {
 namespace {
 
-/// whole = 1; half = 2; copy = whole; the results are (copy, whole) and half.
+/// whole = 1; half = 2; copy = whole; the outputs are (copy, whole) and half.
 class Checks : public testing::Test {
 protected:
    Checks()
@@ -23,7 +23,7 @@ protected:
          f[block].instrs.push_back(f.add(draft, block));
       }
       f[block].instrs.push_back(f.add_move(copy, whole, block));
-      f.results = {{.values = {copy, whole}}, {.values = {half}}};
+      f.outputs = {{.values = {copy, whole}}, {.values = {half}}};
    }
 
    void allocate()
@@ -34,9 +34,9 @@ protected:
    }
 
    Function f;
-   Value whole = f.add_value(File::Full);
-   Value half = f.add_value(File::Half);
-   Value copy = f.add_value(File::Full);
+   Value whole = f.add_value(RegClass::Full);
+   Value half = f.add_value(RegClass::Half);
+   Value copy = f.add_value(RegClass::Full);
 };
 
 TEST_F(Checks, UseBeforeDefinition)
@@ -54,7 +54,7 @@ TEST_F(Checks, HalfOnTopOfAFullValue)
    EXPECT_THROW(check_allocation(f), Error);
 }
 
-TEST_F(Checks, RunOutOfOrder)
+TEST_F(Checks, VectorOutOfOrder)
 {
    allocate();
    std::swap(f[whole].reg, f[copy].reg);
@@ -65,26 +65,26 @@ TEST_F(Checks, ReservedRegistersAreLeftAlone)
 {
    coalesce(f, Liveness(f));
    AssignOptions options{.budget = 1};
-   options.reserved.add(1, File::Full);
+   options.reserved.add(1, RegClass::Full);
    ASSERT_TRUE(assign_registers(f, Liveness(f), options));
    EXPECT_EQ(f[copy].reg, 2);
-   options.reserved.add(3, File::Full);
+   options.reserved.add(3, RegClass::Full);
    EXPECT_FALSE(assign_registers(f, Liveness(f), options));
 }
 
 /// Three mads into r2.x onward, with addends from `first_addend` onward.
 int repeats_of_mads(int first_addend)
 {
-   Code code;
+   Assembly assembly;
    for (int i = 0; i < 3; ++i) {
-      code.lines.push_back(
+      assembly.lines.push_back(
          {{.opcode = Opcode::mad_f32,
            .dst = Operand::reg(8 + i),
            .src = {Operand::reg(0), Operand::reg(1), Operand::reg(first_addend + i)}}});
    }
-   code.lines.push_back({{.opcode = Opcode::end}});
+   assembly.lines.push_back({{.opcode = Opcode::end}});
    Program program;
-   assemble(code, Gpu::A660, program);
+   assemble(assembly, Gpu::A660, program);
    return isa::decode(program.code[0])->repeat;
 }
 

@@ -48,7 +48,7 @@ std::string repeated(int count, const char* pattern)
    return text;
 }
 
-/// `count` values that are all alive at once.
+/// `count` values that are all live at once.
 std::string crowd(int count)
 {
    return "precise float s = 0;" + repeated(count, "float x{0} = a[(i + {0}) & 1023]; s += x{0};") +
@@ -275,7 +275,7 @@ TEST(Flow, ABranchOnWritableMemoryMayDiverge)
    EXPECT_EQ(reader.branch_stack, 0U);
 }
 
-TEST(Flow, KilledFibersLeaveALoop)
+TEST(Flow, KilledInvocationsLeaveALoop)
 {
    run(fragment("float s = v.x; if (s <= 0) discard;"
                 "c = vec4(0); while (s < 50) { s += max(v.x, 0) * 8; c += v; }"));
