@@ -1,6 +1,8 @@
-// The hardware moves one value at a time across a wave, through a shared register. Shuffles and
-// reductions are loops of such broadcasts, which all active invocations run together. A reduction
-// first combines each group of 8 lanes in three steps, so its loop runs once a group.
+// The hardware moves one value at a time across a wave, through a shared register. So shuffles and
+// reductions become loops of such broadcasts, which all active invocations run together.
+//
+// A reduction first combines each *group* of 8 invocations, in three steps of brcst.active. Its
+// loop then needs only one iteration for each group.
 
 #include "adreno/nir/lower.h"
 #include "compiler/nir/rewrite.h"
@@ -36,16 +38,16 @@ Value broadcast(Builder& b, Value value, Value from_where)
 /// An iteration for each distinct index, so one if it is uniform.
 Value shuffle(Builder& b, Value value, Value index)
 {
-   const Value lane = b.load_subgroup_invocation();
+   const Value invocation = b.load_subgroup_invocation();
    if (b[index].is_constant())
-      return broadcast(b, value, b.ieq(lane, index));
+      return broadcast(b, value, b.ieq(invocation, index));
 
    const ConstructId loop = b.push_loop();
    const Value waiting = b.loop_phi(b.imm_bool(true));
    const Value so_far = b.loop_phi(value);
    const Value wanted = broadcast(b, index, waiting);
    const Value served = b.ieq(index, wanted);
-   const Value result = b.bcsel(served, broadcast(b, value, b.ieq(lane, wanted)), so_far);
+   const Value result = b.bcsel(served, broadcast(b, value, b.ieq(invocation, wanted)), so_far);
    const Value still_waiting = b.iand(waiting, b.inot(served));
    b.break_if(b.inot(b.vote_any(still_waiting)), loop);
    b.set_next(waiting, still_waiting);
@@ -74,7 +76,8 @@ Value identity(Builder& b, Op op, unsigned size)
    }
 }
 
-/// What leaves every operand as it is. Zero would not, in a float sum, nor infinity in a minimum.
+/// A value that leaves the other operand exactly as it is. The identity is not always that: adding
+/// 0.0 changes -0.0, and a minimum with infinity changes a NaN.
 Value neutral(Builder& b, Op op, unsigned size)
 {
    if (op == Op::fadd)
@@ -82,38 +85,38 @@ Value neutral(Builder& b, Op op, unsigned size)
    return op == Op::fmin || op == Op::fmax ? b.imm_float(NAN, size) : identity(b, op, size);
 }
 
-Value is_last_active_of_group(Builder& b, Value lane, uint32_t group_size)
+Value is_last_active_of_group(Builder& b, Value invocation, uint32_t group_size)
 {
    if (group_size == 1)
       return b.imm_bool(true);
    const Values active = b.ballot(b.imm_bool(true));
-   const Value odd = b.ine(b.iand(lane, b.imm(32)), b.imm(0));
+   const Value odd = b.ine(b.iand(invocation, b.imm(32)), b.imm(0));
    const Value upper = b.bcsel(odd, active[3], active[2]);
    const Value lower = b.bcsel(odd, active[1], active[0]);
-   const Value word = b.bcsel(b.ult(lane, b.imm(64)), lower, upper);
+   const Value word = b.bcsel(b.ult(invocation, b.imm(64)), lower, upper);
    const Value rest_of_group =
-      b.ushr(b.imm(bit_mask(group_size)), b.iand(lane, b.imm(group_size - 1)));
-   return b.ieq(b.iand(b.ushr(word, lane), rest_of_group), b.imm(1));
+      b.ushr(b.imm(bit_mask(group_size)), b.iand(invocation, b.imm(group_size - 1)));
+   return b.ieq(b.iand(b.ushr(word, invocation), rest_of_group), b.imm(1));
 }
 
-/// Combines the totals of the groups that count for each lane: those of its cluster, or for a scan
-/// those before its own.
+/// Combines the totals of the groups that count for each invocation: those of its cluster, or for a
+/// scan those before its own.
 Value combine_groups(Builder& b, const Instr& instr, Value inclusive, uint32_t group_size)
 {
-   const Value lane = b.load_subgroup_invocation();
-   const Value has_total = is_last_active_of_group(b, lane, group_size);
-   const Value group_start = b.iand(lane, b.imm(~(group_size - 1)));
+   const Value invocation = b.load_subgroup_invocation();
+   const Value has_total = is_last_active_of_group(b, invocation, group_size);
+   const Value group_start = b.iand(invocation, b.imm(~(group_size - 1)));
 
    const ConstructId loop = b.push_loop();
    const Value waiting = b.loop_phi(has_total);
    const Value so_far = b.loop_phi(neutral(b, instr.reduction(), instr.bit_size));
-   const Value from = broadcast(b, lane, waiting);
+   const Value from = broadcast(b, invocation, waiting);
    Value counts = instr.op == Op::reduce ? b.imm_bool(true) : b.ult(from, group_start);
    if (instr.cluster_size())
-      counts = b.iand(counts, b.ult(b.ixor(from, lane), b.imm(instr.cluster_size())));
+      counts = b.iand(counts, b.ult(b.ixor(from, invocation), b.imm(instr.cluster_size())));
    const Value combined = b.alu(instr.reduction(), so_far, broadcast(b, inclusive, waiting));
    const Value result = b.bcsel(counts, combined, so_far);
-   const Value still_waiting = b.iand(has_total, b.ult(from, lane));
+   const Value still_waiting = b.iand(has_total, b.ult(from, invocation));
    b.break_if(b.inot(b.vote_any(still_waiting)), loop);
    b.set_next(waiting, still_waiting);
    b.set_next(so_far, result);

@@ -90,8 +90,8 @@ private:
       case Op::load_subgroup_id: return subgroup_id(b);
       case Op::load_num_subgroups: return num_subgroups(b);
       case Op::load_subgroup_eq_mask: return own_lane(b, component);
-      case Op::load_subgroup_lt_mask: return lanes_below(b, 0, component);
-      case Op::load_subgroup_le_mask: return lanes_below(b, 1, component);
+      case Op::load_subgroup_lt_mask: return invocations_below(b, 0, component);
+      case Op::load_subgroup_le_mask: return invocations_below(b, 1, component);
       case Op::load_subgroup_ge_mask: return lanes_from(b, 0, component);
       case Op::load_subgroup_gt_mask: return lanes_from(b, 1, component);
       default: return {};
@@ -115,7 +115,8 @@ private:
    {
       if (!key_.multiview)
          return b.imm(0);
-      return info_.stage == Stage::Fragment ? generated(b, Generated::ViewIndex) : Value{};
+      return input_source(info_.stage) == InputSource::Varyings ? generated(b, Generated::ViewIndex)
+                                                                : Value{};
    }
 
    /// With multiview, each view has its own layer.
@@ -197,8 +198,8 @@ private:
       return b.ushr(b.iadd(invocations, b.imm(size - 1)), b.imm(std::countr_zero(size)));
    }
 
-   /// One word of the mask of the lanes below this invocation's plus `distance`.
-   Value lanes_below(Builder& b, uint32_t distance, uint32_t word)
+   /// One word of the mask of the invocations whose index is below this one's plus `distance`.
+   Value invocations_below(Builder& b, uint32_t distance, uint32_t word)
    {
       if (32 * word >= subgroup_size())
          return b.imm(0);
@@ -210,13 +211,13 @@ private:
 
    Value own_lane(Builder& b, uint32_t word)
    {
-      const Value with_own = lanes_below(b, 1, word);
-      return b.ixor(lanes_below(b, 0, word), with_own);
+      const Value with_own = invocations_below(b, 1, word);
+      return b.ixor(invocations_below(b, 0, word), with_own);
    }
 
    Value lanes_from(Builder& b, uint32_t distance, uint32_t word)
    {
-      return 32 * word >= subgroup_size() ? b.imm(0) : b.inot(lanes_below(b, distance, word));
+      return 32 * word >= subgroup_size() ? b.imm(0) : b.inot(invocations_below(b, distance, word));
    }
 
    struct Pending {
@@ -236,7 +237,7 @@ private:
 bool lower_system_values(Shader& shader, const Shader* producer, const PipelineKey& key,
                          Flags freedoms)
 {
-   if (shader.info.stage == Stage::Fragment)
+   if (output_target(shader.info.stage) == OutputTarget::Attachments)
       shader.info.per_sample |= key.sample_shading;
    if (adreno::has_wide_waves(shader.info.stage) && key.subgroup_size)
       shader.info.subgroup_size = key.subgroup_size;

@@ -33,7 +33,7 @@ uint32_t interface_footprint(const nir::Shader& shader)
    });
    constexpr uint32_t prefetches_and_preloads = 2;
    return std::max<uint32_t>(std::popcount(attributes), div_round_up(outputs, 4)) +
-          (shader.info.stage == Stage::Fragment ? prefetches_and_preloads : 0);
+          (input_source(shader.info.stage) == InputSource::Varyings ? prefetches_and_preloads : 0);
 }
 
 } // namespace
@@ -45,7 +45,7 @@ Occupancy::Occupancy(const nir::Shader& shader, const isa::GpuInfo& gpu, const S
    const uint32_t size = wave_size(1);
    if (info_.subgroup_size)
       max_footprint_ = isa::max_footprint_for_waves(gpu, gpu.wave_granularity, size);
-   if (info_.stage == Stage::Compute && waits_at_barrier(shader)) {
+   if (has_workgroups(info_.stage) && waits_at_barrier(shader)) {
       max_footprint_ =
          std::min(max_footprint_, isa::max_footprint_with_barrier(gpu, info_.workgroup_size, size));
       max_branch_stack_ = isa::max_branch_stack_with_barrier(gpu, info_.workgroup_size, size);

@@ -6,6 +6,13 @@
 namespace halfpipe::nir {
 namespace {
 
+/// The steps up the dominator tree that one block may take: a base, and more for each predecessor.
+constexpr size_t base_climbs = 256;
+constexpr size_t climbs_per_edge = 16;
+
+constexpr size_t first_table_size = 256;
+constexpr size_t table_growth = 4;
+
 uint32_t hash(const Instr& instr)
 {
    constexpr uint64_t scramble = 0x9e3779b97f4a7c15;
@@ -43,8 +50,9 @@ bool equal(const Instr& a, const Instr& b)
 BlockId AvailableValues::common_dominator(BlockId block) const
 {
    const auto& predecessors = shader_[block].predecessors;
-   // Thousands of joins may each span the same long chain. Giving up only forgets what is known.
-   size_t climbs_left = 256 + 16 * size_t{predecessors.size()};
+   // Thousands of joins may each span the same long chain, so the search is limited. Giving up is
+   // safe: the block then reuses no value from earlier ones.
+   size_t climbs_left = base_climbs + climbs_per_edge * predecessors.size();
    BlockId common;
    // From the last, which is the deepest, so that a chain of exits is climbed only once.
    for (uint32_t i = predecessors.size(); i-- > 0;) {
@@ -111,9 +119,9 @@ Value& AvailableValues::find(const Instr& instr)
 void AvailableValues::grow()
 {
    // A pass that outgrows the first table is likely to enter most of the shader.
-   const size_t size =
-      table_.empty() ? 256
-                     : std::max(table_.size() * 4, std::bit_floor(size_t{shader_.num_values()}));
+   const size_t size = table_.empty() ? first_table_size
+                                      : std::max(table_.size() * table_growth,
+                                                 std::bit_floor(size_t{shader_.num_values()}));
    for (const Entry& entry : std::exchange(table_, std::vector<Entry>(size))) {
       if (!entry.value)
          continue;

@@ -1,5 +1,5 @@
-// Everything starts uniform, and a sweep in program order marks what is not. Only back edges carry
-// news backwards, so each outermost loop is swept again until it has none.
+// Everything starts as uniform, and a sweep in program order marks what is not. Only a back edge
+// can affect what has already been swept, so each outermost loop is swept until nothing changes.
 
 #include "compiler/nir/analysis/divergence.h"
 
@@ -10,7 +10,8 @@
 namespace halfpipe::nir {
 namespace {
 
-// Real loops settle in two or three. One that does not is taken as divergent throughout.
+/// Real loops take two or three sweeps. One that needs more than this counts as divergent
+/// throughout.
 constexpr unsigned max_sweeps = 8;
 
 constexpr Modes per_invocation_modes = local_modes | Mode::Input | Mode::Output;
@@ -39,7 +40,7 @@ public:
       for (size_t i = 0; i < order.size();) {
          const BlockId block = order[i];
          if (const ConstructId loop = nesting_.loop(block)) {
-            settle(loop);
+            sweep_to_fixed_point(loop);
             i += nesting_.blocks(loop).size();
          } else {
             visit(block);
@@ -50,20 +51,20 @@ public:
 
 private:
    /// A construct around the current block.
-   struct Open {
-      bool has_parted = false;
+   struct OpenConstruct {
+      bool has_diverged = false;
       uint32_t outermost_exit = UINT32_MAX; ///< The least depth that a divergent break leaves.
       uint32_t uniform_until = UINT32_MAX;
    };
 
-   void settle(ConstructId loop)
+   void sweep_to_fixed_point(ConstructId loop)
    {
       for (unsigned sweep = 1;; ++sweep) {
-         has_news_ = false;
+         changed_ = false;
          for (const BlockId block : nesting_.blocks(loop))
             visit(block);
          close(loop);
-         if (!has_news_ || is_pessimistic_)
+         if (!changed_ || is_pessimistic_)
             break;
          is_pessimistic_ = sweep == max_sweeps;
          open(loop);
@@ -77,11 +78,11 @@ private:
       if (open_.size() > nesting_.depth(block))
          close(closed);
       result_.blocks_[block] = {.uniform_until = uniform_until(),
-                                .parted_depth = parted_.empty() ? 0 : parted_.front()};
+                                .diverged_depth = diverged_.empty() ? 0 : diverged_.front()};
 
-      const bool joins_parted = closed ? result_.constructs_[closed] : is_pessimistic_;
+      const bool joins_diverged = closed ? result_.constructs_[closed] : is_pessimistic_;
       for (const Value phi : shader_[block].phis) {
-         if (reads_divergent(shader_[phi]) || joins_parted)
+         if (reads_divergent(shader_[phi]) || joins_diverged)
             mark(phi);
       }
       for (const Value value : shader_[block].instrs) {
@@ -100,12 +101,12 @@ private:
          const BlockId header = shader_[exit.construct].first;
          for (const Value phi : shader_[header].phis) {
             if (read(shader_[phi].source(1), block))
-               has_news_ |= mark(phi);
+               changed_ |= mark(phi);
          }
       } else if (exit.kind == Exit::Kind::Break && result_.has_divergent_break(block)) {
          const uint32_t depth = nesting_.depth(shader_[exit.construct].first);
          open_.back().outermost_exit = std::min(open_.back().outermost_exit, depth);
-         part(depth);
+         diverge_at(depth);
          if (shader_[exit.construct].kind != Construct::Kind::Loop)
             result_.constructs_[exit.construct] = true;
       }
@@ -115,37 +116,37 @@ private:
    {
       const Construct& construct = shader_[id];
       const bool is_loop = construct.kind == Construct::Kind::Loop;
-      const bool parts = is_loop
-                            ? result_.constructs_[id] || is_pessimistic_
-                            : construct.condition && read(construct.condition, nesting_.before(id));
-      open_.push_back({.uniform_until =
-                          is_loop && parts ? nesting_.position(construct.after) : uniform_until()});
-      if (parts) {
+      const bool diverges =
+         is_loop ? result_.constructs_[id] || is_pessimistic_
+                 : construct.condition && read(construct.condition, nesting_.before(id));
+      open_.push_back({.uniform_until = is_loop && diverges ? nesting_.position(construct.after)
+                                                            : uniform_until()});
+      if (diverges) {
          result_.constructs_[id] = true;
-         part(open_.size());
+         diverge_at(open_.size());
       }
    }
 
    void close(ConstructId id)
    {
-      const Open closed = open_.back();
+      const OpenConstruct closed = open_.back();
       if (shader_[id].kind == Construct::Kind::Loop && closed.outermost_exit <= open_.size())
-         has_news_ |= !std::exchange(result_.constructs_[id], true);
-      if (closed.has_parted) {
-         std::pop_heap(parted_.begin(), parted_.end());
-         parted_.pop_back();
+         changed_ |= !std::exchange(result_.constructs_[id], true);
+      if (closed.has_diverged) {
+         std::pop_heap(diverged_.begin(), diverged_.end());
+         diverged_.pop_back();
       }
       open_.pop_back();
       if (!open_.empty())
          open_.back().outermost_exit = std::min(open_.back().outermost_exit, closed.outermost_exit);
    }
 
-   void part(uint32_t depth)
+   void diverge_at(uint32_t depth)
    {
-      if (std::exchange(open_[depth - 1].has_parted, true))
+      if (std::exchange(open_[depth - 1].has_diverged, true))
          return;
-      parted_.push_back(depth);
-      std::push_heap(parted_.begin(), parted_.end());
+      diverged_.push_back(depth);
+      std::push_heap(diverged_.begin(), diverged_.end());
    }
 
    uint32_t uniform_until() const
@@ -202,9 +203,9 @@ private:
    const Shader& shader_;
    const Nesting& nesting_;
    const bool writes_device_memory_;
-   std::vector<Open> open_;       ///< Outermost first.
-   std::vector<uint32_t> parted_; ///< A heap of the depths of those that have parted.
-   bool has_news_ = false;
+   std::vector<OpenConstruct> open_; ///< Outermost first.
+   std::vector<uint32_t> diverged_;  ///< A heap of the depths of those that have diverged.
+   bool changed_ = false;
    bool is_pessimistic_ = false;
 };
 

@@ -1,5 +1,17 @@
-// Which values may differ between the invocations of a subgroup that run an instruction together,
-// and where those invocations may part. "Not divergent" is a promise; "divergent" is only a doubt.
+// Finds which values and branches are *divergent*: they may differ between the invocations of a
+// subgroup that run an instruction together. All others are *uniform*. The analysis is
+// conservative, so it may call a uniform value divergent, but never the reverse.
+//
+// A value is divergent if its instruction is, such as an input, or if one of its sources is.
+// Control flow adds two more causes. A phi is divergent if invocations may reach it by different
+// edges. A value from a loop is divergent after it if invocations may leave in different
+// iterations:
+//
+//    loop {
+//       i = phi(0, i + 1)         uniform: all that are still in the loop have the same i
+//       if (i == input) break     a divergent exit
+//    }
+//    use i                        divergent
 
 #pragma once
 
@@ -39,7 +51,7 @@ public:
    /// For a block that ends in a break: whether others may still be inside the construct it leaves.
    bool has_divergent_break(BlockId block) const
    {
-      return blocks_[block].parted_depth >
+      return blocks_[block].diverged_depth >
              nesting_.depth(shader_[shader_[block].exit.construct].after);
    }
 
@@ -51,8 +63,8 @@ private:
    struct BlockFacts {
       /// The position after the innermost divergent loop around the block.
       uint32_t uniform_until = UINT32_MAX;
-      /// The depth of the innermost construct in which invocations have parted by now, or 0.
-      uint32_t parted_depth = 0;
+      /// The depth of the innermost construct in which invocations have diverged by now, or 0.
+      uint32_t diverged_depth = 0;
    };
 
    const Shader& shader_;

@@ -1,6 +1,19 @@
-// Front ends keep every local in a variable. This pass splits variables into their scalars and
-// turns those into values, in two walks: VariableSlots decides, and SlotValues places the phis.
-// What has to stay in memory does so scalar by scalar, so one indexed member pins only itself.
+// SSA construction. Front ends keep every local in a variable, and this pass *promotes* the scalars
+// of those variables: it replaces their loads and stores by values and phis.
+//
+//    store x, 1                     if (c) {
+//    if (c) {                       }
+//       store x, 3         ->       p = phi(3, 1)
+//    }                              use p
+//    use (load x)
+//
+// It takes two walks. VariableSlots finds which scalars can be promoted, and where each is live.
+// SlotValues then tracks the value of each, and places the phis. Control flow is a tree, so phis
+// are needed only at the top of a loop and after a construct, and no dominance frontiers are
+// computed.
+//
+// Each scalar is decided on its own. An indexed array in a struct stays in memory, while the other
+// members are promoted.
 
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/lower/slot_values.h"
@@ -12,7 +25,8 @@
 namespace halfpipe::nir {
 namespace {
 
-// Each level of pointers to locals takes a round.
+/// Promoting a variable that holds a pointer can show which local it points to. That local can then
+/// be promoted in another round.
 constexpr unsigned max_rounds = 4;
 
 class Promoter {
@@ -40,10 +54,10 @@ public:
    }
 
    /// Whether a pointer that was kept in a variable has turned out to be a plain deref.
-   bool has_freed_pointers() const { return has_freed_pointers_; }
+   bool exposed_derefs() const { return exposed_derefs_; }
 
 private:
-   /// One end of an access. It has a deref only while some of what it points to stays in memory.
+   /// The address of an access. `deref` is none if all that it points to is promoted.
    struct Pointer {
       Value deref;
       Place place;
@@ -61,7 +75,7 @@ private:
       case Op::deref_cast:
          if (!is_redundant_cast(shader_, instr))
             return {};
-         has_freed_pointers_ = true;
+         exposed_derefs_ = true;
          return instr.source(0);
       case Op::load_deref:
          if (const Pointer from = pointer(instr.source(0)); !from.deref || is_constant(from))
@@ -132,7 +146,7 @@ private:
       return result;
    }
 
-   // A vector is pinned as a whole or not at all, so these two never see a mixture.
+   // A vector is promoted as a whole or not at all, so load() and store() never see a mixture.
 
    Values load(const Pointer& from, Access access)
    {
@@ -182,7 +196,7 @@ private:
    SlotValues values_;
    Rewriter rewriter_;
    Builder& b_;
-   bool has_freed_pointers_ = false;
+   bool exposed_derefs_ = false;
 };
 
 } // namespace
@@ -202,7 +216,7 @@ bool lower_vars_to_ssa(Shader& shader)
          break;
       Promoter promoter(shader, nesting, slots);
       progress |= promoter.run();
-      if (!promoter.has_freed_pointers())
+      if (!promoter.exposed_derefs())
          break;
    }
    return progress;

@@ -3,6 +3,7 @@
 #include "compiler/nir/control_flow.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 namespace halfpipe::nir {
@@ -52,7 +53,8 @@ Value SlotValues::initial(uint32_t slot)
 
 void SlotValues::write(uint32_t slot, Value value)
 {
-   // Past its live range a slot is read only in the block that wrote it.
+   // Past its live range, a slot is loaded only in a block that stores it first. No phi needs those
+   // changes, nor the ones outside all constructs.
    if (!open_.empty() && position_ <= slots_.live_range(slot).end && current_[slot] != value)
       history_.push_back({slot, current_[slot], value});
    current_[slot] = value;
@@ -62,7 +64,7 @@ void SlotValues::begin_block(BlockId block)
 {
    position_ = nesting_.position(block);
    if (nesting_.closed_by(block))
-      return join(block);
+      return merge_edges(block);
    const ConstructId parent = nesting_.parent(block);
    if (!parent)
       return;
@@ -118,7 +120,8 @@ void SlotValues::begin_loop(ConstructId loop)
    }
 }
 
-/// Lists the slots that have changed, with `before` and `after` both as they were at the start.
+/// Lists the slots that have changed since `history_begin`. Both `before` and `after` are set to
+/// the value that the slot had then.
 void SlotValues::collect_changed(uint32_t history_begin)
 {
    shader_.spend(history_.size() - history_begin);
@@ -132,9 +135,9 @@ void SlotValues::collect_changed(uint32_t history_begin)
    }
 }
 
-void SlotValues::join(BlockId block)
+void SlotValues::merge_edges(BlockId block)
 {
-   const Open closed = open_.back();
+   const OpenConstruct closed = open_.back();
    const bool has_outer_exit = closed.outermost_exit < open_.size();
    open_.pop_back();
    if (!open_.empty())
@@ -146,14 +149,15 @@ void SlotValues::join(BlockId block)
       return;
 
    collect_changed(closed.history_begin);
-   tabulate(block, closed.history_begin);
-   // Unless a break from further out still refers to it, only the construct's net effect matters.
+   find_edge_values(block, closed.history_begin);
+   // Keep only the construct's net effect. That must wait if a break inside it leaves an outer
+   // construct too, because that break's edge still has to be replayed.
    if (!has_outer_exit) {
       history_.resize(closed.history_begin);
       for (const Change& change : changed_)
          current_[change.slot] = change.before;
    }
-   Value* row = table_.data();
+   Value* row = edge_values_.data();
    for (const Change& change : changed_) {
       const bool is_live = slots_.live_range(change.slot).covers(position_);
       write(change.slot, is_live ? merge(block, change.slot, {row, edges.size()}) : Value{});
@@ -161,7 +165,9 @@ void SlotValues::join(BlockId block)
    }
 }
 
-void SlotValues::tabulate(BlockId block, uint32_t history_begin)
+/// Replays the history once, and stops at the end of each predecessor to note the live slots'
+/// values.
+void SlotValues::find_edge_values(BlockId block, uint32_t history_begin)
 {
    SmallVector<uint32_t, 32> live;
    for (uint32_t i = 0; i < changed_.size(); ++i) {
@@ -178,13 +184,14 @@ void SlotValues::tabulate(BlockId block, uint32_t history_begin)
    std::ranges::sort(by_time, {}, time_of);
 
    shader_.spend(size_t{live.size()} * edges.size());
-   table_.resize(size_t{live.size()} * edges.size());
+   edge_values_.resize(size_t{live.size()} * edges.size());
    uint32_t time = history_begin;
    for (const uint32_t edge : by_time) {
+      assert(time_of(edge) >= history_begin && time_of(edge) <= history_.size());
       for (; time < time_of(edge); ++time)
          changed_[index_of_[history_[time].slot]].after = history_[time].after;
       for (size_t row = 0; row < live.size(); ++row)
-         table_[row * edges.size() + edge] = changed_[live[row]].after;
+         edge_values_[row * edges.size() + edge] = changed_[live[row]].after;
    }
 }
 

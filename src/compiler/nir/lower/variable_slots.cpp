@@ -1,13 +1,14 @@
 #include "compiler/nir/lower/variable_slots.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::nir {
 namespace {
 
-// Five times the register file. Anything larger is better off in memory.
+/// Several times a GPU's register file. A larger variable is better off in memory.
 constexpr uint32_t max_promoted_scalars = 1024;
-// For the memory that it takes.
+/// What a slot is charged to Shader::spend, for the memory that it takes.
 constexpr uint64_t steps_per_slot = 4;
 
 } // namespace
@@ -21,7 +22,8 @@ VariableSlots::VariableSlots(Shader& shader, const Nesting& nesting)
    for (const BlockId block : nesting.order())
       scan_block(block);
    stores_before_.push_back(stores_.size());
-   // Phis come last, since the source on a back edge has no place yet when its phi is passed.
+   // A pointer escapes through a phi. Phis come last, as a back edge's source is scanned after
+   // them.
    for (const BlockId block : nesting.order()) {
       for (const Value phi : shader[block].phis) {
          for (const Value source : shader[phi].sources())
@@ -135,8 +137,8 @@ void VariableSlots::note_load(Value deref)
       Slot& slot = slots_[i];
       if (slot.last_store == position_)
          continue;
-      // What is read here lives through every loop that was entered since it was surely stored.
-      const uint32_t stored = position_ < slot.kill_end ? slot.kill_begin : 0;
+      // The slot is live from the dominating store, and throughout every loop entered since then.
+      const uint32_t stored = position_ < slot.dominated_end ? slot.dominating_store : 0;
       const auto loop = std::ranges::upper_bound(loops_, stored, {}, &LiveRange::begin);
       slot.live.begin = std::min(slot.live.begin, stored);
       slot.live.end = std::max(slot.live.end, loop == loops_.end() ? position_ : loop->end);
@@ -149,9 +151,9 @@ void VariableSlots::note_store(Value deref)
       Slot& slot = slots_[i];
       if (std::exchange(slot.last_store, position_) != position_ && !loops_.empty())
          stores_.push_back(i);
-      if (position_ >= slot.kill_end) {
-         slot.kill_begin = position_;
-         slot.kill_end = list_end_;
+      if (position_ >= slot.dominated_end) {
+         slot.dominating_store = position_;
+         slot.dominated_end = list_end_;
       }
    }
 }
@@ -166,6 +168,7 @@ void VariableSlots::count_promoted_slots()
       pins += slot.pins;
       promoted += pins == 0;
    }
+   assert(pins == 0);
    slots_.pop_back();
    has_work_ |= promoted_before_.back() > 0;
 }

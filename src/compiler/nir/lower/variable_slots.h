@@ -1,5 +1,25 @@
-// The first half of SSA construction: which scalars of which variables can become values, and
-// between which blocks each may hold something that is still to be read.
+// The first half of SSA construction: which scalars can be promoted to values, and where each is
+// live.
+//
+// Each scalar of a Function or Private variable is a *slot*. A slot is *pinned* if it must stay in
+// memory. A dynamic index pins the array that it is applied to. A pointer that *escapes*, by any
+// use other than a load, a store or a copy, pins its whole variable. All other slots are promoted.
+//
+// A slot needs a phi only where it is live. Exact liveness would cost blocks times slots, so each
+// slot has one interval of block positions instead, which may be too large but never too small. A
+// load extends the interval back to a store that dominates it, or else to the start. If it is
+// inside a loop that does not contain that store, it also extends the interval to the end of the
+// loop.
+//
+//    0:  store x;  store t
+//        if (c) {
+//    1:     store t;  load t;  store x
+//        } else {
+//    2:  }
+//    3:  load x
+//
+// Here x is live in (0, 3], and gets a phi in block 3. t is not live at the top of any block, so it
+// gets none.
 
 #pragma once
 
@@ -8,11 +28,9 @@
 
 namespace halfpipe::nir {
 
-/// Numbers the scalars of Function and Private variables as slots. A dynamic index pins the array
-/// that it is applied to in memory, and any use but a load, a store or a copy pins the variable.
 class VariableSlots {
 public:
-   /// Positions of blocks. The slot is dead at the top of those outside (begin, end].
+   /// The slot may be live at the top of the blocks whose positions are in (begin, end].
    struct LiveRange {
       uint32_t begin = UINT32_MAX;
       uint32_t end = 0;
@@ -22,7 +40,7 @@ public:
 
    VariableSlots(Shader& shader, const Nesting& nesting);
 
-   /// Whether any load, store or variable can go.
+   /// Whether any load, store or variable can be removed.
    bool has_work() const { return has_work_; }
    uint32_t size() const { return slots_.size(); }
 
@@ -48,12 +66,13 @@ private:
       VariableId variable;
       LiveRange live;
       int32_t pins = 0; ///< Pinned ranges that begin here, less those that end here.
-      uint32_t last_store = UINT32_MAX;
-      /// A store whose block dominates the rest of its list: the positions [kill_begin, kill_end).
-      uint32_t kill_begin = 0;
-      uint32_t kill_end = 0;
+      uint32_t last_store = UINT32_MAX; ///< The position of the latest block that stored it.
+      /// The position of a block that stored it. That block dominates the rest of its arm or loop
+      /// body, which ends before `dominated_end`.
+      uint32_t dominating_store = 0;
+      uint32_t dominated_end = 0;
    };
-   struct Tracked {
+   struct SlotRange {
       uint32_t first_slot = 0;
       uint32_t num_slots = 0;
    };
@@ -71,18 +90,18 @@ private:
 
    Shader& shader_;
    const Nesting& nesting_;
-   IdVector<VariableId, Tracked> variables_;
+   IdVector<VariableId, SlotRange> variables_;
    IdVector<Value, Place> places_;
    std::vector<Slot> slots_;
-   std::vector<uint32_t> promoted_before_;
-   std::vector<uint32_t> stores_;        ///< Slots, in program order.
-   std::vector<uint32_t> stores_before_; ///< By position.
+   std::vector<uint32_t> promoted_before_; ///< For each slot, how many lower ones are promoted.
+   std::vector<uint32_t> stores_;        ///< The slots that are stored in loops, in program order.
+   std::vector<uint32_t> stores_before_; ///< For each block position, an index into `stores_`.
    bool has_work_ = false;
 
    // Of the block being scanned.
    uint32_t position_ = 0;
-   uint32_t list_end_ = 0;
-   std::vector<LiveRange> loops_; ///< The first and last positions of those around it.
+   uint32_t list_end_ = 0;        ///< The position after its arm or loop body.
+   std::vector<LiveRange> loops_; ///< The first and last positions of the loops around it.
 };
 
 } // namespace halfpipe::nir

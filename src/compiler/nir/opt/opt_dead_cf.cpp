@@ -1,6 +1,15 @@
-// Front ends wrap a scope around whatever a continue or a return might leave, and inlining and
-// unrolling make conditions constant. This pass brings such control flow to its plainest form:
-// ifs whose arms rejoin where that is possible, and otherwise `if (c) break` between straight code.
+// Simplifies control flow. Front ends wrap a scope around whatever a continue or a return might
+// leave, and inlining and unrolling make conditions constant. This pass folds constant branches,
+// removes scopes that nothing needs, and turns early exits into plain ifs:
+//
+//    scope {                           if (c) {
+//       if (c) { A; break }               A
+//       B                      ->      } else {
+//    }                                    B
+//                                      }
+//
+// An exit that cannot become an if is left as `if (c) break`, with the other arm moved after the
+// if.
 
 #include "compiler/nir/analysis/nesting.h"
 #include "compiler/nir/control_flow.h"
@@ -11,9 +20,9 @@
 namespace halfpipe::nir {
 namespace {
 
-// Each early exit that becomes an if nests the rest a level deeper, and each level is one more
-// place where a wave keeps invocations waiting. Many breaks to one place are better left alone.
-constexpr uint32_t max_rejoined_exits = 6;
+/// Each early exit that becomes an if nests the rest a level deeper, and each level is one more
+/// reconvergence point. So when a construct has more exits than this, they stay breaks.
+constexpr uint32_t max_merged_exits = 6;
 
 bool remove_trivial_phis(Shader& shader, BlockId block)
 {
@@ -57,7 +66,7 @@ bool fold_constants(Shader& shader)
    return progress;
 }
 
-/// Goes on with `next`, whose only predecessor `block` is.
+/// Appends `next` to `block`, which is its only predecessor.
 void absorb(Shader& shader, BlockId block, BlockId next)
 {
    remove_trivial_phis(shader, next);
@@ -111,7 +120,8 @@ private:
       if (exits.empty() || (exits.size() == 1 && exits[0] == last))
          return true;
 
-      // If all the breaks lie in a last construct that nothing else leaves, they can be its own.
+      // The scope may end in an inner construct that nothing leaves. If that holds all the scope's
+      // breaks, they can leave it instead.
       const ConstructId inner = nesting_.closed_by(last);
       if (shader_[last].exit.kind != Exit::Kind::Unreachable ||
           !std::ranges::all_of(exits, [&](BlockId exit) { return nesting_.contains(inner, exit); }))
@@ -127,9 +137,9 @@ private:
    IdVector<ConstructId, uint8_t> dissolved_;
 };
 
-/// For an if that nothing leaves: its arms, which end by breaking from one construct, now meet
-/// after it and break from there.
-void rejoin(Shader& shader, ConstructId branch, BlockId then_end, BlockId else_end)
+/// For an if whose arms both end by breaking from the same outer construct. The arms now meet in
+/// the block after the if, and that block breaks.
+void merge_arms(Shader& shader, ConstructId branch, BlockId then_end, BlockId else_end)
 {
    const Exit exit = shader[then_end].exit;
    const BlockId joint = shader[branch].after;
@@ -168,10 +178,10 @@ bool unnest_arm(Shader& shader, ConstructId id, BlockId& arm, BlockId arm_end)
    return true;
 }
 
-bool can_rejoin(const Shader& shader, Exit exit)
+bool can_merge_arms(const Shader& shader, Exit exit)
 {
    return exit.kind == Exit::Kind::Break &&
-          shader[shader[exit.construct].after].predecessors.size() <= max_rejoined_exits;
+          shader[shader[exit.construct].after].predecessors.size() <= max_merged_exits;
 }
 
 bool simplify_if(Shader& shader, ConstructId id)
@@ -190,19 +200,19 @@ bool simplify_if(Shader& shader, ConstructId id)
          return false;
       BlockId& staying_end = then_stays ? then_end : else_end;
       const Exit early = shader[then_stays ? else_end : then_end].exit;
-      if (!can_rejoin(shader, early) || shader[last_block(shader, after)].exit != early)
+      if (!can_merge_arms(shader, early) || shader[last_block(shader, after)].exit != early)
          return unnest_arm(shader, id, then_stays ? branch.first : branch.else_first, staying_end);
       absorb(shader, staying_end, after);
       staying_end = last_block(shader, staying_end);
-   } else if (!can_rejoin(shader, shader[then_end].exit) ||
+   } else if (!can_merge_arms(shader, shader[then_end].exit) ||
               shader[then_end].exit != shader[else_end].exit) {
       return false;
    }
-   rejoin(shader, id, then_end, else_end);
+   merge_arms(shader, id, then_end, else_end);
    return true;
 }
 
-/// Backwards, so that what follows an if and what it holds have already found their shape.
+/// Backwards, so that what follows an if and what it holds are already simplified.
 bool simplify_ifs(Shader& shader)
 {
    std::vector<ConstructId> ifs;

@@ -1,7 +1,14 @@
-// A branch waits for its condition, ends the scheduler's view, and in a divergent wave
-// runs both arms anyway. So a short construct that is free of effects runs all its blocks and
-// selects, and a kill inside it becomes a conditional kill. Breaks are no obstacle as long as they
-// stay inside, so a small function with early returns becomes straight code too.
+// Replaces short branches by selects. A branch waits for its condition and limits the scheduler to
+// one side of it, and a divergent wave runs both arms anyway.
+//
+//    if (c) {                          x = fmul a, b
+//       x = fmul a, b          ->      p = bcsel c, x, a
+//    }
+//    p = phi(x, a)
+//
+// This is right if every instruction in the construct is safe to speculate. A kill is allowed too,
+// and becomes a conditional kill. So are breaks that stay inside the construct, which lets a small
+// function with early returns become straight code.
 
 #include "compiler/nir/analysis/cost.h"
 #include "compiler/nir/analysis/nesting.h"
@@ -33,7 +40,8 @@ public:
 
    bool run()
    {
-      // At the block after each construct, when its insides have become as flat as they will.
+      // A construct is tried at the block after it, so the constructs inside it have been tried
+      // first.
       bool progress = false;
       for (const BlockId block : nesting_.order()) {
          const ConstructId closed = nesting_.closed_by(block);
@@ -76,7 +84,8 @@ private:
       return true;
    }
 
-   /// The selects that stand for nothing. A branch too needs a move for each uniform source.
+   /// Counts the phis whose selects would be extra work. A phi with a uniform source does not
+   /// count, since it would need a move for that source anyway.
    unsigned count_added_selects(ConstructId outer)
    {
       return std::ranges::count_if(shader_[shader_[outer].after].phis, [&](Value phi) {

@@ -7,8 +7,8 @@
 namespace halfpipe::nir {
 namespace {
 
-/// A descriptor that the code names must be valid. One that it computes need only be valid where
-/// the program uses it.
+/// A descriptor with a constant index must be valid even if the access never runs. One with a
+/// computed index need only be valid where the program uses it.
 bool has_computed_descriptor(const Shader& shader, const Instr& instr)
 {
    for (const Value source : instr.sources()) {

@@ -1,4 +1,10 @@
-// Which values of the entry point the preamble could compute.
+// Which values of the entry point are *movable*, so that the preamble could compute them.
+//
+// A value is movable if its instruction gives one result for the whole draw, and its sources are
+// movable. The preamble always runs. So an instruction that the body might not run, such as one in
+// an if or after a kill, must also be safe to speculate.
+//
+// A phi after an if is movable if the condition is too. It becomes a select.
 
 #pragma once
 
@@ -8,8 +14,10 @@
 
 namespace halfpipe::nir {
 
-/// Whether the instruction takes its level from the derivatives of its coordinates alone. Where
-/// those are the same for a whole draw it magnifies, so it moves as a txl at a very low level.
+/// Whether the instruction is a sample that finds its level from the derivatives of its
+/// coordinates. If those coordinates are the same for a whole draw, the derivatives are zero and
+/// the texture is magnified. The preamble has no derivatives, so it uses a txl at a very low level
+/// instead.
 bool samples_by_derivatives(const Instr& instr);
 
 class MovableValues {
@@ -20,7 +28,7 @@ public:
    /// In program order, and without constants.
    const std::vector<Value>& in_order() const { return order_; }
 
-   /// The sources. A phi moves as a select, so it gives those of a bcsel.
+   /// The value's sources in the preamble. For a phi, they are those of the bcsel that it becomes.
    Values inputs(Value value) const;
 
 private:

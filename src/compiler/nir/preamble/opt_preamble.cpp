@@ -1,4 +1,5 @@
-// The preamble is one block. It runs once a draw, so it can afford both arms of an if and a select.
+// Builds the preamble, and rewrites the body to use it. The preamble is a single block. It runs so
+// seldom that it can afford to compute both arms of an if, and select between them.
 
 #include "compiler/nir/preamble/opt_preamble.h"
 
@@ -33,17 +34,18 @@ public:
 
 private:
    bool is_stored(Value value) const { return selection_.stored.contains(value.index); }
+   /// Whether the body still has to compute the value.
    bool stays(Value value) const
    {
-      return !movable_.contains(value) || (!selection_.read[value].empty() && !is_stored(value));
+      return !movable_.contains(value) || (!selection_.used[value].empty() && !is_stored(value));
    }
    Value& load_of(Value value, SlotForm form) { return loads_[value][form == SlotForm::Float]; }
 
-   BitSet find_needed() const;
+   BitSet find_needed_values() const;
    Value copy_of(const Instr& instr, const Values& inputs);
-   Value sample_magnified(Value sample);
+   Value with_explicit_level(Value sample);
    void load(Value value);
-   void read_from_slots(Value user);
+   void use_slots(Value user);
 
    Shader& shader_;
    const MovableValues& movable_;
@@ -53,8 +55,8 @@ private:
    IdVector<Value, std::array<Value, 2>> loads_;
 };
 
-/// The stored values, and all that they are made from.
-BitSet Mover::find_needed() const
+/// The stored values, and all that they depend on.
+BitSet Mover::find_needed_values() const
 {
    BitSet needed = selection_.stored;
    const std::vector<Value>& order = movable_.in_order();
@@ -67,8 +69,8 @@ BitSet Mover::find_needed() const
    return needed;
 }
 
-/// Replaces the sample that has just been built.
-Value Mover::sample_magnified(Value sample)
+/// Replaces the sample that has just been built by a txl. See samples_by_derivatives().
+Value Mover::with_explicit_level(Value sample)
 {
    constexpr double below_any_bias = -128;
    Tex tex = Tex::unpack(shader_[sample]);
@@ -76,6 +78,7 @@ Value Mover::sample_magnified(Value sample)
    tex.lod = b_.imm_float_like(tex.coord[0], below_any_bias);
 
    std::vector<Value>& instrs = shader_[b_.block()].instrs;
+   assert(instrs.back() == sample);
    instrs.pop_back();
    const size_t position = instrs.size();
    tex.build(b_);
@@ -89,12 +92,12 @@ Value Mover::copy_of(const Instr& instr, const Values& inputs)
       return b_.bcsel(inputs[0], inputs[1], inputs[2]);
    const Value copy = b_.add(instr);
    shader_.set_sources(copy, inputs);
-   return samples_by_derivatives(instr) ? sample_magnified(copy) : copy;
+   return samples_by_derivatives(instr) ? with_explicit_level(copy) : copy;
 }
 
 void Mover::build_preamble()
 {
-   const BitSet needed = find_needed();
+   const BitSet needed = find_needed_values();
    IdVector<Value, Value> copies(shader_.num_values());
    shader_.preamble = shader_.add_function("preamble");
    b_.move_to(shader_.functions[shader_.preamble].first);
@@ -106,8 +109,11 @@ void Mover::build_preamble()
       const Instr& instr = shader_[value];
       b_.position = instr.position;
       Values inputs = movable_.inputs(value);
-      for (Value& input : inputs)
+      for (Value& input : inputs) {
+         assert((copies[input] || !shader_[input].block) &&
+                "the preamble uses nothing of the body");
          input = copies[input] ? copies[input] : input;
+      }
       const Value copy = copies[value] = copy_of(instr, inputs);
       if (!is_stored(value))
          continue;
@@ -115,10 +121,11 @@ void Mover::build_preamble()
       first_slots_[value] = slot;
       const Value data = instr.bit_size == 1 ? b_.b2i32(copy) : copy;
       for (const SlotForm form : slot_forms) {
-         if (selection_.read[value].has(form))
+         if (selection_.used[value].has(form))
             b_.store_preamble(data, {.slot = slot++, .base_type = base_type(form, instr.bit_size)});
       }
    }
+   assert(slot == selection_.slots);
 }
 
 void Mover::load(Value value)
@@ -127,7 +134,7 @@ void Mover::load(Value value)
    b_.position = shader_[value].position;
    uint32_t slot = first_slots_[value];
    for (const SlotForm form : slot_forms) {
-      if (!selection_.read[value].has(form))
+      if (!selection_.used[value].has(form))
          continue;
       const Value data = b_.load_preamble(bit_size == 1 ? 32 : bit_size,
                                           {.slot = slot++, .base_type = base_type(form, bit_size)});
@@ -135,7 +142,7 @@ void Mover::load(Value value)
    }
 }
 
-void Mover::read_from_slots(Value user)
+void Mover::use_slots(Value user)
 {
    Instr& instr = shader_[user];
    for (unsigned i = 0; i < instr.num_sources; ++i) {
@@ -161,7 +168,7 @@ void Mover::rewrite_body(std::span<const BlockId> blocks)
          if (is_stored(value)) {
             load(value);
          } else if (stays(value)) {
-            read_from_slots(value);
+            use_slots(value);
             b_.keep(value);
          }
       }
@@ -171,7 +178,7 @@ void Mover::rewrite_body(std::span<const BlockId> blocks)
    }
    for (const BlockId block : blocks) {
       for (const Value phi : shader_[block].phis)
-         read_from_slots(phi);
+         use_slots(phi);
    }
    for (const ConstructId branch : selection_.emptied)
       shader_[branch].condition = b_.imm_bool(true);

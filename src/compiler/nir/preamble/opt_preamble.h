@@ -1,5 +1,20 @@
-// Moves what is the same for a whole draw into Shader::preamble, which runs once and leaves its
-// results in slots with store_preamble. The body reads them with load_preamble.
+// Moves work out of the shader's *body* into its *preamble*, which runs once for each draw.
+//
+// A value is *movable* if it is the same for the whole draw and safe to compute early (movable.h).
+// The preamble hands values to the body through a limited number of *slots*. So the pass stores
+// only the values that save the most work (selection.h). Whatever only they depend on leaves the
+// body too.
+//
+//    a = load_ubo 0               preamble:  a = load_ubo 0
+//    b = load_ubo 4                          b = load_ubo 4
+//    c = fmul a, b        ->                 c = fmul a, b
+//    d = frcp c                              d = frcp c
+//    e = fmul d, x                           store_preamble d, slot 0
+//
+//                                 body:      d = load_preamble slot 0
+//                                            e = fmul d, x
+//
+// The invariant is that the preamble depends on no invocation, and has no effect but its stores.
 
 #pragma once
 

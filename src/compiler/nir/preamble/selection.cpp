@@ -1,13 +1,11 @@
-// Storing a value saves its own cost, and a share of the cost of each input that only movable
-// instructions use. Candidates are taken in the order of their savings. One that turns out to be
-// unread, because all that was made from it is stored as well, hands its slot to the next.
-
 #include "compiler/nir/preamble/selection.h"
 
 #include "compiler/nir/analysis/frequency.h"
 #include "compiler/nir/control_flow.h"
 
 #include <algorithm>
+#include <bit>
+#include <cassert>
 
 namespace halfpipe::nir {
 namespace {
@@ -39,11 +37,11 @@ public:
 
 private:
    struct Facts {
-      float work = 0; ///< What the body is spared if it need not compute the value.
+      float work = 0;
       uint32_t uses = 0;
-      uint16_t read_cost = 0;
-      bool read_by_body = false;
-      SlotForms forms; ///< Of all its uses.
+      uint16_t read_cost = 0;    ///< The highest among its uses in the body.
+      bool used_by_body = false; ///< By an instruction that will stay there.
+      SlotForms forms;           ///< Those that its uses need.
    };
    struct Candidate {
       Value value;
@@ -51,11 +49,11 @@ private:
    };
 
    void note_uses();
-   void note_body_read(const Instr& user, unsigned source);
+   void note_body_use(const Instr& user, unsigned source);
    void add_up_work();
    unsigned cost_of_test(Value boolean) const;
    std::vector<Candidate> rank_candidates();
-   void find_reads(Selection& selection) const;
+   void find_body_uses(Selection& selection) const;
 
    const Shader& shader_;
    const Nesting& nesting_;
@@ -64,13 +62,13 @@ private:
    IdVector<Value, Facts> facts_;
 };
 
-void Selector::note_body_read(const Instr& user, unsigned source)
+void Selector::note_body_use(const Instr& user, unsigned source)
 {
    const Value value = user.source(source);
    if (!shader_[value].block || !movable_.contains(value))
       return;
    Facts& facts = facts_[value];
-   facts.read_by_body = true;
+   facts.used_by_body = true;
    if (shader_[value].bit_size != 1)
       facts.read_cost =
          std::max<unsigned>(facts.read_cost, target_.read_cost(shader_, user, source));
@@ -85,7 +83,7 @@ void Selector::note_uses()
          ++facts.uses;
          facts.forms |= slot_form(shader_, user, i);
          if (!movable_.contains(value))
-            note_body_read(user, i);
+            note_body_use(user, i);
       }
    };
    for (const BlockId block : nesting_.order()) {
@@ -95,7 +93,7 @@ void Selector::note_uses()
          Facts& facts = facts_[branch->condition];
          ++facts.uses;
          facts.forms |= SlotForm::Bits;
-         facts.read_by_body = true;
+         facts.used_by_body = true;
       }
    }
 }
@@ -107,7 +105,7 @@ void Selector::add_up_work()
       auto work = static_cast<float>(target_.cost(shader_, instr));
       for (const Value source : instr.sources()) {
          const Facts& input = facts_[source];
-         if (!input.read_by_body || !fits_slot(shader_[source]))
+         if (!input.used_by_body || !fits_slot(shader_[source]))
             work += input.work / static_cast<float>(input.uses);
       }
       facts_[value].work = work;
@@ -123,6 +121,8 @@ unsigned Selector::cost_of_test(Value boolean) const
       {.op = Op::ine, .bit_size = 1, .num_components = 1, .num_sources = 2, .operands = operands});
 }
 
+/// Goes backwards. A value that the body uses but that is not worth a slot stays in the body, which
+/// makes its own sources candidates.
 std::vector<Selector::Candidate> Selector::rank_candidates()
 {
    const Frequencies frequencies = estimate_frequencies(shader_, nesting_);
@@ -132,8 +132,8 @@ std::vector<Selector::Candidate> Selector::rank_candidates()
       const Value value = order[position];
       const Instr& instr = shader_[value];
       const Facts& facts = facts_[value];
-      // A value with one movable use is never better than that use.
-      if (!facts.read_by_body && facts.uses < 2)
+      // If a value's only use is movable, storing that use saves at least as much.
+      if (!facts.used_by_body && facts.uses < 2)
          continue;
 
       const unsigned read_cost = instr.bit_size == 1 ? cost_of_test(value) : facts.read_cost;
@@ -141,64 +141,68 @@ std::vector<Selector::Candidate> Selector::rank_candidates()
       if (saving > 0 && fits_slot(instr)) {
          const auto runs = static_cast<float>(frequencies[instr.block]);
          candidates.push_back({value, saving * runs / static_cast<float>(count(facts.forms))});
-      } else if (facts.read_by_body) {
+      } else if (facts.used_by_body) {
          for (unsigned i = 0; i < instr.num_sources; ++i)
-            note_body_read(instr, i);
+            note_body_use(instr, i);
       }
    }
    std::ranges::stable_sort(candidates, std::greater(), &Candidate::saving);
    return candidates;
 }
 
-void Selector::find_reads(Selection& selection) const
+/// Works out what would be left of the body with the values stored so far. Like dead code
+/// elimination, it walks backwards from the instructions that cannot move.
+void Selector::find_body_uses(Selection& selection) const
 {
-   auto& read = selection.read;
-   read = IdVector<Value, SlotForms>(shader_.num_values());
+   auto& used = selection.used;
+   used = IdVector<Value, SlotForms>(shader_.num_values());
    selection.emptied.clear();
-   const auto read_sources = [&](Value value) {
+   const auto use_sources = [&](Value value) {
       const Instr& user = shader_[value];
       for (unsigned i = 0; i < user.num_sources; ++i)
-         read[user.source(i)] |= slot_form(shader_, user, i);
+         used[user.source(i)] |= slot_form(shader_, user, i);
    };
-   // Only these can read backwards, round a loop.
+   // A loop's phi uses a value from later in the program, so the walk would reach it too late.
    for (const BlockId block : nesting_.order()) {
       for (const Value phi : shader_[block].phis) {
          if (!movable_.contains(phi))
-            read_sources(phi);
+            use_sources(phi);
       }
    }
 
    // Returns whether the value leaves anything in its block.
    const auto visit = [&](Value value) {
-      if (movable_.contains(value) && read[value].empty())
+      if (movable_.contains(value) && used[value].empty())
          return false;
       if (!selection.stored.contains(value.index))
-         read_sources(value);
+         use_sources(value);
       return true;
    };
-   uint32_t first_busy = UINT32_MAX; // Of the blocks that have been walked, and have work left.
+   uint32_t first_with_work = UINT32_MAX; // The earliest block so far that is not left empty.
    for (uint32_t position = nesting_.order().size(); position-- > 0;) {
       const BlockId id = nesting_.order()[position];
       const Block& block = shader_[id];
       if (const Construct* branch = entered_if(shader_, id)) {
-         if (first_busy < nesting_.position(branch->after) || !movable_.contains(branch->condition))
-            read[branch->condition] |= SlotForm::Bits;
+         if (first_with_work < nesting_.position(branch->after) ||
+             !movable_.contains(branch->condition))
+            used[branch->condition] |= SlotForm::Bits;
          else
             selection.emptied.push_back(block.exit.construct);
       }
 
-      bool busy = block.exit.kind != Exit::Kind::Enter &&
-                  block.exit != Exit{Exit::Kind::Break, nesting_.parent(id)};
+      bool has_work = block.exit.kind != Exit::Kind::Enter &&
+                      block.exit != Exit{Exit::Kind::Break, nesting_.parent(id)};
       for (size_t i = block.instrs.size(); i-- > 0;)
-         busy |= visit(block.instrs[i]);
-      bool joins = false;
+         has_work |= visit(block.instrs[i]);
+      bool has_real_phi = false;
       for (const Value phi : block.phis) {
-         busy |= visit(phi);
-         joins |= !movable_.contains(phi) ||
-                  (!read[phi].empty() && !selection.stored.contains(phi.index));
+         has_work |= visit(phi);
+         has_real_phi |= !movable_.contains(phi) ||
+                         (!used[phi].empty() && !selection.stored.contains(phi.index));
       }
-      if (busy)
-         first_busy = std::min(first_busy, position - joins);
+      // A phi that stays needs the if before this block, so it counts as work inside that if.
+      if (has_work)
+         first_with_work = std::min(first_with_work, position - has_real_phi);
    }
 }
 
@@ -224,16 +228,17 @@ Selection Selector::select(uint32_t max_slots)
       if (taken.size() == taken_before)
          break;
 
-      find_reads(selection);
+      find_body_uses(selection);
       selection.slots = 0;
       for (const Value value : taken)
-         selection.slots += count(selection.read[value]);
-      std::erase_if(waiting, [&](const Candidate& c) { return selection.read[c.value].empty(); });
+         selection.slots += count(selection.used[value]);
+      std::erase_if(waiting, [&](const Candidate& c) { return selection.used[c.value].empty(); });
    }
    for (const Value value : taken) {
-      if (selection.read[value].empty())
+      if (selection.used[value].empty())
          selection.stored.erase(value.index);
    }
+   assert(selection.slots <= max_slots);
    return selection;
 }
 

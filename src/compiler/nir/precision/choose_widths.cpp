@@ -1,13 +1,8 @@
-// Each instruction that could run in 16 bits is a node of a minimum cut. A narrow operation earns a
-// little. A value costs one conversion, however many uses it has, if its maker and its readers do
-// not all agree; or, where the maker converts its own result, if its readers do not. What would be
-// wrong is an edge that cannot be cut.
-
 #include "compiler/nir/precision/choose_widths.h"
 
 #include "compiler/nir/analysis/frequency.h"
 #include "compiler/nir/evaluate.h"
-#include "compiler/nir/precision/crowding.h"
+#include "compiler/nir/precision/high_pressure.h"
 #include "compiler/nir/precision/min_cut.h"
 #include "compiler/nir/varyings.h"
 
@@ -19,63 +14,69 @@ namespace {
 using Node = MinCut::Node;
 using Cost = MinCut::Cost;
 
+// All but `rounding_cost` and `register_gain` are multiplied by how often the block runs.
+
 constexpr Cost conversion_cost = 32;
-/// Float arithmetic has twice the rate in 16 bits, but its results are no sooner ready.
+/// Float arithmetic has twice the rate in 16 bits, though not a shorter latency.
 constexpr Cost arithmetic_gain = 16;
+/// For a value that takes half the registers where they are scarce.
 constexpr Cost register_gain = 8;
-/// Where nothing else decides, precision does.
+/// Breaks ties in favour of 32 bits.
 constexpr Cost rounding_cost = 1;
-/// No instruction, but a lone operation between two of these is not worth the precision it loses.
+/// A conversion that folds into its definition takes no instruction. It still has a cost, so that
+/// one operation between two such conversions stays wide: it would lose precision for little gain.
 constexpr Cost folded_conversion_cost = 8;
+/// Under narrow-everything. It outweighs every cost, but not a constraint.
 constexpr Cost overriding_gain = Cost{1} << 24;
 
 constexpr double largest_half = 65504;
-constexpr double smallest_half = 0x1p-14;
+constexpr double smallest_normal_half = 0x1p-14;
 
 /// Whether a constant keeps its magnitude in 16 bits.
-bool is_in_range(uint64_t bits, Number number)
+bool is_in_range(uint64_t bits, NumberKind kind)
 {
-   if (number == Number::Float) {
+   if (kind == NumberKind::Float) {
       const double magnitude = std::fabs(float_value(bits, 32));
       return magnitude == 0 || !std::isfinite(magnitude) ||
-             (magnitude >= smallest_half && magnitude <= largest_half);
+             (magnitude >= smallest_normal_half && magnitude <= largest_half);
    }
    const auto value = static_cast<int32_t>(bits);
-   return value >= (number == Number::Uint ? 0 : INT16_MIN) &&
-          value <= (number == Number::Int ? INT16_MAX : UINT16_MAX);
+   return value >= (kind == NumberKind::Uint ? 0 : INT16_MIN) &&
+          value <= (kind == NumberKind::Int ? INT16_MAX : UINT16_MAX);
 }
 
-bool fits_exactly(uint64_t bits, Number number)
+bool fits_exactly(uint64_t bits, NumberKind kind)
 {
-   constexpr uint64_t lost_bits = 0x1fff;
-   return is_in_range(bits, number) && (number != Number::Float || !(bits & lost_bits));
+   constexpr uint64_t lost_bits = 0x1fff; // A half's significand has 13 fewer than a float's.
+   return is_in_range(bits, kind) && (kind != NumberKind::Float || !(bits & lost_bits));
 }
 
 class CostModel {
 public:
    CostModel(const Shader& shader, const Nesting& nesting, const ShaderFacts& facts)
       : shader_(shader), facts_(facts), frequencies_(estimate_frequencies(shader, nesting)),
-        everything_(shader.options.narrow_everything), choices_(shader.num_values())
+        narrow_everything_(shader.options.narrow_everything), nodes_(shader.num_values())
    {
    }
 
    IdVector<Value, Width> solve();
 
 private:
-   using ReadId = Id<struct ReadTag>;
+   using UseId = Id<struct UseTag>;
 
-   struct Choice {
+   /// The nodes that decide an instruction's widths. Most instructions have one node for both.
+   struct Nodes {
       Node operands = MinCut::wide;
       Node result = MinCut::wide;
-      /// If `result` is narrow, widening it gives the right value. Otherwise that is open only to
-      /// a value whose readers are all narrow.
-      bool widens = false;
-      ReadId first_read;
+      /// Whether a narrow result may be widened again for a 32-bit use. If not, the result may be
+      /// narrow only if all its uses are.
+      bool may_widen = false;
+      UseId first_use;
    };
-   struct Read {
+   struct Use {
       Value user;
-      Node width;
-      ReadId next;
+      Node width; ///< Decides the width at which the user reads the value.
+      UseId next;
    };
 
    Value base_of(Value value) const { return shader_[value].block ? facts_[value].base : value; }
@@ -86,29 +87,29 @@ private:
    bool has_lossless_operands(Value value) const;
    bool has_constants_in_range(Value value) const;
    Node new_node(Value value, Cost gain);
-   void require_narrow_makers(Value value, Node node, bool even_relaxed);
-   void offer_operation(Value value);
-   void offer_producer(Value value);
-   void offer_coordinates(Value value);
-   void offer_colours();
-   void offer(Value value);
+   void require_narrow_definitions(Value value, Node node, bool even_relaxed);
+   void add_operation(Value value);
+   void add_result(Value value);
+   void add_coordinates(Value value);
+   void add_colours();
+   void add_nodes(Value value);
 
    bool reads_either_width(Value user) const;
-   void note_reads(Value user);
-   Value sole_user(Value value) const;
+   void record_uses(Value user);
+   Value only_user(Value value) const;
    bool converts_for_free(Value value) const;
    void keep_one_precision(Value value, Node any_narrow);
-   void charge_conversions(Value value, bool crowds);
+   void charge_conversions(Value value, bool is_at_high_pressure);
 
    const Shader& shader_;
    const ShaderFacts& facts_;
    const Frequencies frequencies_;
-   const bool everything_;
+   const bool narrow_everything_;
    MinCut cut_;
-   IdVector<Value, Choice> choices_;
-   IdVector<ReadId, Read> reads_;
+   IdVector<Value, Nodes> nodes_;
+   IdVector<UseId, Use> uses_;
    std::vector<Value> colours_;
-   std::vector<Node> readers_;
+   std::vector<Node> use_widths_;
 };
 
 template <typename Test>
@@ -119,57 +120,63 @@ bool CostModel::all_operands(Value value, Test test) const
    return all;
 }
 
-/// Whether each operand can be read in 16 bits and still be the value that all its other uses see.
+/// Whether this instruction can read its operands in 16 bits, and still see the same values as all
+/// their other uses.
 bool CostModel::has_lossless_operands(Value value) const
 {
-   const Number number = facts_[value].operands;
+   const NumberKind kind = facts_[value].operands;
    return all_operands(value, [&](Value operand) {
       if (const auto bits = shader_.as_constant(operand))
-         return fits_exactly(*bits, number);
+         return fits_exactly(*bits, kind);
       const ValueFacts& facts = facts_[operand];
-      const bool has_half = facts.role == Role::Widening || choices_[operand].widens;
+      const bool has_half = facts.role == Role::Widening || nodes_[operand].may_widen;
       return shader_[operand].op == Op::undef || facts.rounds() ||
-             (has_half && facts.result == number);
+             (has_half && facts.result == kind);
    });
 }
 
-/// The language would let an epsilon of 1e-8 become zero, but no author means that.
+/// The language would let a relaxed epsilon of 1e-8 become zero, but no author means that. So an
+/// operation with such a constant stays wide.
 bool CostModel::has_constants_in_range(Value value) const
 {
-   const Number number = facts_[value].operands;
-   return (everything_ && number == Number::Float) || all_operands(value, [&](Value operand) {
-             return is_in_range(shader_.as_constant(operand).value_or(0), number);
+   const NumberKind kind = facts_[value].operands;
+   return (narrow_everything_ && kind == NumberKind::Float) ||
+          all_operands(value, [&](Value operand) {
+             return is_in_range(shader_.as_constant(operand).value_or(0), kind);
           });
 }
 
 Node CostModel::new_node(Value value, Cost gain)
 {
    const Node node = cut_.add_node();
-   const bool overrides = everything_ && facts_[value].relaxed;
+   const bool overrides = narrow_everything_ && facts_[value].relaxed;
    cut_.charge(MinCut::narrow, node, overrides ? overriding_gain : gain * frequency(value));
    cut_.charge(node, MinCut::wide, rounding_cost);
    return node;
 }
 
-/// Lets `node` be narrow only if the operands are made in 16 bits.
-void CostModel::require_narrow_makers(Value value, Node node, bool even_relaxed)
+/// Lets `node` be narrow only if the operands of `value` are defined in 16 bits. A relaxed float
+/// may be rounded after its definition, so it is exempt unless `even_relaxed` is set.
+void CostModel::require_narrow_definitions(Value value, Node node, bool even_relaxed)
 {
    for_each_operand(shader_, shader_[value], [&](Value operand) {
       const Value base = base_of(operand);
       const ValueFacts& facts = facts_[base];
       if (shader_[base].block && facts.role != Role::Widening && (even_relaxed || !facts.rounds()))
-         cut_.require(node, choices_[base].result);
+         cut_.require(node, nodes_[base].result);
    });
 }
 
-void CostModel::offer_operation(Value value)
+void CostModel::add_operation(Value value)
 {
    const ValueFacts& facts = facts_[value];
    const bool is_comparison = shader_[value].bit_size == 1;
-   if (facts.per_draw && !is_comparison && !everything_)
+   if (facts.per_draw && !is_comparison && !narrow_everything_)
       return;
 
-   const bool is_float = facts.operands == Number::Float;
+   // There are three grounds for narrowing. The source permits it; or it changes no result; or it
+   // commutes with a narrowing that every use would apply anyway.
+   const bool is_float = facts.operands == NumberKind::Float;
    const bool is_relaxed = facts.relaxed && has_constants_in_range(value);
    const bool is_exact = is_float && facts.role != Role::Arithmetic && has_lossless_operands(value);
    const bool commutes = is_float && (facts.role == Role::Selection || facts.role == Role::Copy);
@@ -178,141 +185,146 @@ void CostModel::offer_operation(Value value)
 
    const bool is_faster = is_relaxed && is_float && facts.role != Role::Copy && !facts.per_draw &&
                           shader_.options.target.costs.has_double_rate_halves[shader_.info.stage];
-   Choice& choice = choices_[value];
-   choice.operands = choice.result = new_node(value, is_faster ? arithmetic_gain : 0);
-   choice.widens = (is_relaxed && facts.result != Number::Integer) || is_exact;
+   Nodes& own = nodes_[value];
+   own.operands = own.result = new_node(value, is_faster ? arithmetic_gain : 0);
+   own.may_widen = (is_relaxed && facts.result != NumberKind::Integer) || is_exact;
    if (is_exact && !is_relaxed)
-      require_narrow_makers(value, choice.operands, false);
+      require_narrow_definitions(value, own.operands, false);
 }
 
-void CostModel::offer_producer(Value value)
+/// For an instruction whose result can have either width, whatever the width of its operands.
+void CostModel::add_result(Value value)
 {
    const Instr& instr = shader_[value];
    const ValueFacts& facts = facts_[value];
-   if (instr.bit_size != 32 || facts.result == Number::Integer || (facts.per_draw && !everything_))
+   if (instr.bit_size != 32 || facts.result == NumberKind::Integer ||
+       (facts.per_draw && !narrow_everything_))
       return;
    if (instr.op == Op::unpack_half) {
-      // The half is there already. Only the wide result must keep its denormals.
-      choices_[value].result =
+      // A narrow result is the source itself. A wide one takes extra work to keep denormals.
+      nodes_[value].result =
          new_node(value, shader_.options.target.costs.unpack_half.issue * conversion_cost);
       return;
    }
    const bool is_exact = instr.op == Op::b2f32 || instr.op == Op::b2i32;
-   // Converting straight to 16 bits rounds otherwise than going by way of 32.
+   // Converting straight to 16 bits may round differently from converting by way of 32.
    if (instr.is_alu() && !facts.relaxed && !is_exact)
       return;
-   choices_[value].result = new_node(value, 0);
+   nodes_[value].result = new_node(value, 0);
    if (instr.is_alu() && !is_exact)
-      cut_.charge(choices_[value].result, MinCut::wide, folded_conversion_cost * frequency(value));
-   choices_[value].widens = facts.relaxed || is_exact;
+      cut_.charge(nodes_[value].result, MinCut::wide, folded_conversion_cost * frequency(value));
+   nodes_[value].may_widen = facts.relaxed || is_exact;
 }
 
-void CostModel::offer_coordinates(Value value)
+void CostModel::add_coordinates(Value value)
 {
    if (!has_lossless_operands(value))
       return;
-   const Node node = choices_[value].operands = cut_.add_node();
+   const Node node = nodes_[value].operands = cut_.add_node();
    cut_.charge(node, MinCut::wide, rounding_cost);
-   require_narrow_makers(value, node, true);
+   require_narrow_definitions(value, node, true);
 }
 
-void CostModel::offer_colours()
+/// All components of an attachment have one width, so its stores share a node.
+void CostModel::add_colours()
 {
    const auto attachment = [&](Value store) { return shader_[store].slot() / 4; };
    std::array<bool, max_color_attachments> stays_wide{};
    for (const Value store : colours_) {
       const ValueFacts& facts = facts_[store];
-      const bool may_narrow = facts.relaxed
-                                 ? has_constants_in_range(store)
-                                 : facts.operands == Number::Float && has_lossless_operands(store);
+      const bool may_narrow =
+         facts.relaxed ? has_constants_in_range(store)
+                       : facts.operands == NumberKind::Float && has_lossless_operands(store);
       stays_wide[attachment(store)] |= facts.role != Role::Colour || !may_narrow;
    }
 
-   std::array<Node, max_color_attachments> nodes;
+   std::array<Node, max_color_attachments> attachment_nodes;
    for (const Value store : colours_) {
       if (stays_wide[attachment(store)])
          continue;
-      Node& node = nodes[attachment(store)];
+      Node& node = attachment_nodes[attachment(store)];
       if (!node)
          node = new_node(store, 0);
-      choices_[store].operands = node;
+      nodes_[store].operands = node;
       if (!facts_[store].relaxed)
-         require_narrow_makers(store, node, true);
+         require_narrow_definitions(store, node, true);
    }
 }
 
-void CostModel::offer(Value value)
+void CostModel::add_nodes(Value value)
 {
    const Instr& instr = shader_[value];
    if (instr.op == Op::store_output && behaviour_of(shader_, instr).role == Role::Colour)
       colours_.push_back(value);
    if (instr.op == Op::extract) {
-      choices_[value].result = choices_[instr.source(0)].result;
-      choices_[value].widens = choices_[instr.source(0)].widens;
+      nodes_[value].result = nodes_[instr.source(0)].result;
+      nodes_[value].may_widen = nodes_[instr.source(0)].may_widen;
    }
 
    switch (facts_[value].role) {
    case Role::Arithmetic:
    case Role::Exact:
    case Role::Selection:
-   case Role::Copy: return offer_operation(value);
-   case Role::Sample: offer_coordinates(value); return offer_producer(value);
-   case Role::Producer: return offer_producer(value);
+   case Role::Copy: return add_operation(value);
+   case Role::Sample: add_coordinates(value); return add_result(value);
+   case Role::EitherWidth: return add_result(value);
    case Role::Widening:
-      choices_[value].result = MinCut::narrow;
-      choices_[value].widens = true;
+      nodes_[value].result = MinCut::narrow;
+      nodes_[value].may_widen = true;
       return;
-   case Role::Narrowing: choices_[value].operands = MinCut::narrow; return;
+   case Role::Narrowing: nodes_[value].operands = MinCut::narrow; return;
    case Role::Fixed:
    case Role::Modifier:
    case Role::Colour: return;
    }
 }
 
+/// Whether `user` is a conversion, such as f2i32, that gives a right result from either width of
+/// its operand. Such a use does not constrain the operand.
 bool CostModel::reads_either_width(Value user) const
 {
-   if (facts_[user].role != Role::Producer || !shader_[user].is_alu())
+   if (facts_[user].role != Role::EitherWidth || !shader_[user].is_alu())
       return false;
    const Value operand = base_of(shader_[user].source(0));
-   const Choice& choice = choices_[operand];
-   return facts_[operand].is_word && facts_[operand].result == facts_[user].operands &&
-          (choice.widens || (choice.result == MinCut::wide && facts_[operand].rounds()));
+   const Nodes& own = nodes_[operand];
+   return facts_[operand].is_32_bit && facts_[operand].result == facts_[user].operands &&
+          (own.may_widen || (own.result == MinCut::wide && facts_[operand].rounds()));
 }
 
-void CostModel::note_reads(Value user)
+void CostModel::record_uses(Value user)
 {
    const Instr& instr = shader_[user];
    if (facts_[user].role == Role::Modifier || instr.op == Op::extract || reads_either_width(user))
       return;
-   // The real rounding of what is a half already is no instruction.
-   if (instr.op == Op::f2f16_rtne && choices_[base_of(instr.source(0))].widens) {
-      const Node maker = choices_[base_of(instr.source(0))].result;
-      return cut_.charge(MinCut::narrow, maker, conversion_cost * frequency(user));
+   // This rounding disappears if its source is defined in 16 bits.
+   if (instr.op == Op::f2f16_rtne && nodes_[base_of(instr.source(0))].may_widen) {
+      const Node definition = nodes_[base_of(instr.source(0))].result;
+      return cut_.charge(MinCut::narrow, definition, conversion_cost * frequency(user));
    }
    for (unsigned i = 0; i < instr.num_sources; ++i) {
       const Value base = base_of(instr.source(i));
       if (shader_[base].bit_size != 32 || !shader_[base].block)
          continue;
-      const Node width = i < first_operand(instr) ? MinCut::wide : choices_[user].operands;
-      ReadId& first = choices_[base].first_read;
-      first = reads_.add({user, width, first});
+      const Node width = i < first_operand(instr) ? MinCut::wide : nodes_[user].operands;
+      UseId& first = nodes_[base].first_use;
+      first = uses_.add({user, width, first});
    }
 }
 
-Value CostModel::sole_user(Value value) const
+Value CostModel::only_user(Value value) const
 {
-   const ReadId first = choices_[value].first_read;
-   return first && !reads_[first].next ? reads_[first].user : Value{};
+   const UseId first = nodes_[value].first_use;
+   return first && !uses_[first].next ? uses_[first].user : Value{};
 }
 
-/// A multiply that fuses with its add, or an add with its saturate, is one instruction. A
-/// conversion between the two would split it.
+/// Whether the definition can write its result at the other width. A multiply will fuse with its
+/// add, and an operation with its saturate. A conversion between such a pair would keep them apart.
 bool CostModel::converts_for_free(Value value) const
 {
    const Instr& instr = shader_[value];
    if (instr.op == Op::fsat)
-      return facts_[instr.source(0)].converts_result && sole_user(instr.source(0)) == value;
-   if (const Value user = sole_user(value)) {
+      return facts_[instr.source(0)].converts_result && only_user(instr.source(0)) == value;
+   if (const Value user = only_user(value)) {
       const Op next = shader_[user].op;
       if (next == Op::fsat || (next == Op::fadd && instr.op == Op::fmul))
          return false;
@@ -320,81 +332,85 @@ bool CostModel::converts_for_free(Value value) const
    return facts_[value].converts_result;
 }
 
-/// Two copies of a float must compare equal, whichever way each came.
+/// Adds the constraints under which two copies of a float compare equal, whatever path each took.
 void CostModel::keep_one_precision(Value value, Node any_narrow)
 {
    const ValueFacts& facts = facts_[value];
-   const Choice& choice = choices_[value];
-   if (facts.result != Number::Float)
+   const Nodes& own = nodes_[value];
+   if (facts.result != NumberKind::Float)
       return;
 
-   // Rounding a copy alone would set it apart from its original.
-   const bool rounds_at_source =
-      facts.role == Role::Copy ? has_lossless_operands(value)
-                               : facts.role == Role::Producer && !shader_[value].is(Trait::Texture);
-   if (facts.rounds() && rounds_at_source && choice.result != MinCut::wide && choice.widens)
-      cut_.require(any_narrow, choice.result);
+   // If a phi or a select were rounded after its definition, it would differ from the value that it
+   // copies. So it must itself be narrow, which rounds its operands too. Likewise for an input or a
+   // conversion.
+   const bool rounds_at_source = facts.role == Role::Copy ? has_lossless_operands(value)
+                                                          : facts.role == Role::EitherWidth &&
+                                                               !shader_[value].is(Trait::Texture);
+   if (facts.rounds() && rounds_at_source && own.result != MinCut::wide && own.may_widen)
+      cut_.require(any_narrow, own.result);
 
-   // The other side may be a copy that has not been rounded, such as a constant or a varying.
-   for (ReadId read = choice.first_read; read; read = reads_[read].next) {
-      const auto [user, width, next] = reads_[read];
+   // A relaxed comparison of a rounded value must be narrow. Its other operand may be a copy that
+   // has not been rounded, such as a constant or a varying.
+   for (UseId use = own.first_use; use; use = uses_[use].next) {
+      const auto [user, width, next] = uses_[use];
       if (shader_[user].bit_size != 1 || !facts_[user].relaxed || width == MinCut::wide)
          continue;
-      cut_.require(choice.result, width);
+      cut_.require(own.result, width);
       if (facts.rounds())
          cut_.require(any_narrow, width);
    }
 }
 
-void CostModel::charge_conversions(Value value, bool crowds)
+void CostModel::charge_conversions(Value value, bool is_at_high_pressure)
 {
-   const Choice& choice = choices_[value];
-   readers_.clear();
-   for (ReadId read = choice.first_read; read; read = reads_[read].next)
-      readers_.push_back(reads_[read].width);
-   const Node any_narrow = cut_.any_of(readers_);
-   if (any_narrow == MinCut::wide && choice.result == MinCut::wide)
+   const Nodes& own = nodes_[value];
+   use_widths_.clear();
+   for (UseId use = own.first_use; use; use = uses_[use].next)
+      use_widths_.push_back(uses_[use].width);
+   const Node any_narrow = cut_.any_of(use_widths_);
+   if (any_narrow == MinCut::wide && own.result == MinCut::wide)
       return;
 
-   const Node all_narrow = cut_.all_of(readers_);
-   if (!choice.widens)
-      cut_.require(choice.result, all_narrow);
+   const Node all_narrow = cut_.all_of(use_widths_);
+   if (!own.may_widen)
+      cut_.require(own.result, all_narrow);
    keep_one_precision(value, any_narrow);
    if (facts_[value].per_draw)
       return;
 
    const Cost cost = conversion_cost * frequency(value);
    const bool is_free = converts_for_free(value);
-   const Cost at_maker = is_free ? folded_conversion_cost * frequency(value) : cost;
-   cut_.charge(any_narrow, choice.result, at_maker);
-   cut_.charge(choice.result, all_narrow, at_maker);
-   // A rounded load with both kinds of reader is narrowed and then widened again.
-   if (choice.result == MinCut::wide && facts_[value].rounds() && !is_free)
+   const Cost at_definition = is_free ? folded_conversion_cost * frequency(value) : cost;
+   cut_.charge(any_narrow, own.result, at_definition); // A wide result with a narrow use.
+   cut_.charge(own.result, all_narrow, at_definition); // A narrow result with a wide use.
+   // With uses of both widths, a relaxed load is narrowed and then widened again.
+   if (own.result == MinCut::wide && facts_[value].rounds() && !is_free)
       cut_.charge(any_narrow, all_narrow, cost);
+   // A definition writes only one width, so the other takes a real conversion.
    if (is_free)
-      cut_.charge(any_narrow, all_narrow, cost - at_maker);
-   if (crowds)
+      cut_.charge(any_narrow, all_narrow, cost - at_definition);
+   if (is_at_high_pressure)
       cut_.charge(MinCut::narrow, all_narrow, register_gain);
 }
 
 IdVector<Value, Width> CostModel::solve()
 {
    for (const Value value : facts_.order)
-      offer(value);
-   offer_colours();
+      add_nodes(value);
+   add_colours();
    for (const Value value : facts_.order)
-      note_reads(value);
-   const BitSet crowding = find_crowding_values(shader_, facts_);
+      record_uses(value);
+   const BitSet at_high_pressure = values_at_high_pressure(shader_, facts_);
    for (const Value value : facts_.order) {
-      if (choices_[value].first_read)
-         charge_conversions(value, crowding.contains(value.index));
+      if (nodes_[value].first_use)
+         charge_conversions(value, at_high_pressure.contains(value.index));
    }
    cut_.solve();
 
    IdVector<Value, Width> widths(shader_.num_values());
    for (const Value value : facts_.order) {
-      widths[value] = {.narrow_operands = cut_.is_narrow(choices_[value].operands),
-                       .narrow_result = cut_.is_narrow(choices_[value].result),
+      widths[value] = {.narrow_operands = cut_.is_narrow(nodes_[value].operands),
+                       .narrow_result = cut_.is_narrow(nodes_[value].result),
                        .reads_either = reads_either_width(value)};
    }
    return widths;

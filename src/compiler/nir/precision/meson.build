@@ -1,6 +1,6 @@
 nir_sources += files(
   'choose_widths.cpp',
-  'crowding.cpp',
+  'high_pressure.cpp',
   'lower_mediump_vars.cpp',
   'min_cut.cpp',
   'opt_narrow.cpp',

@@ -1,10 +1,19 @@
-// Maximum flow by shortest augmenting paths, searched backwards from each node with an edge to the
-// sink. Nearly every operation has an edge from the source, so a search that succeeds is short, and
-// never leaves its connected region. One that fails settles all that it has reached, for good.
+// A minimum cut follows from a maximum flow. Once no more can flow from the source to the sink, the
+// nodes that could still send flow to the sink are the wide side.
+//
+// The edges from the source and to the sink are not stored. Each node has their difference instead:
+// a *supply* if it is positive, and a *demand* if it is negative. For each node with a demand, a
+// breadth-first search goes backwards to the nearest supply, and flow is sent along that path.
+//
+// Nearly every operation has a supply, so a search that succeeds is short. A search that fails has
+// found nodes that can reach the sink and that no supply can reach. No later flow passes through
+// them, so they are labelled wide at once, and never searched again. The total time is close to
+// linear.
 
 #include "compiler/nir/precision/min_cut.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace halfpipe::nir {
 
@@ -72,8 +81,8 @@ MinCut::Node MinCut::all_of(std::span<const Node> nodes)
    return result;
 }
 
-/// Otherwise all the supply along a chain of requirements would travel to its end, a node at a
-/// time.
+/// Gives an infinite demand to each node that a chain of requirements forces to be wide. This only
+/// saves time. Without it, each supply on the chain would need its own path to the far end.
 void MinCut::spread_required_wide()
 {
    const auto is_required_wide = [&](Node node) { return nodes_[node].supply < -infinite / 2; };
@@ -94,7 +103,8 @@ void MinCut::spread_required_wide()
    }
 }
 
-/// The nearest node with supply that can send some to `sink`, or none.
+/// The nearest node with a supply that can send flow to `sink`, or none. Leaves the nodes that it
+/// has searched in `reached_`.
 MinCut::Node MinCut::find_supply(Node sink)
 {
    nodes_[sink].search = ++searches_;
@@ -102,12 +112,12 @@ MinCut::Node MinCut::find_supply(Node sink)
    for (size_t next = 0; next < reached_.size(); ++next) {
       for (EdgeId edge = nodes_[reached_[next]].first_in; edge; edge = edges_[edge].next_in) {
          const Node node = edges_[edge].from;
-         Vertex& vertex = nodes_[node];
-         if (!edges_[edge].capacity || vertex.search == searches_ || vertex.settled_wide)
+         NodeData& data = nodes_[node];
+         if (!edges_[edge].capacity || data.search == searches_ || data.is_wide)
             continue;
-         vertex.search = searches_;
-         vertex.toward_sink = edge;
-         if (vertex.supply > 0)
+         data.search = searches_;
+         data.toward_sink = edge;
+         if (data.supply > 0)
             return node;
          reached_.push_back(node);
       }
@@ -115,6 +125,7 @@ MinCut::Node MinCut::find_supply(Node sink)
    return {};
 }
 
+/// Sends as much as it can along the path that find_supply() found.
 void MinCut::augment(Node source, Node sink)
 {
    const auto for_each_edge = [&](auto visit) {
@@ -123,6 +134,7 @@ void MinCut::augment(Node source, Node sink)
    };
    Cost flow = std::min(nodes_[source].supply, -nodes_[sink].supply);
    for_each_edge([&](EdgeId edge) { flow = std::min(flow, edges_[edge].capacity); });
+   assert(flow > 0);
    for_each_edge([&](EdgeId edge) {
       edges_[edge].capacity -= flow;
       edges_[reverse(edge)].capacity += flow;
@@ -135,12 +147,14 @@ void MinCut::solve()
 {
    spread_required_wide();
    for (const Node sink : nodes_.keys()) {
-      while (nodes_[sink].supply < 0 && !nodes_[sink].settled_wide) {
+      while (nodes_[sink].supply < 0 && !nodes_[sink].is_wide) {
          if (const Node source = find_supply(sink)) {
             augment(source, sink);
          } else {
-            for (const Node node : reached_)
-               nodes_[node].settled_wide = true;
+            for (const Node node : reached_) {
+               assert(nodes_[node].supply <= 0);
+               nodes_[node].is_wide = true;
+            }
          }
       }
    }

@@ -1,5 +1,14 @@
-// Carries out the cost model's choices. Each value is converted at most once each way, right where
-// it is made, so that the backend can fold the conversion and all uses agree on what the value is.
+// Applies the widths that choose_widths() picks. Each value is converted at most once each way,
+// straight after its definition, where the backend can fold the conversion.
+//
+// A relaxed float has one precision: if any use sees it rounded, all do. So a 32-bit use reads the
+// rounded value widened again, and not the original:
+//
+//    a = fadd x, y                        a  = fadd x, y
+//    b = fmul a, a    (narrow)    ->      a' = f2fmp a
+//    store a                              a" = f2f32 a'
+//                                         b  = fmul a', a'
+//                                         store a"
 
 #include "compiler/nir/builder.h"
 #include "compiler/nir/control_flow.h"
@@ -24,25 +33,26 @@ public:
    bool run();
 
 private:
-   /// What stands for a value at 16 bits, and at its own size.
+   /// The values that replace one value in its 16-bit uses, and in its other uses.
    struct Forms {
       Value half;
       Value full;
-      bool half_is_read = false;
-      bool full_is_read = false;
+      bool half_is_used = false;
+      bool full_is_used = false;
    };
 
+   /// Whether the 16-bit form is the true value, from which any 32-bit form must be made.
    bool is_held_narrow(Value value) const
    {
-      return widths_[value].narrow_result || (facts_[value].rounds() && forms_[value].half_is_read);
+      return widths_[value].narrow_result || (facts_[value].rounds() && forms_[value].half_is_used);
    }
    bool reads_half(Value user, unsigned source) const;
-   void note_read(Value value, bool half);
-   void note_reads();
+   void record_use(Value value, bool half);
+   void record_uses();
    bool changes(Value value) const;
 
-   Value narrow(Value value, Number number);
-   Value widen(Value half, Number number);
+   Value narrow(Value value, NumberKind kind);
+   Value widen(Value half, NumberKind kind);
    Value operand(Value user, unsigned source);
    void update_sources(Value user);
    void define(Value value);
@@ -62,19 +72,19 @@ bool Narrower::reads_half(Value user, unsigned source) const
    if (!widths_[user].narrow_operands || source < first_operand(instr))
       return false;
    const Value value = instr.source(source);
-   return shader_[value].block ? facts_[value].is_word : shader_[value].bit_size == 32;
+   return shader_[value].block ? facts_[value].is_32_bit : shader_[value].bit_size == 32;
 }
 
-void Narrower::note_read(Value value, bool half)
+void Narrower::record_use(Value value, bool half)
 {
    for (;; value = shader_[value].source(0)) {
-      (half ? forms_[value].half_is_read : forms_[value].full_is_read) = true;
+      (half ? forms_[value].half_is_used : forms_[value].full_is_used) = true;
       if (facts_[value].role != Role::Modifier)
          return;
    }
 }
 
-void Narrower::note_reads()
+void Narrower::record_uses()
 {
    std::vector<Value> flexible;
    for (const Value user : facts_.order) {
@@ -83,13 +93,13 @@ void Narrower::note_reads()
          flexible.push_back(user);
       } else if (facts_[user].role != Role::Modifier && instr.op != Op::extract) {
          for (unsigned i = 0; i < instr.num_sources; ++i)
-            note_read(instr.source(i), reads_half(user, i));
+            record_use(instr.source(i), reads_half(user, i));
       }
    }
    for (const Value user : flexible) {
       const Value source = shader_[user].source(0);
       widths_[user].narrow_operands = is_held_narrow(facts_[source].base);
-      note_read(source, widths_[user].narrow_operands);
+      record_use(source, widths_[user].narrow_operands);
    }
 }
 
@@ -97,25 +107,25 @@ bool Narrower::changes(Value value) const
 {
    const Role role = facts_[value].role;
    if (role == Role::Widening || role == Role::Modifier)
-      return forms_[value].half_is_read;
+      return forms_[value].half_is_used;
    return (widths_[value].narrow_operands && role != Role::Narrowing) ||
-          widths_[value].narrow_result || (is_held_narrow(value) && forms_[value].full_is_read);
+          widths_[value].narrow_result || (is_held_narrow(value) && forms_[value].full_is_used);
 }
 
-Value Narrower::narrow(Value value, Number number)
+Value Narrower::narrow(Value value, NumberKind kind)
 {
-   const Op op = number == Number::Float ? Op::f2fmp : Op::i2imp;
+   const Op op = kind == NumberKind::Float ? Op::f2fmp : Op::i2imp;
    if (const auto bits = shader_.as_constant(value))
       return b_.imm(convert_constant(shader_, op, *bits, 32), 16);
    return shader_[value].op == Op::undef ? b_.undef(16) : b_.alu(op, value);
 }
 
-Value Narrower::widen(Value half, Number number)
+Value Narrower::widen(Value half, NumberKind kind)
 {
-   assert(number != Number::Integer);
-   return number == Number::Float ? b_.f2f32(half)
-          : number == Number::Int ? b_.i2i32(half)
-                                  : b_.u2u32(half);
+   assert(kind != NumberKind::Integer);
+   return kind == NumberKind::Float ? b_.f2f32(half)
+          : kind == NumberKind::Int ? b_.i2i32(half)
+                                    : b_.u2u32(half);
 }
 
 Value Narrower::operand(Value user, unsigned source)
@@ -133,29 +143,29 @@ void Narrower::update_sources(Value user)
       instr.source(i) = operand(user, i);
 }
 
-/// Gives the instruction its width, and makes the forms in which it is read.
+/// Gives the instruction its width, and builds the forms that its uses need.
 void Narrower::define(Value value)
 {
    Instr& instr = shader_[value];
    Forms& forms = forms_[value];
-   const Number number = facts_[value].result;
+   const NumberKind kind = facts_[value].result;
    b_.flags = instr.flags.without(Flag::Relaxed);
    b_.position = instr.position;
 
    forms.full = value;
    if (widths_[value].narrow_operands || widths_[value].narrow_result)
       instr.flags = instr.flags & float_freedoms;
-   if (!facts_[value].is_word)
+   if (!facts_[value].is_32_bit)
       return;
    if (widths_[value].narrow_result) {
       instr.op = narrow_opcode(instr.op);
       instr.bit_size = 16;
       forms.half = value;
-   } else if (forms.half_is_read) {
-      forms.half = narrow(value, number);
+   } else if (forms.half_is_used) {
+      forms.half = narrow(value, kind);
    }
-   if (forms.full_is_read && is_held_narrow(value))
-      forms.full = widen(forms.half, number);
+   if (forms.full_is_used && is_held_narrow(value))
+      forms.full = widen(forms.half, kind);
 }
 
 void Narrower::rewrite(Value value)
@@ -168,16 +178,16 @@ void Narrower::rewrite(Value value)
    case Role::Widening: {
       const Value source = instr.source(0);
       update_sources(value);
-      if (forms.full_is_read)
+      if (forms.full_is_used)
          b_.keep(forms.full = value);
       if (facts_[value].role == Role::Widening) {
          forms.half = instr.source(0);
-      } else if (forms.half_is_read) {
+      } else if (forms.half_is_used) {
          b_.flags = instr.flags;
          b_.position = instr.position;
          const bool is_constant = !shader_[source].block;
          forms.half =
-            b_.alu(instr.op, is_constant ? narrow(source, Number::Float) : forms_[source].half);
+            b_.alu(instr.op, is_constant ? narrow(source, NumberKind::Float) : forms_[source].half);
       }
       return;
    }
@@ -194,7 +204,7 @@ void Narrower::rewrite(Value value)
 
 bool Narrower::run()
 {
-   note_reads();
+   record_uses();
    if (std::ranges::none_of(facts_.order, [&](Value value) { return changes(value); }))
       return false;
 
@@ -218,13 +228,14 @@ bool Narrower::run()
 bool has_anything_to_narrow(const Shader& shader)
 {
    const bool heeds_relaxed = shader.options.mediump_16bit_alu;
-   const auto invites = [&](Value value) {
+   const auto could_narrow = [&](Value value) {
       const Instr& instr = shader[value];
       return (heeds_relaxed && instr.flags.has(Flag::Relaxed)) || instr.op == Op::f2fmp ||
              instr.op == Op::f2f16 || instr.op == Op::f2f32;
    };
    return std::ranges::any_of(shader.blocks, [&](const Block& block) {
-      return std::ranges::any_of(block.instrs, invites) || std::ranges::any_of(block.phis, invites);
+      return std::ranges::any_of(block.instrs, could_narrow) ||
+             std::ranges::any_of(block.phis, could_narrow);
    });
 }
 

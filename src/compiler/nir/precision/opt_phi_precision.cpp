@@ -1,5 +1,18 @@
-// A conversion commutes with a phi, so moving one across changes no value. A narrower phi takes
-// half the register, and its conversions meet others that they cancel or fold into.
+// Moves conversions across a phi, so that the phi needs half the registers. The conversions may
+// then also cancel with others, or fold into a definition. This changes no value, so it needs no
+// freedom.
+//
+// A conversion moves from the uses to the sources if every use narrows in the same way:
+//
+//    p = phi(a, b)                a' = f2fmp a
+//    x = f2fmp p         ->       b' = f2fmp b
+//    y = f2fmp p                  p' = phi(a', b')       (x and y become p')
+//
+// It moves from the sources to the result if every source is the same widening, or a constant that
+// fits 16 bits:
+//
+//    a = f2f32 h                  p' = phi(h, 1.0)
+//    p = phi(a, 1.0)     ->       p  = f2f32 p'
 
 #include "compiler/nir/builder.h"
 #include "compiler/nir/control_flow.h"
@@ -33,8 +46,8 @@ public:
 
 private:
    struct Uses {
-      Op conversion = Op::undef; ///< The one that all uses are, if there is any use.
-      bool differ = false;
+      Op conversion = Op::undef; ///< The opcode of the latest use, if there is one.
+      bool differ = false;       ///< Whether some use is not that same narrowing conversion.
       Value narrow_phi;
    };
 
@@ -42,7 +55,7 @@ private:
    Value add_narrow_phi(Value phi, std::span<const Value> sources);
    bool narrow_for_uses(Value phi);
    Value half_of(Value input, Op widening);
-   bool narrow_for_inputs(Value phi);
+   bool narrow_for_sources(Value phi);
 
    Shader& shader_;
    IdVector<Value, Uses> uses_;
@@ -100,7 +113,7 @@ Value PhiNarrower::half_of(Value input, Op widening)
                                                                         : Value{};
 }
 
-bool PhiNarrower::narrow_for_inputs(Value phi)
+bool PhiNarrower::narrow_for_sources(Value phi)
 {
    shader_.resolve_sources(phi);
    const auto inputs = shader_[phi].sources();
@@ -138,7 +151,7 @@ bool PhiNarrower::run()
       const size_t old_length = shader_[block].instrs.size();
       const Values phis(shader_[block].phis);
       for (const Value phi : phis)
-         progress |= shader_[phi].bit_size == 32 && narrow_for_inputs(phi);
+         progress |= shader_[phi].bit_size == 32 && narrow_for_sources(phi);
       std::vector<Value>& instrs = shader_[block].instrs;
       std::rotate(instrs.begin(), instrs.begin() + static_cast<ptrdiff_t>(old_length),
                   instrs.end());

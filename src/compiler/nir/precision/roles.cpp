@@ -8,23 +8,23 @@
 namespace halfpipe::nir {
 namespace {
 
-using enum Number;
+using enum NumberKind;
 
-Number number_of(BaseType type)
+NumberKind kind_of(BaseType type)
 {
    return type == BaseType::Float ? Float : type == BaseType::Bool ? Unknown : Integer;
 }
 
 Behaviour fixed_alu(const Instr& alu)
 {
-   return {Role::Fixed, number_of(alu.info().result.base), number_of(alu.info().sources[0].base)};
+   return {Role::Fixed, kind_of(alu.info().result.base), kind_of(alu.info().sources[0].base)};
 }
 
 /// A 16-bit shift takes its count modulo 16.
-Behaviour shift(const Shader& shader, const Instr& alu, Number number)
+Behaviour shift(const Shader& shader, const Instr& alu, NumberKind kind)
 {
    const bool count_fits = shader.as_constant(alu.source(1)).value_or(16) < 16;
-   return count_fits ? Behaviour{Role::Arithmetic, number, number, true} : fixed_alu(alu);
+   return count_fits ? Behaviour{Role::Arithmetic, kind, kind, true} : fixed_alu(alu);
 }
 
 Behaviour of_conversion(const Shader& shader, const Instr& alu)
@@ -33,7 +33,8 @@ Behaviour of_conversion(const Shader& shader, const Instr& alu)
    const auto only_if = [&](bool applies, Behaviour behaviour) {
       return applies ? behaviour : fixed_alu(alu);
    };
-   // Moving one that must narrow would put a may-narrow in its place.
+   // The pass replaces a narrowing with one that may narrow. preserve_mediump forbids that for one
+   // that must.
    const bool moves = from == 32 && (alu.is(Trait::MayNarrow) || !shader.options.preserve_mediump);
    switch (alu.op) {
    case Op::f2f32: return only_if(from == 16, {Role::Widening, Float});
@@ -44,12 +45,12 @@ Behaviour of_conversion(const Shader& shader, const Instr& alu)
    case Op::i2imp:
    case Op::i2i16:
    case Op::u2u16: return only_if(moves, {Role::Narrowing, Unknown, Integer});
-   case Op::i2f32: return {Role::Producer, Float, Int};
-   case Op::u2f32: return {Role::Producer, Float, Uint};
-   case Op::b2f32: return {Role::Producer, Float};
-   case Op::f2i32: return {Role::Producer, Int, Float};
-   case Op::f2u32: return {Role::Producer, Uint, Float};
-   case Op::b2i32: return {Role::Producer, Int};
+   case Op::i2f32: return {Role::EitherWidth, Float, Int};
+   case Op::u2f32: return {Role::EitherWidth, Float, Uint};
+   case Op::b2f32: return {Role::EitherWidth, Float};
+   case Op::f2i32: return {Role::EitherWidth, Int, Float};
+   case Op::f2u32: return {Role::EitherWidth, Uint, Float};
+   case Op::b2i32: return {Role::EitherWidth, Int};
    default: return fixed_alu(alu);
    }
 }
@@ -59,7 +60,7 @@ Behaviour of_alu(const Shader& shader, const Instr& alu)
    if (alu.is(Trait::Conversion))
       return of_conversion(shader, alu);
    if (alu.op == Op::unpack_half)
-      return {Role::Producer, Float};
+      return {Role::EitherWidth, Float};
    if (shader.operation_size(alu) != 32)
       return fixed_alu(alu);
    if (alu.is(Trait::Transcendental))
@@ -118,18 +119,19 @@ Behaviour of_alu(const Shader& shader, const Instr& alu)
 }
 
 /// The texture unit clamps an integer result where a conversion would wrap, so that stays wide.
-Number texel_number(const Instr& instr)
+NumberKind texel_kind(const Instr& instr)
 {
    return instr.base_type() == BaseType::Float ? Float : Integer;
 }
 
-/// Offsets are integers that would have to narrow with the coordinates, and gradients are tiny.
+/// The coordinates stay wide if there are offsets or gradients, which would have to narrow with
+/// them. Offsets are integers, and gradients are too small for 16 bits.
 Behaviour of_sample(const Instr& instr)
 {
    const Tex tex = Tex::unpack(instr);
    if (tex.offset[0] || tex.ddx[0])
-      return {Role::Producer, texel_number(instr)};
-   return {Role::Sample, texel_number(instr),
+      return {Role::EitherWidth, texel_kind(instr)};
+   return {Role::Sample, texel_kind(instr),
            tex.op == Op::txf || tex.op == Op::txf_ms ? Int : Float};
 }
 
@@ -142,8 +144,8 @@ Behaviour behaviour_of(const Shader& shader, const Instr& instr)
 
    switch (instr.op) {
    case Op::phi: return {instr.bit_size == 32 ? Role::Copy : Role::Fixed};
-   case Op::load_interpolated_input: return {Role::Producer, Float};
-   case Op::image_load: return {Role::Producer, texel_number(instr)};
+   case Op::load_interpolated_input: return {Role::EitherWidth, Float};
+   case Op::image_load: return {Role::EitherWidth, texel_kind(instr)};
    case Op::tex:
    case Op::txb:
    case Op::txl:
@@ -154,7 +156,7 @@ Behaviour behaviour_of(const Shader& shader, const Instr& instr)
    case Op::store_output:
       if (output_target(shader.info.stage) == OutputTarget::Attachments &&
           instr.output() == OutputKind::Generic && instr.slot() / 4 < max_color_attachments)
-         return {Role::Colour, Unknown, number_of(instr.base_type())};
+         return {Role::Colour, Unknown, kind_of(instr.base_type())};
       return {};
    default: return {};
    }

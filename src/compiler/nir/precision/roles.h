@@ -7,7 +7,7 @@
 namespace halfpipe::nir {
 
 /// What a 32-bit value holds, which decides how it is narrowed and widened.
-enum class Number : uint8_t {
+enum class NumberKind : uint8_t {
    Unknown,
    Float,
    Int,
@@ -15,37 +15,40 @@ enum class Number : uint8_t {
    Integer, ///< Of unknown sign, as the result of iadd is. It can be narrowed, but not widened.
 };
 
-inline bool is_integer(Number number)
+inline bool is_integer(NumberKind kind)
 {
-   return number > Number::Float;
+   return kind > NumberKind::Float;
 }
 
+/// How an instruction relates to 16 bits.
 enum class Role : uint8_t {
-   /// Reads and gives 32 bits, relaxed or not: bit casts, packing, frexp, carries, wide multiplies,
-   /// bit counts and searches, atomics, size queries, derivatives, depth, and all else not below.
+   /// Always has 32-bit operands and results, relaxed or not: bit casts, packing, frexp, carries,
+   /// wide multiplies, bit counts and searches, atomics, size queries, derivatives, depth, and all
+   /// else that is not below.
    Fixed,
-   Modifier,   ///< fneg and fabs, which are free at either width.
-   Arithmetic, ///< Rounds or wraps, so it narrows only if it is relaxed.
-   Exact,      ///< Gives the same result at either width, if its operands fit.
-   Selection,  ///< Exact, and gives the same whether its operands or its result are narrowed.
-   Copy,       ///< A selection that takes any kind of number: phi and bcsel.
-   Producer,   ///< Gives either width from the same operands: conversions, inputs and images.
-   Sample,     ///< A producer whose operands may be narrow too, all or none.
-   Colour,     ///< A store to an attachment, whose components have one width.
-   Widening,
-   Narrowing,
+   Modifier,    ///< fneg and fabs, which are free at either width.
+   Arithmetic,  ///< Rounds or wraps, so it narrows only if it is relaxed.
+   Exact,       ///< Gives the same result at either width, if its operands fit 16 bits.
+   Selection,   ///< Exact, and narrowing its operands equals narrowing its result: fmin, fsat.
+   Copy,        ///< A selection that takes any kind of number: phi and bcsel.
+   EitherWidth, ///< Can give either width from the same operands: conversions, inputs, images.
+   Sample,      ///< Likewise, and its operands may be narrow too, all or none.
+   Colour,      ///< A store to an attachment, whose components have one width.
+   Widening,    ///< A conversion from 16 to 32 bits that is already there.
+   Narrowing,   ///< Likewise from 32 to 16 bits.
 };
 
 struct Behaviour {
    Role role = Role::Fixed;
-   Number result = Number::Unknown;
-   Number operands = Number::Unknown;
+   NumberKind result = NumberKind::Unknown;
+   NumberKind operands = NumberKind::Unknown;
    bool converts_result = false; ///< The hardware writes the other width at no cost.
 };
 
 Behaviour behaviour_of(const Shader& shader, const Instr& instr);
 
-/// The sources that have the width of the operation are the 32-bit ones from this one on.
+/// An instruction's *operands* are the sources that narrow with it. They are its 32-bit sources
+/// from this index on, which leaves out a texture and a sampler.
 unsigned first_operand(const Instr& instr);
 
 /// The opcode that gives a 16-bit result.

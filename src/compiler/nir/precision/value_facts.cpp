@@ -1,5 +1,7 @@
-// Loads, phis and selects do not say whether they hold floats or integers. Those that copy each
-// other form a class, which takes its kind from the instructions that feed it and read it.
+// A value is narrowed and widened differently as a float, a signed or an unsigned integer. Loads,
+// phis and selects do not say which they hold, so it is inferred. Values that copy each other form
+// one class of a union-find. The class collects *clues* from the instructions that define and use
+// its members, and they decide its kind.
 
 #include "compiler/nir/precision/value_facts.h"
 
@@ -12,32 +14,32 @@ enum class Clue : uint8_t {
    Float = 1 << 0,
    Integer = 1 << 1,
    MayBeNegative = 1 << 2,
-   MayPassInt16 = 1 << 3,
+   MayExceedInt16 = 1 << 3,
 };
 using Clues = FlagSet<Clue>;
 HALFPIPE_FLAG_OPERATORS(Clue)
 
-constexpr Clues any_sign = Clue::MayBeNegative | Clue::MayPassInt16;
+constexpr Clues any_sign = Clue::MayBeNegative | Clue::MayExceedInt16;
 
-Clues kind_clue(Number number)
+Clues kind_clue(NumberKind kind)
 {
-   return number == Number::Float ? Clue::Float : is_integer(number) ? Clue::Integer : Clues{};
+   return kind == NumberKind::Float ? Clue::Float : is_integer(kind) ? Clue::Integer : Clues{};
 }
 
-Number number_from(Clues clues)
+NumberKind kind_from(Clues clues)
 {
    if (clues.has(Clue::Float))
-      return Number::Float;
+      return NumberKind::Float;
    if (!clues.has(Clue::Integer))
-      return Number::Unknown;
+      return NumberKind::Unknown;
    if (clues.has(any_sign))
-      return Number::Integer;
-   return clues.has(Clue::MayPassInt16) ? Number::Uint : Number::Int;
+      return NumberKind::Integer;
+   return clues.has(Clue::MayExceedInt16) ? NumberKind::Uint : NumberKind::Int;
 }
 
-class NumberInference {
+class KindInference {
 public:
-   NumberInference(const Shader& shader, ShaderFacts& facts)
+   KindInference(const Shader& shader, ShaderFacts& facts)
       : shader_(shader), facts_(facts), classes_(shader.num_values())
    {
    }
@@ -52,7 +54,7 @@ private:
 
    bool is_untyped(Value value) const
    {
-      return facts_[value].result == Number::Unknown && facts_[value].is_word;
+      return facts_[value].result == NumberKind::Unknown && facts_[value].is_32_bit;
    }
    Value root(Value value);
    void add_clues(Value value, Clues clues) { classes_[root(value)].clues |= clues; }
@@ -64,7 +66,7 @@ private:
    IdVector<Value, Class> classes_;
 };
 
-Value NumberInference::root(Value value)
+Value KindInference::root(Value value)
 {
    Value top = value;
    while (classes_[top].parent)
@@ -74,25 +76,25 @@ Value NumberInference::root(Value value)
    return top;
 }
 
-Clues NumberInference::clues_from_input(Value input) const
+Clues KindInference::clues_from_input(Value input) const
 {
    if (const auto bits = shader_.as_constant(input)) {
       const auto value = static_cast<int32_t>(*bits);
-      return value < 0 ? Clue::MayBeNegative : value > INT16_MAX ? Clue::MayPassInt16 : Clues{};
+      return value < 0 ? Clue::MayBeNegative : value > INT16_MAX ? Clue::MayExceedInt16 : Clues{};
    }
    if (shader_[input].op == Op::undef)
       return {};
 
    const ValueFacts& facts = facts_[input];
    const bool fits = facts.relaxed || facts.role == Role::Widening;
-   if (fits && facts.result == Number::Int)
+   if (fits && facts.result == NumberKind::Int)
       return Clue::Integer | Clue::MayBeNegative;
-   if (fits && facts.result == Number::Uint)
-      return Clue::Integer | Clue::MayPassInt16;
+   if (fits && facts.result == NumberKind::Uint)
+      return Clue::Integer | Clue::MayExceedInt16;
    return kind_clue(facts.result) | any_sign;
 }
 
-void NumberInference::gather(Value value)
+void KindInference::gather(Value value)
 {
    const ValueFacts& facts = facts_[value];
    if (facts.role != Role::Copy && is_untyped(value))
@@ -113,7 +115,7 @@ void NumberInference::gather(Value value)
    });
 }
 
-void NumberInference::run()
+void KindInference::run()
 {
    for (const Value value : facts_.order)
       gather(value);
@@ -122,11 +124,11 @@ void NumberInference::run()
          continue;
       const Clues clues = classes_[root(value)].clues;
       ValueFacts& facts = facts_.values[value];
-      facts.result = number_from(clues);
+      facts.result = kind_from(clues);
       if (facts.role == Role::Copy)
          facts.operands = facts.result;
-      // What is read both ways passes through a bit cast, which needs all of its bits.
-      if (facts.result == Number::Unknown || clues.has(Clue::Float | Clue::Integer)) {
+      // A value that is both a float and an integer is being bit-cast, so it needs all 32 bits.
+      if (facts.result == NumberKind::Unknown || clues.has(Clue::Float | Clue::Integer)) {
          facts.role = Role::Fixed;
          facts.relaxed = false;
       }
@@ -138,7 +140,7 @@ ValueFacts own_facts(const Shader& shader, const ShaderFacts& known, Value value
    const Instr& instr = shader[value];
    ValueFacts facts{behaviour_of(shader, instr)};
    facts.base = value;
-   facts.is_word = instr.bit_size == 32;
+   facts.is_32_bit = instr.bit_size == 32;
    facts.relaxed = shader.options.mediump_16bit_alu && instr.flags.has(Flag::Relaxed);
    if (instr.op == Op::extract) {
       facts.result = known[instr.source(0)].result;
@@ -152,8 +154,8 @@ ValueFacts own_facts(const Shader& shader, const ShaderFacts& known, Value value
    return facts;
 }
 
-/// A half addresses too few texels, and hardly differs between neighbouring pixels. Besides, a
-/// sample at a 32-bit input can start before the shader does.
+/// Keeps the inputs of a sample or a derivative in 32 bits. A half addresses too few texels, and
+/// hardly differs between neighbouring pixels. A sample at a 32-bit input can also be prefetched.
 void keep_inputs_wide(const Shader& shader, ShaderFacts& facts, const Instr& user)
 {
    for (const Value source : user.sources()) {
@@ -188,14 +190,14 @@ ShaderFacts gather_facts(const Shader& shader, std::span<const BlockId> blocks)
           !shader.options.narrow_everything)
          keep_inputs_wide(shader, facts, shader[value]);
    }
-   NumberInference(shader, facts).run();
+   KindInference(shader, facts).run();
 
    for (const Value value : facts.order) {
       ValueFacts& own = facts.values[value];
-      if (own.role == Role::Fixed || own.role == Role::Producer)
+      if (own.role == Role::Fixed || own.role == Role::EitherWidth)
          continue;
       if (reads_bit_cast(shader, facts, value)) {
-         own.role = own.role == Role::Sample ? Role::Producer : Role::Fixed;
+         own.role = own.role == Role::Sample ? Role::EitherWidth : Role::Fixed;
       } else if (own.role == Role::Modifier) {
          const Value source = shader[value].source(0);
          own.base = shader[source].block ? facts[source].base : source;

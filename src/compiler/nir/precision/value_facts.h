@@ -7,15 +7,16 @@
 namespace halfpipe::nir {
 
 struct ValueFacts : Behaviour {
-   /// The shader permits 16 bits for the result, or for a comparison or a colour, for the operands.
+   /// The shader permits a 16-bit result. On a comparison or a colour, it permits 16-bit operands.
    bool relaxed = false;
-   bool is_word = false;  ///< It has 32 bits before the pass.
-   bool per_draw = false; ///< The preamble can compute it, and convert it.
+   bool is_32_bit = false; ///< Before the pass.
+   bool per_draw = false;  ///< The preamble can compute it, and convert it.
    /// The value under its modifiers. A use of fneg(x) is a use of x.
    Value base;
 
-   /// Whether all uses see the 16-bit value once any does. An integer that fits loses nothing.
-   bool rounds() const { return relaxed && result == Number::Float; }
+   /// Whether narrowing may change the value. Then, if any use sees the rounded value, all must. A
+   /// relaxed integer fits 16 bits, so it loses nothing.
+   bool rounds() const { return relaxed && result == NumberKind::Float; }
 };
 
 struct ShaderFacts {
