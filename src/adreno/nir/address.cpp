@@ -185,8 +185,8 @@ void AddressBuilder::add_index(Builder& b, Address& address, Value index, uint32
    if (address.space == Space::Global)
       return add_global_index(b, address, index, stride);
 
-   // An index that is in range is small. What is left of it is small too only if the constant is:
-   // in `a[x - 0x80000000u]`, x times the stride would wrap.
+   // An index that is in range is small. Its variable part is small only if its constant part is
+   // too: in `a[x - 0x80000000u]`, x times the stride would wrap.
    const Value whole = b.i2i(index, 32);
    SplitIndex parts = split_index(b.shader, whole, true);
    if (parts.variable && std::abs(parts.constant) * stride >= max_imul24_bytes)

@@ -1,10 +1,10 @@
-// A varying costs a register at the end of the vertex shader and an instruction for each fragment.
-// It need not travel if nothing reads it, or if an equal one travels already. The rest are packed
-// without gaps, in the order of their locations, and the two coordinates of a sample side by side
-// so that it can be prefetched.
+// Gives the varyings their hardware slots. Each costs a register at the end of the producer, and an
+// instruction in the consumer. So a varying is dropped if nothing reads it, or if it equals
+// another. The rest are packed in the order of their locations. The two coordinates of a sample go
+// side by side, so that it can be prefetched.
 //
-// A stage that is compiled alone cannot know what the other reads or writes. So there the slot of a
-// varying depends on nothing but its location.
+// A stage that is compiled alone cannot know what the other reads or writes. Its slots then depend
+// only on the locations.
 
 #include "adreno/nir/lower.h"
 #include "adreno/nir/varying_slots.h"

@@ -100,7 +100,8 @@ private:
       return access_any_table(b, instr, std::max(placement_.escaping_tables, 1U));
    }
 
-   /// The table is fixed in the instruction, so a pointer that may lead into several branches.
+   /// An instruction names one descriptor table. If a pointer may lead into several, this builds a
+   /// branch for each.
    Values access_any_table(Builder& b, const Instr& instr, uint32_t tables)
    {
       const Value handle = addresses_[instr.source(0)].handle;

@@ -89,11 +89,11 @@ private:
       case Op::load_subgroup_invocation: return subgroup_invocation(b);
       case Op::load_subgroup_id: return subgroup_id(b);
       case Op::load_num_subgroups: return num_subgroups(b);
-      case Op::load_subgroup_eq_mask: return own_lane(b, component);
+      case Op::load_subgroup_eq_mask: return own_invocation(b, component);
       case Op::load_subgroup_lt_mask: return invocations_below(b, 0, component);
       case Op::load_subgroup_le_mask: return invocations_below(b, 1, component);
-      case Op::load_subgroup_ge_mask: return lanes_from(b, 0, component);
-      case Op::load_subgroup_gt_mask: return lanes_from(b, 1, component);
+      case Op::load_subgroup_ge_mask: return invocations_from(b, 0, component);
+      case Op::load_subgroup_gt_mask: return invocations_from(b, 1, component);
       default: return {};
       }
    }
@@ -209,13 +209,13 @@ private:
       return b.bcsel(b.ilt(count, b.imm(32)), partial, b.imm(~0U));
    }
 
-   Value own_lane(Builder& b, uint32_t word)
+   Value own_invocation(Builder& b, uint32_t word)
    {
       const Value with_own = invocations_below(b, 1, word);
       return b.ixor(invocations_below(b, 0, word), with_own);
    }
 
-   Value lanes_from(Builder& b, uint32_t distance, uint32_t word)
+   Value invocations_from(Builder& b, uint32_t distance, uint32_t word)
    {
       return 32 * word >= subgroup_size() ? b.imm(0) : b.inot(invocations_below(b, distance, word));
    }

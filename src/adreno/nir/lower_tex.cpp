@@ -1,5 +1,5 @@
-// What the texture unit leaves to the shader: it truncates a layer that should be rounded, and
-// finds a level by itself only where there are quads.
+// Makes up for two limits of the texture unit. It truncates an array layer, which the APIs round.
+// And it can find a level by itself only in a stage that has quads.
 
 #include "adreno/nir/lower.h"
 #include "compiler/nir/derefs.h"

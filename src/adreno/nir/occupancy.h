@@ -14,7 +14,7 @@ public:
 
    /// Above this many vec4s the shader could not run at all.
    uint32_t max_footprint() const { return max_footprint_; }
-   /// Likewise for the places at which its fibers wait at once.
+   /// Likewise for the reconvergence points at which its invocations wait at once.
    uint32_t max_branch_stack() const { return max_branch_stack_; }
    Stage stage() const { return info_.stage; }
    uint32_t wave_size(uint32_t footprint) const;

@@ -47,8 +47,8 @@ unsigned register_size(const Types& types, TypeId id)
    return size;
 }
 
-/// An array in registers cannot be spilled, so together they get half of what the outputs leave.
-/// It counts elements of either size, since half registers reach only half of the file.
+/// Arrays in registers cannot be spilled, so together they get half of what the outputs leave. A
+/// 16-bit element counts like a 32-bit one, since half registers reach only half of the file.
 uint32_t array_budget(const Shader& shader, uint32_t registers)
 {
    const uint32_t outputs =

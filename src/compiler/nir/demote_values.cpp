@@ -35,7 +35,7 @@ public:
 private:
    Rewritten visit(Value value, Instr& instr)
    {
-      // Only scalars can travel, so an extract joins its vector.
+      // The variables hold only scalars, so an extract moves up to the definition of its vector.
       if (instr.op == Op::extract && is_out_of_reach(instr.source(0))) {
          at_definition_.move_to(shader_[instr.source(0)].block);
          at_definition_.keep(value);

@@ -9,8 +9,8 @@ namespace halfpipe::nir {
 
 using IsOutOfReach = std::function<bool(BlockId definition, BlockId use)>;
 
-/// Makes each value travel through a variable to the uses that will be out of its reach.
-/// lower_vars_to_ssa then finds the phis.
+/// Prepares for an edit after which some definitions no longer dominate their uses. Each such value
+/// is stored to a variable, and each such use loads it. lower_vars_to_ssa later finds the phis.
 void demote_values(Shader& shader, const Nesting& nesting, const IsOutOfReach& is_out_of_reach);
 
 /// Makes each value that is defined in one of `loops` and used after it travel through a variable,

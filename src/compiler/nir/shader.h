@@ -36,7 +36,7 @@ struct Block {
    Exit exit;
 };
 
-/// Invocations that part inside a construct rejoin at the block after it.
+/// Invocations that diverge inside a construct reconverge at the block after it.
 struct Construct {
    enum class Kind : uint8_t { If, Loop, Scope };
    enum class Unroll : uint8_t { Default, Always, Never };

@@ -1,6 +1,6 @@
 // A product with zero is normally dropped. But `x * 0.0 == 0.0` is how shaders without isnan() ask
-// whether x is finite, and `dot(v, vec3(0.0))` asks the same of a vector. Such a test shows itself
-// in that nothing but constants would be left of the value that is compared.
+// whether x is finite, and `dot(v, vec3(0.0))` asks the same of a vector. The pass recognises such
+// a test by what dropping the product would do: the compared value would depend on constants alone.
 
 #include "compiler/nir/control_flow.h"
 #include "compiler/nir/evaluate.h"

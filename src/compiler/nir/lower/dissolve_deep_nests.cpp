@@ -1,7 +1,9 @@
-// Invocations that have parted wait at the end of each construct around the code that is running,
-// and the hardware has room for only so many such places. A switch takes one for each case that is
-// fallen into, and nested ifs one for each level. Where that is too many, this pass dissolves the
-// nest into a row of pieces. A variable tells each invocation which piece it runs next.
+// Invocations that have diverged wait at the end of each construct around the running code. The
+// hardware has room for only so many such *places*. Nested ifs take one for each level, and a
+// switch takes one for each case that is fallen into.
+//
+// Where that is too many, this pass *dissolves* the nest into a sequence of *pieces*, each in an if
+// of its own. A variable tells each invocation which piece it runs next.
 //
 //    if (a) {                      next = a ? 1 : 4
 //       A                          if (next == 1) { A; next = b ? 2 : 3 }
@@ -23,17 +25,18 @@
 namespace halfpipe::nir {
 namespace {
 
-/// A construct that needs no more than one in so many of the places is not worth dissolving.
+/// A construct that needs at most 1 / shallow_share of the places is not worth dissolving.
 constexpr uint32_t shallow_share = 16;
 /// For the branches that a backend adds: one to leave after a kill, and one inside a ballot.
 constexpr uint32_t reserved_places = 2;
 constexpr uint32_t max_places_of_a_construct = 2;
 
-/// A run of one list, from the start of an arm or the end of a dissolved construct to the next.
+/// Consecutive blocks. A piece begins at the start of an arm or after a dissolved construct, and
+/// ends where the next piece begins.
 struct Piece {
    BlockId first;
    uint32_t end = 0;  ///< The position after its last block.
-   ConstructId guard; ///< What holds it in the end.
+   ConstructId guard; ///< The new construct around it.
 };
 
 /// Dissolved constructs that lie directly inside one another.
@@ -80,8 +83,7 @@ public:
    }
 
 private:
-   /// The places at which invocations may wait on account of a construct, and of those around it
-   /// and in it.
+   /// How many places a construct needs itself, and how many those around it and inside it need.
    struct Facts {
       uint32_t own = 0;
       uint32_t outside = 0;
@@ -119,7 +121,8 @@ private:
       }
    }
 
-   /// The start of an inner scope is no edge, so the piece before it just goes on.
+   /// Divides the nest into pieces. No branch leads to the start of an inner scope, so no piece
+   /// begins there.
    void cut(Nest& nest) const
    {
       std::vector<Piece>& pieces = nest.pieces;

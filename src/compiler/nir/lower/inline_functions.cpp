@@ -1,5 +1,5 @@
-// The hardware has no calls. Each call in the entry point is replaced by a copy of its callee, and
-// the calls in that copy as they are met, so the work is that of writing the result once.
+// Replaces each call in the entry point by a copy of its callee. Calls inside that copy are
+// replaced as they are met, so every instruction of the result is built only once.
 
 #include "compiler/nir/cloner.h"
 #include "compiler/nir/control_flow.h"
@@ -90,7 +90,8 @@ public:
    }
 
 private:
-   /// Each expansion has locals of its own, so that none seems to live from one to the next.
+   /// Each inlined call gets its own locals, so that none seems to be live from one call to the
+   /// next.
    struct Local {
       VariableId copy;
       uint32_t expansion = 0;

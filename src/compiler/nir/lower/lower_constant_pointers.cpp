@@ -1,6 +1,7 @@
 // An OpenCL `constant` pointer leads either into a buffer of the host's, which has an address, or
-// into one of the kernel's own tables, which lie in the constant file. The reader gives both
-// Mode::Constant. This pass finds which each is, and where it may be either, tests it.
+// into one of the kernel's own tables, which lie in the constant file. The SPIR-V reader gives both
+// Mode::Constant. This pass finds out which each is. Where it may be either, it adds a run-time
+// test.
 
 #include "compiler/nir/derefs.h"
 #include "compiler/nir/lower/lower.h"

@@ -183,7 +183,7 @@ private:
       return {b.fmul(at_offset(perspective_[0]), w), b.fmul(at_offset(perspective_[1]), w)};
    }
 
-   /// Derivatives need the whole quad, so they are taken before control flow can part it.
+   /// Derivatives need the whole quad, so they are taken before its invocations can diverge.
    /// Perspective-correct weights are not linear across the screen, but they are once divided by w.
    void find_planes(Builder& b)
    {

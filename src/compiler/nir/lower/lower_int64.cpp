@@ -1,5 +1,5 @@
-// The hardware has no 64-bit type. Each operation is rebuilt on the words of its sources, and its
-// result is packed only for the next one to take apart again, so the packing is left dead.
+// For targets with no 64-bit integers. Each operation is rebuilt on the two words of its sources,
+// and its result is packed again. The next operation takes the words directly, so the packing dies.
 
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/lower/resize.h"

@@ -1,6 +1,9 @@
-// A read that nothing can change may be merged, moved, and sent through the texture cache. Two
-// bindings may be one buffer, and a texel buffer may be a storage buffer, so that takes either a
-// shader that writes none of them, or a resource that is both restrict and never written.
+// Marks the loads of memory that cannot change while the shader runs. Those may be merged, moved,
+// and sent through the texture cache.
+//
+// A read-only binding may still alias a writable one, and a texel buffer may alias a storage
+// buffer. So a load qualifies only if the shader writes no such memory at all, or if its resource
+// is both restrict and never written.
 
 #include "compiler/nir/derefs.h"
 #include "compiler/nir/opt/opt.h"

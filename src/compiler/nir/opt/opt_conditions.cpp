@@ -1,5 +1,8 @@
-// Inside the arm of an if, its condition is a constant. So it is inside a select's operand, which
-// is where flattened early returns ask the same question twice.
+// Uses what a condition is known to be. Inside an arm of an if, the if's condition is a constant.
+// The same holds inside an operand of a select, which matters once early returns are flattened:
+//
+//    x = bcsel c, a, b
+//    y = bcsel c, x, d        ->       y = bcsel c, a, d
 
 #include "compiler/nir/analysis/dominance.h"
 #include "compiler/nir/analysis/use_counts.h"
@@ -9,7 +12,7 @@
 namespace halfpipe::nir {
 namespace {
 
-/// How far a condition is taken apart, and a tree of selects followed.
+/// How deep the pass looks into a condition, or into a tree of selects.
 constexpr unsigned max_depth = 4;
 
 class Conditions {

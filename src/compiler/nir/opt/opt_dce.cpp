@@ -1,6 +1,8 @@
-// Marks what side effects need, and removes the rest. Control flow is marked like values: a
-// construct is needed if it holds something that is, or chooses the source of a needed phi, or
-// holds a break from a construct that is needed. So dead loops and chains of dead ifs go at once.
+// Dead code elimination: marks all that the side effects need, and removes the rest.
+//
+// Constructs are marked like values, so dead loops and chains of dead ifs go in one pass. A
+// construct is needed if it holds something that is needed, if it chooses the source of a needed
+// phi, or if it holds a break from a needed construct.
 
 #include "compiler/nir/analysis/nesting.h"
 #include "compiler/nir/control_flow.h"
@@ -47,7 +49,7 @@ private:
    struct Use {
       uint16_t components = 0; ///< A bit for each that is read.
       uint8_t skipped = 0;     ///< How many were trimmed from the front.
-      bool is_passed = false;  ///< By the backward walk.
+      bool is_passed = false;  ///< Whether the backward walk has been here already.
    };
 
    /// Backwards, so that nearly every use is seen before its definition. The others are queued.
@@ -90,7 +92,7 @@ private:
          to_sweep_.push_back(id);
       if (holds_any)
          need(nesting_.parent(id));
-      // Without a way out of a loop, there is no block to go on with in its place.
+      // An endless loop stays. Removing it would make the unreachable block after it run.
       const ConstructId closed = nesting_.closed_by(id);
       if (closed && shader_[closed].kind == Construct::Kind::Loop && block.predecessors.empty())
          need(closed);

@@ -1,5 +1,5 @@
-// What every iteration of a loop would compute alike is computed once before it. Each such result
-// holds a register for the whole loop, so only so much leaves each.
+// Loop-invariant code motion: what every iteration would compute alike is computed once, before the
+// loop. Each hoisted result holds a register for the whole loop, so each loop has a limit.
 
 #include "compiler/nir/analysis/cost.h"
 #include "compiler/nir/analysis/nesting.h"

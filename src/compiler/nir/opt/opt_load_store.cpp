@@ -1,6 +1,8 @@
-// A load of what was just stored or loaded is that value. A walk in program order remembers the
-// latest scalars that went to or came from writable memory, and forgets those that a write or a
-// barrier might touch. A loop forgets at its top what any of its iterations might.
+// Replaces a load by the value that was last stored to, or loaded from, the same address.
+//
+// A walk in program order remembers the latest scalars that were stored or loaded. It forgets those
+// that a write or a barrier might touch. At the top of a loop, it forgets those that any iteration
+// might touch.
 
 #include "compiler/nir/analysis/dominance.h"
 #include "compiler/nir/analysis/nesting.h"
@@ -11,7 +13,7 @@
 namespace halfpipe::nir {
 namespace {
 
-// Keeping an older value alive tends to cost more registers than loading it again.
+// Keeping an older value live tends to cost more registers than loading it again.
 constexpr size_t max_remembered = 64;
 
 bool is_forwardable(const Instr& instr)
@@ -109,7 +111,7 @@ private:
       return nullptr;
    }
 
-   /// All that a load would give, or nothing.
+   /// The components of the load if all of them are known, and otherwise none.
    Values recall(Builder& b, const MemoryRange& range, const Instr& load)
    {
       SmallVector<Known, 4> found;

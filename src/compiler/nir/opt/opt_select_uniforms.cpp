@@ -1,6 +1,11 @@
-// Choosing among several uniform vectors takes a tree of selects for every component. If those
-// trees have one shape, and their leaves lie at the same distances in one buffer, a single tree can
-// choose the offset instead: one indexed load of uniforms then replaces each tree.
+// Turns selects among uniforms into indexed loads. Choosing among several uniform vectors takes a
+// tree of selects for every component. Often those trees have the same conditions, and their leaves
+// lie the same distances apart in one buffer. Then a single tree can choose the offset instead:
+//
+//    x = c ? u[0] : u[16]              i = c ? 0 : 16
+//    y = c ? u[4] : u[20]      ->      x = u[i]
+//    ...                               y = u[i + 4]
+//                                      ...
 
 #include "compiler/nir/analysis/use_counts.h"
 #include "compiler/nir/opt/opt.h"
@@ -14,7 +19,7 @@ namespace {
 
 constexpr int32_t max_distance = 1024;
 constexpr uint32_t max_selects = 31;
-/// How many trees back an equal one is sought.
+/// How many of the latest trees are searched for an equal one.
 constexpr uint32_t window = 64;
 
 using TreeId = Id<struct TreeTag>;

@@ -1,5 +1,5 @@
-// Arithmetic moves down into the arm of an if that holds all its uses, so that a wave which skips
-// a branch skips its inputs too. It never enters a loop.
+// Moves arithmetic down into the arm of an if that holds all its uses. A wave that skips the arm
+// then skips that arithmetic too. Nothing moves into a loop.
 
 #include "compiler/nir/analysis/dominance.h"
 #include "compiler/nir/analysis/nesting.h"
@@ -71,7 +71,7 @@ private:
          shader_.spend(1);
       }
 
-      // A later block that always runs saves no work, and would part what could overlap.
+      // Moving to a block that always runs saves no work, and leaves the scheduler less to overlap.
       ConstructId branch = nesting_.parent(latest);
       while (branch && shader_[branch].kind == Construct::Kind::Scope) {
          branch = nesting_.parent(nesting_.before(branch));

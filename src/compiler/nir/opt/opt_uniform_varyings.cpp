@@ -1,8 +1,9 @@
-// What is equal at every vertex need not be interpolated. The fragment shader computes such a
-// varying itself, from the same uniforms, and its preamble takes the work.
+// A varying that is equal at every vertex need not be interpolated. The consumer can compute it
+// from the same uniforms, and that work then moves into its preamble.
 //
-// If that goes for the position's w, as it does in most 2D drawing, then there is no perspective
-// and both kinds of barycentrics are the same. Only the perspective ones can feed a prefetch.
+// In most 2D drawing, the position's w is equal at every vertex too. Then there is no perspective,
+// so both kinds of barycentrics are the same. The perspective ones are used, as a prefetch needs
+// those.
 
 #include "compiler/nir/evaluate.h"
 #include "compiler/nir/opt/opt.h"

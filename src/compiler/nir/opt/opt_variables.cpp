@@ -1,7 +1,8 @@
-// For the variables that SSA construction had to leave in memory. One that is never read goes, with
-// its stores. One that only ever holds a copy of read-only memory becomes that memory: glslang
-// makes such a copy to pass an array or to index a constant one. Reading a local before it is
-// written is undefined, so where the copy stands does not matter.
+// Removes two kinds of variable that SSA construction had to leave in memory.
+//
+// A variable that is never read goes, with its stores. A variable that only ever holds a copy of
+// read-only memory is replaced by that memory. glslang makes such copies to pass an array, or to
+// index a constant one. It does not matter where the copy is, since a read before it is undefined.
 
 #include "compiler/nir/opt/opt.h"
 #include "compiler/nir/place.h"
@@ -113,7 +114,7 @@ private:
       return places_[a].variable == places_[b].variable && places_[a].scalar == places_[b].scalar;
    }
 
-   /// Whether a variable holds the same from its first write on. A cycle of copies does not.
+   /// Whether a variable's contents never change after its first write. A cycle of copies fails.
    bool is_fixed(VariableId id, unsigned depth = 0) const
    {
       const Variable& variable = shader_.variables[id];
@@ -160,7 +161,7 @@ private:
       return rebuilt;
    }
 
-   /// A chain of constant indices again, from the variable that now stands for its root.
+   /// Rebuilds a chain of derefs with constant indices, on the memory that replaces its variable.
    Value rebuild(Builder& b, Value deref)
    {
       const Instr& instr = shader_[deref];

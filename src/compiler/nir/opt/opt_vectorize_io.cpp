@@ -1,6 +1,6 @@
-// One access of several components costs what one of a single component does. Within a block,
-// loads that lie close together join the first of them, and stores that touch join the last,
-// unless something that they would pass might touch the same bytes.
+// Merges memory accesses, since one access of several components costs no more than one of a single
+// component. Within a block, a load moves up to join an earlier load nearby. A store moves down to
+// join a later store that it touches. Neither may pass an access that might conflict with it.
 
 #include "compiler/nir/memory_access.h"
 #include "compiler/nir/opt/opt.h"
@@ -11,7 +11,7 @@
 namespace halfpipe::nir {
 namespace {
 
-/// How many accesses back a partner is sought.
+/// How many of the latest accesses are searched for a partner.
 constexpr size_t window = 48;
 
 class Vectorizer {
@@ -35,7 +35,8 @@ public:
    }
 
 private:
-   /// Anything that orders memory. A group stands where its leader does, with the whole range.
+   /// Any instruction that reads or writes memory. Merged accesses form a group. Its *leader* is
+   /// the one that stays, and has the range of the whole group.
    struct Access {
       Value value;
       MemoryRange range;

@@ -13,7 +13,7 @@ class LiveUses;
 /// Which rules apply besides those of Build, which always do.
 enum class Phase : uint8_t { Build, Approximate, Early, Lower, Late };
 
-/// What a pass tells its builder, so that its rules reach what other rules build, too.
+/// A pass gives this to its builder, so that its rules also apply to what other rules build.
 struct Context {
    Phase phase = Phase::Build;
    const LiveUses* uses = nullptr; ///< For the early and the late rules.

@@ -60,7 +60,7 @@ struct Rule {
    Flags inherits;
 };
 
-/// Several opcodes share a bit, which lets a few variants through in vain.
+/// Several opcodes share a bit. That lets a few variants pass this filter and fail the full match.
 constexpr uint64_t opcode_bit(Op op)
 {
    return uint64_t{1} << static_cast<unsigned>(op) % 64;

@@ -1,5 +1,5 @@
 // Which values are the same for a whole draw. The preamble computes those, so they cost the shader
-// nothing. Only the choice between equal forms rests on this, so it may err either way.
+// nothing. This only guides a choice between equivalent forms, so it may err either way.
 
 #pragma once
 

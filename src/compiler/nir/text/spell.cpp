@@ -13,7 +13,7 @@ std::string spell_number(uint64_t bits, unsigned bit_size, std::optional<BaseTyp
 {
    const int64_t integer = sign_extend(bits, bit_size);
    const bool is_small = integer >= -0x10000 && integer <= 0x10000;
-   // Where the reader of a word is unknown, a moderate exponent gives a float away.
+   // If the use does not say what type a constant has, a moderate exponent suggests a float.
    const double value = bit_size >= 16 ? float_value(bits, bit_size) : NAN;
    const bool looks_float =
       !base && bit_size == 32 && std::fabs(value) >= 0x1p-16 && std::fabs(value) <= 0x1p16;
