@@ -3,6 +3,7 @@
 #include "adreno/isa/decode.h"
 #include "adreno/isa/encode.h"
 #include "adreno/isa/gpu.h"
+#include "adreno/isa/latency.h"
 #include "adreno/isa/opcode_info.h"
 #include "util/bits.h"
 #include "util/error.h"
@@ -18,7 +19,7 @@ uint32_t ss_latency(const Instruction& in)
    const Opcode op = in.opcode;
    if (category(op) == 4 || op == Opcode::getfiberid || op == Opcode::ldl || op == Opcode::ldlw ||
        op == Opcode::ldlv)
-      return 10;
+      return ss_cycles;
    const bool shuffles = op >= Opcode::shfl_xor && op <= Opcode::shfl_rdown;
    return shuffles || in.dst.is_shared() || in.dst.scalar ? 6 : 0;
 }
@@ -47,14 +48,7 @@ uint32_t sy_latency(const Instruction& in, const Program& program)
    if ((facts.wait != Wait::Sy && !facts.atomic) || in.dst.kind != Operand::Kind::Register)
       return 0;
    const bool wide = can_double_wave(program.stage) && !program.is_kernel;
-   const uint32_t n = result_extent(in);
-   if (facts.category == 5) {
-      constexpr uint32_t cycles[2][4] = {{51, 53, 62, 64}, {29, 30, 38, 39}};
-      return cycles[wide][n - 1];
-   }
-   if (in.opcode == Opcode::ldc)
-      return (wide ? 10 : 18) + 4 * n;
-   return wide ? 86 + n / 2 : 109 + n;
+   return (wide ? double_wave_latencies : single_wave_latencies).of(in.opcode, result_extent(in));
 }
 
 /// The cycles left of the latest wait of one kind.
