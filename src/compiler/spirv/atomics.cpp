@@ -15,6 +15,7 @@ struct Semantics {
    nir::Modes modes;
    bool acquires = false;
    bool releases = false;
+   bool is_within_workgroup = false; ///< Its scope is no wider.
 };
 
 Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_operand)
@@ -22,7 +23,8 @@ Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_op
    using Mask = spv::MemorySemanticsMask;
    // In OpenCL C the scope and the flags need not be constants. Then the strongest are assumed.
    const Value scope = c.scalar_arg(scope_operand, Scalar::Int);
-   if (c.shader.as_constant(scope) == static_cast<uint64_t>(spv::Scope::Invocation))
+   const std::optional<uint64_t> known_scope = c.shader.as_constant(scope);
+   if (known_scope == static_cast<uint64_t>(spv::Scope::Invocation))
       return {};
    const Value given = c.scalar_arg(semantics_operand, Scalar::Int);
    const uint64_t bits = c.shader.as_constant(given).value_or(~uint64_t{0});
@@ -30,6 +32,8 @@ Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_op
 
    const bool both = has(Mask::AcquireRelease) || has(Mask::SequentiallyConsistent);
    Semantics found{.acquires = both || has(Mask::Acquire), .releases = both || has(Mask::Release)};
+   found.is_within_workgroup = known_scope == static_cast<uint64_t>(spv::Scope::Workgroup) ||
+                               known_scope == static_cast<uint64_t>(spv::Scope::Subgroup);
    if (has(Mask::UniformMemory) || has(Mask::AtomicCounterMemory))
       found.modes |= Mode::Ssbo | Mode::Global;
    if (has(Mask::CrossWorkgroupMemory))
@@ -41,10 +45,11 @@ Semantics semantics_of(Context& c, uint32_t scope_operand, uint32_t semantics_op
    return found;
 }
 
-void fence(Context& c, nir::Modes modes)
+void fence(Context& c, const Semantics& semantics)
 {
-   if (!modes.empty())
-      c.builder().barrier({.modes = modes});
+   if (!semantics.modes.empty())
+      c.builder().barrier(
+         {.modes = semantics.modes, .workgroup_only = semantics.is_within_workgroup});
 }
 
 struct Update {
@@ -128,11 +133,11 @@ void read_atomic(Context& c)
    if (c.module.is_kernel())
       semantics.modes |= space_of(c, *pointer.type).mode;
    if (semantics.releases)
-      fence(c, semantics.modes);
+      fence(c, semantics);
    const Value old = pointer.form == Operand::Form::Texel ? access_texel(c, pointer, type)
                                                           : access_memory(c, pointer, type);
    if (semantics.acquires)
-      fence(c, semantics.modes);
+      fence(c, semantics);
    if (c.in.op() == OpAtomicFlagTestAndSet)
       c.define(c.builder().ine(old, c.builder().imm(0)));
    else if (c.in.has_result())
@@ -142,18 +147,19 @@ void read_atomic(Context& c)
 void read_barrier(Context& c)
 {
    if (c.in.op() == OpMemoryBarrier)
-      return fence(c, semantics_of(c, 0, 1).modes);
+      return fence(c, semantics_of(c, 0, 1));
    if (c.in.op() != OpControlBarrier)
       c.refuse_opcode();
 
-   nir::Modes modes = semantics_of(c, 1, 2).modes;
+   Semantics semantics = semantics_of(c, 1, 2);
    const auto scope = static_cast<spv::Scope>(c.constant(c.in[0]));
    if (scope >= spv::Scope::Subgroup || !has_workgroups(c.shader.info.stage))
-      return fence(c, modes);
+      return fence(c, semantics);
    // GLSL's barrier() orders shared memory, which older front ends did not say.
    if (c.module.memory_model == spv::MemoryModel::GLSL450)
-      modes |= Mode::Shared;
-   c.builder().barrier({.modes = modes, .waits = true});
+      semantics.modes |= Mode::Shared;
+   c.builder().barrier(
+      {.modes = semantics.modes, .waits = true, .workgroup_only = semantics.is_within_workgroup});
 }
 
 } // namespace halfpipe::spirv

@@ -40,6 +40,7 @@ INDICES = {
     "operand_mask": "uint32_t",
     "modes": "Modes",
     "waits": "bool",
+    "workgroup_only": "bool",
     "reduction": "Op",
     "cluster_size": "uint32_t",  # 0 for the whole subgroup.
 }
@@ -185,7 +186,8 @@ intrinsic("is_helper_invocation", "", "", "1", "Divergent Convergent")
 intrinsic("demote_if", "condition", traits="SideEffect Kills")
 intrinsic("terminate_if", "condition", traits="SideEffect Kills")
 # Orders accesses to `modes`, and if it `waits`, holds until the whole workgroup has arrived.
-intrinsic("barrier", "", "modes waits", traits="SideEffect Convergent")
+# Unless it is `workgroup_only`, it also acquires what other workgroups have released.
+intrinsic("barrier", "", "modes waits workgroup_only", traits="SideEffect Convergent")
 
 DERIVATIVE = "Pure Convergent NeedsHelpers"
 for direction in ("ddx", "ddy", "ddx_fine", "ddy_fine"):
