@@ -81,7 +81,7 @@ enum halfpipe_descriptor_type {
 };
 
 typedef struct halfpipe_binding {
-   uint32_t set; ///< 0 to 3.
+   uint32_t set; ///< 0 to 3, or on a 7xx, 0 to 7.
    uint32_t binding;
    uint8_t type; ///< A halfpipe_descriptor_type.
    uint32_t count;
@@ -163,7 +163,8 @@ static inline void halfpipe_options_init(halfpipe_options* options)
 
 // What comes out: machine code, the state that launches it, and what the driver must load.
 
-/// Tables 0 to 3 are the layout's sets, and this one holds the dynamic buffers of them all.
+/// Each set has the table of its own number, and this one holds the dynamic buffers of them all. If
+/// a layout for a 7xx has set 4, they go to the lowest later table that no set has.
 #define HALFPIPE_DYNAMIC_BUFFER_TABLE 4
 
 /// Where the code looks for the descriptors of a binding. Array element `i` is at entry

@@ -41,7 +41,7 @@ enum class DescriptorType : uint8_t {
 };
 
 struct DescriptorBinding {
-   uint32_t set = 0; ///< 0 to 3.
+   uint32_t set = 0; ///< 0 to 3, or on a 7xx, 0 to 7.
    uint32_t binding = 0;
    DescriptorType type = DescriptorType::UniformBuffer;
    uint32_t count = 1;

@@ -11,9 +11,14 @@
 
 namespace halfpipe {
 
-/// The hardware has five tables of descriptors. The first four are the layout's sets, and this one
-/// holds the dynamic buffers of them all.
+/// The table of descriptors that holds the dynamic buffers of all sets. Each set has the table of
+/// its own number. A 7xx has eight tables and so up to eight sets; if a layout has set 4, its
+/// dynamic buffers go to the lowest later table that no set has. DescriptorSlot::table says which.
 constexpr uint32_t dynamic_buffer_table = 4;
+
+/// The uniform buffers that a driver binds for each program, in the bound table.
+constexpr uint32_t constant_data_buffer = 0; ///< Program::constant_data.
+constexpr uint32_t driver_values_buffer = 1; ///< Every DriverValue, in order. Only on the a750.
 
 /// Where the code looks for the descriptors of a binding. Array element `i` is at entry
 /// `first + i * stride`; a combined image and sampler takes two entries, the image first.
@@ -204,7 +209,7 @@ struct Program {
 
    std::vector<ConstantLoad> constant_loads;
    std::vector<uint32_t> immediates;
-   /// The shader's constant tables. The driver binds them as uniform buffer 0 of the bound table.
+   /// The shader's constant tables. The driver binds them as `constant_data_buffer`.
    std::vector<uint8_t> constant_data;
 
    std::vector<RegisterArray> arrays;

@@ -1,5 +1,6 @@
 #include "pipeline/layout.h"
 
+#include "adreno/isa/gpu.h"
 #include "compiler/spirv/kernel.h"
 #include "compiler/spirv/reflect.h"
 #include "util/error.h"
@@ -18,12 +19,26 @@ std::pair<uint32_t, uint32_t> place_of(const DescriptorBinding& binding)
    return {binding.set, binding.binding};
 }
 
+bool is_dynamic(const DescriptorBinding& binding)
+{
+   return binding.type == DynamicUniformBuffer || binding.type == DynamicStorageBuffer;
+}
+
+/// The first table from the usual one on that no set has.
+uint32_t table_for_dynamic_buffers(std::span<const DescriptorBinding> bindings)
+{
+   uint32_t table = dynamic_buffer_table;
+   while (std::ranges::count(bindings, table, &DescriptorBinding::set))
+      ++table;
+   return table;
+}
+
 } // namespace
 
 PipelineLayout default_layout(std::span<const StageSource> stages)
 try {
    PipelineLayout layout = spirv::declared_layout(stages);
-   place_descriptors(layout);
+   place_descriptors(layout, Gpu::A618); // What the oldest GPU holds, every GPU does.
    return layout;
 } catch (const Error&) {
    if (std::ranges::any_of(stages, spirv::is_kernel_module, &StageSource::spirv))
@@ -31,23 +46,27 @@ try {
    return spirv::used_layout(stages);
 }
 
-std::vector<DescriptorSlot> place_descriptors(const PipelineLayout& layout)
+std::vector<DescriptorSlot> place_descriptors(const PipelineLayout& layout, Gpu target)
 {
+   const isa::GpuInfo& gpu = isa::gpu_info(target);
    std::vector<DescriptorBinding> bindings = layout.bindings;
    std::ranges::sort(bindings, {}, place_of);
 
    std::vector<DescriptorSlot> slots;
-   std::array<uint64_t, dynamic_buffer_table + 1> used{};
+   std::array<uint64_t, isa::max_descriptor_tables> used{};
+   const uint32_t dynamic_table = table_for_dynamic_buffers(bindings);
    for (const DescriptorBinding& binding : bindings) {
-      if (binding.set >= dynamic_buffer_table)
-         unsupported("descriptor set {}: the Adreno has sets 0 to {}", binding.set,
-                     dynamic_buffer_table - 1);
+      if (binding.set >= gpu.descriptor_sets)
+         unsupported("descriptor set {}: the {} has sets 0 to {}", binding.set, gpu.product_name,
+                     gpu.descriptor_sets - 1);
+      if (is_dynamic(binding) && dynamic_table >= gpu.descriptor_tables)
+         unsupported("dynamic buffers take the place of a set, so on the {} one of sets {} to {} "
+                     "must be empty",
+                     gpu.product_name, dynamic_buffer_table, gpu.descriptor_tables - 1);
       if (!slots.empty() && place_of(slots.back().binding) == place_of(binding))
          fail("the layout has set {}, binding {} twice", binding.set, binding.binding);
 
-      const bool dynamic =
-         binding.type == DynamicUniformBuffer || binding.type == DynamicStorageBuffer;
-      const uint32_t table = dynamic ? dynamic_buffer_table : binding.set;
+      const uint32_t table = is_dynamic(binding) ? dynamic_table : binding.set;
       const uint32_t stride = binding.type == CombinedImageSampler ? 2 : 1;
       slots.push_back({binding, table, static_cast<uint32_t>(used[table]), stride});
       used[table] += uint64_t{binding.count} * stride;

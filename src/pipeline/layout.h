@@ -11,6 +11,6 @@ namespace halfpipe::pipeline {
 PipelineLayout default_layout(std::span<const StageSource> stages);
 
 /// Sorted by set and binding. Throws if the hardware's tables cannot hold the layout.
-std::vector<DescriptorSlot> place_descriptors(const PipelineLayout& layout);
+std::vector<DescriptorSlot> place_descriptors(const PipelineLayout& layout, Gpu target);
 
 } // namespace halfpipe::pipeline

@@ -71,7 +71,7 @@ Unit make_unit(std::vector<nir::Shader> shaders, const PipelineLayout& layout,
       check_workgroup(shader.info, isa::gpu_info(options.gpu));
    if (fidelity == Fidelity::Exact)
       std::ranges::for_each(shaders, forbid_inexact_rewrites);
-   return {std::move(shaders), place_descriptors(layout), key, options, fidelity};
+   return {std::move(shaders), place_descriptors(layout, options.gpu), key, options, fidelity};
 }
 
 nir::Shader read_stage(const StageSource& source, const nir::Options& options, Fidelity fidelity)

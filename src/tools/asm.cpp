@@ -78,7 +78,7 @@ public:
 
    ExitStatus run() override
    {
-      const isa::Generation generation = isa::hardware_info(gpu_.gpu()).generation;
+      const isa::Generation generation = isa::gpu_info(gpu_.gpu()).generation;
       if (!hex_ && output_.empty() && isatty(STDOUT_FILENO))
          throw UsageError("a binary is of no use on a terminal: give -o FILE or --hex");
       const std::string text = tabs_as_spaces(read_text_input(input_));

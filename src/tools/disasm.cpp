@@ -79,7 +79,7 @@ public:
 
    ExitStatus run() override
    {
-      const isa::Generation generation = isa::hardware_info(gpu_.gpu()).generation;
+      const isa::Generation generation = isa::gpu_info(gpu_.gpu()).generation;
       return hex_ ? disassemble_hex(read_text_input(input_), input_name(input_), generation)
                   : disassemble_binary(read_input(input_), input_name(input_), generation);
    }

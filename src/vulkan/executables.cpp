@@ -94,7 +94,7 @@ GetPipelineExecutableInternalRepresentationsKHR(VkDevice, const VkPipelineExecut
    std::vector<Representation> representations;
    if (!program.ir.empty())
       representations.push_back({"NIR", "The IR that the backend was given", program.ir});
-   const isa::Generation generation = isa::hardware_info(info->pipeline->code.gpu).generation;
+   const isa::Generation generation = isa::gpu_info(info->pipeline->code.gpu).generation;
    representations.push_back(
       {"Assembly", "Adreno machine code", isa::disassemble(program.code, generation)});
 

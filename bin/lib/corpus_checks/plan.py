@@ -9,6 +9,8 @@ from corpus_checks.running import (conforms, conforms_where_able, kernels_confor
                                    verifies)
 
 GPUS = ("a660", "a630")
+# The other 7xx lie between these two.
+NEWER_GPUS = ("a730", "a750")
 STRESSES = ("spill-everything", "tiny-register-file", "no-preamble", "narrow-everything")
 
 
@@ -60,3 +62,10 @@ def all_checks() -> Iterator[Check]:
         yield Check(verifies, "shader-db", "--shard", "2/16", "--stress", stress)
         yield Check(conforms, "--stress", stress)
     yield Check(conforms_where_able, "a630")
+
+    for gpu in NEWER_GPUS:
+        yield Check(compiles, "vulkan", gpu, 0)
+        yield Check(legal, "vulkan", gpu)
+    yield Check(verifies, "vulkan", "--gpu", "a750")
+    yield Check(verifies, "shader-db", "--shard", "3/16", "--gpu", "a730")
+    yield Check(conforms, "--gpu", "a750")

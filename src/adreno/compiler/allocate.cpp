@@ -33,9 +33,9 @@ constexpr int low_pressure_divisor = 2;
 /// Each attempt to spill lowers the pressure limit by 1 / spill_steps of the register file.
 constexpr int spill_steps = 8;
 
-void order_and_spill(Function& function, int limit)
+void order_and_spill(Function& function, const Delays& delays, int limit)
 {
-   const DependenceGraph graph(function, Liveness(function));
+   const DependenceGraph graph(function, Liveness(function), delays);
    apply_order(function, graph, min_pressure_order(graph, limit).order);
    spill(function, limit);
 }
@@ -44,10 +44,10 @@ class Allocator {
 public:
    Allocator(Function& function, const AllocateOptions& options)
       : function_(function), options_(options), occupancy_(options.occupancy), liveness_(function),
-        graph_(function, liveness_),
+        graph_(function, liveness_, options.delays),
         min_pressure_(
            min_pressure_order(graph_, units_in(occupancy_.budget_for(1)) / low_pressure_divisor)),
-        scheduler_(function, graph_, min_pressure_.order, occupancy_.stage())
+        scheduler_(function, graph_, min_pressure_.order, options.delays)
    {
    }
 
@@ -154,13 +154,13 @@ Allocated allocate(const std::function<Function()>& select, const AllocateOption
       const bool spills = share < spill_steps;
       Function function = select();
       if (spills)
-         order_and_spill(function, room * share / spill_steps);
+         order_and_spill(function, options.delays, room * share / spill_steps);
       if (options.validate)
          validate(function);
       const Liveness liveness(function);
       coalesce(function, liveness);
       if (!spills)
-         speculate(function, liveness, options.occupancy.stage());
+         speculate(function, liveness, options.delays);
       if (const std::optional<uint32_t> footprint = Allocator(function, options).run()) {
          if (options.validate)
             check_allocation(function);

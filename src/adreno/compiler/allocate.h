@@ -18,6 +18,7 @@
 #pragma once
 
 #include "adreno/compiler/assign.h"
+#include "adreno/compiler/delays.h"
 #include "adreno/nir/occupancy.h"
 
 #include <functional>
@@ -26,6 +27,7 @@ namespace halfpipe::adreno {
 
 struct AllocateOptions {
    const Occupancy& occupancy;
+   Delays delays;
    uint32_t min_footprint = 0; ///< The program uses this many vec4s in any case.
    bool trades_waves = true;   ///< It may give up occupancy for a shorter schedule.
    RegisterSet reserved;       ///< No value may take these.

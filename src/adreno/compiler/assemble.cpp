@@ -148,7 +148,7 @@ void assemble(const Assembly& assembly, Gpu gpu, Program& program)
    for (const auto& [word, label] : branches)
       assembler.words[word].target = static_cast<int32_t>(starts[assembly.labels[label]] - word);
 
-   program.code = isa::encode_program(assembler.words);
+   program.code = isa::encode_program(assembler.words, isa::gpu_info(gpu).generation);
    program.source_lines.resize(program.code.size());
    isa::fill_statistics(program, gpu, assembler.words);
 }

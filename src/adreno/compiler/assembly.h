@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "adreno/compiler/delays.h"
 #include "adreno/compiler/mir.h"
 
 namespace halfpipe::adreno {
@@ -25,7 +26,8 @@ struct AsmLine {
    Label target;
    uint32_t source_line = 0;
    uint8_t nops_before = 0;
-   bool ss_on_nop = false; ///< The last nop before it carries (ss).
+   bool ss_on_nop = false;     ///< The last nop before it carries (ss).
+   bool waits_for_all = false; ///< It carries (ss) and (sy), whatever is outstanding.
    bool is_target = false;
    bool divergent = false;     ///< Of a branch.
    bool unconditional = false; ///< Every invocation runs it, exactly once.
@@ -41,18 +43,27 @@ struct AsmLine {
 struct Assembly {
    std::vector<AsmLine> lines;
    IdVector<Label, uint32_t> labels;      ///< The line that each stands before.
+   Label body;                            ///< The first line after the preamble.
    std::vector<RegisterRange> prefetched; ///< Results that are outstanding at the first line.
    std::vector<RegisterRange> outputs;    ///< What `end` reads.
+
+   /// Branches to the line at `position` then lead to the new one.
+   void insert(uint32_t position, AsmLine line);
 };
 
-/// Turns blocks into branches and labels, and expands macros. `preamble` may be null.
-Assembly lay_out(const Function& body, const Function* preamble, uint32_t wave_size);
+/// Turns blocks into branches and labels, and expands macros. The program has a preamble if there
+/// are `constant_copies` to start it with, or if `preamble` is not null.
+Assembly lay_out(const Function& body, const Function* preamble,
+                 std::span<const AsmLine> constant_copies, uint32_t wave_size);
+
+/// Adds the instructions that the GPU's errata ask for.
+void work_around_errata(Assembly& assembly, const isa::Errata& errata, Program& program);
 
 /// Puts (jp) on every reconvergence point. Returns the depth of the branch stack that they need.
 uint32_t mark_reconvergence(Assembly& assembly);
 
 /// Adds the nops, (ss) and (sy) that the hardware needs, since it has no interlocks.
-void resolve_hazards(Assembly& assembly, Stage stage);
+void resolve_hazards(Assembly& assembly, const Delays& delays);
 
 /// Sets the program's code, source lines and statistics.
 void assemble(const Assembly& assembly, Gpu gpu, Program& program);

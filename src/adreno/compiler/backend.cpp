@@ -4,6 +4,7 @@
 
 #include "adreno/compiler/allocate.h"
 #include "adreno/compiler/assembly.h"
+#include "adreno/compiler/constant_copies.h"
 #include "adreno/compiler/launch.h"
 #include "adreno/compiler/passes.h"
 #include "adreno/compiler/select/select.h"
@@ -42,7 +43,7 @@ public:
    ProgramCompiler(const nir::Shader& shader, const Occupancy& occupancy, ConstantFile& constants,
                    const Options& options)
       : shader_(shader), constants_(constants), options_(options), gpu_(isa::gpu_info(options.gpu)),
-        occupancy_(occupancy), program_(declared_program(shader))
+        occupancy_(occupancy), delays_(gpu_, shader.info.stage), program_(declared_program(shader))
    {
    }
 
@@ -62,6 +63,7 @@ private:
    const Options& options_;
    const isa::GpuInfo& gpu_;
    const Occupancy& occupancy_;
+   const Delays delays_;
    Program program_;
    Allocated body_;
 };
@@ -74,13 +76,14 @@ Function ProgramCompiler::select_function(nir::FunctionId function, unsigned pre
       unsupported("the shader grows past the limit of {} machine instructions", max_instructions);
    remove_dead_code(result);
    if (function == shader_.entry_point)
-      use_late_addends(result, constants_, program_.stage);
+      use_late_addends(result, constants_, delays_);
    return result;
 }
 
 AllocateOptions ProgramCompiler::allocate_options() const
 {
    return {.occupancy = occupancy_,
+           .delays = delays_,
            .spill_everything = options_.stress.spill_everything,
            .validate = options_.validate};
 }
@@ -138,11 +141,17 @@ Program ProgramCompiler::run(const Function* vertex_body)
    program_.statistics.loops = body().loops;
    describe_registers(body(), program_);
 
-   Assembly assembly =
-      lay_out(body(), shader_.preamble ? &preamble.function : nullptr, program_.wave_size);
+   std::vector<AsmLine> constant_copies;
+   if (gpu_.preamble_loads_constants) {
+      constants_.describe_loads(program_);
+      constant_copies = copy_constants_in_preamble(program_, gpu_);
+   }
+   Assembly assembly = lay_out(body(), shader_.preamble ? &preamble.function : nullptr,
+                               constant_copies, program_.wave_size);
+   work_around_errata(assembly, gpu_.errata, program_);
    program_.branch_stack = mark_reconvergence(assembly);
    check_branch_stack();
-   resolve_hazards(assembly, program_.stage);
+   resolve_hazards(assembly, delays_);
    assemble(assembly, options_.gpu, program_);
    return std::move(program_);
 }
@@ -165,8 +174,11 @@ std::vector<Program> compile(std::span<const nir::Shader> stages, const nir::Sha
             ProgramCompiler(*binning, occupancy, constants[i], options).run(&compiler.body()));
       }
       // A stage's programs share one constant layout, and each may have added immediates to it.
-      for (Program& program : std::span(programs).subspan(first))
-         constants[i].describe(program, gpu);
+      for (Program& program : std::span(programs).subspan(first)) {
+         program.const_length = constants[i].length();
+         if (!gpu.preamble_loads_constants)
+            constants[i].describe_loads(program);
+      }
    }
    return programs;
 }

@@ -10,10 +10,10 @@ int CriticalPaths::distance(size_t def_position, const Instr& user, unsigned use
 {
    const Instr& def = f_[instrs_[def_position]];
    if (def.info().wait != isa::Wait::None)
-      return 1 + sync_latency(def.code.opcode, def.num_defs, stage_);
+      return 1 + delays_.sync_latency(def.code.opcode, def.num_defs);
    const bool is_third = user.source_length[2] && use == Function::source_start(user, 2);
-   return 1 + delay_slots(user.info(), is_third ? 2 : 0,
-                          f_[f_.uses(user)[use]].reg_class != RegClass::Fixed);
+   return 1 + delays_.slots(user.info(), is_third ? 2 : 0,
+                            f_[f_.uses(user)[use]].reg_class != RegClass::Fixed);
 }
 
 int CriticalPaths::earliest(const Instr& instr) const
@@ -34,8 +34,8 @@ int CriticalPaths::arrival(Value value) const
    const Instr& def = f_[instrs_[def_position]];
    return depth_[def_position] + 1 +
           (def.info().wait == isa::Wait::None
-              ? forwarded_delay
-              : sync_latency(def.code.opcode, def.num_defs, stage_));
+              ? delays_.forwarded()
+              : delays_.sync_latency(def.code.opcode, def.num_defs));
 }
 
 void CriticalPaths::add(InstrId instr)

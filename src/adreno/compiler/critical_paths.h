@@ -8,13 +8,14 @@
 
 #pragma once
 
+#include "adreno/compiler/delays.h"
 #include "adreno/compiler/mir.h"
 
 namespace halfpipe::adreno {
 
 class CriticalPaths {
 public:
-   CriticalPaths(const Function& function, Stage stage) : f_(function), stage_(stage) {}
+   CriticalPaths(const Function& function, const Delays& delays) : f_(function), delays_(delays) {}
 
    void measure(BlockId block);
 
@@ -44,7 +45,7 @@ private:
    int distance(size_t def_position, const Instr& user, unsigned use) const;
 
    const Function& f_;
-   Stage stage_;
+   Delays delays_;
    BlockId block_;
    IdVector<InstrId, uint32_t> positions_;
    std::vector<InstrId> instrs_;

@@ -4,30 +4,16 @@
 
 #pragma once
 
+#include "adreno/isa/gpu.h"
 #include "adreno/isa/latency.h"
 #include "adreno/nir/target.h"
 
 namespace halfpipe::adreno {
 
-constexpr int forwarded_delay = 3;
-constexpr int longest_delay = 6;
-
 /// Whether the result is awaited by counting slots, and not by a flag.
 inline bool is_alu(const isa::OpcodeInfo& info)
 {
    return info.category >= isa::cat::move && info.category <= isa::cat::alu3;
-}
-
-/// The delay slots between an ALU instruction and one that uses its result as source `source`. The
-/// delay is shorter if the result is forwarded. That takes an ALU instruction as the user, and a
-/// `forwardable` operand: an ordinary register, read at the width at which it was written.
-inline int delay_slots(const isa::OpcodeInfo& user, unsigned source, bool forwardable)
-{
-   constexpr int late_read = 2;
-   if (!is_alu(user))
-      return longest_delay;
-   return (forwardable ? forwarded_delay : longest_delay) -
-          (source == 2 && user.late_third_source ? late_read : 0);
 }
 
 /// Whether it reads its sources some time after it issues, so that overwriting one needs (ss).
@@ -42,17 +28,52 @@ inline bool takes_ss(const isa::OpcodeInfo& info)
    return info.category <= isa::cat::special_function;
 }
 
-/// Estimates the cycles until a result has arrived. `components` counts up to the last one written.
-inline int sync_latency(isa::Opcode opcode, int components, Stage stage)
-{
-   switch (isa::info(opcode).wait) {
-   case isa::Wait::None: return 0;
-   case isa::Wait::Ss: return isa::ss_cycles;
-   case isa::Wait::Sy: break;
+/// The waits of one stage on one GPU.
+class Delays {
+public:
+   Delays(const isa::GpuInfo& gpu, Stage stage)
+      : forwarded_(static_cast<int>(gpu.alu_delay)), longest_(static_cast<int>(gpu.long_delay)),
+        lateness_(static_cast<int>(gpu.third_source_lateness)),
+        every_third_source_is_late_(gpu.every_third_source_is_late),
+        latencies_(has_wide_waves(stage) ? &isa::double_wave_latencies
+                                         : &isa::single_wave_latencies)
+   {
    }
-   const isa::SyLatencies& latencies =
-      has_wide_waves(stage) ? isa::double_wave_latencies : isa::single_wave_latencies;
-   return static_cast<int>(latencies.of(opcode, components));
-}
+
+   int forwarded() const { return forwarded_; }
+   int longest() const { return longest_; }
+
+   /// The delay slots between an ALU instruction and one that uses its result as source `source`.
+   /// The delay is shorter if the result is forwarded. That takes an ALU instruction as the user,
+   /// and a `forwardable` operand: an ordinary register, read at the width at which it was written.
+   int slots(const isa::OpcodeInfo& user, unsigned source, bool forwardable) const
+   {
+      if (!is_alu(user))
+         return longest_;
+      const bool is_late =
+         source == 2 &&
+         (every_third_source_is_late_ ? user.category == isa::cat::alu3 : user.late_third_source);
+      return (forwardable ? forwarded_ : longest_) - (is_late ? lateness_ : 0);
+   }
+
+   /// Estimates the cycles until a result has arrived. `components` counts up to the last one
+   /// written.
+   int sync_latency(isa::Opcode opcode, int components) const
+   {
+      switch (isa::info(opcode).wait) {
+      case isa::Wait::None: return 0;
+      case isa::Wait::Ss: return isa::ss_cycles;
+      case isa::Wait::Sy: break;
+      }
+      return static_cast<int>(latencies_->of(opcode, components));
+   }
+
+private:
+   int forwarded_;
+   int longest_;
+   int lateness_;
+   bool every_third_source_is_late_;
+   const isa::SyLatencies* latencies_;
+};
 
 } // namespace halfpipe::adreno

@@ -17,8 +17,8 @@ constexpr unsigned num_memories = 8;
 
 class DependenceGraph::Builder {
 public:
-   Builder(DependenceGraph& graph, const Function& function)
-      : g_(graph), f_(function), local_of_(function.values.size(), none)
+   Builder(DependenceGraph& graph, const Function& function, const Delays& delays)
+      : g_(graph), f_(function), delays_(delays), local_of_(function.values.size(), none)
    {
       uint32_t registers = num_fixed_registers;
       first_register_.reserve(f_.webs.size());
@@ -62,6 +62,7 @@ private:
 
    DependenceGraph& g_;
    const Function& f_;
+   const Delays& delays_;
    Region region_;
    NodeId node_ = 0;
    IdVector<Value, uint32_t> local_of_;
@@ -115,8 +116,9 @@ void DependenceGraph::Builder::add_use(const Instr& instr, unsigned source, Valu
       const Instr& def = f_[g_.nodes[state.def].instr];
       const bool has_delay = def.info().wait == isa::Wait::None && def.macro != Macro::ArrayBegin;
       add_edge(state.def,
-               has_delay ? delay_slots(instr.info(), source, f_[value].reg_class != RegClass::Fixed)
-                         : 0,
+               has_delay
+                  ? delays_.slots(instr.info(), source, f_[value].reg_class != RegClass::Fixed)
+                  : 0,
                def.info().wait != isa::Wait::None);
    }
    if (state.last_use != none && users_[state.last_use].item == node_)
@@ -146,7 +148,7 @@ void DependenceGraph::Builder::order_memory_accesses(const Instr& instr)
       const bool writes = instr.writes.bits >> bit & 1;
       // An array lives in registers, so a load from it has the delay of an ordinary use.
       const bool is_register = Memory(1 << bit) == Memory::Arrays;
-      add_edge(accesses.write, is_register && !writes ? delay_slots(instr.info(), 0, true) : 0);
+      add_edge(accesses.write, is_register && !writes ? delays_.slots(instr.info(), 0, true) : 0);
       if (!writes)
          return accesses.reads.push_back(node_);
       for (const NodeId read : accesses.reads)
@@ -245,9 +247,10 @@ void DependenceGraph::Builder::finish()
    g_.users_ = {users_, static_cast<uint32_t>(g_.locals.size())};
 }
 
-DependenceGraph::DependenceGraph(const Function& function, const Liveness& liveness)
+DependenceGraph::DependenceGraph(const Function& function, const Liveness& liveness,
+                                 const Delays& delays)
 {
-   Builder builder(*this, function);
+   Builder builder(*this, function, delays);
    for (const BlockId block : function.blocks.keys())
       builder.add_block(block, liveness);
    builder.finish();

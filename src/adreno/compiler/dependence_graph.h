@@ -22,6 +22,7 @@
 
 #pragma once
 
+#include "adreno/compiler/delays.h"
 #include "adreno/compiler/liveness.h"
 
 namespace halfpipe::adreno {
@@ -63,7 +64,7 @@ public:
       int unused_entry_units = 0; ///< Unused phis and inputs, which add to that for one point.
    };
 
-   DependenceGraph(const Function& function, const Liveness& liveness);
+   DependenceGraph(const Function& function, const Liveness& liveness, const Delays& delays);
 
    uint32_t size() const { return nodes.size() - 1; }
    std::span<const Edge> predecessors(NodeId node) const

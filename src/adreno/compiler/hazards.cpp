@@ -156,6 +156,12 @@ bool writes_shared(const AsmLine& line)
    return line.code.dst.is_shared();
 }
 
+/// The next instruction after one of these must wait with both flags.
+bool is_barrier(Opcode opcode)
+{
+   return opcode == Opcode::bar || opcode == Opcode::fence || opcode == Opcode::ccinv;
+}
+
 /// Jumps, plain branches and writes to shared registers are not known to fill a delay slot.
 int slots_filled(const AsmLine& line)
 {
@@ -168,7 +174,7 @@ int slots_filled(const AsmLine& line)
 
 class Resolver {
 public:
-   Resolver(Assembly& assembly, Stage stage) : assembly_(assembly), stage_(stage) {}
+   Resolver(Assembly& assembly, const Delays& delays) : assembly_(assembly), delays_(delays) {}
 
    void run();
 
@@ -192,7 +198,7 @@ private:
    void advance(int slots);
 
    Assembly& assembly_;
-   Stage stage_;
+   Delays delays_;
    State state_;
    std::vector<uint32_t> entry_of_; ///< For each line that is a target, its index in `entries_`.
    std::vector<State> entries_;     ///< The join of all paths to such a line that have been seen.
@@ -209,7 +215,7 @@ int Resolver::nops_needed(const AsmLine& line) const
       for (const auto [written, age] : state_.recent) {
          if (read.overlaps(written)) {
             const bool forwardable = read.half == written.half && line.src[i].first < isa::reg::a0;
-            needed = std::max(needed, delay_slots(line.info(), i, forwardable) - age);
+            needed = std::max(needed, delays_.slots(line.info(), i, forwardable) - age);
          }
       }
    }
@@ -258,7 +264,7 @@ void Resolver::advance(int slots)
    RecentWrite* kept = state_.recent.begin();
    for (RecentWrite write : state_.recent) {
       write.age = static_cast<int16_t>(write.age + slots);
-      if (write.age < longest_delay)
+      if (write.age < delays_.longest())
          *kept++ = write;
    }
    state_.recent.resize(kept - state_.recent.begin());
@@ -276,7 +282,7 @@ void Resolver::record(const AsmLine& line)
       for (const RegisterRange source : line.src)
          note(ss, [&](Outstanding& outstanding) { outstanding.read.add(source); });
    }
-   if (info.category == isa::cat::barrier) {
+   if (is_barrier(line.code.opcode)) {
       for (const unsigned kind : {ss, sy})
          note(kind, [](Outstanding& outstanding) { outstanding.barrier = true; });
    }
@@ -290,19 +296,19 @@ void Resolver::record(const AsmLine& line)
       outstanding.written.add(line.dst);
       outstanding.cached_read |= line.cached_read;
    });
-   early_syncs_[kind].countdown = sync_latency(line.code.opcode, line.dst.count, stage_);
+   early_syncs_[kind].countdown = delays_.sync_latency(line.code.opcode, line.dst.count);
 }
 
 void Resolver::visit(AsmLine& line)
 {
-   // Two waits are required whatever is outstanding: (ss) after resinfo, and both flags on shpe.
+   // Two waits are required whatever is outstanding: (ss) after resinfo, and those that a line asks
+   // for.
    const bool after_resinfo =
       &line != assembly_.lines.data() && (&line)[-1].code.opcode == Opcode::resinfo_b;
-   const bool ends_preamble = line.code.opcode == Opcode::shpe;
-   line.code.ss = line.code.sy = ends_preamble;
+   line.code.ss = line.code.sy = line.waits_for_all;
    line.ss_on_nop = false;
    line.nops_before = nops_needed(line);
-   if (ends_preamble)
+   if (line.waits_for_all)
       state_.flags = {};
    if (after_resinfo) {
       line.ss_on_nop = true;
@@ -376,9 +382,9 @@ void Resolver::run()
 
 } // namespace
 
-void resolve_hazards(Assembly& assembly, Stage stage)
+void resolve_hazards(Assembly& assembly, const Delays& delays)
 {
-   Resolver(assembly, stage).run();
+   Resolver(assembly, delays).run();
 }
 
 } // namespace halfpipe::adreno

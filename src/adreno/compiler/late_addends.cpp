@@ -1,5 +1,6 @@
-// mad reads its addend two cycles later than add.f reads either source, and 1.0 * a + b is exactly
-// a + b. So an addition that would wait for one source becomes a mad, and waits two slots less:
+// mad reads its addend later than add.f reads either source, and 1.0 * a + b is exactly a + b. So
+// an addition that would wait for one source becomes a mad. That saves two slots on the 6xx, as
+// here, and one on the 7xx:
 //
 //    b = mul.f x y                b = mul.f x y
 //    (3 nops)             ->      (1 nop)
@@ -22,8 +23,8 @@ static_assert(one.f32 == std::bit_cast<uint32_t>(1.0F));
 
 class LateAddends {
 public:
-   LateAddends(Function& function, ConstantFile& constants, Stage stage)
-      : f_(function), constants_(constants), paths_(function, stage)
+   LateAddends(Function& function, ConstantFile& constants, const Delays& delays)
+      : f_(function), constants_(constants), delays_(delays), paths_(function, delays)
    {
    }
 
@@ -37,6 +38,7 @@ private:
 
    Function& f_;
    ConstantFile& constants_;
+   const Delays& delays_;
    CriticalPaths paths_;
    BlockId block_;
    std::array<Value, 2> ones_;
@@ -121,7 +123,7 @@ void LateAddends::rewrite_block(BlockId block)
       const Instr& add = f_[instrs[position]];
       const std::optional<unsigned> late = late_source(add);
       // That move pays only on or near the critical path, in a block with an idle slot for it.
-      const bool is_critical = paths_.idle() > 0 && paths_.slack(position) <= forwarded_delay;
+      const bool is_critical = paths_.idle() > 0 && paths_.slack(position) <= delays_.forwarded();
       if (late && (add.source_length[1 - *late] || is_critical))
          chosen.emplace_back(position, *late);
    }
@@ -140,9 +142,9 @@ void LateAddends::rewrite_block(BlockId block)
 
 } // namespace
 
-void use_late_addends(Function& function, ConstantFile& constants, Stage stage)
+void use_late_addends(Function& function, ConstantFile& constants, const Delays& delays)
 {
-   LateAddends pass(function, constants, stage);
+   LateAddends pass(function, constants, delays);
    for (const BlockId block : function.blocks.keys())
       pass.rewrite_block(block);
 }

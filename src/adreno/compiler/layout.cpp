@@ -368,6 +368,24 @@ void mark_last_a0_uses(std::span<AsmLine> lines)
    }
 }
 
+/// One invocation of one wave runs it, and the others skip to the body.
+void add_preamble(Assembly& assembly, const Function* function,
+                  std::span<const AsmLine> constant_copies, uint32_t wave_size)
+{
+   std::vector<AsmLine>& lines = assembly.lines;
+   lines.push_back({.code = {.opcode = shps}, .target = assembly.body});
+   lines.push_back({.code = {.opcode = getone}, .target = assembly.body, .divergent = true});
+   lines.insert(lines.end(), constant_copies.begin(), constant_copies.end());
+   if (function && !constant_copies.empty())
+      lines.push_back({.code = {.opcode = nop}, .waits_for_all = true}); // It reads the copies.
+   if (function)
+      Layout(assembly, *function, wave_size, assembly.labels.add(0)).run();
+   lines.push_back({.code = {.opcode = shpe}, .waits_for_all = true});
+   assembly.labels[assembly.body] = lines.size();
+   for (AsmLine& line : lines)
+      line.unconditional = false;
+}
+
 } // namespace
 
 int base_register(const Function& function, std::span<const Value> vector)
@@ -377,20 +395,23 @@ int base_register(const Function& function, std::span<const Value> vector)
    return function[*first].reg - static_cast<int>(first - vector.begin());
 }
 
-Assembly lay_out(const Function& body, const Function* preamble, uint32_t wave_size)
+void Assembly::insert(uint32_t position, AsmLine line)
+{
+   line.is_target = std::exchange(lines[position].is_target, false);
+   lines.insert(lines.begin() + position, line);
+   for (uint32_t& place : labels)
+      place += place > position;
+}
+
+Assembly lay_out(const Function& body, const Function* preamble,
+                 std::span<const AsmLine> constant_copies, uint32_t wave_size)
 {
    Assembly assembly;
-   assembly.lines.reserve(body.instrs.size() + (preamble ? preamble->instrs.size() : 0) + 4);
-   if (preamble) {
-      const Label start = assembly.labels.add(0);
-      assembly.lines.push_back({.code = {.opcode = shps}, .target = start});
-      assembly.lines.push_back({.code = {.opcode = getone}, .target = start, .divergent = true});
-      Layout(assembly, *preamble, wave_size, assembly.labels.add(0)).run();
-      assembly.lines.push_back({{.opcode = shpe, .sy = true, .ss = true}});
-      assembly.labels[start] = assembly.lines.size();
-      for (AsmLine& line : assembly.lines)
-         line.unconditional = false;
-   }
+   assembly.lines.reserve(body.instrs.size() + (preamble ? preamble->instrs.size() : 0) +
+                          constant_copies.size() + 4);
+   assembly.body = assembly.labels.add(0);
+   if (preamble || !constant_copies.empty())
+      add_preamble(assembly, preamble, constant_copies, wave_size);
    Layout(assembly, body, wave_size, assembly.labels.add(0)).run();
    assembly.lines.push_back({{.opcode = end}});
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "adreno/compiler/delays.h"
 #include "adreno/compiler/mir.h"
 
 #include <string>
@@ -15,11 +16,11 @@ class Liveness;
 void remove_dead_code(Function& function);
 
 /// Turns additions that would wait for a source into multiply-adds, which read it later.
-void use_late_addends(Function& function, ConstantFile& constants, Stage stage);
+void use_late_addends(Function& function, ConstantFile& constants, const Delays& delays);
 
 /// Fills the idle slots before each branch with instructions from the blocks after it. The function
 /// must be coalesced. `liveness` may date from before that, as no copy is live across a branch.
-void speculate(Function& function, const Liveness& liveness, Stage stage);
+void speculate(Function& function, const Liveness& liveness, const Delays& delays);
 
 /// Puts the values of each vector and each phi into a web, and adds moves where that is impossible.
 void coalesce(Function& function, const Liveness& liveness);

@@ -20,19 +20,19 @@ constexpr int later_block_discount = 2;
 } // namespace
 
 Scheduler::Scheduler(const Function& function, const DependenceGraph& graph,
-                     const Order& base_order, Stage stage)
-   : f_(function), g_(graph), base_order_(base_order), timings_(graph.size()),
+                     const Order& base_order, const Delays& delays)
+   : f_(function), g_(graph), delays_(delays), base_order_(base_order), timings_(graph.size()),
      list_(graph, timings_), meter_(graph), block_results_(function.blocks.size()),
      result_{.order = base_order}, end_slots_(function.blocks.size())
 {
-   compute_timings(stage);
+   compute_timings();
    if (function.blocks.size() > 1) {
       written_at_.resize(function.values.size(), long_ago);
       first_slots_.resize(graph.size());
    }
 }
 
-void Scheduler::compute_timings(Stage stage)
+void Scheduler::compute_timings()
 {
    for (NodeId node = g_.size(); node--;) {
       const Instr& instr = f_[g_.nodes[node].instr];
@@ -44,11 +44,11 @@ void Scheduler::compute_timings(Stage stage)
          int components = instr.num_defs;
          while (components > 1 && !f_.defs(instr)[components - 1])
             --components;
-         timing.latency = sync_latency(instr.code.opcode, components, stage);
+         timing.latency = delays_.sync_latency(instr.code.opcode, components);
       }
       timing.height = timing.latency / later_block_discount;
       if (instr.num_defs == 1 && f_[f_.defs(instr)[0]].reg_class == RegClass::Fixed)
-         timing.height = longest_delay; // For a predicate that a later block reads.
+         timing.height = delays_.longest(); // For a predicate that a later block reads.
       for (const Edge& edge : g_.successors(node)) {
          const int wait = edge.needs_sync ? timing.latency : edge.delay;
          timing.height = std::max(timing.height, timing.length + wait + timings_[edge.node].height);
@@ -80,10 +80,10 @@ void Scheduler::inherit_delays(BlockId block)
    for (uint32_t local = g_.regions[block].first_local; local < g_.regions[block].end_local;
         ++local) {
       const int age = start_slot_ - written_at_[g_.locals[local].value];
-      if (!g_.locals[local].defined_at_entry || age > longest_delay)
+      if (!g_.locals[local].defined_at_entry || age > delays_.longest())
          continue;
       for (const NodeId user : g_.users(local)) {
-         const int delay = delay_slots(f_[g_.nodes[user].instr].info(), 0, true);
+         const int delay = delays_.slots(f_[g_.nodes[user].instr].info(), 0, true);
          timings_[user].first_slot = std::max(timings_[user].first_slot, delay + 1 - age);
       }
    }

@@ -17,6 +17,7 @@
 
 #pragma once
 
+#include "adreno/compiler/delays.h"
 #include "adreno/compiler/list_scheduler.h"
 #include "adreno/compiler/pressure.h"
 
@@ -31,7 +32,7 @@ struct Schedule {
 class Scheduler {
 public:
    Scheduler(const Function& function, const DependenceGraph& graph, const Order& base_order,
-             Stage stage);
+             const Delays& delays);
 
    /// The order needs at most `limit` register units, except in a block whose base order needs
    /// more. A block keeps its order from the last call unless the new limit could change it.
@@ -45,13 +46,14 @@ private:
       bool limited = true;
    };
 
-   void compute_timings(Stage stage);
+   void compute_timings();
    void inherit_delays(BlockId block);
    void record_write_slots(BlockId block, std::span<const NodeId> order);
    BlockResult schedule_block(BlockId block, int limit);
 
    const Function& f_;
    const DependenceGraph& g_;
+   Delays delays_;
    const Order& base_order_;
    std::vector<Timing> timings_;
    ListScheduler list_;

@@ -51,9 +51,9 @@ IdVector<BlockId, BlockId> immediate_dominators(const Function& function)
 
 class Speculator {
 public:
-   Speculator(Function& function, const Liveness& liveness, Stage stage)
-      : f_(function), liveness_(liveness), own_paths_(function, stage),
-        later_paths_(function, stage)
+   Speculator(Function& function, const Liveness& liveness, const Delays& delays)
+      : f_(function), liveness_(liveness), own_paths_(function, delays),
+        later_paths_(function, delays)
    {
    }
 
@@ -210,7 +210,7 @@ void Speculator::fill(BlockId block, std::span<const BlockId> dominated)
 
 } // namespace
 
-void speculate(Function& function, const Liveness& liveness, Stage stage)
+void speculate(Function& function, const Liveness& liveness, const Delays& delays)
 {
    if (function.blocks.size() == 1)
       return;
@@ -223,7 +223,7 @@ void speculate(Function& function, const Liveness& liveness, Stage stage)
    const Buckets<BlockId> dominated(edges, function.blocks.size());
 
    // From the bottom, so that an instruction can rise through several branches.
-   Speculator speculator(function, liveness, stage);
+   Speculator speculator(function, liveness, delays);
    for (BlockId block = function.last_block(); block; --block.index) {
       if (function[block].successors.size() == 2)
          speculator.fill(block, dominated[block.index]);

@@ -4,6 +4,8 @@
 #include "util/error.h"
 #include "util/stage.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace halfpipe::isa {
@@ -65,7 +67,8 @@ constexpr GpuInfo a7xx_gen1()
    gpu.has_compute_derivatives = true;
    gpu.has_tiled_workgroups = true;
    gpu.has_shading_rate = true;
-   gpu.descriptor_tables = 8;
+   gpu.descriptor_tables = max_descriptor_tables;
+   gpu.descriptor_sets = max_descriptor_tables;
    gpu.shared_bytes_beside_all_constants = std::optional<uint32_t>(24 * 1024);
    gpu.max_pipeline_constants = 512;
    gpu.errata.half_move_to_shared = false;
@@ -110,7 +113,6 @@ struct Product {
    const char* name;
    const char* product_name;
    uint32_t cores;
-   bool has_backend = false;
 };
 
 constexpr GpuInfo row(GpuInfo step, const Product& product)
@@ -119,17 +121,14 @@ constexpr GpuInfo row(GpuInfo step, const Product& product)
    step.name = product.name;
    step.product_name = product.product_name;
    step.cores = product.cores;
-   step.has_backend = product.has_backend;
    return step;
 }
 
-constexpr bool with_backend = true;
-
 constexpr GpuInfo gpus[] = {
-   row({.max_pipeline_constants = 512}, {Gpu::A618, "a618", "Adreno 618", 1, with_backend}),
-   row({}, {Gpu::A630, "a630", "Adreno 630", 2, with_backend}),
+   row({.max_pipeline_constants = 512}, {Gpu::A618, "a618", "Adreno 618", 1}),
+   row({}, {Gpu::A630, "a630", "Adreno 630", 2}),
    row(a6xx_gen3(), {Gpu::A650, "a650", "Adreno 650", 3}),
-   row(a6xx_gen4(), {Gpu::A660, "a660", "Adreno 660", 3, with_backend}),
+   row(a6xx_gen4(), {Gpu::A660, "a660", "Adreno 660", 3}),
    row(a6xx_gen4(), {Gpu::A690, "a690", "Adreno 690", 8}),
    row(a7xx_gen1(), {Gpu::A730, "a730", "Adreno 730", 4}),
    row(a7xx_gen2(), {Gpu::A740, "a740", "Adreno 740", 6}),
@@ -156,16 +155,6 @@ std::string lower_case(std::string_view text)
    for (char& c : lower)
       c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
    return lower;
-}
-
-std::string list_names(bool (*is_wanted)(const GpuInfo&))
-{
-   std::string list;
-   for (const GpuInfo& gpu : gpus) {
-      if (is_wanted(gpu))
-         list += fmt::format("{}{}", list.empty() ? "" : ", ", gpu.name);
-   }
-   return list;
 }
 
 /// Such as "a830" or "x2-85".
@@ -196,21 +185,12 @@ uint32_t registers_per_thread(const GpuInfo& gpu, uint32_t wave_size)
 
 } // namespace
 
-const GpuInfo& hardware_info(Gpu gpu)
+const GpuInfo& gpu_info(Gpu gpu)
 {
    const GpuInfo* found = std::ranges::find(gpus, gpu, &GpuInfo::id);
    if (found == std::end(gpus))
       fail("there is no GPU with the number {}", static_cast<unsigned>(gpu));
    return *found;
-}
-
-const GpuInfo& gpu_info(Gpu gpu)
-{
-   const GpuInfo& info = hardware_info(gpu);
-   if (info.has_backend)
-      return info;
-   unsupported("compiling for the {} is not supported; the targets are {}", info.product_name,
-               list_names([](const GpuInfo& other) { return other.has_backend; }));
 }
 
 std::optional<Gpu> gpu_named(std::string_view name)
@@ -226,9 +206,9 @@ std::string unknown_gpu_message(std::string_view name)
 {
    if (is_8xx(lower_case(name))) {
       return fmt::format("'{}' is an Adreno 8xx, which is not supported; the nearest target is {}",
-                         name, hardware_info(Gpu::A750).name);
+                         name, gpu_info(Gpu::A750).name);
    }
-   return fmt::format("'{}' is none of {}", name, list_names([](const GpuInfo&) { return true; }));
+   return fmt::format("'{}' is none of {}", name, fmt::join(gpu_names(), ", "));
 }
 
 std::vector<std::string> gpu_names()

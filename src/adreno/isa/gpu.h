@@ -13,6 +13,8 @@
 
 namespace halfpipe::isa {
 
+constexpr uint32_t max_descriptor_tables = 8; ///< On any GPU.
+
 /// The faults of the hardware that only some GPUs have. docs/adreno/scheduling.md has those of the
 /// 6xx, and section 11 of a7xx.md the others.
 struct Errata {
@@ -43,9 +45,6 @@ struct GpuInfo {
    const char* name;         ///< "a660"
    const char* product_name; ///< "Adreno 660"
    Generation generation = Generation::A6xx;
-   /// Whether the backend makes correct code for it. Without this, code for the GPU can only be
-   /// assembled, disassembled and simulated.
-   bool has_backend = false;
 
    uint32_t cores = 1;
    uint32_t register_file = 96;     ///< vec4s for each thread of a pair of 64-thread waves.
@@ -98,7 +97,8 @@ struct GpuInfo {
    /// The driver loads only a vertex shader's driver values. The preamble loads the rest.
    bool preamble_loads_constants = false;
 
-   uint32_t descriptor_tables = 5; ///< The bindless sets.
+   uint32_t descriptor_tables = 5; ///< The bindless ones.
+   uint32_t descriptor_sets = 4;   ///< That a layout may have. Dynamic buffers take a table too.
    /// The second has a 32-bit format on the a650, for `isam`, and an 8-bit one on the a750.
    uint32_t storage_buffer_descriptors = 1;
 
@@ -134,11 +134,7 @@ struct GpuInfo {
    Errata errata;
 };
 
-/// For work on machine code that exists already. Throws an Error for a value that is no GPU's.
-const GpuInfo& hardware_info(Gpu gpu);
-
-/// The same row, for a GPU to compile for. Throws Unsupported unless it has `has_backend`, so no
-/// part of the compiler can make code for any other.
+/// Throws an Error for a value that is no GPU's.
 const GpuInfo& gpu_info(Gpu gpu);
 
 /// Takes a name of the table in either case, or that of a GPU which is the same to a compiler.

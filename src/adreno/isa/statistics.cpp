@@ -167,7 +167,7 @@ void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> cod
    while (!code.empty() && code.back().opcode == Opcode::nop)
       code = code.first(code.size() - 1);
 
-   const GpuInfo& facts = hardware_info(gpu);
+   const GpuInfo& facts = gpu_info(gpu);
    if (program.wave_size != facts.base_wave_size && program.wave_size != 2 * facts.base_wave_size)
       fail("the {} has no waves of {} threads", facts.product_name, program.wave_size);
 
@@ -181,7 +181,7 @@ void fill_statistics(Program& program, Gpu gpu, std::span<const Instruction> cod
 
 void fill_statistics(Program& program, Gpu gpu)
 {
-   const Generation generation = hardware_info(gpu).generation;
+   const Generation generation = gpu_info(gpu).generation;
    std::vector<Instruction> code;
    code.reserve(program.code.size());
    for (const uint64_t word : program.code) {

@@ -55,7 +55,8 @@ std::optional<DriverValue> driver_value_of(const nir::Instr& instr)
    }
 }
 
-ConstantFile::ConstantFile(const nir::Shader& shader) : shader_(shader)
+ConstantFile::ConstantFile(const nir::Shader& shader, const isa::GpuInfo& gpu)
+   : shader_(shader), gpu_(gpu), alignment_(gpu.preamble_loads_constants ? copy_alignment : 1)
 {
    nir::for_each_instr(shader, [&](nir::Value, const nir::Instr& instr) {
       if (instr.is_alu())
@@ -112,8 +113,10 @@ std::optional<ConstantFile::Range> ConstantFile::range_of(const nir::Instr& inst
    return range;
 }
 
-void ConstantFile::add_range(const Range& range)
+void ConstantFile::add_range(Range range)
 {
+   range.begin -= range.begin % alignment_;
+   range.end = align_up(range.end, alignment_);
    // Successive loads often read neighbouring memory. Merging those at once keeps the list short.
    if (!ranges_.empty()) {
       Range& last = ranges_.back();
@@ -147,7 +150,7 @@ void ConstantFile::merge_neighbours()
 
 uint32_t ConstantFile::demand() const
 {
-   uint32_t total = div_round_up(preamble_slots_, 4) + immediate_reserve;
+   uint32_t total = align_up(div_round_up(preamble_slots_, 4), alignment_) + immediate_reserve;
    for (const Range& range : ranges_)
       total += range.size();
    return total;
@@ -160,7 +163,7 @@ void ConstantFile::allocate(uint32_t size)
       return std::tuple(!range.is_required(), range.indexed, range.indexed ? range.size() : 0);
    });
 
-   const uint32_t preamble = div_round_up(preamble_slots_, 4);
+   const uint32_t preamble = align_up(div_round_up(preamble_slots_, 4), alignment_);
    uint32_t next = 0;
    for (Range& range : ranges_) {
       const uint32_t reserve = preamble + (range.is_required() ? 0 : immediate_reserve);
@@ -228,7 +231,15 @@ std::optional<uint32_t> ConstantFile::add_immediate(uint32_t bits)
    return next;
 }
 
-void ConstantFile::describe(Program& program, const isa::GpuInfo& gpu) const
+uint32_t ConstantFile::length() const
+{
+   const uint32_t used = div_round_up(first_immediate_word_ + immediates_.size(), 4);
+   const bool is_fragment = shader_.info.stage == Stage::Fragment;
+   return std::max(align_up(used, gpu_.constant_granularity),
+                   is_fragment ? gpu_.errata.min_fragment_constants : 0);
+}
+
+void ConstantFile::describe_loads(Program& program) const
 {
    for (const Range& range : ranges_) {
       if (range.first_vec4) {
@@ -245,7 +256,6 @@ void ConstantFile::describe(Program& program, const isa::GpuInfo& gpu) const
          {.source = Source::Immediates, .first_word = first_immediate_word_, .words = words});
    }
    program.constant_data = shader_.constant_data;
-   program.const_length = align_up((first_immediate_word_ + words) / 4, gpu.constant_granularity);
 }
 
 uint32_t assured_constants(const isa::GpuInfo& gpu, Stage stage)
@@ -261,10 +271,12 @@ uint32_t assured_constants(const isa::GpuInfo& gpu, Stage stage)
 std::vector<ConstantFile> allocate_constants(std::span<const nir::Shader> stages,
                                              const isa::GpuInfo& gpu)
 {
-   std::vector<ConstantFile> files(stages.begin(), stages.end());
+   std::vector<ConstantFile> files;
    std::vector<uint32_t> sizes;
-   for (const nir::Shader& shader : stages)
+   for (const nir::Shader& shader : stages) {
+      files.emplace_back(shader, gpu);
       sizes.push_back(assured_constants(gpu, shader.info.stage));
+   }
    // A stage that wants more than it is assured of borrows what the others do not need. A stage
    // that is compiled alone may be paired with any other later, so it has nobody to borrow from.
    for (size_t borrower = 0; borrower < files.size(); ++borrower) {

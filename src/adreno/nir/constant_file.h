@@ -9,6 +9,9 @@
 
 namespace halfpipe::adreno {
 
+/// ldc.k copies from and to multiples of this many vec4s.
+constexpr uint32_t copy_alignment = 4;
+
 /// Whether the instruction reads memory that the constant file can hold.
 bool reads_uniform_memory(const nir::Instr& instr);
 /// The offset source of such a load.
@@ -22,7 +25,7 @@ uint32_t assured_constants(const isa::GpuInfo& gpu, Stage stage);
 class ConstantFile {
 public:
    /// Collects the ranges that the shader reads. None of them is in the file until allocate().
-   explicit ConstantFile(const nir::Shader& shader);
+   ConstantFile(const nir::Shader& shader, const isa::GpuInfo& gpu);
 
    /// The vec4s that would hold it all, with some room for immediates.
    uint32_t demand() const;
@@ -41,8 +44,10 @@ public:
    /// Nothing if the file is full.
    std::optional<uint32_t> add_immediate(uint32_t bits);
 
-   /// Sets the program's constant loads, immediates, constant data and length.
-   void describe(Program& program, const isa::GpuInfo& gpu) const;
+   /// The vec4s that a program must declare.
+   uint32_t length() const;
+   /// Sets the program's constant loads, immediates and constant data.
+   void describe_loads(Program& program) const;
 
 private:
    /// Some vec4s of one piece of memory.
@@ -69,11 +74,14 @@ private:
    };
 
    std::optional<Range> range_of(const nir::Instr& instr) const;
-   void add_range(const Range& range);
+   void add_range(Range range);
    void merge_neighbours();
    const Range* range_containing(const Range& range) const;
 
    const nir::Shader& shader_;
+   const isa::GpuInfo& gpu_;
+   /// Ranges and the immediates start at multiples of this, in their memory and in the file.
+   uint32_t alignment_;
    std::vector<Range> ranges_;
    uint32_t preamble_slots_ = 0;
    uint32_t size_ = 0;

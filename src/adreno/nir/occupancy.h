@@ -16,7 +16,6 @@ public:
    uint32_t max_footprint() const { return max_footprint_; }
    /// Likewise for the reconvergence points at which its invocations wait at once.
    uint32_t max_branch_stack() const { return max_branch_stack_; }
-   Stage stage() const { return info_.stage; }
    uint32_t wave_size(uint32_t footprint) const;
    uint32_t waves(uint32_t footprint) const;
    /// The largest footprint that runs as many waves, of the same size, as the one given.

@@ -44,7 +44,7 @@ private:
 
 bool make_preamble(nir::Shader& shader, const isa::GpuInfo& gpu)
 {
-   ConstantFile constants(shader);
+   ConstantFile constants(shader, gpu);
    constants.allocate(assured_constants(gpu, shader.info.stage));
    return nir::opt_preamble(shader, AdrenoPreamble(constants), constants.spare_words()) > 0;
 }

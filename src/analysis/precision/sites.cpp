@@ -222,7 +222,7 @@ bool ignores_sign(const Instr& alu)
 
 pipeline::Unit read_verbatim(const Pipeline& pipeline, const halfpipe::Options& options)
 {
-   pipeline::Unit unit = {.descriptors = pipeline::place_descriptors(pipeline.layout),
+   pipeline::Unit unit = {.descriptors = pipeline::place_descriptors(pipeline.layout, options.gpu),
                           .key = pipeline.key,
                           .options = options};
    // An index that has wrapped in 16 bits should give a wrong value, which can be traced. A fault

@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include "adreno/isa/gpu.h"
 #include "compiler/nir/shader.h"
 #include "execution/device/bindings.h"
 #include "halfpipe/program.h"
@@ -99,7 +100,7 @@ private:
    const nir::Shader& shader_;
    std::vector<Region> regions_;
    IdVector<nir::VariableId, uint32_t> variables_;
-   std::array<Range, dynamic_buffer_table + 1> tables_;
+   std::array<Range, isa::max_descriptor_tables> tables_;
    std::vector<Storage> storage_;
    IdVector<nir::FunctionId, std::vector<uint32_t>> locals_; ///< Indices into `storage_`.
    std::optional<size_t> shared_blocks_;                     ///< Likewise.

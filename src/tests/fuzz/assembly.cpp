@@ -15,7 +15,7 @@ namespace {
 /// Returns whether all are instructions.
 bool check_words(const std::vector<uint64_t>& words, Gpu gpu)
 {
-   const isa::Generation generation = isa::hardware_info(gpu).generation;
+   const isa::Generation generation = isa::gpu_info(gpu).generation;
    const std::string text = isa::disassemble(words, generation);
    try {
       require(isa::assemble(text, "", generation) == words,

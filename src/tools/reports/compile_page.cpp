@@ -113,7 +113,7 @@ std::string hidden_text(std::string_view attributes, std::string_view text)
 
 std::string marked_listing(const Program& program, Gpu gpu)
 {
-   const std::string listing = isa::disassemble(program.code, isa::hardware_info(gpu).generation);
+   const std::string listing = isa::disassemble(program.code, isa::gpu_info(gpu).generation);
    std::string text;
    size_t word = 0;
    for (const std::string_view row : split_lines(listing)) {

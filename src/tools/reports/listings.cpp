@@ -27,7 +27,7 @@ std::string listings(const std::string& name, const CompiledPipeline& compiled)
 {
    std::string text;
    for (const Program& program : compiled.programs)
-      text += isa::listing(name, program, isa::hardware_info(compiled.gpu).generation);
+      text += isa::listing(name, program, isa::gpu_info(compiled.gpu).generation);
    return text;
 }
 

@@ -20,8 +20,9 @@ class RandomShaders(CommandTest):
         self.agree(1, 1000)
 
     def test_past_false_alarms(self):
-        # The sign of a w of zero; a torn value left in the padding of a sample's source.
-        for seed in (807885, 811898):
+        # The sign of a w of zero; a torn value left in the padding of a sample's source, and one
+        # beside the value that a repeated instruction computes.
+        for seed in (807885, 811898, 2015838):
             self.agree(seed, 1)
 
     def test_a630(self):
@@ -29,6 +30,18 @@ class RandomShaders(CommandTest):
 
     def test_a618(self):
         self.agree(3000, 50, "--gpu", "a618")
+
+    def test_a650(self):
+        self.agree(9000, 50, "--gpu", "a650")
+
+    def test_a730(self):
+        self.agree(10000, 100, "--gpu", "a730")
+
+    def test_a750(self):
+        self.agree(11000, 150, "--gpu", "a750")
+
+    def test_a750_with_few_registers(self):
+        self.agree(12000, 50, "--gpu", "a750", "--stress", "tiny-register-file")
 
     def test_spill_everything(self):
         self.agree(4000, 150, "--stress", "spill-everything")

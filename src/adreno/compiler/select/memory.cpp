@@ -292,11 +292,21 @@ void Selector::select_barrier(const nir::Instr& instr)
 {
    const Memories ordered = memories_of(instr.modes().without(Mode::Function));
    if (!ordered.empty()) {
+      // The waves of a workgroup share a cache that may hold stale copies of others' writes.
+      const bool invalidates =
+         gpu_.has_ccinv && ordered.has(Memory::Global) && !instr.workgroup_only();
       Draft draft(fence);
-      draft.code.reads = draft.code.writes = true;
-      draft.code.global = draft.code.local = ordered.has(Memory::Global);
+      draft.code.global = ordered.has(Memory::Global);
+      draft.code.local = draft.code.global && !invalidates;
+      draft.code.reads = !invalidates;
+      draft.code.writes = true;
       draft.writes = ordered;
       e_.emit(draft);
+      if (invalidates) {
+         Draft invalidation(ccinv);
+         invalidation.writes = ordered;
+         e_.emit(invalidation);
+      }
    }
    if (instr.waits() && has_workgroups(shader_.info.stage)) {
       Draft draft(bar);

@@ -13,10 +13,11 @@ using enum Opcode;
 using nir::ImageDim;
 using nir::Op;
 
-/// An immediate descriptor index has 4 bits. With a1.x, the sampler's has 8 and the texture's 13.
+/// An immediate descriptor index has 4 bits. With a1.x, the instruction has 8 bits for one index
+/// and a1.x has 13 for the other.
 constexpr uint32_t short_indices = 1 << 4;
-constexpr uint32_t long_sampler_indices = 1 << 8;
-constexpr uint32_t long_texture_indices = 1 << 13;
+constexpr uint32_t indices_in_instruction = 1 << 8;
+constexpr uint32_t indices_in_a1 = 1 << 13;
 constexpr unsigned a1_table_bits = 3;
 /// The gradients of samgq follow this many registers.
 constexpr unsigned gradient_start = 4;
@@ -153,12 +154,15 @@ void Selector::set_texture_descriptors(Draft& draft, const nir::Tex& tex)
    code.a1 = sampler.table != texture.table;
    uint32_t a1 = sampler.table;
 
-   if (texture.entry.is_immediate() && texture.entry.bits < long_texture_indices &&
-       sampler.entry.is_immediate() && sampler.entry.bits < long_sampler_indices) {
+   const bool a1_holds_sampler = gpu_.generation == isa::Generation::A7xx;
+   const Source in_a1 = a1_holds_sampler ? sampler.entry : texture.entry;
+   const Source in_instruction = a1_holds_sampler ? texture.entry : sampler.entry;
+   if (in_a1.is_immediate() && in_a1.bits < indices_in_a1 && in_instruction.is_immediate() &&
+       in_instruction.bits < indices_in_instruction) {
       code.a1 = code.a1 || std::max(texture.entry.bits, sampler.entry.bits) >= short_indices;
-      code.sampler = sampler.entry.bits;
-      code.texture = code.a1 ? 0 : texture.entry.bits;
-      a1 |= texture.entry.bits << a1_table_bits;
+      code.sampler = code.a1 && a1_holds_sampler ? 0 : sampler.entry.bits;
+      code.texture = code.a1 && !a1_holds_sampler ? 0 : texture.entry.bits;
+      a1 |= in_a1.bits << a1_table_bits;
    } else {
       code.index_mode = texture.divergent || sampler.divergent ? isa::IndexMode::Nonuniform
                                                                : isa::IndexMode::Uniform;

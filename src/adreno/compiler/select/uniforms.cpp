@@ -115,9 +115,10 @@ Vector Selector::load_from_buffer(const nir::Instr& load, Source vec4, unsigned 
       draft.code.src[0] = Operand::immediate(static_cast<int32_t>(vec4.bits));
    else
       draft.sources[0] = {e_.in_register(vec4)};
-   set_descriptor(draft, load.op == Op::load_ubo
-                            ? descriptor(load.source(0))
-                            : Descriptor{.entry = Source::immediate(0), .bindless = false});
+   set_descriptor(
+      draft, load.op == Op::load_ubo
+                ? descriptor(load.source(0))
+                : Descriptor{.entry = Source::immediate(constant_data_buffer), .bindless = false});
    e_.emit(draft);
    return draft.defs;
 }

@@ -1,10 +1,7 @@
-// Each shader runs in the simulator and in the interpreter, on two GPUs and under every stress
+// Each shader runs in the simulator and in the interpreter, on four GPUs and under every stress
 // switch. Then the test looks at its code, to see that it took the path that it is there for.
 
-#include "adreno/isa/decode.h"
-#include "adreno/isa/disassemble.h"
-#include "compiler/glsl/glsl.h"
-#include "execution/verify/verify.h"
+#include "adreno/compiler/tests/shaders.h"
 #include "util/error.h"
 
 #include <gtest/gtest.h>
@@ -13,31 +10,6 @@
 
 namespace halfpipe::adreno {
 namespace {
-
-using isa::Opcode;
-using Sources = std::vector<glsl::Source>;
-
-Sources compute(const std::string& body, const std::string& declarations = "", int size = 16)
-{
-   return {{Stage::Compute,
-            fmt::format("#version 450\n#extension GL_KHR_shader_subgroup_ballot : enable\n"
-                        "#extension GL_KHR_shader_subgroup_vote : enable\n"
-                        "#extension GL_EXT_shader_explicit_arithmetic_types : enable\n"
-                        "#extension GL_KHR_shader_subgroup_arithmetic : enable\n"
-                        "#extension GL_KHR_shader_subgroup_clustered : enable\n"
-                        "layout(local_size_x = {}) in;\n"
-                        "layout(binding = 0) buffer B {{ float a[1024], b[1024]; int n[1024]; }};\n"
-                        "{}\nvoid main() {{ uint i = gl_LocalInvocationIndex; {} }}\n",
-                        size, declarations, body)}};
-}
-
-Sources fragment(const std::string& body, const std::string& declarations = "")
-{
-   return {{Stage::Fragment, "#version 450\nlayout(location = 0) in vec4 v;\n"
-                             "layout(location = 0) out vec4 c;\n"
-                             "layout(binding = 0) uniform sampler2D t;\n" +
-                                declarations + "\nvoid main() { " + body + " }\n"}};
-}
 
 /// `pattern` for each number below `count`, which stands for each `{0}` in it.
 std::string repeated(int count, const char* pattern)
@@ -55,18 +27,6 @@ std::string crowd(int count)
           "barrier();" + repeated(count, "s = min(s, 9) * 0.5 + x{0};") + "b[i] = s;";
 }
 
-struct Compiled : Program {
-   int count(Opcode opcode) const
-   {
-      return static_cast<int>(std::ranges::count_if(
-         code, [&](uint64_t word) { return isa::decode(word)->opcode == opcode; }));
-   }
-   bool mentions(std::string_view text) const
-   {
-      return isa::disassemble(code).find(text) != std::string::npos;
-   }
-};
-
 /// Returns one of the programs that the default options give.
 Compiled run(const Sources& sources, size_t program = 0, PipelineKey key = {})
 {
@@ -76,16 +36,15 @@ Compiled run(const Sources& sources, size_t program = 0, PipelineKey key = {})
    pipeline.layout = reflect_layout(pipeline.stages).value.value();
    const Options all[] = {{},
                           {.gpu = Gpu::A630},
+                          {.gpu = Gpu::A730},
+                          {.gpu = Gpu::A750},
                           {.stress = {.spill_everything = true}},
                           {.stress = {.tiny_register_file = true}},
                           {.stress = {.no_preamble = true, .narrow_everything = true}}};
-   for (Options options : all) {
+   for (const Options& options : all) {
       if (options.gpu == Gpu::A630 && sources[0].text.find("Clustered") != std::string::npos)
          continue; // It has no subgroup arithmetic.
-      options.validate = true;
-      const verify::Judgement judgement = verify::judge(
-         {.read = [&](auto fidelity) { return pipeline::read(pipeline, options, fidelity); }});
-      EXPECT_EQ(judgement.verdict, verify::Verdict::Agree) << judgement.reason;
+      expect_agreement(pipeline, options);
    }
    return {compile(pipeline, {.validate = true}).value.value().programs.at(program)};
 }

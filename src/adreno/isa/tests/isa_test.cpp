@@ -383,7 +383,7 @@ TEST(Statistics, RefusesAWaveSizeThatTheGpuLacks)
 TEST(GpuTable, HasOneRowForEachNameAndNumber)
 {
    for (const std::string& name : gpu_names())
-      EXPECT_EQ(hardware_info(gpu_named(name).value()).name, name);
+      EXPECT_EQ(gpu_info(gpu_named(name).value()).name, name);
    EXPECT_FALSE(gpu_named("a66"));
    EXPECT_THROW(gpu_info(static_cast<Gpu>(gpu_names().size())), Error);
 }
@@ -397,17 +397,6 @@ TEST(GpuTable, TakesOtherNamesAndPointsAn8xxToTheNearest)
       EXPECT_TRUE(unknown_gpu_message(name).ends_with("the nearest target is a750")) << name;
    }
    EXPECT_TRUE(unknown_gpu_message("a702").starts_with("'a702' is none of a618, a630, a650"));
-}
-
-TEST(GpuTable, RefusesToTargetAGpuWithoutABackend)
-{
-   for (const std::string& name : gpu_names()) {
-      const GpuInfo& gpu = hardware_info(gpu_named(name).value());
-      if (gpu.has_backend)
-         EXPECT_EQ(&gpu_info(gpu.id), &gpu);
-      else
-         EXPECT_THROW(gpu_info(gpu.id), Unsupported);
-   }
 }
 
 TEST(Occupancy, FallsAsResourcesGrow)

@@ -73,12 +73,15 @@ device::Uvec3 workgroup_size(const Program& program, const device::Grid& grid)
 LoadedProgram::LoadedProgram(const CompiledPipeline& pipeline, const Program& program,
                              const Options& options)
    : program(program), executable(program, pipeline.gpu), slots_(pipeline.descriptors),
-     constant_data_{.buffer = view_of(program.constant_data)}
+     constant_data_{.buffer = view_of(program.constant_data)},
+     driver_values_buffer_{.buffer = view_of(driver_values_)}
 {
    resources.global_memory = this;
    resources.step_limit = options.step_limit;
    resources.watcher = options.watcher;
-   resources.bound_uniform_buffers = {{Kind::UniformBuffer, &constant_data_}};
+   static_assert(constant_data_buffer == 0 && driver_values_buffer == 1);
+   resources.bound_uniform_buffers = {{Kind::UniformBuffer, &constant_data_},
+                                      {Kind::UniformBuffer, &driver_values_buffer_}};
 
    for (const ConstantLoad& load : program.constant_loads) {
       if (load.first_word % 4 || load.words % 4 ||
@@ -100,6 +103,8 @@ void LoadedProgram::begin(const device::Launch& launch)
    resources.samples = launch.samples;
    resources.push_constants = view_of(bindings_->push_constants);
    bind_descriptors();
+   for (uint32_t number = 0; number < driver_values_.size(); ++number)
+      driver_values_[number] = driver_value(number, program, launch);
    for (const ConstantLoad& load : program.constant_loads)
       load_constants(load, launch);
 }

@@ -30,6 +30,9 @@ private:
    std::span<const DescriptorSlot> slots_;
    const device::Bindings* bindings_ = nullptr;
    device::Descriptor constant_data_;
+   /// Every DriverValue, padded to whole copies of four vec4s.
+   std::array<uint32_t, 16> driver_values_{};
+   device::Descriptor driver_values_buffer_;
 };
 
 /// The size that the program fixes, or else the one that the dispatch chooses.
