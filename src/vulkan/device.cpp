@@ -7,28 +7,29 @@
 namespace halfpipe::vulkan {
 namespace {
 
-void require_features(VkStructureType type, const void* booleans)
+void require_features(const PhysicalDevice& physical, VkStructureType type, const void* booleans)
 {
    const auto* requested = static_cast<const VkBool32*>(booleans);
    for (const Feature& feature : features_in(type)) {
-      if (*requested++ && !feature.supported)
+      if (*requested++ && !physical.has(feature))
          refuse_feature(feature.name);
    }
 }
 
 } // namespace
 
-Device::Device(const VkDeviceCreateInfo& info)
+Device::Device(const PhysicalDevice& physical, const VkDeviceCreateInfo& info)
+   : physical(physical), settings(Settings::from_environment(physical.gpu.id))
 {
    const std::span names(info.ppEnabledExtensionNames, info.enabledExtensionCount);
-   require_extensions(names, device_extensions);
+   require_extensions(names, physical.extensions());
    extensions.assign(names.begin(), names.end());
 
    for (auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link; link = link->pNext)
-      require_features(link->sType, link + 1);
+      require_features(physical, link->sType, link + 1);
    const auto* chained = find_chained<VkPhysicalDeviceFeatures2>(info.pNext);
    if (const auto* core = chained ? &chained->features : info.pEnabledFeatures) {
-      require_features(structure_type<VkPhysicalDeviceFeatures2>, core);
+      require_features(physical, structure_type<VkPhysicalDeviceFeatures2>, core);
       robust_buffer_access = core->robustBufferAccess;
    }
 }
@@ -38,9 +39,9 @@ bool Device::has_extension(std::string_view name) const
    return std::ranges::find(extensions, name) != extensions.end();
 }
 
-VkResult CreateDevice(VkPhysicalDevice, const VkDeviceCreateInfo* info, VkDevice* device)
+VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info, VkDevice* device)
 try {
-   *device = new Device(*info);
+   *device = new Device(*physical, *info);
    return VK_SUCCESS;
 } catch (const std::runtime_error& error) {
    report(error.what());

@@ -2,17 +2,19 @@
 
 #include "execution/device/memory.h"
 #include "vulkan/disk_cache.h"
+#include "vulkan/instance.h"
 #include "vulkan/queue.h"
 #include "vulkan/settings.h"
 
 namespace halfpipe::vulkan {
 
 struct Device : Dispatchable {
-   explicit Device(const VkDeviceCreateInfo& info);
+   Device(const PhysicalDevice& physical, const VkDeviceCreateInfo& info);
 
    bool has_extension(std::string_view name) const;
 
-   const Settings settings = Settings::from_environment();
+   const PhysicalDevice& physical;
+   const Settings settings;
    std::vector<std::string> extensions;
    bool robust_buffer_access = false;
 

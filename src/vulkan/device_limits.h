@@ -2,13 +2,13 @@
 
 #pragma once
 
+#include "adreno/isa/gpu.h"
 #include "vulkan/api.h"
 
 namespace halfpipe::vulkan {
 
 /// Vulkan has a registered id only for vendors with a conformant product.
 constexpr uint32_t vendor_id = 0;
-constexpr uint32_t device_id = 0x660;
 
 constexpr uint64_t heap_bytes = uint64_t{1} << 31;
 constexpr uint32_t memory_alignment = 64;
@@ -19,7 +19,8 @@ constexpr uint32_t max_image_layers = 2048;
 constexpr VkSampleCountFlags sample_counts =
    VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_2_BIT | VK_SAMPLE_COUNT_4_BIT;
 
-constexpr uint32_t max_descriptor_sets = 4;
+/// On any GPU. One of the tables is kept for dynamic buffers.
+constexpr uint32_t max_descriptor_sets = isa::max_descriptor_tables - 1;
 /// In one set. VK_EXT_descriptor_indexing requires 500,000.
 constexpr uint32_t max_descriptors = 1 << 19;
 constexpr uint32_t max_push_constant_bytes = 256;

@@ -6,6 +6,7 @@
 #include "vulkan/dispatch.h"
 
 #include <array>
+#include <stdexcept>
 
 namespace halfpipe::vulkan {
 namespace {
@@ -17,7 +18,46 @@ constexpr VkQueueFamilyProperties queue_families[] = {{
    .minImageTransferGranularity = {1, 1, 1},
 }};
 
+/// The features that rest on 16-bit access to buffers.
+bool needs_16bit_storage(std::string_view feature)
+{
+   return feature == "storageBuffer16BitAccess" ||
+          feature == "uniformAndStorageBuffer16BitAccess" || feature == "storagePushConstant16" ||
+          feature == "storageInputOutput16";
+}
+
+void write_features(const PhysicalDevice& device, VkStructureType type, void* booleans)
+{
+   std::ranges::transform(features_in(type), static_cast<VkBool32*>(booleans),
+                          [&](const Feature& feature) { return device.has(feature); });
+}
+
 } // namespace
+
+uint32_t PhysicalDevice::id() const
+{
+   uint32_t id = 0;
+   for (const char letter : std::string_view(gpu.name)) {
+      if (letter >= '0' && letter <= '9')
+         id = 16 * id + (letter - '0');
+   }
+   return id;
+}
+
+bool PhysicalDevice::has(const Feature& feature) const
+{
+   return feature.supported && (gpu.has_16bit_storage || !needs_16bit_storage(feature.name));
+}
+
+std::vector<VkExtensionProperties> PhysicalDevice::extensions() const
+{
+   std::vector<VkExtensionProperties> all(device_extensions.begin(), device_extensions.end());
+   std::erase_if(all, [&](const VkExtensionProperties& extension) {
+      return !gpu.has_16bit_storage &&
+             extension.extensionName == std::string_view(VK_KHR_16BIT_STORAGE_EXTENSION_NAME);
+   });
+   return all;
+}
 
 VkResult EnumerateInstanceVersion(uint32_t* version)
 {
@@ -42,18 +82,21 @@ VkResult EnumerateInstanceExtensionProperties(const char* layer, uint32_t* count
    return layer ? VK_ERROR_LAYER_NOT_PRESENT : enumerate(instance_extensions, count, out);
 }
 
-VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice, const char* layer, uint32_t* count,
-                                            VkExtensionProperties* out)
+VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice device, const char* layer,
+                                            uint32_t* count, VkExtensionProperties* out)
 {
-   return layer ? VK_ERROR_LAYER_NOT_PRESENT : enumerate(device_extensions, count, out);
+   return layer ? VK_ERROR_LAYER_NOT_PRESENT : enumerate(device->extensions(), count, out);
 }
 
 VkResult CreateInstance(const VkInstanceCreateInfo* info, VkInstance* instance)
-{
+try {
    require_extensions({info->ppEnabledExtensionNames, info->enabledExtensionCount},
                       instance_extensions);
    *instance = new Instance;
    return VK_SUCCESS;
+} catch (const std::runtime_error& error) {
+   report(error.what());
+   return VK_ERROR_INITIALIZATION_FAILED;
 }
 
 VkResult EnumeratePhysicalDevices(VkInstance instance, uint32_t* count, VkPhysicalDevice* out)
@@ -70,18 +113,15 @@ VkResult EnumeratePhysicalDeviceGroups(VkInstance instance, uint32_t* count,
                     });
 }
 
-void GetPhysicalDeviceFeatures2(VkPhysicalDevice, VkPhysicalDeviceFeatures2* features)
+void GetPhysicalDeviceFeatures2(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* features)
 {
-   for (auto* link = reinterpret_cast<VkBaseOutStructure*>(features); link; link = link->pNext) {
-      std::ranges::transform(features_in(link->sType), reinterpret_cast<VkBool32*>(link + 1),
-                             &Feature::supported);
-   }
+   for (auto* link = reinterpret_cast<VkBaseOutStructure*>(features); link; link = link->pNext)
+      write_features(*device, link->sType, link + 1);
 }
 
-void GetPhysicalDeviceFeatures(VkPhysicalDevice, VkPhysicalDeviceFeatures* features)
+void GetPhysicalDeviceFeatures(VkPhysicalDevice device, VkPhysicalDeviceFeatures* features)
 {
-   std::ranges::transform(features_in(structure_type<VkPhysicalDeviceFeatures2>),
-                          reinterpret_cast<VkBool32*>(features), &Feature::supported);
+   write_features(*device, structure_type<VkPhysicalDeviceFeatures2>, features);
 }
 
 void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice, uint32_t* count,

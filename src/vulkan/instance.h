@@ -1,13 +1,24 @@
 #pragma once
 
+#include "adreno/isa/gpu.h"
 #include "vulkan/api.h"
+#include "vulkan/settings.h"
 
 namespace halfpipe::vulkan {
+
+struct Feature;
 
 constexpr uint32_t api_version = VK_MAKE_API_VERSION(0, 1, 1, VK_HEADER_VERSION);
 
 /// There is one, and it never changes: properties.cpp and formats.cpp describe it.
-struct PhysicalDevice : Dispatchable {};
+struct PhysicalDevice : Dispatchable {
+   const isa::GpuInfo& gpu = isa::gpu_info(gpu_from_environment());
+
+   /// The model's number in hexadecimal digits, such as 0x660.
+   uint32_t id() const;
+   bool has(const Feature& feature) const;
+   std::vector<VkExtensionProperties> extensions() const;
+};
 
 struct Instance : Dispatchable {
    PhysicalDevice physical_device;

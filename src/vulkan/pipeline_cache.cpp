@@ -1,24 +1,25 @@
 #include "vulkan/pipeline_cache.h"
 
+#include "vulkan/device.h"
 #include "vulkan/device_limits.h"
 
 namespace halfpipe::vulkan {
 namespace {
 
-std::string header()
+std::string header(const Device& device)
 {
    VkPipelineCacheHeaderVersionOne fields = {sizeof fields, VK_PIPELINE_CACHE_HEADER_VERSION_ONE,
-                                             vendor_id, device_id};
+                                             vendor_id, device.physical.id()};
    std::ranges::copy(build_digest(), fields.pipelineCacheUUID);
    return {reinterpret_cast<const char*>(&fields), sizeof fields};
 }
 
 } // namespace
 
-PipelineCache::PipelineCache(Device&, const VkPipelineCacheCreateInfo& info)
+PipelineCache::PipelineCache(Device& device, const VkPipelineCacheCreateInfo& info)
 {
    std::string_view data(static_cast<const char*>(info.pInitialData), info.initialDataSize);
-   if (!data.starts_with(header()))
+   if (!data.starts_with(header(device)))
       return;
    data.remove_prefix(sizeof(VkPipelineCacheHeaderVersionOne));
    while (const std::optional<EntryView> entry = first_entry(data)) {
@@ -46,7 +47,7 @@ std::map<Digest, std::string> PipelineCache::entries() const
    return entries_;
 }
 
-VkResult GetPipelineCacheData(VkDevice, VkPipelineCache cache, size_t* size, void* data)
+VkResult GetPipelineCacheData(VkDevice device, VkPipelineCache cache, size_t* size, void* data)
 {
    const size_t room = data ? *size : SIZE_MAX;
    *size = 0;
@@ -58,9 +59,9 @@ VkResult GetPipelineCacheData(VkDevice, VkPipelineCache cache, size_t* size, voi
       *size += bytes.size();
       return true;
    };
-   const bool whole = append(header()) && std::ranges::all_of(cache->entries(), [&](auto& entry) {
-                         return append(entry.second);
-                      });
+   const bool whole =
+      append(header(*device)) &&
+      std::ranges::all_of(cache->entries(), [&](auto& entry) { return append(entry.second); });
    return whole ? VK_SUCCESS : VK_INCOMPLETE;
 }
 

@@ -1,7 +1,8 @@
-// The physical device's name and limits: an Adreno 660's where they bind the compiler.
+// The physical device's name and limits: the simulated GPU's where they bind the compiler.
 
 #include "execution/device/stage_io.h"
 #include "halfpipe/version.h"
+#include "util/format.h"
 #include "vulkan/cache_entry.h"
 #include "vulkan/device_limits.h"
 #include "vulkan/instance.h"
@@ -27,7 +28,6 @@ constexpr VkPhysicalDeviceLimits limits = {
    .maxMemoryAllocationCount = 1 << 15,
    .maxSamplerAllocationCount = 1 << 16,
    .bufferImageGranularity = 1,
-   .maxBoundDescriptorSets = max_descriptor_sets,
    .maxPerStageDescriptorSamplers = max_descriptors,
    .maxPerStageDescriptorUniformBuffers = max_descriptors,
    .maxPerStageDescriptorStorageBuffers = max_descriptors,
@@ -108,15 +108,22 @@ constexpr VkPhysicalDeviceLimits limits = {
    .nonCoherentAtomSize = 1,
 };
 
-constexpr VkPhysicalDeviceSubgroupProperties subgroups = {
-   .subgroupSize = 128,
-   .supportedStages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT,
-   .supportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
-                          VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT |
-                          VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_CLUSTERED_BIT |
-                          VK_SUBGROUP_FEATURE_SHUFFLE_BIT |
-                          VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT,
-};
+VkPhysicalDeviceSubgroupProperties subgroups_of(const isa::GpuInfo& gpu)
+{
+   constexpr VkSubgroupFeatureFlags on_all =
+      VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
+   constexpr VkSubgroupFeatureFlags with_shuffles =
+      VK_SUBGROUP_FEATURE_QUAD_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
+      VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT |
+      VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT;
+   // Only a compute shader can find its place in a subgroup without getfiberid.
+   VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT;
+   if (gpu.has_getfiberid)
+      stages |= VK_SHADER_STAGE_FRAGMENT_BIT;
+   return {.subgroupSize = 2 * gpu.base_wave_size,
+           .supportedStages = stages,
+           .supportedOperations = on_all | (gpu.has_subgroup_shuffles ? with_shuffles : 0)};
+}
 
 /// The ALU rounds to nearest even and flushes denormals, and has no other mode.
 constexpr VkPhysicalDeviceFloatControlsProperties float_controls = {
@@ -163,16 +170,18 @@ void answer(void* chain, T value)
 
 } // namespace
 
-void GetPhysicalDeviceProperties(VkPhysicalDevice, VkPhysicalDeviceProperties* out)
+void GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties* out)
 {
    *out = {.apiVersion = api_version,
            .driverVersion = VK_MAKE_API_VERSION(0, HALFPIPE_VERSION_MAJOR, HALFPIPE_VERSION_MINOR,
                                                 HALFPIPE_VERSION_PATCH),
            .vendorID = vendor_id,
-           .deviceID = device_id,
+           .deviceID = device->id(),
            .deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU,
-           .deviceName = "halfpipe (simulated Adreno 660, not conformant)",
            .limits = limits};
+   fmt::format("halfpipe (simulated {}, not conformant)", device->gpu.product_name)
+      .copy(out->deviceName, sizeof out->deviceName - 1);
+   out->limits.maxBoundDescriptorSets = device->gpu.descriptor_tables - 1;
    std::ranges::copy(build_digest(), out->pipelineCacheUUID);
 }
 
@@ -180,10 +189,11 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice device, VkPhysicalDevicePrope
 {
    GetPhysicalDeviceProperties(device, &out->properties);
 
-   VkPhysicalDeviceIDProperties ids = {.deviceUUID = "halfpipe a660"};
+   VkPhysicalDeviceIDProperties ids{};
+   std::ranges::copy(fmt::format("halfpipe {}", device->gpu.name), ids.deviceUUID);
    std::ranges::copy(build_digest(), ids.driverUUID);
    answer(out, ids);
-   answer(out, subgroups);
+   answer(out, subgroups_of(device->gpu));
    answer(out, float_controls);
    answer(out, descriptor_indexing);
    answer<VkPhysicalDeviceMaintenance3Properties>(

@@ -1,5 +1,6 @@
 #include "vulkan/settings.h"
 
+#include "adreno/isa/gpu.h"
 #include "util/error.h"
 
 #include <algorithm>
@@ -61,9 +62,19 @@ std::string cache_folder()
 
 } // namespace
 
-Settings Settings::from_environment()
+Gpu gpu_from_environment()
 {
-   Settings settings = {.cache_folder = vulkan::cache_folder(),
+   const std::string name = variable("HALFPIPE_GPU");
+   const std::optional<Gpu> gpu = name.empty() ? Options().gpu : isa::gpu_named(name);
+   if (!gpu)
+      fail("HALFPIPE_GPU: {}", isa::unknown_gpu_message(name));
+   return *gpu;
+}
+
+Settings Settings::from_environment(Gpu gpu)
+{
+   Settings settings = {.options = {.gpu = gpu},
+                        .cache_folder = vulkan::cache_folder(),
                         .capture_folder = variable("HALFPIPE_CAPTURE")};
    if (const std::string limit = variable("HALFPIPE_STEP_LIMIT"); !limit.empty()) {
       const std::optional<uint64_t> steps = device::parse_step_limit(limit);

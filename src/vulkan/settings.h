@@ -18,7 +18,10 @@ struct Settings {
    std::string capture_folder; ///< Empty to capture nothing.
 
    /// Throws an Error that names a variable with a wrong value, and what it may be.
-   static Settings from_environment();
+   static Settings from_environment(Gpu gpu);
 };
+
+/// The GPU that the driver is to be. Throws an Error for an unknown name.
+Gpu gpu_from_environment();
 
 } // namespace halfpipe::vulkan

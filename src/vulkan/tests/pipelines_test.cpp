@@ -241,6 +241,30 @@ TEST_F(Pipelines, ExecutablesShowStatisticsIrAndAssembly)
    EXPECT_EQ(std::string(texts[1]).size(), 3u);
 }
 
+TEST_F(Pipelines, TheDriverCanBeAnyGpu)
+{
+   for (const auto& [name, product, sets, has_16bit_storage] :
+        {std::tuple("a618", "Adreno 618", 4U, false), std::tuple("a650", "Adreno 650", 4U, true),
+         std::tuple("A750", "Adreno 750", 7U, true),
+         std::tuple("x1-45", "Adreno X1-85", 7U, true)}) {
+      const Variable gpu("HALFPIPE_GPU", name);
+      Application application;
+      EXPECT_EQ(application.run_with(5), 5u);
+      EXPECT_FALSE(application.is_cached(6)) << "another GPU's code was used";
+
+      VkPhysicalDeviceProperties properties;
+      vkGetPhysicalDeviceProperties(application.physical_device, &properties);
+      EXPECT_PRED_FORMAT2(testing::IsSubstring, product, properties.deviceName);
+      EXPECT_EQ(properties.limits.maxBoundDescriptorSets, sets);
+
+      VkPhysicalDevice16BitStorageFeatures storage = {
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
+      VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &storage};
+      vkGetPhysicalDeviceFeatures2(application.physical_device, &features);
+      EXPECT_EQ(bool(storage.storageBuffer16BitAccess), has_16bit_storage);
+   }
+}
+
 TEST_F(Pipelines, DebugSwitchesPrint)
 {
    const Variable debug("HALFPIPE_DEBUG",
