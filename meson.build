@@ -23,6 +23,11 @@ add_project_arguments(
   language: 'cpp',
 )
 
+# With our assertions go the standard library's, such as the bounds of a vector.
+if get_option('b_ndebug') == 'false'
+  add_project_arguments('-D_GLIBCXX_ASSERTIONS', language: 'cpp')
+endif
+
 with = {}
 foreach part : ['tools', 'driver', 'tests', 'glslang', 'opencl']
   with += {part: get_option(part).disable_auto_if(meson.is_subproject()).allowed()}

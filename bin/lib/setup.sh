@@ -5,6 +5,7 @@
 
 # Objects of two compilers cannot share a folder.
 if in_conda; then build_folder=$root/build/conda; else build_folder=$root/build; fi
+checked_folder=$build_folder/checked
 
 # Shows the output of a command only if it fails or warns.
 quietly() {
@@ -69,6 +70,12 @@ set_up_tests() {
    fi
 }
 
+# Some environments, conda's among them, define NDEBUG for everybody.
+set_up_checked() {
+   [ -f "$build_folder/build.ninja" ] || CPPFLAGS="${CPPFLAGS-} -UNDEBUG" \
+      set_up "$command_needs$test_needs" -Dtests=enabled -Db_ndebug=false
+}
+
 # build_after SET_UP [TARGET...]
 build_after() (
    mkdir -p "$build_folder"
@@ -96,3 +103,10 @@ build() {
    install_test_packages
    build_after set_up_tests "$@"
 }
+
+# Builds everything with assertions on, in a folder of its own.
+build_checked() (
+   install_test_packages
+   build_folder=$checked_folder
+   build_after set_up_checked
+)

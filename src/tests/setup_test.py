@@ -73,7 +73,7 @@ class Setup(unittest.TestCase):
         self.assertNotRegex(self.calls(), "gtest|z3|mpfr|clang|validation|tests=enabled")
         self.call("bin/test")
         self.assertRegex(self.calls(), "apt-get install .*libgtest-dev")
-        self.assertIn("-Dtests=enabled --reconfigure", self.calls())
+        self.assertRegex(self.calls(), "meson setup -Dtests=enabled -Db_ndebug=false .*/checked ")
 
     def test_asks_before_sudo(self):
         self.provide(APT | BUILD_TOOLS)

@@ -1,4 +1,5 @@
 test('command', python, args: ['-B', files('command_test.py'), halfpipe], timeout: 120)
+test('builds', python, args: ['-B', files('builds_test.py'), halfpipe], timeout: 120)
 test('fuzz', python, args: ['-B', files('fuzz_test.py'), halfpipe], timeout: 300)
 test('report', python, args: ['-B', files('report_test.py'), halfpipe], timeout: 120)
 test('files', python, args: ['-B', files('files_test.py'), halfpipe], timeout: 120)

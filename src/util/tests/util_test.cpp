@@ -5,8 +5,20 @@
 
 #include <gtest/gtest.h>
 
+#include <vector>
+
 namespace halfpipe {
 namespace {
+
+#ifndef NDEBUG
+TEST(Assertions, GuardTheBoundsOfContainers)
+{
+   const SmallVector<int, 4> ours{1, 2};
+   const std::vector<int> standard{1, 2};
+   EXPECT_DEATH(static_cast<void>(ours[2]), "Assertion");
+   EXPECT_DEATH(static_cast<void>(standard[2]), "Assertion");
+}
+#endif
 
 TEST(Half, RoundsEveryGapInEveryMode)
 {
