@@ -177,9 +177,12 @@ void execute_move_from_fiber(Wave& wave, const Step& step)
       return wave.registers.fill(dst, 0, true);
 
    alignas(64) std::array<Lanes, 2> results;
-   Undefined undefined;
-   const uint32_t* result = fetch(wave, step.alu.sources[0], 0, results[1].data(), undefined);
-   undefined = undefined_result(step, {result, result, result}, {undefined}, wave.active());
+   const AluSource& source = step.alu.sources[0];
+   extract(results[1].data(), wave.registers.row(source.cell), source.cell.shift(), source,
+           wave.registers.lanes());
+   const uint32_t* result = results[1].data();
+   const Undefined undefined = undefined_result(
+      step, {result, result, result}, {wave.registers.undefined(source.cell)}, wave.active());
    for (unsigned i = 0; i < step.alu.kernels.size(); ++i) {
       step.alu.kernels[i](results[i % 2].data(), result, nullptr, nullptr, wave.registers.lanes());
       result = results[i % 2].data();

@@ -133,9 +133,10 @@ void Hazards::record_write(Access write, const Timing& timing)
 void Hazards::advance(const Timing& timing)
 {
    now_ += timing.slots;
+   const int32_t oldest = now_ - timing.delays.longest;
    Delayed* kept = delayed_.begin();
    for (const Delayed& result : delayed_) {
-      if (now_ - result.cycle <= timing.delays.longest)
+      if (result.cycle >= oldest)
          *kept++ = result;
    }
    delayed_.resize(kept - delayed_.begin());
