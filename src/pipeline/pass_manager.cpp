@@ -19,8 +19,8 @@ using nir::Pass;
 /// A bit for each shader of the unit.
 using Stages = uint32_t;
 
-/// What to do with a pass that comes too late. The table skips it, and so takes up IR from text
-/// where that left off. A user who names the pass is told.
+/// What to do with a pass whose contract says that it comes too late. The table skips it, so that a
+/// compile can resume from IR text that is partly lowered. A user who names the pass gets an error.
 enum class TooLate : uint8_t { Skip, Refuse };
 
 class PassManager {
@@ -52,7 +52,7 @@ private:
       return stages;
    }
 
-   /// Every round is gone through, even with no stage left, so that the steps keep their numbers.
+   /// Every round is gone through, even with no stage left, so a step's number is always the same.
    void run_group(const Entry& group, Stages stages)
    {
       for (unsigned round = 0; round < group.rounds; ++round)
@@ -75,7 +75,7 @@ private:
       });
    }
 
-   /// One step of schedule(). Returns the stages that it changed.
+   /// Runs one pass, a step for Controls::stop_after. Returns the stages that it changed.
    Stages step(const Pass& pass, Stages stages)
    {
       if (steps_++ >= controls_.stop_after)

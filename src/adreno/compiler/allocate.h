@@ -2,7 +2,7 @@
 //
 // A program's *footprint* is the number of vec4s of registers that it uses. A smaller footprint
 // lets a core hold more waves, but only in steps. A *budget* is the largest footprint of one step,
-// so the registers below it cost nothing, and the scheduler may spend them all on hiding latency.
+// so the registers below it cost nothing, and the scheduler spends them on hiding latency.
 //
 // On the a660, a vertex shader runs 16 waves up to 8 vec4s, 14 waves with 9, and 12 with 10. If its
 // minimum-pressure order needs 6 vec4s, then:
@@ -13,7 +13,8 @@
 //  3. assign.h gives the values their registers. That can fail although the pressure fits, because
 //     vectors need consecutive registers and no live range is ever split. The shader is then
 //     scheduled again with more units left free, and after that for the next budget.
-//  4. Only when the largest budget fails does the shader spill, and start again from step 1.
+//  4. Only when the largest budget fails does the shader spill. That must come before coalescing,
+//     so the function is selected afresh, spilled and coalesced, and then starts again from step 1.
 
 #pragma once
 

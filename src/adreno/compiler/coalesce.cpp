@@ -5,18 +5,22 @@
 // needs the same register as its sources. The pass meets each constraint by putting the values into
 // one web (webs.h). If a value cannot join the web, a copy of it does.
 //
-// Here u cannot be followed both by v and by w, so the second sample gets a copy:
+// Here v and w are live together, so only one can have the register after u. The second sample
+// gets a copy of u:
 //
 //    a = sam (u v)                 a  = sam (u v)          web 0:  u   v
 //    b = sam (u w)        ->       u' = mov u              web 1:  u'  w
 //                                  b  = sam (u' w)
 //
-// Here the old i is still live when j is defined, so the two cannot share a register:
+// In this loop i is still live when its next value j is defined, so they cannot share a register:
 //
 //    i = phi(0, j)                 i  = phi(0, j')         web 0:  i, j'
 //    j = add i 1          ->       j  = add i 1
 //    stg i                         stg i
 //                                  j' = mov j
+//
+// The pass is greedy, and never undoes a merge. It takes the vectors first, in program order, and
+// then the phis.
 //
 // Afterwards every vector lies in order in one web, and every phi shares a virtual register with
 // its sources. Values that share one are never live at the same time. This is conventional SSA
@@ -185,7 +189,7 @@ void Coalescer::coalesce_vector(Vector& vector, BlockId block, uint32_t point,
    mark_reads();
 }
 
-/// The instruction overwrites a tied source with its results, so it always gets a copy.
+/// A *tied* source lies in the registers of the results, which overwrite it. So it gets a copy.
 void Coalescer::copy_tied_source(Vector& vector, Location first, BlockId block, uint32_t point)
 {
    for (int i = 0; i < std::ssize(vector); ++i) {

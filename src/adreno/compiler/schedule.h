@@ -8,9 +8,9 @@
 //    (3 nops)                   q = add y 1
 //    q = add y 1
 //
-// Each block goes through the list scheduler, and no instruction leaves its block. This class adds
-// what spans blocks and attempts. It carries the delays of a block's last results into the blocks
-// that follow. It also remembers each block's order, since the allocator asks for several limits.
+// Each block goes through the list scheduler, and no instruction leaves its block. This class
+// carries the delays of a block's last results into the blocks that follow. It also remembers each
+// block's order, since the allocator asks for schedules under several limits on pressure.
 //
 // The timing only guides the order. hazards.cpp adds the real nops and flags, so a wrong estimate
 // here can cost cycles but cannot make the code wrong.

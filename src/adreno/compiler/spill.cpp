@@ -13,6 +13,9 @@
 //                             a' = ldp
 //    e = add a d              e = add a' d
 //
+// A value that only later blocks use counts as furthest away. Of several such, the one with the
+// fewest uses goes first.
+//
 // The invariant between blocks is that a value is either in a register at every boundary that it
 // crosses, or in memory at every one. So no edge needs code to reconcile its two ends, and no new
 // phi is needed. That takes two sweeps. The first changes nothing, and only finds the values that
@@ -30,8 +33,7 @@ namespace halfpipe::adreno {
 namespace {
 
 constexpr uint32_t never = UINT32_MAX;
-/// The next use of a value that only later blocks use is this, less its weight. So of those values,
-/// the one with the fewest uses is evicted first.
+/// The next use of a value that only later blocks use is this, less its weight.
 constexpr uint32_t later_block = never - 1;
 constexpr uint32_t max_weight = 1U << 24;
 /// Each enclosing loop multiplies the weight of a use by 2 to this power, up to a depth.
@@ -258,7 +260,7 @@ void Spiller::visit_instr(InstrId id, uint32_t position)
 {
    const ValueList uses(f_.uses(f_[id]));
    const ValueList defs(f_.defs(f_[id]));
-   // So many values include a vector, and coalescing may have to copy each value of that.
+   // With more values than sources, some source is a vector. Coalescing may copy all its values.
    const bool may_be_copied = uses.size() > Instr::max_sources;
    int wanted = 0;
    for (const Value value : uses)

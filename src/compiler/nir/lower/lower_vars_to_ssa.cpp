@@ -13,7 +13,7 @@
 // computed.
 //
 // Each scalar is decided on its own. An indexed array in a struct stays in memory, while the other
-// members are promoted.
+// members are promoted. A load from a constant variable at a constant index becomes its value too.
 
 #include "compiler/nir/lower/lower.h"
 #include "compiler/nir/lower/slot_values.h"

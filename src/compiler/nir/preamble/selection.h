@@ -10,10 +10,10 @@
 //    e = fmul c, 3.0        work 1 + 1/2
 //
 // Its *saving* is its work less the cost of reading the slot, weighted by how often its block runs.
-// Values get slots in the order of their saving for each slot.
+// Values get slots in falling order of saving per slot; a half may need two.
 //
 // A stored value may turn out to be unused, because all its users are stored too. Here that happens
-// to c, once d and e have slots. It then gives up its slot, and a further round hands that on.
+// to c, once d and e have slots. It then gives up its slot, and a further round fills it again.
 
 #pragma once
 

@@ -1,3 +1,15 @@
+// Builds the graph in three walks. The first gives a node to each instruction that could narrow,
+// and charges it the gain that it forgoes if it stays wide. The second lists the uses of each
+// value. The third charges for conversions.
+//
+// One conversion serves all the uses of a value, so an edge for each use would count it too often.
+// Two more nodes stand for the uses instead. `any_narrow` is narrow if any use is, and `all_narrow`
+// only if all are:
+//
+//    uses ==> any_narrow --narrowing--> definition --widening--> all_narrow ==> uses
+//
+// The double arrows are constraints. Each single arrow costs a conversion if it is cut.
+
 #include "compiler/nir/precision/choose_widths.h"
 
 #include "compiler/nir/analysis/frequency.h"
@@ -21,7 +33,7 @@ constexpr Cost conversion_cost = 32;
 constexpr Cost arithmetic_gain = 16;
 /// For a value that takes half the registers where they are scarce.
 constexpr Cost register_gain = 8;
-/// Breaks ties in favour of 32 bits.
+/// Breaks ties in favour of 32 bits. Left to itself, the cut would favour 16.
 constexpr Cost rounding_cost = 1;
 /// A conversion that folds into its definition takes no instruction. It still has a cost, so that
 /// one operation between two such conversions stays wide: it would lose precision for little gain.

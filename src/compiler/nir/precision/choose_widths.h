@@ -7,7 +7,8 @@
 //
 // An operation that stays wide costs the gain that it forgoes. A value costs one conversion if its
 // definition and its uses do not all have the same width, however many uses it has. That is cheaper
-// where the definition can write the other width itself. What would be wrong is a constraint.
+// where the definition can write the other width itself. Choices that would give a wrong result are
+// forbidden by constraints.
 //
 // Take three relaxed multiplies in a fragment shader, between a 32-bit x and a 32-bit use of c.
 // Costs are in conversions:

@@ -5,10 +5,10 @@
 // a *supply* if it is positive, and a *demand* if it is negative. For each node with a demand, a
 // breadth-first search goes backwards to the nearest supply, and flow is sent along that path.
 //
-// Nearly every operation has a supply, so a search that succeeds is short. A search that fails has
-// found nodes that can reach the sink and that no supply can reach. No later flow passes through
-// them, so they are labelled wide at once, and never searched again. The total time is close to
-// linear.
+// An operation that gains from 16 bits has a supply. Most do, so a search that succeeds is short. A
+// search that fails has found nodes that can reach the sink and that no supply can reach. No later
+// flow passes through them, so they are labelled wide at once, and never searched again. The total
+// time is close to linear.
 
 #include "compiler/nir/precision/min_cut.h"
 
