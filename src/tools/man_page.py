@@ -4,8 +4,10 @@ import re
 import subprocess
 import sys
 
-# Help text starts in this column, or in it on the next line if the name reaches that far.
-HELP_COLUMN = 30
+# A name, and then its help. That starts in column 30, on the next line if the name reaches so far.
+# Newer versions of CLI11 indent the name further, and wrap the help.
+ENTRY = re.compile(r"^ {2,10}(?=\S)(.+?)(?:\n {30}|(?<=^.{29}) (?=[a-z]|[A-Z][^A-Z]))"
+                   r"(.*(?:\n {30}.*)*)", re.MULTILINE)
 
 DESCRIPTION = """\
 .SH DESCRIPTION
@@ -34,11 +36,8 @@ def roff(text: str) -> str:
 
 def entries(help_text: str) -> list[tuple[str, str]]:
     """The name and the help of each argument, flag or command."""
-    found = []
-    for first, second in re.findall(r"^  (\S.*)(?:\n {4,}(\S.*))?", help_text, re.MULTILINE):
-        split = len(first) if second else HELP_COLUMN - 2
-        found.append((first[:split].strip(), second or first[split:]))
-    return found
+    return [(" ".join(name.split()).replace(", ", ","), " ".join(text.split()))
+            for name, text in ENTRY.findall(help_text)]
 
 
 def flag_list(help_text: str) -> str:
@@ -47,12 +46,12 @@ def flag_list(help_text: str) -> str:
 
 
 def command_section(name: str) -> str:
-    summary, usage, flags = ask(name, "--help").split("\n", 2)
+    summary, usage, flags = re.split(r"\n+", ask(name, "--help"), maxsplit=2)
     return f".SS {roff(usage.removeprefix('Usage: '))}\n{roff(summary)}.\n{flag_list(flags)}"
 
 
 def main() -> None:
-    flags, commands = ask("--help").split("Subcommands:")
+    flags, commands = re.split("(?i)subcommands:", ask("--help"))
     print(f'.TH HALFPIPE 1 "" "{ask("--version")}"',
           ".SH NAME\nhalfpipe \\- a shader compiler for mobile GPUs",
           ".SH SYNOPSIS\n.B halfpipe\n.I command\n.RI [ arguments ]",

@@ -17,9 +17,10 @@ class ManPage(CommandTest):
         self.assertIn("disasm", commands)
         self.assertEqual([section.split()[0] for section in sections], commands)
         for command, section in zip(commands, sections):
-            flags = self.output(command, "--help").split("Options:")[1]
+            flags = re.split("(?i)options:", self.output(command, "--help"))[1]
+            flags = re.sub(r", +--", ",--", flags)
             self.assertEqual(re.findall(r"^\.B (-\S+)", section, re.MULTILINE),
-                             re.findall(r"^  (-\S+)", flags, re.MULTILINE))
+                             re.findall(r"^ {2,10}(-\S+)", flags, re.MULTILINE))
             for word in flags.split():
                 self.assertIn(word, section)
 
