@@ -25,6 +25,10 @@ class RandomShaders(CommandTest):
         for seed in (807885, 811898, 2015838):
             self.agree(seed, 1)
 
+    def test_unrolling_leaves_a_block_that_nothing_reaches(self):
+        for seed in (2001837, 2022456):
+            self.agree(seed, 1)
+
     def test_a630(self):
         self.agree(2000, 200, "--gpu", "a630")
 

@@ -176,6 +176,12 @@ bool unroll_innermost_loops(Shader& shader)
    Unroller unroller(shader);
    for (const Plan& plan : plans)
       unroller.unroll(plan, nesting.blocks(plan.loop));
+
+   // A break whose condition is false in every copy is gone, and it may have been the only way to
+   // the block after its construct.
+   const std::vector<BlockId> order = blocks_of(shader, shader.entry_point);
+   for (const BlockId block : std::span(order).subspan(1))
+      prune_if_unreachable(shader, block);
    return true;
 }
 
