@@ -81,7 +81,7 @@ void print(const CompiledPipeline& code, const Settings& settings, const std::st
       if (settings.options.keep_ir != KeepIr::None)
          text += program.ir;
       if (settings.print_assembly)
-         text += isa::listing(name, program, isa::hardware_info(code.gpu).generation);
+         text += isa::listing(name, program, isa::gpu_info(code.gpu).generation);
       if (settings.print_statistics)
          text += isa::shader_db_line(name, program) + '\n';
    }

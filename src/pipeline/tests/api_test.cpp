@@ -29,7 +29,8 @@ TEST(Layout, DescriptorsFollowTheirBindingsAndDynamicOnesShareATable)
    const std::vector<DescriptorSlot> slots = place_descriptors({{{1, 0, DynamicStorageBuffer},
                                                                  {0, 9, UniformBuffer},
                                                                  {0, 3, CombinedImageSampler, 3},
-                                                                 {0, 5, DynamicUniformBuffer, 2}}});
+                                                                 {0, 5, DynamicUniformBuffer, 2}}},
+                                                               Gpu::A660);
    std::vector<std::array<uint32_t, 4>> places;
    places.reserve(slots.size());
    for (const DescriptorSlot& slot : slots)

@@ -202,10 +202,11 @@ void try_an_order(const Pipeline& pipeline, const Expectation& expected, Fidelit
    for (int step = 0; step < 200; ++step) {
       order.push_back(names[random() % names.size()]);
       try {
-         if (!try_pass(unit, order.back()))
+         if (!try_pass(unit, order.back())) {
             order.pop_back();
-         else if (fidelity == Fidelity::Exact)
+         } else if (fidelity == Fidelity::Exact) {
             ASSERT_EQ(expected.difference(unit), "") << fmt::format("{}", fmt::join(order, ","));
+         }
       } catch (const Error& error) {
          FAIL() << fmt::format("{}: {}", fmt::join(order, ","), error.what());
       }
