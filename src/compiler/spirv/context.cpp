@@ -56,6 +56,8 @@ Context::Context(const Module& module, nir::Shader& shader, Builder::Style style
    : module(module), shader(shader), style(style), specialization(specialization),
      operands_(module.num_slots()), code_(shader, style), folder_(shader)
 {
+   // A constant has no block in which a division could wait for approximate_alu.
+   folder_.rule_context.phase = nir::rules::Phase::Approximate;
 }
 
 void Context::begin(Instruction instruction)
