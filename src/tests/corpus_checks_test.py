@@ -70,7 +70,8 @@ class CorpusChecks(unittest.TestCase):
                          (0, "1 passed, 0 failed") if passes else (1, "0 passed, 1 failed"), output)
 
     def test_encodings(self):
-        self.write("adreno/encodings.tsv", "a\ta\nb\tb\n")
+        self.write("adreno/encodings.tsv", "")
+        self.write("adreno/encodings-a7xx.tsv", "a\ta\nb\tb\n")
         for passes, stdout in ((True, "a\nb\n"), (False, "a\nc\n"), (False, "a\n")):
             self.expect(passes, "encodings", stdout=stdout)
 
@@ -79,6 +80,7 @@ class CorpusChecks(unittest.TestCase):
             {"code": ["1" + "0" * 15], "disassembly": ["(sy)ldg.u32"], "launch": {}}))
         for passes, verdicts in ((True, ["pass"]), (False, ["skip"]), (False, [])):
             self.expect(passes, "turnip_programs", verdicts=verdicts)
+        self.expect(False, "turnip_programs", verdicts=["fail"], status=1)
         name = "turnip_programs_without_sy"
         self.expect(True, name, verdicts=["fail"], reason="reads r0.x without (sy)")
         self.expect(False, name, verdicts=["fail"], reason="a wrong result")

@@ -50,6 +50,7 @@ def turnip_programs(context: Context) -> str:
     folders = [context.material / "adreno" / folder for folder in PROGRAM_FOLDERS]
     batch = context.run("--known-failures", KNOWN_FAILURES, *folders)
     require_success(batch.process)
+    require_none(batch.other_than("pass", "fail"))
     if len(batch.results) != (files := len(launch_files(context))):
         raise Failure(f"{len(batch.results)} of {files} launch files ran")
     return batch.tally()

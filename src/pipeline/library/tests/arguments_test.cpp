@@ -117,7 +117,7 @@ TEST_F(CArguments, NamesAndConstantsArrive)
 
 TEST_F(CArguments, UnknownEnumeratorsAreRefused)
 {
-   EXPECT_EQ(refusal(options.gpu, 3), "there is no GPU with the number 3");
+   EXPECT_EQ(refusal(options.gpu, 9), "there is no GPU with the number 9");
    EXPECT_EQ(refusal(options.keep_ir, 3), "there is no choice of IR to keep with the number 3");
    EXPECT_EQ(refusal(stage.stage, 255), "there is no stage with the number 255");
    EXPECT_EQ(refusal(binding.type, 11), "there is no descriptor type with the number 11");
