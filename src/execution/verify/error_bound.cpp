@@ -8,9 +8,7 @@
 namespace halfpipe::verify {
 namespace {
 
-/// Where a real rounding error crosses a discontinuity, about one noisy run in three crosses it
-/// too. The chance that all these runs miss it is below 10^-11.
-constexpr unsigned max_runs = 64;
+constexpr unsigned max_runs = Noise::random_runs + Noise::truncating_runs;
 /// An output may move this many times as far as noise has moved it.
 constexpr double margin = 2;
 

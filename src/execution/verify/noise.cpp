@@ -159,12 +159,15 @@ bool may_have_noise(const Shader& shader, const Instr& instr)
 Noise::Noise(unsigned run)
    : random_(run), bias_(run % 2   ? Bias::None
                          : run % 4 ? Bias::Downward
-                                   : Bias::TowardZero)
+                                   : Bias::TowardZero),
+     only_truncates_(run >= random_runs)
 {
 }
 
 double Noise::scaled(double x, double relative_error)
 {
+   if (only_truncates_)
+      return x;
    const double share = bias_ == Bias::None ? random_.real(-1, 1) : random_.real(-1, -0.5);
    return x + share * relative_error * (bias_ == Bias::Downward ? std::fabs(x) : x);
 }
@@ -181,6 +184,8 @@ Noise::Result Noise::as_relaxed_float(uint64_t bits)
       const bool flushes = bias_ == Bias::TowardZero || random_.chance(30);
       return float_bits(flushes ? std::copysign(0.0, x) : x * random_.real(0, 4), 32);
    }
+   if (only_truncates_)
+      return truncates_ ? bits & ~lost_bits : bits;
    return bits & lost_bits ? float_bits(scaled(x, half_error), 32) : bits;
 }
 
@@ -322,6 +327,7 @@ void Noise::add_to_load(const Execution& execution)
 void Noise::add_to(const Execution& execution)
 {
    mode_ = execution.shader().options.target.float_mode;
+   truncates_ = only_truncates_ && random_.chance(50);
    if (execution.shader()[execution.value()].is_alu())
       add_to_alu(execution);
    else

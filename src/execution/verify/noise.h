@@ -30,7 +30,15 @@ bool may_have_noise(const nir::Shader& shader, const nir::Instr& instr);
 
 class Noise {
 public:
-   /// `run` seeds the random numbers, and picks the bias.
+   /// Where a real rounding error crosses a discontinuity, about one run with random errors in
+   /// three crosses it too. The chance that all of these miss it is below 10^-11.
+   static constexpr unsigned random_runs = 64;
+   /// Real rounding can make the values of a quad equal, and so a derivative zero, which random
+   /// errors never do. So in these later runs, some relaxed instructions really truncate to halves,
+   /// and the rest are exact.
+   static constexpr unsigned truncating_runs = 32;
+
+   /// `run` seeds the random numbers, and picks the kind of error.
    explicit Noise(unsigned run);
 
    /// Changes the results of the active invocations.
@@ -56,6 +64,8 @@ private:
 
    Random random_;
    Bias bias_;
+   bool only_truncates_;
+   bool truncates_ = false; ///< Whether the current instruction does, in such a run.
    nir::FloatMode mode_;
 };
 

@@ -21,8 +21,9 @@ class RandomShaders(CommandTest):
 
     def test_past_false_alarms(self):
         # The sign of a w of zero; a torn value left in the padding of a sample's source, and one
-        # beside the value that a repeated instruction computes.
-        for seed in (807885, 811898, 2015838):
+        # beside the value that a repeated instruction computes; a level of detail that drops where
+        # narrowing makes the coordinates of a quad equal.
+        for seed in (807885, 811898, 2015838, 2028844):
             self.agree(seed, 1)
 
     def test_unrolling_leaves_a_block_that_nothing_reaches(self):
