@@ -15,7 +15,7 @@ inline void add_time(std::vector<PassTime>& times, std::string_view name, double
 
 /// Returns what `step` returns. Unless `times` is null, the time that it took goes under `name`.
 template <typename Step>
-auto timed(std::vector<PassTime>* times, std::string_view name, Step step)
+auto timed(std::vector<PassTime>* times, std::string_view name, const Step& step)
 {
    if (!times)
       return step();

@@ -132,8 +132,8 @@ std::vector<Alias> aliases_before(std::span<const Step> steps, size_t user)
    std::vector<Alias> aliases;
    if (isa::category(steps[user].in.opcode) != 5)
       return aliases;
-   for (size_t i = user; i-- && steps[i].in.opcode == alias_tex;)
-      aliases.push_back({steps[i].in.dst, steps[i].in.src[0]});
+   for (size_t i = user; i > 0 && steps[i - 1].in.opcode == alias_tex; --i)
+      aliases.push_back({steps[i - 1].in.dst, steps[i - 1].in.src[0]});
    return aliases;
 }
 
