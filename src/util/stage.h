@@ -20,9 +20,9 @@ constexpr std::array all_stages = {Stage::Vertex, Stage::Fragment, Stage::Comput
 constexpr size_t pipeline_order(Stage stage)
 {
    size_t order = 0;
-   while (order < all_stages.size() && all_stages[order] != stage)
+   while (order + 1 < all_stages.size() && all_stages[order] != stage)
       ++order;
-   assert(order < all_stages.size());
+   assert(all_stages[order] == stage);
    return order;
 }
 
