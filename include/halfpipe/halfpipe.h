@@ -87,6 +87,16 @@ typedef struct halfpipe_binding {
    uint32_t count;
 } halfpipe_binding;
 
+/// Where a driver that lays out its own tables keeps a binding. The fields are those of
+/// halfpipe_descriptor_slot.
+typedef struct halfpipe_descriptor_place {
+   uint32_t set;
+   uint32_t binding;
+   uint32_t table;
+   uint32_t first;
+   uint32_t stride;
+} halfpipe_descriptor_place;
+
 typedef struct halfpipe_layout {
    const halfpipe_binding* bindings;
    size_t num_bindings;
@@ -115,6 +125,13 @@ typedef struct halfpipe_pipeline {
    bool multiview;
    bool sample_shading; ///< The fragment shader runs once a sample, whether or not it asks to.
    bool dispatch_base;  ///< Dispatches may start at a workgroup other than 0.
+
+   /// One for each binding of the layout, or none to let the compiler place them all.
+   const halfpipe_descriptor_place* places;
+   size_t num_places;
+   /// A bit for each set whose descriptors may change after a draw is recorded. The driver cannot
+   /// load constants from the uniform buffers of such a set, so the preamble does.
+   uint8_t update_after_bind_sets;
 } halfpipe_pipeline;
 
 enum halfpipe_keep_ir {
@@ -330,6 +347,31 @@ typedef struct halfpipe_statistics {
 /// How many fibers of each partly covered quad must run as helpers.
 enum halfpipe_helpers { HALFPIPE_HELPERS_NONE, HALFPIPE_HELPERS_COARSE, HALFPIPE_HELPERS_ALL };
 
+/// What a fragment shader promises of the depth that it writes, next to the interpolated one.
+enum halfpipe_depth_layout {
+   HALFPIPE_DEPTH_ANY,
+   HALFPIPE_DEPTH_GREATER,
+   HALFPIPE_DEPTH_LESS,
+   HALFPIPE_DEPTH_UNCHANGED
+};
+
+/// The kinds of descriptor that a program takes from the bindless tables.
+typedef struct halfpipe_bindless_kinds {
+   bool textures;
+   bool samplers;
+   bool storage; ///< Storage buffers and storage images.
+   bool uniform_buffers;
+} halfpipe_bindless_kinds;
+
+/// The switches of the GPU that the code was compiled for. The driver sets each as it stands here.
+typedef struct halfpipe_hardware_modes {
+   /// A half float operand converts a 32-bit constant, and does not take its low 16 bits.
+   bool constant_demotion;
+   bool merged_registers; ///< Two half registers share a full one.
+   bool isam_gl_mode;     ///< `isam` addresses texels as OpenGL and Vulkan do.
+   bool instance_id_includes_first;
+} halfpipe_hardware_modes;
+
 /// One executable. `num_x` counts the elements of `x`.
 typedef struct halfpipe_program {
    uint8_t gpu;          ///< A halfpipe_gpu.
@@ -389,6 +431,18 @@ typedef struct halfpipe_program {
    /// The colour components that `alias.rt` gives, at bit 4 * attachment + component. They are in
    /// the mask of their output, but their registers are not read. Only on the a750.
    uint32_t aliased_colors;
+
+   halfpipe_hardware_modes modes;
+   halfpipe_bindless_kinds bindless;
+   /// Private memory may be laid out by wave, since every access moves one component. A layout by
+   /// fiber is always right.
+   bool private_by_wave;
+   uint32_t read_slots[4];  ///< The varying slots that are read, as in `flat_slots`.
+   uint8_t frag_coord_mask; ///< A bit for each of x, y, z and w that is preloaded.
+   /// How many registers the system values of a fragment program take, as a 7xx counts them.
+   uint8_t system_value_registers;
+   bool dual_source_blend; ///< Colour 1 is the second source for attachment 0.
+   uint8_t depth_layout;   ///< A halfpipe_depth_layout.
 } halfpipe_program;
 
 typedef struct halfpipe_diagnostic {

@@ -47,9 +47,20 @@ struct DescriptorBinding {
    uint32_t count = 1;
 };
 
+/// Where a driver that lays out its own tables keeps a binding. The fields are DescriptorSlot's.
+struct DescriptorPlace {
+   uint32_t set = 0;
+   uint32_t binding = 0;
+   uint32_t table = 0;
+   uint32_t first = 0;
+   uint32_t stride = 1;
+};
+
 struct PipelineLayout {
    std::vector<DescriptorBinding> bindings;
    uint32_t push_constant_bytes = 0;
+   /// One for each binding, or none to let the compiler place them all.
+   std::vector<DescriptorPlace> places;
 };
 
 enum class Conventions : uint8_t {
@@ -76,6 +87,9 @@ struct PipelineKey {
    bool broadcast_color = false;
    /// A bit for each vertex output location that is clamped to [0, 1], as gl_FrontColor is.
    uint32_t clamped_outputs = 0;
+   /// A bit for each set whose descriptors may change after a draw is recorded. The driver cannot
+   /// load constants from the uniform buffers of such a set, so the preamble does.
+   uint8_t update_after_bind_sets = 0;
 
    friend bool operator==(const PipelineKey&, const PipelineKey&) = default;
 };

@@ -1,4 +1,4 @@
-// What the compiler hands back: machine code, the launch state that an a6xx must be told, and what
+// What the compiler hands back: machine code, the launch state that the GPU must be told, and what
 // the driver must load into the constant file.
 
 #pragma once
@@ -175,6 +175,26 @@ struct RegisterArray {
    uint8_t length = 0;
 };
 
+/// What a fragment shader promises of the depth that it writes, next to the interpolated one.
+enum class DepthLayout : uint8_t { Any, Greater, Less, Unchanged };
+
+/// The kinds of descriptor that a program takes from the bindless tables.
+struct BindlessKinds {
+   bool textures = false;
+   bool samplers = false;
+   bool storage = false; ///< Storage buffers and storage images.
+   bool uniform_buffers = false;
+};
+
+/// The switches of the GPU that the code was compiled for. The driver sets each as it stands here.
+struct HardwareModes {
+   /// A half float operand converts a 32-bit constant, and does not take its low 16 bits.
+   bool constant_demotion = true;
+   bool merged_registers = true; ///< Two half registers share a full one.
+   bool isam_gl_mode = true;     ///< `isam` addresses texels as OpenGL and Vulkan do.
+   bool instance_id_includes_first = false;
+};
+
 /// One executable.
 struct Program {
    /// How many fibers of each partly covered quad must run as helpers.
@@ -225,6 +245,18 @@ struct Program {
    /// The colour components that `alias.rt` gives, at bit 4 * attachment + component. They are in
    /// the mask of their Output, but their registers are not read. Only on the a750.
    uint32_t aliased_colors = 0;
+
+   HardwareModes modes;
+   BindlessKinds bindless;
+   /// Private memory may be laid out by wave, since every access moves one component. A layout by
+   /// fiber is always right.
+   bool private_by_wave = false;
+   std::bitset<128> read_slots; ///< The varying slots that the code and the prefetches read.
+   uint8_t frag_coord_mask = 0; ///< A bit for each of x, y, z and w that is preloaded.
+   /// How many registers the system values of a fragment program take, as a 7xx counts them.
+   uint8_t system_value_registers = 0;
+   bool dual_source_blend = false; ///< Colour 1 is the second source for attachment 0.
+   DepthLayout depth_layout = DepthLayout::Any;
 };
 
 struct CompiledPipeline {

@@ -57,6 +57,7 @@ nir::Target target(Gpu gpu)
    return {.name = info.product_name,
            .float_mode = float_mode,
            .has_16bit_storage = info.has_16bit_storage,
+           .has_64bit_atomics = info.has_64bit_atomics,
            .has_subgroups = info.has_subgroup_shuffles,
            .limits = limits,
            .costs = costs,

@@ -105,6 +105,9 @@ enum class Barycentric : uint8_t {
    LinearSample,
 };
 
+/// What a fragment shader promises of the depth that it writes, next to the interpolated one.
+enum class DepthLayout : uint8_t { Any, Greater, Less, Unchanged };
+
 /// What an input or an output is. Of the built-ins, only the distances can be inputs.
 enum class OutputKind : uint8_t {
    Generic, ///< An attribute, a varying or a colour, by its location.

@@ -95,6 +95,8 @@ struct ShaderInfo {
    bool full_quads = false;
    bool origin_upper_left = true;
    bool pixel_center_integer = false;
+   bool dual_source_blend = false; ///< Colour output 1 is the second source for attachment 0.
+   DepthLayout depth_layout = DepthLayout::Any;
    /// The highest that note_precision_class has seen. The late rules hide it.
    PrecisionClass precision_class = PrecisionClass::Full;
 

@@ -75,7 +75,8 @@ struct Target {
    const char* name = "GPU"; ///< As messages say it, after "the".
    FloatMode float_mode;
    bool has_16bit_storage = true;
-   bool has_subgroups = true; ///< Beyond elect, votes, ballots and broadcasts.
+   bool has_64bit_atomics = true; ///< On storage buffers and global memory.
+   bool has_subgroups = true;     ///< Beyond elect, votes, ballots and broadcasts.
    Limits limits;
    Costs costs;
    /// The common rules, followed by the target's own.

@@ -82,9 +82,8 @@ void fill(halfpipe_result& result, CompiledPipeline from)
 
 void fill(halfpipe_result& result, const PipelineLayout& layout)
 {
-   const auto& [bindings, push_constant_bytes] = layout;
-   result.layout = {ToC(result.arena).copy_of<halfpipe_binding>(bindings), bindings.size(),
-                    push_constant_bytes};
+   result.layout = {ToC(result.arena).copy_of<halfpipe_binding>(layout.bindings),
+                    layout.bindings.size(), layout.push_constant_bytes};
 }
 
 void fill(halfpipe_result& result, Bytes bytes)

@@ -25,7 +25,7 @@ C_NAMES = {
 # The fields of a C struct that its C++ counterpart does not have.
 C_ONLY_FIELDS = {
     "Options": {"struct_size"},
-    "PipelineKey": {"struct_size", "stages", "num_stages", "layout"},
+    "PipelineKey": {"struct_size", "stages", "num_stages", "layout", "places", "num_places"},
     "Program": {"gpu"},
 }
 

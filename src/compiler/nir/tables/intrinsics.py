@@ -142,6 +142,10 @@ for space, address, mode in (("ssbo", "descriptor offset", "Ssbo"),
     if space != "scratch":
         intrinsic(f"{space}_atomic", address + " data compare", "base atomic", "scalar",
                   "Divergent", reads=mode, writes=mode)
+    if space in ("ssbo", "global"):
+        # A 64-bit exchange or compare-exchange, once 64-bit integers are pairs of words.
+        intrinsic(f"{space}_atomic_pair", address + " data_low data_high compare_low compare_high",
+                  "base atomic", "2x32", "Divergent", reads=mode, writes=mode)
 # Shader::arrays stay in registers. The index and the base count elements.
 intrinsic("load_array", "index", "array base", "scalar", "Divergent", reads="Function")
 intrinsic("store_array", "index value", "array base", writes="Function")

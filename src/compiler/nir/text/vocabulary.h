@@ -44,6 +44,7 @@ HALFPIPE_WORDS(ConversionRounding, "undefined", "nearest_even", "toward_zero", "
 HALFPIPE_WORDS(Rounding, "nearest_even", "toward_zero", "up", "down")
 HALFPIPE_WORDS(Barycentric, "persp_pixel", "persp_centroid", "persp_sample", "linear_pixel",
                "linear_centroid", "linear_sample")
+HALFPIPE_WORDS(DepthLayout, "any", "greater", "less", "unchanged")
 HALFPIPE_WORDS(OutputKind, "generic", "position", "point_size", "layer", "viewport_index",
                "clip_distance", "cull_distance", "depth", "sample_mask", "stencil_reference")
 HALFPIPE_WORDS(Interpolation, "smooth", "no_perspective", "flat")
@@ -156,6 +157,8 @@ struct Attributes<ShaderInfo> {
       visit("full_quads", &ShaderInfo::full_quads);
       visit("origin_upper_left", &ShaderInfo::origin_upper_left);
       visit("pixel_center_integer", &ShaderInfo::pixel_center_integer);
+      visit("dual_source_blend", &ShaderInfo::dual_source_blend);
+      visit("depth_layout", &ShaderInfo::depth_layout);
       visit("precision_class", &ShaderInfo::precision_class);
       visit("generated_varyings", &ShaderInfo::generated_varyings);
       visit("lowered", &ShaderInfo::lowered);
