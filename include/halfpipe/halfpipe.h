@@ -132,6 +132,8 @@ typedef struct halfpipe_pipeline {
    /// A bit for each set whose descriptors may change after a draw is recorded. The driver cannot
    /// load constants from the uniform buffers of such a set, so the preamble does.
    uint8_t update_after_bind_sets;
+   /// The workgroup size of every dispatch, for an OpenCL kernel that declares none. Otherwise 0.
+   uint32_t kernel_workgroup_size[3];
 } halfpipe_pipeline;
 
 enum halfpipe_keep_ir {

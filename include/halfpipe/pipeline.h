@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -90,6 +91,8 @@ struct PipelineKey {
    /// A bit for each set whose descriptors may change after a draw is recorded. The driver cannot
    /// load constants from the uniform buffers of such a set, so the preamble does.
    uint8_t update_after_bind_sets = 0;
+   /// The workgroup size of every dispatch, for an OpenCL kernel that declares none. Otherwise 0.
+   std::array<uint32_t, 3> kernel_workgroup_size{};
 
    friend bool operator==(const PipelineKey&, const PipelineKey&) = default;
 };

@@ -1,6 +1,6 @@
 """The Adreno's own opcodes and intrinsics. src/compiler/nir/tables explains the columns."""
 
-from intrinsics import DIFFERS, intrinsic
+from intrinsics import AGREES, DIFFERS, intrinsic
 from opcodes import op
 
 op("umul_low_adreno", "u32 u32 -> u32", "(a & 0xffff) * (b & 0xffff)", "commutative")
@@ -15,3 +15,8 @@ op("fcos_adreno", "f -> f", "cosine(a)", "transcendental")
 # In each cluster, the upper half gets the value of the last active invocation of the lower half.
 # The lower half gets the fallback, and so does an upper half if there is no such invocation.
 intrinsic("brcst_active_adreno", "value fallback", "cluster_size", "scalar", DIFFERS)
+# These take the value of another invocation, and are undefined if that one is not active. The index
+# or the distance must be equal in all active invocations.
+intrinsic("read_invocation_adreno", "value index", "", "scalar", AGREES)
+for direction in ("xor", "up", "down"):
+    intrinsic(f"shuffle_{direction}_adreno", "value distance", "", "scalar", DIFFERS)

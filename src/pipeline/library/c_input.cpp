@@ -35,12 +35,17 @@ std::span<const T> array_of(const T* first, size_t count, std::string_view field
    return {first, count};
 }
 
-/// For a struct of numbers, flags and enums.
+/// For a struct of numbers, flags, enums and arrays of numbers.
 template <typename Cpp, typename C>
 Cpp copy_fields(const C& given)
 {
    Cpp copy;
-   for_each_field_pair(copy, given, []<typename T>(T& to, auto from) { to = T{from}; });
+   for_each_field_pair(copy, given, []<typename T, typename From>(T& to, const From& from) {
+      if constexpr (std::is_array_v<From>)
+         to = std::to_array(from);
+      else
+         to = T{from};
+   });
    return copy;
 }
 

@@ -118,6 +118,12 @@ op("usub_sat", "u u -> u", "a < b ? 0 : a - b")
 op("ihadd", "i i -> i", "(Int128{a} + b) >> 1", "commutative")
 op("uhadd", "u u -> u", "(Uint128{a} + b) >> 1", "commutative")
 
+# c plus the products of the four bytes of a with those of b. In sudot only a's bytes are signed.
+for name, left, right in (("udot", "uint8_t", "uint8_t"), ("sudot", "int8_t", "uint8_t"),
+                          ("sdot", "int8_t", "int8_t")):
+    products = (f"{left}(a >> {shift}) * {right}(b >> {shift})" for shift in (0, 8, 16, 24))
+    op(f"{name}_4x8", "u32 u32 u32 -> u32", "c + " + " + ".join(products))
+
 op("ilt", "i i -> b", "a < b")
 op("ige", "i i -> b", "a >= b")
 op("ult", "u u -> b", "a < b")
