@@ -4,6 +4,8 @@
 #include "util/error.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 
 namespace halfpipe::library {
 namespace {
@@ -11,20 +13,31 @@ namespace {
 /// Tells a struct of a later release from one that was never initialized.
 constexpr uint32_t max_struct_size = 4096;
 
-/// No release has smaller structs than these. One that adds a field must put it past the present
-/// size, not in the padding, and must take it as 0 here where `struct_size` leaves it out.
+/// Its size in the first release. A later one puts its fields past this, not in the padding.
 template <typename Struct>
-const Struct& checked(const Struct* given, std::string_view type)
+constexpr size_t first_size = sizeof(Struct);
+template <>
+constexpr size_t first_size<halfpipe_pipeline> = offsetof(halfpipe_pipeline, places);
+
+/// A copy, with 0 in the fields that the caller's release does not have.
+template <typename Struct>
+Struct checked(const Struct* given, std::string_view type)
 {
    if (!given)
       fail("the {} is NULL", type);
-   if (given->struct_size < sizeof(Struct) || given->struct_size > max_struct_size)
-      fail("a struct_size of {} is wrong: start from {}_init", given->struct_size, type);
+   uint32_t size = 0;
+   static_assert(offsetof(Struct, struct_size) == 0);
+   std::memcpy(&size, given, sizeof size);
+   if (size < first_size<Struct> || size > max_struct_size)
+      fail("a struct_size of {} is wrong: start from {}_init", size, type);
 
-   const std::span bytes(reinterpret_cast<const char*>(given), given->struct_size);
-   if (!std::ranges::all_of(bytes.subspan(sizeof(Struct)), std::logical_not()))
+   const std::span bytes(reinterpret_cast<const char*>(given), size);
+   const size_t known = std::min(bytes.size(), sizeof(Struct));
+   if (!std::ranges::all_of(bytes.subspan(known), std::logical_not()))
       unsupported("the {} sets a field that only a later release has", type);
-   return *given;
+   Struct copy{};
+   std::memcpy(&copy, given, known);
+   return copy;
 }
 
 template <typename T>
@@ -61,11 +74,14 @@ StageSource from_c(const halfpipe_stage_source& given)
    return source;
 }
 
-PipelineLayout from_c(const halfpipe_layout& given)
+PipelineLayout from_c(const halfpipe_layout& given,
+                      std::span<const halfpipe_descriptor_place> places)
 {
    PipelineLayout layout = {.push_constant_bytes = given.push_constant_bytes};
    for (const halfpipe_binding& binding : array_of(given.bindings, given.num_bindings, "bindings"))
       layout.bindings.push_back(copy_fields<DescriptorBinding>(binding));
+   for (const halfpipe_descriptor_place& place : places)
+      layout.places.push_back(copy_fields<DescriptorPlace>(place));
    return layout;
 }
 
@@ -75,7 +91,7 @@ std::vector<StageSource> from_c(const halfpipe_stage_source* stages, size_t coun
 {
    std::vector<StageSource> sources;
    while (sources.size() < count) {
-      const halfpipe_stage_source& given = checked(stages, "halfpipe_stage_source");
+      const halfpipe_stage_source given = checked(stages, "halfpipe_stage_source");
       sources.push_back(from_c(given));
       // The caller's elements may be larger than ours.
       stages = reinterpret_cast<const halfpipe_stage_source*>(
@@ -86,8 +102,9 @@ std::vector<StageSource> from_c(const halfpipe_stage_source* stages, size_t coun
 
 Pipeline from_c(const halfpipe_pipeline* pipeline)
 {
-   const halfpipe_pipeline& given = checked(pipeline, "halfpipe_pipeline");
-   return {from_c(given.stages, given.num_stages), from_c(given.layout),
+   const halfpipe_pipeline given = checked(pipeline, "halfpipe_pipeline");
+   return {from_c(given.stages, given.num_stages),
+           from_c(given.layout, array_of(given.places, given.num_places, "places")),
            copy_fields<PipelineKey>(given)};
 }
 

@@ -67,6 +67,33 @@ TEST(Api, AWrongLayoutIsRefusedWithTheBinding)
    EXPECT_TRUE(refusal(pipeline).unsupported);
 }
 
+TEST(Api, WrongPlacesAreRefusedWithTheBinding)
+{
+   GlslPipeline pipeline{{Stage::Compute, stores}};
+   pipeline.layout.bindings.push_back({0, 1, CombinedImageSampler, 3});
+   const DescriptorPlace buffer = {1, 2, 0, 6, 1};
+   const std::pair<std::vector<DescriptorPlace>, const char*> cases[] = {
+      {{buffer}, "the layout has places, but none for set 0, binding 1"},
+      {{{0, 1, 0, 0, 2}}, "the layout has places, but none for set 1, binding 2"},
+      {{buffer, buffer}, "the layout has two places for set 1, binding 2"},
+      {{buffer, {0, 7}}, "the layout has a place for set 0, binding 7, but no such binding"},
+      {{buffer, {0, 1, 0, 1, 2}},
+       "set 0, binding 1 and set 1, binding 2 are both placed at entry 6 of table 0"},
+      {{buffer, {0, 1, 5, 0, 2}},
+       "set 0, binding 1 is placed in table 5, but the Adreno 660 has tables 0 to 4"},
+      {{buffer, {0, 1, 0, 0, 1}},
+       "set 0, binding 1 has a stride of 1, but on the Adreno 660 it needs at least 2"},
+      {{buffer, {0, 1, 0, UINT32_MAX, 2}},
+       "set 0, binding 1 is placed up to entry 4294967300, but a table has 16777216 entries"},
+   };
+   for (const auto& [places, message] : cases) {
+      pipeline.layout.places = places;
+      EXPECT_EQ(refusal(pipeline).message, message);
+   }
+   pipeline.layout.places = {buffer, {0, 1, 0, 0, 2}};
+   EXPECT_EQ(compile(pipeline).value.value().descriptors.at(1).first, 6U);
+}
+
 TEST(Api, WrongStagesAreRefused)
 {
    EXPECT_EQ(refusal({}).message, "the pipeline has no stage");

@@ -1,9 +1,13 @@
 // What the C API makes of its arguments, and what both APIs say of wrong ones.
 
+#include "halfpipe/cache.h"
 #include "pipeline/library/c_input.h"
 #include "pipeline/library/tests/samples.h"
 
 #include <gtest/gtest.h>
+
+#include <cstring>
+#include <set>
 
 namespace halfpipe::library {
 namespace {
@@ -97,6 +101,62 @@ TEST_F(CArguments, EachPartOfTheKeySetsItsTwin)
    set(pipeline.color_attachments, twin.color_attachments, 5);
    set(pipeline.broadcast_color, twin.broadcast_color, true);
    set(pipeline.clamped_outputs, twin.clamped_outputs, 0x10002);
+   set(pipeline.update_after_bind_sets, twin.update_after_bind_sets, 0x82);
+}
+
+TEST_F(CArguments, PlacesArrive)
+{
+   const halfpipe_descriptor_place place = {
+      .set = 0, .binding = 1, .table = 3, .first = 9, .stride = 4};
+   pipeline.places = &place;
+   pipeline.num_places = 1;
+   halfpipe_result* result = halfpipe_compile(&pipeline, &options);
+   const halfpipe_descriptor_slot* slot = halfpipe_result_descriptor(result, 0);
+   ASSERT_NE(slot, nullptr);
+   EXPECT_EQ(std::tuple(slot->table, slot->first, slot->stride), std::tuple(3U, 9U, 4U));
+   halfpipe_result_destroy(result);
+   EXPECT_EQ(refusal(pipeline.places, nullptr), "'places' is NULL, but its count is 1");
+}
+
+TEST_F(CArguments, TheCacheKeyCoversPlacesAndUpdateAfterBind)
+{
+   std::set<Bytes> keys;
+   const auto is_new = [&] {
+      return keys.insert(cache_key(from_c(&pipeline), {}).value.value()).second;
+   };
+   EXPECT_TRUE(is_new());
+   EXPECT_FALSE(is_new());
+   pipeline.update_after_bind_sets = 1;
+   EXPECT_TRUE(is_new());
+   halfpipe_descriptor_place place = {};
+   pipeline.places = &place;
+   pipeline.num_places = 1;
+   for (uint32_t* field : {&place.set, &place.binding, &place.table, &place.first, &place.stride}) {
+      ++*field;
+      EXPECT_TRUE(is_new());
+   }
+}
+
+TEST_F(CArguments, APipelineOfTheFirstReleaseStillCompiles)
+{
+   struct FirstRelease {
+      uint32_t struct_size = sizeof(FirstRelease);
+      const halfpipe_stage_source* stages;
+      size_t num_stages;
+      halfpipe_layout layout;
+      uint32_t clamped_outputs;
+      uint8_t conventions, subgroup_size, color_attachments;
+      bool broadcast_color, robust_buffer_access, multiview, sample_shading, dispatch_base;
+   };
+   // What follows the struct in the caller's memory must not be read.
+   std::memset(&pipeline, 0xff, sizeof pipeline);
+   const FirstRelease old = {
+      .stages = &stage, .num_stages = 1, .layout = {&binding, 1}, .dispatch_base = true};
+   std::memcpy(&pipeline, &old, sizeof old);
+
+   EXPECT_EQ(from_c(&pipeline).key, (PipelineKey{.dispatch_base = true, .color_attachments = 0}));
+   EXPECT_EQ(outcome(halfpipe_compile(&pipeline, &options), HALFPIPE_SUCCESS), "");
+   EXPECT_NE(refusal(pipeline.struct_size, sizeof old - 1), "");
 }
 
 TEST_F(CArguments, NamesAndConstantsArrive)
