@@ -122,7 +122,8 @@ CompiledPipeline generate_code(const Unit& unit, std::vector<PassTime>* times)
       check_workgroup(shader.info, isa::gpu_info(unit.options.gpu));
    const std::optional<nir::Shader> binning = binning_variant(unit, {.times = times});
    std::vector<Program> programs = timed(times, "(backend)", [&] {
-      return adreno::compile(unit.shaders, binning ? &*binning : nullptr, unit.options);
+      return adreno::compile(unit.shaders, binning ? &*binning : nullptr,
+                             {unit.descriptors, unit.key.update_after_bind_sets}, unit.options);
    });
    return {unit.options.gpu, std::move(programs), unit.descriptors};
 }

@@ -141,17 +141,15 @@ Program ProgramCompiler::run(const Function* vertex_body)
    program_.statistics.loops = body().loops;
    describe_registers(body(), program_);
 
-   std::vector<AsmLine> constant_copies;
-   if (gpu_.preamble_loads_constants) {
-      constants_.describe_loads(program_);
-      constant_copies = copy_constants_in_preamble(program_, gpu_);
-   }
+   const std::vector<AsmLine> constant_copies =
+      copy_constants_in_preamble(constants_.copies(), gpu_);
    Assembly assembly = lay_out(body(), shader_.preamble ? &preamble.function : nullptr,
                                constant_copies, program_.wave_size);
    work_around_errata(assembly, gpu_.errata, program_);
    program_.branch_stack = mark_reconvergence(assembly);
    check_branch_stack();
    resolve_hazards(assembly, delays_);
+   describe_launch(shader_, assembly, program_);
    assemble(assembly, options_.gpu, program_);
    return std::move(program_);
 }
@@ -159,10 +157,10 @@ Program ProgramCompiler::run(const Function* vertex_body)
 } // namespace
 
 std::vector<Program> compile(std::span<const nir::Shader> stages, const nir::Shader* binning,
-                             const Options& options)
+                             LateDescriptors late, const Options& options)
 {
    const isa::GpuInfo& gpu = isa::gpu_info(options.gpu);
-   std::vector<ConstantFile> constants = allocate_constants(stages, gpu);
+   std::vector<ConstantFile> constants = allocate_constants(stages, gpu, late);
    std::vector<Program> programs;
    for (size_t i = 0; i < stages.size(); ++i) {
       const size_t first = programs.size();
@@ -176,8 +174,7 @@ std::vector<Program> compile(std::span<const nir::Shader> stages, const nir::Sha
       // A stage's programs share one constant layout, and each may have added immediates to it.
       for (Program& program : std::span(programs).subspan(first)) {
          program.const_length = constants[i].length();
-         if (!gpu.preamble_loads_constants)
-            constants[i].describe_loads(program);
+         constants[i].describe_loads(program);
       }
    }
    return programs;

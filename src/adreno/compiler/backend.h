@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/nir/shader.h"
+#include "adreno/nir/constant_file.h"
 #include "halfpipe/compiler.h"
 
 namespace halfpipe::adreno {
@@ -11,6 +11,6 @@ namespace halfpipe::adreno {
 /// binning variant of the stage that feeds the rasterizer, or null if there is no such stage. Its
 /// program follows that stage's. Nothing here changes a value that the IR computes.
 std::vector<Program> compile(std::span<const nir::Shader> stages, const nir::Shader* binning,
-                             const Options& options);
+                             LateDescriptors late, const Options& options);
 
 } // namespace halfpipe::adreno

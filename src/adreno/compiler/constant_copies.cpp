@@ -1,19 +1,15 @@
-// On the a750, both Qualcomm's driver and Mesa's leave it to the preamble to fill the constant
-// file, so we do too. Each load that a driver would have done becomes a copy:
+// The preamble fills those parts of the constant file that the driver does not load: on every GPU,
+// the uniform buffers that are updated after bind; and on the a750 nearly all, as with Qualcomm's
+// driver and Mesa's. Each load that a driver would have done becomes a copy:
 //
 //    push constants       stsc.u32 c[0], 0, 16
 //    a uniform buffer     mova1 a1.x, 16
 //                         ldc.4.k.imm.base0 c[a1.x], 0, 2
 //
-// The immediates join the constant data, and the driver values have a buffer too, so both are
-// copied like any uniform buffer. Section 8 of docs/adreno/a7xx.md has the rules.
+// The a750's immediates lie in the constant data, and its driver values have a buffer too, so both
+// are copied like any uniform buffer. Section 8 of docs/adreno/a7xx.md has the rules.
 
 #include "adreno/compiler/constant_copies.h"
-
-#include "adreno/nir/constant_file.h"
-#include "util/bits.h"
-
-#include <cstring>
 
 namespace halfpipe::adreno {
 namespace {
@@ -23,27 +19,6 @@ using Source = ConstantLoad::Source;
 
 constexpr uint32_t vec4_bytes = 16;
 constexpr uint32_t max_vec4s_in_one_copy = 256;
-/// The size of the buffer that stsc reads. Only a kernel's arguments can be larger.
-constexpr uint32_t push_buffer_bytes = 256;
-
-bool stays_with_driver(const ConstantLoad& load, const Program& program)
-{
-   // An indirect draw writes these into the constant file itself.
-   if (load.source == Source::DriverValues)
-      return input_source(program.stage) == InputSource::Attributes;
-   return load.source == Source::PushConstants && load.offset + 4 * load.words > push_buffer_bytes;
-}
-
-/// Appends the immediates to the constant data, and makes `load` read them there.
-void move_immediates_to_data(ConstantLoad& load, Program& program)
-{
-   std::vector<uint8_t>& data = program.constant_data;
-   load.source = Source::ConstantData;
-   load.offset = align_up(data.size(), copy_alignment * vec4_bytes);
-   data.resize(load.offset + 4 * program.immediates.size());
-   std::memcpy(&data[load.offset], program.immediates.data(), 4 * program.immediates.size());
-   program.immediates.clear();
-}
 
 class Copier {
 public:
@@ -51,6 +26,7 @@ public:
 
    void copy_push_constants(const ConstantLoad& load)
    {
+      assert(!gpu_.errata.last_stsc_is_repeated);
       lines.push_back({{.opcode = stsc,
                         .type = isa::Type::U32,
                         .count = static_cast<uint16_t>(load.words),
@@ -99,6 +75,7 @@ private:
          copy.code.src[source] = Operand::immediate(static_cast<int32_t>(value));
          return;
       }
+      assert(gpu_.has_scalar_alu);
       copy.src[source] = add_move(mov, isa::Type::U32, exchange_register + source, value);
       copy.code.src[source] = Operand::reg(copy.src[source].first);
    }
@@ -119,16 +96,12 @@ private:
 
 } // namespace
 
-std::vector<AsmLine> copy_constants_in_preamble(Program& program, const isa::GpuInfo& gpu)
+std::vector<AsmLine> copy_constants_in_preamble(std::span<const ConstantLoad> copies,
+                                                const isa::GpuInfo& gpu)
 {
-   assert(!gpu.errata.last_stsc_is_repeated);
    Copier copier(gpu);
-   for (ConstantLoad load : std::exchange(program.constant_loads, {})) {
-      if (load.source == Source::Immediates)
-         move_immediates_to_data(load, program);
-      if (stays_with_driver(load, program))
-         program.constant_loads.push_back(load);
-      else if (load.source == Source::PushConstants)
+   for (const ConstantLoad& load : copies) {
+      if (load.source == Source::PushConstants)
          copier.copy_push_constants(load);
       else
          copier.copy_from_buffer(load);

@@ -1,6 +1,6 @@
 #include "adreno/compiler/launch.h"
 
-#include "adreno/compiler/assembly.h"
+#include "compiler/nir/control_flow.h"
 
 #include <algorithm>
 
@@ -61,7 +61,89 @@ ShaderInput& matching_input(Function& function, const ShaderInput& like)
    return *own;
 }
 
+void note_bindless_access(const isa::Instruction& code, BindlessKinds& kinds)
+{
+   const isa::OpcodeInfo& info = isa::info(code.opcode);
+   if (info.category == isa::cat::texture) {
+      kinds.textures |= info.has_texture;
+      kinds.samplers |= info.has_sampler;
+   } else if (code.opcode == Opcode::ldc || code.opcode == Opcode::ldc_k) {
+      kinds.uniform_buffers = true;
+   } else {
+      kinds.storage = true;
+   }
+}
+
+void describe_accesses(const Assembly& assembly, Program& program)
+{
+   program.private_by_wave = program.private_bytes > 0;
+   for (const AsmLine& line : assembly.lines) {
+      const isa::Instruction& code = line.code;
+      if (code.bindless)
+         note_bindless_access(code, program.bindless);
+      if (code.opcode == Opcode::ldp || code.opcode == Opcode::stp)
+         program.private_by_wave &= code.count == 1;
+      // A fetch that only carries (ei) reads nothing.
+      const bool fetches = code.opcode == Opcode::bary_f || code.opcode == Opcode::flat_b;
+      if (fetches && code.dst.value != isa::reg::discard)
+         program.read_slots.set(code.src[0].value);
+   }
+   for (const Prefetch& prefetch : program.prefetches) {
+      program.bindless.textures = program.bindless.samplers = true;
+      program.read_slots.set(prefetch.slot).set(prefetch.slot + 1);
+   }
+}
+
+bool has_preload(const Program& program, Preload::Kind kind)
+{
+   return std::ranges::count(program.preloads, kind, &Preload::kind) > 0;
+}
+
+/// The registers come in pairs, but the rasterizer need supply only the components that are read.
+uint8_t frag_coord_mask(const nir::Shader& shader, const Program& program)
+{
+   const bool has_xy = has_preload(program, Preload::Kind::FragCoordXy);
+   const bool has_zw = has_preload(program, Preload::Kind::FragCoordZw);
+   if (!has_xy && !has_zw)
+      return 0;
+   uint8_t mask = 0;
+   nir::for_each_instr(shader, [&](nir::Value, const nir::Instr& instr) {
+      if (has_xy && instr.op == nir::Op::load_frag_coord_fixed)
+         mask |= 0b0001 << instr.component();
+      else if (has_zw && instr.op == nir::Op::load_frag_coord_zw)
+         mask |= 0b0100 << instr.component();
+   });
+   return mask;
+}
+
+bool has_output(const Program& program, Output::Kind kind, uint8_t index = 0)
+{
+   return std::ranges::any_of(program.outputs, [&](const Output& output) {
+      return output.kind == kind && output.index == index;
+   });
+}
+
+void describe_fragment(const nir::Shader& shader, Program& program)
+{
+   program.frag_coord_mask = frag_coord_mask(shader, program);
+   for (const Preload& preload : program.preloads)
+      program.system_value_registers += preload_length(preload.kind);
+   // The pipeline key may have dropped the second source.
+   program.dual_source_blend =
+      shader.info.dual_source_blend && has_output(program, Output::Kind::Color, 1);
+   if (has_output(program, Output::Kind::Depth))
+      program.depth_layout = static_cast<DepthLayout>(shader.info.depth_layout);
+}
+
 } // namespace
+
+unsigned preload_length(Preload::Kind kind)
+{
+   using enum Preload::Kind;
+   const bool pair =
+      (kind >= PerspPixel && kind <= LinearSample) || kind == FragCoordXy || kind == FragCoordZw;
+   return kind == LocalId || kind == WorkgroupId ? 3 : pair ? 2 : 1;
+}
 
 void describe_registers(const Function& function, Program& program)
 {
@@ -86,6 +168,19 @@ void describe_registers(const Function& function, Program& program)
          program.arrays.push_back(
             {masked_register(function, array).reg, static_cast<uint8_t>(array.size())});
    }
+}
+
+void describe_launch(const nir::Shader& shader, const Assembly& assembly, Program& program)
+{
+   // Selection reads half floats from 32-bit constants, allocation merges the two register files,
+   // and lower_system_values adds the first instance.
+   program.modes = {.constant_demotion = true,
+                    .merged_registers = true,
+                    .isam_gl_mode = true,
+                    .instance_id_includes_first = false};
+   describe_accesses(assembly, program);
+   if (program.stage == Stage::Fragment)
+      describe_fragment(shader, program);
 }
 
 RegisterSet input_registers(const Function& function)

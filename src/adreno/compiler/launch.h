@@ -1,13 +1,21 @@
-// What the hardware must be told about a program's registers.
+// What the hardware must be told about a program.
 
 #pragma once
 
+#include "adreno/compiler/assembly.h"
 #include "adreno/compiler/assign.h"
+#include "compiler/nir/shader.h"
 
 namespace halfpipe::adreno {
 
+/// How many consecutive registers it fills.
+unsigned preload_length(Preload::Kind kind);
+
 /// Adds the preloads, attributes, prefetches, outputs and arrays of an allocated function.
 void describe_registers(const Function& function, Program& program);
+
+/// Adds the state that follows from the final code, and from the registers that are described.
+void describe_launch(const nir::Shader& shader, const Assembly& assembly, Program& program);
 
 /// The registers that hold something before the first instruction.
 RegisterSet input_registers(const Function& function);

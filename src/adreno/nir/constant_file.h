@@ -1,5 +1,6 @@
-// One stage's share of the constant file. In order, it holds the ranges of uniform memory and the
-// driver values that the driver loads, the preamble's results, and the immediates.
+// One stage's share of the constant file. In order, it holds ranges of uniform memory and of driver
+// values, the preamble's results, and the immediates. The driver loads a range, or else the
+// preamble copies it.
 
 #pragma once
 
@@ -9,8 +10,13 @@
 
 namespace halfpipe::adreno {
 
-/// ldc.k copies from and to multiples of this many vec4s.
-constexpr uint32_t copy_alignment = 4;
+/// The descriptors that may change after a draw is recorded, so that the driver cannot read them.
+struct LateDescriptors {
+   std::span<const DescriptorSlot> slots; ///< Of the whole layout.
+   uint8_t sets = 0;                      ///< PipelineKey::update_after_bind_sets.
+
+   bool contains(uint32_t table, uint32_t entry) const;
+};
 
 /// Whether the instruction reads memory that the constant file can hold.
 bool reads_uniform_memory(const nir::Instr& instr);
@@ -25,7 +31,7 @@ uint32_t assured_constants(const isa::GpuInfo& gpu, Stage stage);
 class ConstantFile {
 public:
    /// Collects the ranges that the shader reads. None of them is in the file until allocate().
-   ConstantFile(const nir::Shader& shader, const isa::GpuInfo& gpu);
+   ConstantFile(const nir::Shader& shader, const isa::GpuInfo& gpu, LateDescriptors late);
 
    /// The vec4s that would hold it all, with some room for immediates.
    uint32_t demand() const;
@@ -46,7 +52,10 @@ public:
 
    /// The vec4s that a program must declare.
    uint32_t length() const;
-   /// Sets the program's constant loads, immediates and constant data.
+   /// What the preamble must copy in place of the driver. Each `offset` is in bytes of the buffer
+   /// that it reads.
+   std::vector<ConstantLoad> copies() const;
+   /// Sets what the driver provides: the program's constant loads, immediates and constant data.
    void describe_loads(Program& program) const;
 
 private:
@@ -58,12 +67,19 @@ private:
       uint32_t begin = 0;
       uint32_t end = 0;
       bool indexed = false;
+      bool copied = false;                ///< By the preamble.
       std::optional<uint32_t> first_vec4; ///< In the constant file, if the range fits there.
 
       uint32_t size() const { return end - begin; }
       bool same_memory(const Range& other) const
       {
          return source == other.source && table == other.table && entry == other.entry;
+      }
+      /// The driver loads each vec4 of driver values by itself.
+      bool may_merge(const Range& other) const
+      {
+         return same_memory(other) && indexed == other.indexed && copied == other.copied &&
+                (source != ConstantLoad::Source::DriverValues || copied || begin == other.begin);
       }
       /// Push constants and driver values lie in no buffer that ldc could read.
       bool is_required() const
@@ -74,14 +90,18 @@ private:
    };
 
    std::optional<Range> range_of(const nir::Instr& instr) const;
+   Range range_of(DriverValue value) const;
+   bool can_copy(const Range& range) const;
    void add_range(Range range);
    void merge_neighbours();
+   uint32_t place_draw_parameters();
+   uint32_t preamble_vec4s() const;
+   uint32_t immediates_offset() const;
    const Range* range_containing(const Range& range) const;
 
    const nir::Shader& shader_;
    const isa::GpuInfo& gpu_;
-   /// Ranges and the immediates start at multiples of this, in their memory and in the file.
-   uint32_t alignment_;
+   LateDescriptors late_;
    std::vector<Range> ranges_;
    uint32_t preamble_slots_ = 0;
    uint32_t size_ = 0;
@@ -92,6 +112,6 @@ private:
 
 /// Divides the constant file among the stages of a pipeline.
 std::vector<ConstantFile> allocate_constants(std::span<const nir::Shader> stages,
-                                             const isa::GpuInfo& gpu);
+                                             const isa::GpuInfo& gpu, LateDescriptors late);
 
 } // namespace halfpipe::adreno

@@ -73,7 +73,8 @@ constexpr Pass opt_preamble = {
    {.needs = Inlined | Addresses, .before = Preamble, .leaves = Preamble},
    [](Shader& shader, const PassContext& context) {
       const Options& options = context.options;
-      return !options.stress.no_preamble && make_preamble(shader, isa::gpu_info(options.gpu));
+      const LateDescriptors late = {context.descriptors, context.key.update_after_bind_sets};
+      return !options.stress.no_preamble && make_preamble(shader, isa::gpu_info(options.gpu), late);
    }};
 
 // clang-format off

@@ -2,7 +2,6 @@
 
 #include "adreno/nir/preamble.h"
 
-#include "adreno/nir/constant_file.h"
 #include "compiler/nir/analysis/cost.h"
 #include "compiler/nir/preamble/opt_preamble.h"
 
@@ -42,9 +41,9 @@ private:
 
 } // namespace
 
-bool make_preamble(nir::Shader& shader, const isa::GpuInfo& gpu)
+bool make_preamble(nir::Shader& shader, const isa::GpuInfo& gpu, LateDescriptors late)
 {
-   ConstantFile constants(shader, gpu);
+   ConstantFile constants(shader, gpu, late);
    constants.allocate(assured_constants(gpu, shader.info.stage));
    return nir::opt_preamble(shader, AdrenoPreamble(constants), constants.spare_words()) > 0;
 }

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "adreno/isa/gpu.h"
-#include "compiler/nir/shader.h"
+#include "adreno/nir/constant_file.h"
 
 namespace halfpipe::adreno {
 
 /// Runs nir::opt_preamble with the room that the constant file has left. Returns whether the shader
 /// now has a preamble.
-bool make_preamble(nir::Shader& shader, const isa::GpuInfo& gpu);
+bool make_preamble(nir::Shader& shader, const isa::GpuInfo& gpu, LateDescriptors late);
 
 } // namespace halfpipe::adreno

@@ -1,6 +1,7 @@
 #include "analysis/precision/replayer.h"
 
 #include "execution/device/fault.h"
+#include "execution/device/output_merger.h"
 #include "execution/interpreter/engine.h"
 
 #include <cassert>
@@ -282,7 +283,7 @@ void Replayer::run_quads(std::span<const Task> quads)
 void Replayer::add_fragment(unsigned index)
 {
    const Launch& launch = launch_->launch;
-   for_each_bit(engine_->interface().color_outputs, [&](unsigned n) {
+   for_each_bit(engine_->interface().color_outputs | second_blend_source, [&](unsigned n) {
       for (unsigned channel = 0; channel < 4; ++channel) {
          const Word word = quad_outputs_.colors[n][channel][index];
          Output output = {4 * n + channel, word.as_float()};

@@ -86,6 +86,9 @@ void read_execution_mode(Context& c)
    case OriginLowerLeft: info.origin_upper_left = false; return;
    case PixelCenterInteger: info.pixel_center_integer = true; return;
    case EarlyFragmentTests: info.early_fragment_tests = true; return;
+   case DepthGreater: info.depth_layout = nir::DepthLayout::Greater; return;
+   case DepthLess: info.depth_layout = nir::DepthLayout::Less; return;
+   case DepthUnchanged: info.depth_layout = nir::DepthLayout::Unchanged; return;
    case ContractionOff: c.default_flags = c.default_flags.without(nir::Flag::Contract); return;
    case SignedZeroInfNanPreserve: c.default_flags &= nir::Flag::Contract; return;
    case DenormPreserve: return check_denormals(c, c.in[2], false);
@@ -104,9 +107,6 @@ void read_execution_mode(Context& c)
    case RoundingModeRTE:
    case OriginUpperLeft:
    case DepthReplacing:
-   case DepthGreater:
-   case DepthLess:
-   case DepthUnchanged:
    case StencilRefReplacingEXT:
    case SubgroupUniformControlFlowKHR:
    case LocalSizeHint:

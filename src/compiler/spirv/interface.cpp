@@ -107,7 +107,7 @@ nir::Interface interface_of(const Decorations& decorations)
    return interface;
 }
 
-void drop_displaced_blend_sources(Context& c)
+void read_blend_sources(Context& c)
 {
    if (c.shader.info.stage != Stage::Fragment)
       return;
@@ -126,6 +126,8 @@ void drop_displaced_blend_sources(Context& c)
          second->mode = nir::Mode::Private;
          second->interface = {};
          has_dropped = true;
+      } else if (location == 1U) {
+         c.shader.info.dual_source_blend = true;
       }
    }
    if (has_dropped)

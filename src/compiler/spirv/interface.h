@@ -13,7 +13,7 @@ nir::Interface interface_of(const Decorations& decorations);
 
 /// The second blend source is given the location after the first. Vulkan allows another output at
 /// that location only if the pipeline does not use dual-source blending, so then the second source
-/// is dropped.
-void drop_displaced_blend_sources(Context& c);
+/// is dropped. If it stays, this sets ShaderInfo::dual_source_blend.
+void read_blend_sources(Context& c);
 
 } // namespace halfpipe::spirv

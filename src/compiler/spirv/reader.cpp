@@ -88,7 +88,7 @@ void read_shader(Context& c, std::string_view name)
    c.in = entry_point;
    Functions(c).read_entry_point(entry_point[1]);
    addresses.store_those_used();
-   drop_displaced_blend_sources(c);
+   read_blend_sources(c);
 }
 
 } // namespace

@@ -220,6 +220,7 @@ void FragmentStage::write_colors(unsigned attachment)
    const FormatInfo& format = *target.format;
    const BlendState& state = state_.blend[attachment];
    const bool is_float = format.type == NumericType::Float;
+   const bool has_second = !(shaders_.color_outputs & second_blend_source);
    for (unsigned invocation = 0; invocation < batch_.size(); ++invocation) {
       const Quad& quad = quads_[invocation / 4];
       Texel source = color(attachment, invocation);
@@ -231,7 +232,8 @@ void FragmentStage::write_colors(unsigned attachment)
          const Memory memory = target.texel(quad, invocation % 4, sample);
          if (!state.enabled || !is_float)
             return pack(format, source, memory, state.write_mask);
-         const BlendInputs inputs{source, color(1, invocation), unpack(format, memory),
+         const Texel second = has_second ? color(1, invocation) : Texel{.undefined = 0xf};
+         const BlendInputs inputs{source, second, unpack(format, memory),
                                   Texel::from_floats(state_.blend_constants)};
          pack(format, blend(state, format, inputs), memory, state.write_mask);
       });

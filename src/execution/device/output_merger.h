@@ -6,6 +6,10 @@
 
 namespace halfpipe::device {
 
+/// The bit of colour 1. That colour goes to attachment 1 if ShaderInterface::color_outputs has the
+/// bit, and is otherwise the second blend source. It is never both.
+constexpr uint8_t second_blend_source = 1 << 1;
+
 struct DepthStencilInput {
    float depth = 0;
    bool front_facing = true;

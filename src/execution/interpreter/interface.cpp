@@ -1,6 +1,7 @@
 #include "execution/interpreter/interface.h"
 
 #include "compiler/nir/control_flow.h"
+#include "execution/device/output_merger.h"
 #include "util/error.h"
 #include "util/stage.h"
 
@@ -53,6 +54,8 @@ public:
          result_.has_fragment_shader = true;
          result_.early_fragment_tests = shader.info.early_fragment_tests;
          result_.per_sample = shader.info.per_sample || key_.sample_shading;
+         if (shader.info.dual_source_blend)
+            result_.color_outputs &= ~device::second_blend_source;
          place_generated_varyings(shader.info);
       }
    }

@@ -1,5 +1,6 @@
 // Inputs, system values and outputs.
 
+#include "adreno/compiler/launch.h"
 #include "adreno/compiler/select/selector.h"
 #include "adreno/compiler/stages.h"
 #include "compiler/nir/control_flow.h"
@@ -16,13 +17,6 @@ using Kind = Preload::Kind;
 
 /// The table that maps a vertex program's registers to slots has this many rows.
 constexpr size_t max_vertex_outputs = 32;
-
-unsigned length_of(Kind kind)
-{
-   const bool pair = (kind >= Kind::PerspPixel && kind <= Kind::LinearSample) ||
-                     kind == Kind::FragCoordXy || kind == Kind::FragCoordZw;
-   return kind == Kind::LocalId ? 3 : pair ? 2 : 1;
-}
 
 std::optional<Kind> preload_of(Op op)
 {
@@ -91,7 +85,7 @@ Value Selector::preloaded(Kind kind, unsigned component)
          return input.values[component];
    }
    const Vector values =
-      e_.new_vector(length_of(kind), kind == Kind::Face || kind == Kind::SampleId);
+      e_.new_vector(preload_length(kind), kind == Kind::Face || kind == Kind::SampleId);
    for (const Value value : values)
       function_[value].block = function_.first_block();
    function_.inputs.push_back({.preload = kind, .values = values});

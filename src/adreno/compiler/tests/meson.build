@@ -2,7 +2,13 @@ test(
   'backend',
   executable(
     'backend_test',
-    files('checks_test.cpp', 'code_test.cpp', 'gpus_test.cpp', 'parallel_copy_test.cpp'),
+    files(
+      'checks_test.cpp',
+      'code_test.cpp',
+      'gpus_test.cpp',
+      'launch_test.cpp',
+      'parallel_copy_test.cpp',
+    ),
     dependencies: [verify_dep, glsl_dep, backend_dep, gtest],
   ),
   timeout: 120,

@@ -17,7 +17,7 @@ public:
          load(program, options);
       sim::check_pipeline_constants(pipeline_.programs, pipeline_.gpu);
       for (const LoadedProgram* stage : stages_)
-         describe(stage->executable, interface_);
+         describe(stage->program, interface_);
    }
 
    const device::ShaderInterface& interface() const override { return interface_; }

@@ -69,6 +69,11 @@ void FragmentStage::preload(const Preload& preload, const device::QuadBatch& bat
       std::memcpy(values.lanes.data(), &words[first_], count_ * sizeof(uint32_t));
       wave_.registers.write(std::exchange(cell, cell + 1), values);
    };
+   const auto frag_coord = [&](unsigned component, const auto& words) {
+      const bool is_supplied = program.frag_coord_mask >> component & 1;
+      values.undefined = sim::Undefined::in(is_supplied ? 0 : ~Mask{0});
+      per_fiber(words);
+   };
    const auto per_quad = [&](auto value_of) {
       for (unsigned fiber = 0; fiber < count_; ++fiber)
          values.set(fiber, value_of((first_ + fiber) / 4));
@@ -78,8 +83,8 @@ void FragmentStage::preload(const Preload& preload, const device::QuadBatch& bat
    using enum Preload::Kind;
    switch (preload.kind) {
    case CenterW: return per_fiber(batch.center_w);
-   case FragCoordXy: per_fiber(batch.x); return per_fiber(batch.y);
-   case FragCoordZw: per_fiber(batch.z); return per_fiber(batch.rcp_w);
+   case FragCoordXy: frag_coord(0, batch.x); return frag_coord(1, batch.y);
+   case FragCoordZw: frag_coord(2, batch.z); return frag_coord(3, batch.rcp_w);
    case SampleMask: return per_fiber(batch.coverage);
    case SampleId: return per_quad([&](unsigned quad) { return batch.sample_ids[quad]; });
    case Face:

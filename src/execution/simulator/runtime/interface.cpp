@@ -1,5 +1,10 @@
 #include "execution/simulator/runtime/interface.h"
 
+#include "execution/device/output_merger.h"
+
+#include <algorithm>
+#include <bit>
+
 namespace halfpipe::runtime {
 namespace {
 
@@ -26,9 +31,8 @@ void describe_output(const Output& output, ShaderInterface& interface)
    }
 }
 
-void describe_fragment_inputs(const sim::Executable& executable, ShaderInterface& interface)
+void describe_fragment_inputs(const Program& program, ShaderInterface& interface)
 {
-   const Program& program = executable.program;
    for (const Preload& preload : program.preloads) {
       const unsigned index = unsigned(preload.kind) - unsigned(Preload::Kind::PerspPixel);
       if (index < device::barycentric_count)
@@ -37,18 +41,17 @@ void describe_fragment_inputs(const sim::Executable& executable, ShaderInterface
    interface.generated_varyings = program.generated_varyings;
    for (const GeneratedVarying& varying : program.generated_varyings)
       use_slots(interface, varying.slot, 1);
-   for (const Prefetch& prefetch : program.prefetches)
-      use_slots(interface, prefetch.slot, 2);
-   for (const sim::Step& step : executable.steps) {
-      if (sim::is_varying_fetch(step.in.opcode))
-         use_slots(interface, step.in.src[0].value, sim::slots_fetched(step.in));
+   for (uint32_t slot = 0; slot < program.read_slots.size(); ++slot) {
+      if (program.read_slots[slot])
+         use_slots(interface, slot, 1);
    }
 }
 
-void describe_fragment(const sim::Executable& executable, ShaderInterface& interface)
+void describe_fragment(const Program& program, ShaderInterface& interface)
 {
-   const Program& program = executable.program;
-   describe_fragment_inputs(executable, interface);
+   describe_fragment_inputs(program, interface);
+   if (program.dual_source_blend)
+      interface.color_outputs &= ~device::second_blend_source;
    interface.has_fragment_shader = true;
    interface.early_fragment_tests = program.early_fragment_tests;
    interface.per_sample = program.per_sample;
@@ -58,16 +61,15 @@ void describe_fragment(const sim::Executable& executable, ShaderInterface& inter
 
 } // namespace
 
-void describe(const sim::Executable& executable, ShaderInterface& interface)
+void describe(const Program& program, ShaderInterface& interface)
 {
-   const Program& program = executable.program;
    for (const Attribute& attribute : program.attributes)
       interface.attributes |= 1u << attribute.location;
    for (const Output& output : program.outputs)
       describe_output(output, interface);
    switch (program.stage) {
    case Stage::Vertex: break;
-   case Stage::Fragment: describe_fragment(executable, interface); break;
+   case Stage::Fragment: describe_fragment(program, interface); break;
    case Stage::Compute:
       interface.workgroup_size = program.workgroup_size;
       interface.shared_bytes = program.shared_bytes;

@@ -3,11 +3,10 @@
 #pragma once
 
 #include "execution/device/engine.h"
-#include "execution/simulator/executable.h"
 
 namespace halfpipe::runtime {
 
 /// Adds one stage of a pipeline to `interface`.
-void describe(const sim::Executable& executable, device::ShaderInterface& interface);
+void describe(const Program& program, device::ShaderInterface& interface);
 
 } // namespace halfpipe::runtime

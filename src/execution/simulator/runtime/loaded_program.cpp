@@ -1,5 +1,7 @@
 #include "execution/simulator/runtime/loaded_program.h"
 
+#include "execution/simulator/runtime/launch_state.h"
+
 namespace halfpipe::runtime {
 namespace {
 
@@ -63,6 +65,13 @@ uint32_t driver_value(uint32_t number, const Program& program, const device::Lau
    return 0; // A load is whole vec4s, so it may run past the last value.
 }
 
+bool is_written_by_indirect_command(const ConstantLoad& load)
+{
+   return load.words &&
+          sim::is_one_of(load.offset / 4, static_cast<uint32_t>(DriverValue::GroupCountX),
+                         static_cast<uint32_t>(DriverValue::DrawId));
+}
+
 } // namespace
 
 device::Uvec3 workgroup_size(const Program& program, const device::Grid& grid)
@@ -83,13 +92,7 @@ LoadedProgram::LoadedProgram(const CompiledPipeline& pipeline, const Program& pr
    resources.bound_uniform_buffers = {{Kind::UniformBuffer, &constant_data_},
                                       {Kind::UniformBuffer, &driver_values_buffer_}};
 
-   for (const ConstantLoad& load : program.constant_loads) {
-      if (load.first_word % 4 || load.words % 4 ||
-          uint64_t{load.first_word} + load.words > sim::ConstantFile::words) {
-         sim::illegal("{}: a load of {} words at word {} is not whole vec4s of the constant file",
-                      executable.name(), load.words, load.first_word);
-      }
-   }
+   check_launch_state(executable);
    for (const DescriptorSlot& slot : slots_) {
       if (slot.table >= executable.gpu.bindless_tables)
          sim::illegal("there is no descriptor table {}", slot.table);
@@ -103,8 +106,8 @@ void LoadedProgram::begin(const device::Launch& launch)
    resources.samples = launch.samples;
    resources.push_constants = view_of(bindings_->push_constants);
    bind_descriptors();
-   for (uint32_t number = 0; number < driver_values_.size(); ++number)
-      driver_values_[number] = driver_value(number, program, launch);
+   for (uint32_t number = 0; number < driver_values_.size() / 4 * 3; ++number)
+      driver_values_[number / 3 * 4 + number % 3] = driver_value(number, program, launch);
    for (const ConstantLoad& load : program.constant_loads)
       load_constants(load, launch);
 }
@@ -152,6 +155,9 @@ void LoadedProgram::load_constants(const ConstantLoad& load, const device::Launc
          const uint32_t value = driver_value(load.offset / 4 + i, program, launch);
          resources.constants.set(load.first_word + i, {value, false, false});
       }
+      // Any launch may be an indirect one, which leaves the last word of its vec4 undefined.
+      if (is_written_by_indirect_command(load))
+         resources.constants.set(load.first_word + 3, {});
       return;
    }
    for (uint32_t i = 0; i < load.words; ++i)

@@ -30,8 +30,8 @@ private:
    std::span<const DescriptorSlot> slots_;
    const device::Bindings* bindings_ = nullptr;
    device::Descriptor constant_data_;
-   /// Every DriverValue, padded to whole copies of four vec4s.
-   std::array<uint32_t, 16> driver_values_{};
+   /// Every DriverValue, three to a vec4, and padded to whole copies of four vec4s.
+   std::array<uint32_t, 32> driver_values_{};
    device::Descriptor driver_values_buffer_;
 };
 

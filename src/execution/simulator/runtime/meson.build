@@ -5,6 +5,7 @@ libruntime = static_library(
     'engine.cpp',
     'fragment_stage.cpp',
     'interface.cpp',
+    'launch_state.cpp',
     'loaded_program.cpp',
     'vertex_stage.cpp',
   ),

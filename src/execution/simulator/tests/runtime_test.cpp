@@ -27,7 +27,8 @@ TEST(Runtime, GivesPushConstantsAndByteDescriptors)
                     .code = isa::assemble(text, "", isa::Generation::A7xx),
                     .footprint = 2,
                     .const_length = 4,
-                    .early_preamble = true}},
+                    .early_preamble = true,
+                    .bindless = {.storage = true}}},
       .descriptors = {{{.type = DescriptorType::StorageBuffer, .count = 2}, 7, 0, 2}}};
    device::Allocation buffer(8);
    device::Bindings bindings;
