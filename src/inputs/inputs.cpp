@@ -47,24 +47,10 @@ LoadedPipeline load_ir_text(const SourceFile& source, const SourceOptions& optio
    return loaded;
 }
 
-} // namespace
-
-void add_source(std::vector<SourceFile>& sources, const std::string& path, std::string bytes,
-                const SourceOptions& options)
-{
-   SourceFile source = identify(path, std::move(bytes), options);
-   if (!sources.empty() && !can_join(sources[0].language, source.language)) {
-      throw Error(fmt::format("it cannot join {}: a pipeline of several files is all GLSL or "
-                              "all SPIR-V",
-                              sources[0].path),
-                  path);
-   }
-   sources.push_back(std::move(source));
-}
-
-std::vector<PipelineInput> pipelines_in(const std::string& name,
-                                        std::span<const SourceFile> sources,
-                                        const SourceOptions& options, const WarningHandler& warn)
+std::vector<PipelineInput> split_into_pipelines(const std::string& name,
+                                                std::span<const SourceFile> sources,
+                                                const SourceOptions& options,
+                                                const WarningHandler& warn)
 {
    assert(!sources.empty());
    switch (sources[0].language) {
@@ -84,6 +70,36 @@ std::vector<PipelineInput> pipelines_in(const std::string& name,
          return kernels;
    }
    return {{name, [sources, &options] { return load_spirv(sources, options); }}};
+}
+
+} // namespace
+
+void add_source(std::vector<SourceFile>& sources, const std::string& path, std::string bytes,
+                const SourceOptions& options)
+{
+   SourceFile source = identify(path, std::move(bytes), options);
+   if (!sources.empty() && !can_join(sources[0].language, source.language)) {
+      throw Error(fmt::format("it cannot join {}: a pipeline of several files is all GLSL or "
+                              "all SPIR-V",
+                              sources[0].path),
+                  path);
+   }
+   sources.push_back(std::move(source));
+}
+
+std::vector<PipelineInput> pipelines_in(const std::string& name,
+                                        std::span<const SourceFile> sources,
+                                        const SourceOptions& options, const WarningHandler& warn)
+{
+   std::vector<PipelineInput> inputs = split_into_pipelines(name, sources, options, warn);
+   for (PipelineInput& input : inputs) {
+      input.load = [load = std::move(input.load), &options] {
+         LoadedPipeline loaded = load();
+         loaded.pipeline.key.update_after_bind_sets |= options.update_after_bind_sets;
+         return loaded;
+      };
+   }
+   return inputs;
 }
 
 pipeline::Unit LoadedPipeline::read(const Options& options, pipeline::Fidelity fidelity) const

@@ -36,6 +36,7 @@ struct SourceOptions {
    std::string entry_point;
    std::vector<SpecValue> specialization;
    std::optional<clc::Version> opencl_version;
+   uint8_t update_after_bind_sets = 0; ///< Besides those that the input itself names.
 };
 
 /// Neither the name of a file, nor its first bytes, nor SourceOptions::stage says what it holds.

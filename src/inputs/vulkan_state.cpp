@@ -27,6 +27,12 @@ bool is_multiview(uint32_t view_mask, uint32_t flags)
    return view_mask != 0;
 }
 
+bool is_updated_after_bind(uint32_t flags)
+{
+   return flags & (VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT |
+                   VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT);
+}
+
 Stage to_stage(uint32_t bit)
 {
    switch (bit) {

@@ -21,6 +21,10 @@ void apply(const OutputState& state, PipelineKey& key);
 /// Throws Unsupported if the VkPipelineCreateFlags ask for views that the compiler lacks.
 bool is_multiview(uint32_t view_mask, uint32_t flags);
 
+/// Whether the descriptors of a set with these VkDescriptorSetLayoutCreateFlags may change after a
+/// draw is recorded.
+bool is_updated_after_bind(uint32_t flags);
+
 /// From a VkShaderStageFlagBits. Throws Unsupported, naming a stage that the compiler lacks.
 Stage to_stage(uint32_t bit);
 uint32_t stage_bit(Stage stage);

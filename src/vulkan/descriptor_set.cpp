@@ -1,5 +1,6 @@
 #include "vulkan/descriptor_set.h"
 
+#include "inputs/vulkan_state.h"
 #include "util/error.h"
 #include "vulkan/device.h"
 #include "vulkan/device_limits.h"
@@ -120,6 +121,7 @@ bool has_variable_count(const VkDescriptorSetLayoutCreateInfo& info, uint32_t in
 } // namespace
 
 DescriptorSetLayout::DescriptorSetLayout(Device&, const VkDescriptorSetLayoutCreateInfo& info)
+   : is_updated_after_bind(inputs::is_updated_after_bind(info.flags))
 {
    for (uint32_t i = 0; i < info.bindingCount; ++i) {
       const VkDescriptorSetLayoutBinding& given = info.pBindings[i];
@@ -138,6 +140,7 @@ DescriptorSetLayout::DescriptorSetLayout(Device&, const VkDescriptorSetLayoutCre
 PipelineLayout::PipelineLayout(Device&, const VkPipelineLayoutCreateInfo& info)
 {
    for (uint32_t set = 0; set < info.setLayoutCount; ++set) {
+      update_after_bind_sets |= info.pSetLayouts[set]->is_updated_after_bind << set;
       for (const DescriptorSetLayout::Binding& binding : info.pSetLayouts[set]->bindings) {
          layout.bindings.push_back(
             {set, binding.number, static_cast<DescriptorType>(binding.type), binding.count});

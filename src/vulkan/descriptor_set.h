@@ -18,12 +18,14 @@ struct DescriptorSetLayout {
    DescriptorSetLayout(Device&, const VkDescriptorSetLayoutCreateInfo& info);
 
    std::vector<Binding> bindings; ///< By rising number, and none is empty.
+   bool is_updated_after_bind;
 };
 
 struct PipelineLayout {
    PipelineLayout(Device&, const VkPipelineLayoutCreateInfo& info);
 
    halfpipe::PipelineLayout layout;
+   uint8_t update_after_bind_sets = 0;
 };
 
 /// It keeps nothing of its layout, which may be destroyed first.

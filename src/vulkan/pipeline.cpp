@@ -50,7 +50,6 @@ halfpipe::Pipeline graphics_source(const VkGraphicsPipelineCreateInfo& info)
    const bool rasterizes = !info.pRasterizationState->rasterizerDiscardEnable;
    const Subpass& subpass = info.renderPass->subpasses.at(info.subpass);
    halfpipe::Pipeline source = {
-      .layout = info.layout->layout,
       .key = {.multiview = inputs::is_multiview(subpass.view_mask, info.flags)}};
    for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
       if (rasterizes || stage.stage != VK_SHADER_STAGE_FRAGMENT_BIT)
@@ -108,9 +107,11 @@ CompiledPipeline cached(const Digest& key, PipelineCache* cache, DiskCache& disk
 }
 
 CompiledPipeline build(Device& device, PipelineCache* cache, halfpipe::Pipeline source,
-                       VkPipelineCreateFlags flags)
+                       const PipelineLayout& layout, VkPipelineCreateFlags flags)
 {
    const Settings& settings = device.settings;
+   source.layout = layout.layout;
+   source.key.update_after_bind_sets = layout.update_after_bind_sets;
    source.key.robust_buffer_access = device.robust_buffer_access;
    source.key.dispatch_base = flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
    Options options = settings.options;
@@ -163,14 +164,14 @@ VkResult create_pipelines(Device& device, PipelineCache* cache, std::span<const 
 } // namespace
 
 Pipeline::Pipeline(Device& device, PipelineCache* cache, const VkComputePipelineCreateInfo& info)
-   : code(build(device, cache, {{stage_source(info.stage)}, info.layout->layout}, info.flags)),
+   : code(build(device, cache, {{stage_source(info.stage)}}, *info.layout, info.flags)),
      device_(device)
 {
 }
 
 Pipeline::Pipeline(Device& device, PipelineCache* cache, const VkGraphicsPipelineCreateInfo& info)
-   : fixed_functions(info), code(build(device, cache, graphics_source(info), info.flags)),
-     device_(device)
+   : fixed_functions(info),
+     code(build(device, cache, graphics_source(info), *info.layout, info.flags)), device_(device)
 {
 }
 

@@ -14,6 +14,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 
 namespace halfpipe::fossilize {
@@ -60,7 +61,7 @@ public:
       std::string stages;
       for (const StageSource& source : pipeline.stages)
          append_item(stages, stage(source));
-      const std::string layout = pipeline_layout(pipeline.layout);
+      const std::string layout = pipeline_layout(pipeline.layout, key.update_after_bind_sets);
       if (std::ranges::none_of(pipeline.stages, is_graphics, &StageSource::stage)) {
          const int flags = key.dispatch_base ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0;
          add(Tag::ComputePipeline, hash,
@@ -98,9 +99,9 @@ private:
                          specialization(source.specialization));
    }
 
-   std::string pipeline_layout(const PipelineLayout& layout)
+   std::string pipeline_layout(const PipelineLayout& layout, uint8_t update_after_bind_sets)
    {
-      std::vector<std::string> bindings;
+      std::vector<std::string> bindings(std::bit_width(update_after_bind_sets));
       for (const auto& [set, binding, type, count] : layout.bindings) {
          bindings.resize(std::max<size_t>(bindings.size(), set + 1));
          append_item(bindings[set],
@@ -108,9 +109,14 @@ private:
                                  binding, static_cast<int>(type), count));
       }
       std::string sets;
-      for (const std::string& list : bindings)
-         append_item(sets,
-                     add(Tag::SetLayout, ++objects_, fmt::format(R"("bindings":[{}])", list)));
+      for (const std::string& list : bindings) {
+         const int flags = update_after_bind_sets & 1
+                              ? VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT
+                              : 0;
+         update_after_bind_sets >>= 1;
+         append_item(sets, add(Tag::SetLayout, ++objects_,
+                               fmt::format(R"("flags":{},"bindings":[{}])", flags, list)));
+      }
       return add(Tag::PipelineLayout, ++objects_,
                  fmt::format(R"("setLayouts":[{}],"pushConstantRanges":[{{"offset":0,"size":{}}}])",
                              sets, layout.push_constant_bytes));

@@ -1,6 +1,7 @@
 #include "inputs/fossilize/layout.h"
 
 #include "halfpipe/compiler.h"
+#include "inputs/vulkan_state.h"
 
 #include <vulkan/vulkan_core.h>
 
@@ -34,10 +35,13 @@ public:
    }
 
    PipelineLayout layout;
+   uint32_t update_after_bind_sets = 0;
 
 private:
    void add_set(uint32_t set, const Json& info)
    {
+      if (info.contains("flags") && inputs::is_updated_after_bind(whole_field(info, "flags")))
+         update_after_bind_sets |= 1U << set;
       for (const Json& binding : optional_list(info, "bindings")) {
          if (whole_field(binding, "descriptorCount"))
             add_binding(set, binding);
@@ -114,15 +118,16 @@ private:
 
 } // namespace
 
-PipelineLayout read_layout(std::span<const std::string> hashes, std::span<const StageSource> stages,
-                           const Objects& objects)
+void read_layout(std::span<const std::string> hashes, const Objects& objects, Pipeline& pipeline)
 {
-   LayoutReader reader(stages, objects);
+   LayoutReader reader(pipeline.stages, objects);
    for (const std::string& hash : hashes) {
       if (hash != null_hash)
          reader.add(objects.get(Tag::PipelineLayout, hash));
    }
-   return std::move(reader.layout);
+   pipeline.layout = std::move(reader.layout);
+   // A set beyond these bits is refused, if it has any binding.
+   pipeline.key.update_after_bind_sets = static_cast<uint8_t>(reader.update_after_bind_sets);
 }
 
 } // namespace halfpipe::fossilize

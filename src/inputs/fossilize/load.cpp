@@ -55,7 +55,7 @@ public:
       // The layout that a pipeline is linked with overrides those of its libraries.
       layouts_.insert(layouts_.begin(), info.at("layout"));
       layouts_.erase(std::unique(layouts_.begin(), layouts_.end()), layouts_.end());
-      result_.layout = read_layout(layouts_, result_.stages, objects_);
+      read_layout(layouts_, objects_, result_);
       return std::move(result_);
    }
 

@@ -204,6 +204,16 @@ TEST_F(ArchivedState, WiderFlagsReplaceThePlainOnes)
                   .key.dispatch_base);
 }
 
+TEST_F(ArchivedState, UpdateAfterBindAndDescriptorBuffersReachTheKey)
+{
+   for (const auto& [flags, sets] : {std::pair(0, 0), {1, 0}, {2, 0b10}, {16, 0b10}}) {
+      Json set = parse(R"({"bindings":[{"binding":0,"descriptorType":6,"descriptorCount":1},
+                                       {"binding":1,"descriptorType":7,"descriptorCount":1}]})");
+      set["flags"] = flags;
+      EXPECT_EQ(read(compute() + record(Tag::SetLayout, 4, set)).key.update_after_bind_sets, sets);
+   }
+}
+
 TEST_F(ArchivedState, InlineAndMutableDescriptorsTakeTheShadersKind)
 {
    const PipelineLayout layout = read(compute() + set_layout(R"("descriptorType":1000138000)",

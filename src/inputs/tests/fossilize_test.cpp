@@ -14,7 +14,10 @@ const Pipeline example = {
               {Stage::Fragment, words, "main", {{3, 0x0123456789abcdef}, {1, 1}}}},
    .layout = {{{0, 5, DescriptorType::DynamicStorageBuffer, 2}, {2, 0, DescriptorType::Sampler}},
               48},
-   .key = {.multiview = true, .sample_shading = true, .color_attachments = 0b101}};
+   .key = {.multiview = true,
+           .sample_shading = true,
+           .color_attachments = 0b101,
+           .update_after_bind_sets = 0b100}};
 
 std::string error_of(const std::string& bytes)
 try {

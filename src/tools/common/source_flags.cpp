@@ -27,6 +27,11 @@ void SourceFlags::add_to(std::vector<Flag>& flags)
          {"--entry", &options_.entry_point, "The entry point; the first by default", "NAME"},
          {"--spec", &specs_, "Set a specialization constant", "ID=VALUE"},
          {"--cl-std", &opencl_version_, "The version of OpenCL C; CL3.0 by default", "VERSION"},
+         {"--update-after-bind",
+          &update_after_bind_,
+          "The descriptors of this set may change after a draw is recorded",
+          "SET",
+          {"0", "1", "2", "3", "4", "5", "6", "7"}},
       });
 }
 
@@ -50,6 +55,8 @@ inputs::SourceOptions SourceFlags::options() const
          throw UsageError(fmt::format("--spec: '{}' is not ID=VALUE", spec));
       options.specialization.push_back({id, equals + 1});
    }
+   for (const std::string& set : update_after_bind_)
+      options.update_after_bind_sets |= 1 << std::stoi(set);
    return options;
 }
 

@@ -10,7 +10,7 @@ namespace halfpipe::tools {
 /// The value of --cl-std, or nothing if it is empty. Throws a UsageError.
 std::optional<clc::Version> opencl_version(const std::string& flag);
 
-/// -D, -I, --dialect, --stage, --entry, --spec and --cl-std.
+/// -D, -I, --dialect, --stage, --entry, --spec, --cl-std and --update-after-bind.
 class SourceFlags {
 public:
    void add_to(std::vector<Flag>& flags);
@@ -23,6 +23,7 @@ private:
    std::string stage_;
    std::vector<std::string> specs_;
    std::string opencl_version_;
+   std::vector<std::string> update_after_bind_;
 };
 
 } // namespace halfpipe::tools

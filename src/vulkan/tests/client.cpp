@@ -259,6 +259,9 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
       sizes.push_back({descriptor.type, descriptor.count});
       flags.push_back(descriptor.flags);
    }
+   const bool after_bind = std::ranges::any_of(flags, [](VkDescriptorBindingFlags each) {
+      return each & VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT;
+   });
    const VkDescriptorSetLayoutBindingFlagsCreateInfo flags_info = {
       VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, count(flags),
       flags.data()};
@@ -266,6 +269,7 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
       make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
            {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
             .pNext = &flags_info,
+            .flags = after_bind ? VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT : 0U,
             .bindingCount = count(bindings),
             .pBindings = bindings.data()});
    const VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, 16};
@@ -277,11 +281,13 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
                           .pPushConstantRanges = &push}),
                     nullptr, set_layout};
 
-   const VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
-                                      {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                       .maxSets = 1,
-                                       .poolSizeCount = count(sizes),
-                                       .pPoolSizes = sizes.data()});
+   const VkDescriptorPool pool =
+      make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+           {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+            .flags = after_bind ? VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT : 0U,
+            .maxSets = 1,
+            .poolSizeCount = count(sizes),
+            .pPoolSizes = sizes.data()});
    const VkDescriptorSetAllocateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                              nullptr, pool, 1, &set_layout};
    check(vkAllocateDescriptorSets(device, &info, &result.set));

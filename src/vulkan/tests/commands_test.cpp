@@ -362,6 +362,38 @@ TEST_F(Commands, ShaderIndexesDescriptorsFromTemplatesAndCopies)
              (Words{11, 22, 33}));
 }
 
+TEST_F(Commands, AUniformBufferMayBeUpdatedAfterBind)
+{
+   const Buffer out = buffer({0});
+   constexpr VkDescriptorType uniform = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+   const Layout bound = layout({{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {out.handle, 0, VK_WHOLE_SIZE}},
+                                {uniform,
+                                 {buffer({1, 0, 0, 0}).handle, 0, VK_WHOLE_SIZE},
+                                 {},
+                                 1,
+                                 VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT}});
+   const VkPipeline pipeline = compute_pipeline(spirv(Stage::Compute, R"(
+      layout(binding = 0) buffer B { uint n; };
+      layout(binding = 1) uniform U { uint given; };
+      void main() { n = given; })"),
+                                                bound);
+   const VkDescriptorBufferInfo later = {buffer({2, 0, 0, 0}).handle, 0, VK_WHOLE_SIZE};
+   const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                       nullptr,
+                                       bound.set,
+                                       1,
+                                       0,
+                                       1,
+                                       uniform,
+                                       nullptr,
+                                       &later};
+   run([&](VkCommandBuffer commands) {
+      dispatch(commands, pipeline, bound);
+      vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+   });
+   EXPECT_EQ(out.words[0], 2U);
+}
+
 TEST_F(Commands, HostUpdatesAnUnusedDescriptorWhileTheQueueRuns)
 {
    const Buffer out = buffer({0});

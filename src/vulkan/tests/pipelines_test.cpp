@@ -292,5 +292,20 @@ TEST_F(Pipelines, CaptureHoldsWhatTheCompilerWasGiven)
    EXPECT_TRUE(compile(pipeline).value);
 }
 
+TEST_F(Pipelines, TheCompilerIsToldOfUpdateAfterBind)
+{
+   const Variable capture("HALFPIPE_CAPTURE", folder + "/captured");
+   Client client;
+   const Layout layout = client.layout({{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+                                         {client.buffer({0}).handle, 0, VK_WHOLE_SIZE},
+                                         {},
+                                         1,
+                                         VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT}});
+   client.compute_pipeline(spirv(Stage::Compute, "void main() {}"), layout);
+   const fossilize::Archive archive(read_file(files_in(folder + "/captured").at(0)));
+   fossilize::Modules modules;
+   EXPECT_EQ(load(*archive.pipelines().at(0), modules, archive).key.update_after_bind_sets, 1);
+}
+
 } // namespace
 } // namespace halfpipe::test
