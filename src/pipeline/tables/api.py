@@ -53,9 +53,12 @@ class Api:
     pairs: dict[str, list[FieldPair]]  # By the name of the C++ struct.
 
 
+def snake_case(name: str) -> str:
+    return "_".join(re.findall(r"[A-Z][a-z0-9_]*", name)).lower()
+
+
 def c_name(cpp_name: str) -> str:
-    snake_case = "_".join(re.findall(r"[A-Z][a-z0-9]*", cpp_name)).lower()
-    return "halfpipe_" + C_NAMES.get(cpp_name, snake_case)
+    return "halfpipe_" + C_NAMES.get(cpp_name, snake_case(cpp_name))
 
 
 def element_type(field: Field) -> str | None:

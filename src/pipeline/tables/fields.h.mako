@@ -39,4 +39,18 @@ constexpr bool is_enumerator(${name} value)
 }
 % endfor
 
+// enumerator_name(value) is its name in snake case.
+% for name, enumerators in api.enums.items():
+
+constexpr const char* enumerator_name(${name} value)
+{
+   switch (value) {
+   % for enumerator in enumerators:
+   case ${name}::${enumerator}: return "${snake_case(enumerator)}";
+   % endfor
+   }
+   return "";
+}
+% endfor
+
 } // namespace halfpipe::pipeline

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mako.template import Template  # type: ignore[import]
 
-from api import C_HEADER, CPP_HEADERS, c_name, element_type, read_api
+from api import C_HEADER, CPP_HEADERS, c_name, element_type, read_api, snake_case
 from headers import HeaderError
 
 
@@ -16,7 +16,8 @@ def main() -> None:
                        (folder / C_HEADER).read_text())
     except HeaderError as error:
         sys.exit(f"{folder}: error: {error}")
-    text = Template(template.read_text()).render(api=api, c_name=c_name, element_type=element_type)
+    text = Template(template.read_text()).render(api=api, c_name=c_name, element_type=element_type,
+                                                 snake_case=snake_case)
     output.write_text(f"// Generated from {template.name}.\n\n{text}")
 
 

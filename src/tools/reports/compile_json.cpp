@@ -6,6 +6,9 @@
 #include "tools/reports/json.h"
 #include "util/stage.h"
 
+#include <ranges>
+#include <utility>
+
 namespace halfpipe::tools {
 namespace {
 
@@ -15,37 +18,51 @@ using cost::unit_names;
 
 constexpr int version = 1;
 
-Json describe(const Statistics& statistics)
+/// Any value of the API. A struct has a key for each field, an enumerator is its name, and a bitset
+/// is the list of its bits that are set.
+template <typename T>
+Json json_of(const T& value)
 {
-   Json json;
-   // These come first, and the others follow in the order of the struct.
-   for (const char* name :
-        {"instructions", "nops", "moves", "conversions", "by_category", "preamble_instructions"})
-      json[name] = nullptr;
-   pipeline::for_each_field(statistics,
-                            [&](const char* name, const auto& value) { json[name] = value; });
-   return json;
+   if constexpr (pipeline::HasFields<T>) {
+      Json json;
+      pipeline::for_each_field(
+         value, [&](const char* name, const auto& field) { json[name] = json_of(field); });
+      return json;
+   } else if constexpr (std::is_enum_v<T>) {
+      return pipeline::enumerator_name(value);
+   } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
+      return value;
+   } else if constexpr (std::ranges::range<T>) {
+      Json list = Json::array();
+      for (const auto& element : value)
+         list.push_back(json_of(element));
+      return list;
+   } else {
+      Json bits = Json::array();
+      for (size_t bit = 0; bit < value.size(); ++bit) {
+         if (value.test(bit))
+            bits.push_back(bit);
+      }
+      return bits;
+   }
 }
 
 Json describe(const Program& program, std::string_view precision_class)
 {
-   Json json = {
-      {"stage", stage_name(program.stage)},
-      {"binning", program.binning},
-      {"code_bytes", program.code.size() * sizeof(uint64_t)},
-      {"footprint", program.footprint},
-      {"wave_size", program.wave_size},
-      {"const_length", program.const_length},
-      {"branch_stack", program.branch_stack},
-      {"private_bytes", program.private_bytes},
-      {"shared_bytes", program.shared_bytes},
-      {"precision_class", precision_class},
-   };
-   if (has_workgroups(program.stage))
-      json["workgroup_size"] = program.workgroup_size;
+   Json json = json_of(program);
+   // -o, --emit asm and --emit nir give these.
+   for (const char* name : {"code", "source_lines", "ir"})
+      json.erase(name);
+   if (!has_workgroups(program.stage))
+      json.erase("workgroup_size");
+   // In this version of the format, `prefetches` is a count.
+   Json prefetches = std::exchange(json["prefetches"], program.prefetches.size());
    if (program.stage == Stage::Fragment)
-      json["prefetches"] = program.prefetches.size();
-   json["statistics"] = describe(program.statistics);
+      json["texture_prefetches"] = std::move(prefetches);
+   else
+      json.erase("prefetches");
+   json["code_bytes"] = program.code.size() * sizeof(uint64_t);
+   json["precision_class"] = precision_class;
    return json;
 }
 
@@ -99,6 +116,7 @@ std::string CompileReport::as_json() const
       {"name", name},
       {"gpu", isa::gpu_info(compiled.gpu).name},
       {"programs", programs},
+      {"descriptors", json_of(compiled.descriptors)},
    });
 }
 

@@ -46,6 +46,28 @@ class Report(CommandTest):
     def program(self, *flags):
         return json.loads(self.compile("--emit", "json", *flags))["programs"][0]
 
+    def test_json_has_the_launch_state(self):
+        self.write("a.frag", """#version 450
+            layout(location = 0) in vec4 v;
+            layout(location = 0) out vec4 c;
+            layout(depth_less) out float gl_FragDepth;
+            layout(binding = 0) uniform sampler2D t;
+            layout(set = 1, binding = 3) uniform U { float k; };
+            void main() { c = texture(t, v.zw); gl_FragDepth = gl_FragCoord.z * k; }""")
+        report = json.loads(self.compile("--emit", "json"))
+        self.assertEqual(report["descriptors"][1], {
+            "binding": {"set": 1, "binding": 3, "type": "uniform_buffer", "count": 1},
+            "table": 1, "first": 0, "stride": 1})
+        (program,) = report["programs"]
+        self.assertEqual((program["prefetches"], program["texture_prefetches"][0]["slot"]), (1, 2))
+        self.assertEqual((program["read_slots"], program["depth_layout"]), ([2, 3], "less"))
+        self.assertIn("frag_coord_zw", [preload["kind"] for preload in program["preloads"]])
+        self.assertEqual([load["source"] for load in program["constant_loads"]], ["uniform_buffer"])
+
+        late = self.program("--update-after-bind", "1")
+        self.assertEqual((late["constant_loads"], late["bindless"]["uniform_buffers"]), ([], True))
+        self.error("compile", "a.frag", "--update-after-bind", "8", status=2)
+
     def test_paths_part_at_the_branch(self):
         cycles = self.program()["cycles"]
         shortest, longest = cycles["shortest_path"], cycles["longest_path"]
