@@ -21,6 +21,16 @@ std::pair<uint64_t, uint64_t> promised_range(const Instr& load)
    return {0, UINT64_MAX};
 }
 
+/// The bytes of a scalar that lie in its memory. If any do not, that is reported. A buffer may end
+/// within a word, and lowered code reaches its last bytes through that word.
+Memory scalar_at(const Addressing& addressing, unsigned invocation, const Memory& memory,
+                 uint64_t offset, unsigned bytes)
+{
+   if (!memory.contains(offset, bytes))
+      addressing.report_overrun(invocation);
+   return memory.slice(offset, bytes);
+}
+
 AccessKind kind_of_store(const Memory& to, const Scalar& value)
 {
    const bool same = to.load(0, to.size) == value.bits && !to.is_undefined(0, to.size);
@@ -78,14 +88,14 @@ void execute_load(Wave& wave, const Step& step)
       step, uniform, [&, begin = begin, end = end](unsigned invocation, Scalar* results) {
          const Memory memory = addressing.memory_from_address(invocation);
          for (unsigned i = 0, at = 0; i < load.num_components; ++i, at += stride) {
-            if (!memory.contains(at, bytes)) {
-               addressing.report_overrun(invocation);
+            const Memory scalar = scalar_at(addressing, invocation, memory, at, bytes);
+            if (!scalar.size) {
                results[i] =
                   Scalar::of(0, has_invocation(addressing.undefined(), invocation) ||
                                    addressing.address.robustness == Address::Robustness::None);
                continue;
             }
-            results[i] = {memory.load(at, bytes), memory.undefined_bits(at, bytes)};
+            results[i] = {scalar.load(0, scalar.size), scalar.undefined_bits(0, scalar.size)};
             if (load.bit_size == 1)
                results[i] = Scalar::of(results[i].bits != 0, results[i].undefined != 0);
             if (end != UINT64_MAX) {
@@ -94,7 +104,7 @@ void execute_load(Wave& wave, const Step& step)
                   results[i].undefined = all_bits;
             }
             if (addressing.may_race())
-               addressing.check_race(memory.slice(at, bytes), AccessKind::Read, invocation);
+               addressing.check_race(scalar, AccessKind::Read, invocation);
          }
       });
 }
@@ -108,14 +118,13 @@ void execute_store(Wave& wave, const Step& step)
    for_each_invocation(storing_invocations(wave, addressing), [&](unsigned invocation) {
       const Memory memory = addressing.memory_from_address(invocation);
       for (unsigned i = first, at = 0; i < step.sources.size(); ++i, at += stride) {
-         if (!memory.contains(at, bytes))
-            return addressing.report_overrun(invocation);
+         const Memory scalar = scalar_at(addressing, invocation, memory, at, bytes);
+         if (!scalar.size)
+            return;
          const Scalar value = wave.registers.read(step.sources[i], invocation);
-         if (addressing.may_race()) {
-            const Memory element = memory.slice(at, bytes);
-            addressing.check_race(element, kind_of_store(element, value), invocation);
-         }
-         memory.store_partial(at, bytes, value.bits, value.undefined);
+         if (addressing.may_race())
+            addressing.check_race(scalar, kind_of_store(scalar, value), invocation);
+         scalar.store_partial(0, scalar.size, value.bits, value.undefined);
       }
    });
 }
@@ -148,32 +157,48 @@ void execute_atomic(Wave& wave, const Step& step)
    const bool on_image = atomic.op == Op::image_atomic;
    if (on_image)
       check_texel_position(wave, step);
-   const unsigned bytes = atomic.bit_size / 8;
+   // The data and the compared value are one scalar each, or a pair of words, as the result is.
+   const unsigned parts = atomic.num_components;
+   const unsigned size = parts * atomic.bit_size;
+   const unsigned bytes = size / 8;
+   const auto operand = [&](unsigned from_end, unsigned invocation) {
+      const Register* first = step.sources.end() - size_t{from_end} * parts;
+      const Scalar low = wave.registers.read(first[0], invocation);
+      const Scalar high = parts == 2 ? wave.registers.read(first[1], invocation) : Scalar{};
+      return Scalar{low.bits | high.bits << 32, low.undefined | high.undefined << 32};
+   };
    const auto memory_of = [&](unsigned invocation) {
       if (!on_image)
-         return addressing.memory_from_address(invocation).slice(0, bytes);
+         return scalar_at(addressing, invocation, addressing.memory_from_address(invocation), 0,
+                          bytes);
       const device::ImageView& view = addressing.descriptor(invocation)->image;
       return device::texel_memory(view, texel_position(wave, step, view, invocation))
          .slice(0, bytes);
    };
 
-   wave.write_each(step, false, [&](unsigned invocation, Scalar* result) {
-      *result = Scalar::of(0, has_invocation(wave.helpers, invocation));
-      if (result->undefined)
-         return;
+   const auto update = [&](unsigned invocation) {
+      if (has_invocation(wave.helpers, invocation))
+         return undefined_scalar;
       const Memory memory = memory_of(invocation);
-      if (memory.size < bytes)
-         return on_image ? void() : addressing.report_overrun(invocation);
+      if (!memory.size)
+         return Scalar{};
 
       addressing.check_race(memory, AccessKind::Atomic, invocation);
-      const Scalar data = wave.registers.read(step.sources.end()[-2], invocation);
-      const Scalar compared = wave.registers.read(step.sources.back(), invocation);
-      *result = Scalar::of(memory.load(0, bytes), memory.is_undefined(0, bytes));
-      memory.store(
-         0, bytes,
-         combine(atomic.atomic(), atomic.bit_size, result->bits, data.bits, compared.bits),
-         data.undefined || compared.undefined ||
-            (result->undefined && atomic.atomic() != AtomicOp::Exchange));
+      const Scalar data = operand(2, invocation);
+      const Scalar compared = operand(1, invocation);
+      const Scalar old =
+         Scalar::of(memory.load(0, memory.size), memory.is_undefined(0, memory.size));
+      memory.store(0, memory.size,
+                   combine(atomic.atomic(), size, old.bits, data.bits, compared.bits),
+                   data.undefined || compared.undefined ||
+                      (old.undefined && atomic.atomic() != AtomicOp::Exchange));
+      return old;
+   };
+
+   wave.write_each(step, false, [&](unsigned invocation, Scalar* results) {
+      const Scalar old = update(invocation);
+      for (unsigned i = 0; i < parts; ++i)
+         results[i] = Scalar::of(old.bits >> 32 * i & bit_mask(atomic.bit_size), old.undefined);
    });
 }
 

@@ -38,6 +38,8 @@ Execute intrinsic_step(Op op)
    case Op::deref_atomic:
    case Op::ssbo_atomic:
    case Op::global_atomic:
+   case Op::ssbo_atomic_pair:
+   case Op::global_atomic_pair:
    case Op::shared_atomic:
    case Op::image_atomic: return execute_atomic;
    case Op::copy_deref: return execute_copy;

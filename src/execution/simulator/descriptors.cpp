@@ -95,12 +95,18 @@ void DescriptorRef::check_in_table(unsigned fiber) const
       fault(Cause::OutOfRange, "descriptor {} lies outside its table of {}", entry, table_->size());
 }
 
+Kind DescriptorRef::kind(unsigned fiber) const
+{
+   const uint32_t entry = index_ ? wave_->registers.read(*index_, fiber) : entry_;
+   return entry < table_->size() ? (*table_)[entry].kind : Kind::None;
+}
+
 const Descriptor* DescriptorRef::find(unsigned fiber, Kind kind, Kind other) const
 {
    if (index_ && !has_invocation(defined_, fiber))
       return nullptr;
    const uint32_t entry = index_ ? wave_->registers.read(*index_, fiber) : entry_;
-   const Kind found = entry < table_->size() ? (*table_)[entry].kind : Kind::None;
+   const Kind found = this->kind(fiber);
    if (found == kind || found == other) [[likely]]
       return &(*table_)[entry];
    if (index_ && has_invocation(wave_->helpers, fiber))

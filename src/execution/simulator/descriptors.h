@@ -24,6 +24,9 @@ public:
    /// Fails unless the table has an entry at the fiber's index, of whatever kind.
    void check_in_table(unsigned fiber) const;
 
+   /// Kind::None if there is no such entry.
+   Descriptor::Kind kind(unsigned fiber) const;
+
    /// Fails unless the entry is of one of two kinds; but for a helper, that gives null.
    const Descriptor* find(unsigned fiber, Descriptor::Kind kind, Descriptor::Kind other) const;
 

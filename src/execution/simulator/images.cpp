@@ -9,8 +9,9 @@ namespace {
 
 device::Texel size_of(const Descriptor& descriptor, const GpuFeatures& gpu)
 {
-   if (descriptor.kind == Descriptor::Kind::StorageBuffer) {
-      const unsigned element = gpu.buffers_16_bit ? 2 : 4;
+   if (descriptor.kind != Descriptor::Kind::Image) {
+      const bool counts_bytes = descriptor.kind == Descriptor::Kind::ByteBuffer;
+      const unsigned element = counts_bytes ? 1 : gpu.buffers_16_bit ? 2 : 4;
       const uint64_t bytes = descriptor.resource->buffer.size;
       return {{static_cast<uint32_t>((bytes + element - 1) / element)}, 0xe};
    }
@@ -63,8 +64,9 @@ void execute_resource_size(Wave& wave, const Step& step)
    const DescriptorRef resource = DescriptorRef::of_memory_access(wave, step.in);
    TexelResults results(isa::Type::U32, 0x7);
    for_each_invocation(wave.active(), [&](unsigned fiber) {
-      const Descriptor* descriptor =
-         resource.find(fiber, Descriptor::Kind::StorageBuffer, Descriptor::Kind::Image);
+      using enum Descriptor::Kind;
+      const Descriptor* descriptor = resource.find(
+         fiber, resource.kind(fiber) == ByteBuffer ? ByteBuffer : StorageBuffer, Image);
       device::Texel size = descriptor ? size_of(*descriptor, wave.executable.gpu) : undefined_texel;
       // All three registers are written, but only as many as it has dimensions mean anything.
       size.undefined |= 0xf & ~bit_mask(step.in.dimensions);

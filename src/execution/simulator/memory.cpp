@@ -1,5 +1,7 @@
 // Loads, stores and atomics on untyped memory (docs/adreno/semantics.md section 8). Undefined
 // halves are carried through memory, and fibers take their turns lowest first.
+//
+// A buffer may end within an element. An access to that element moves the bytes that there are.
 
 #include "execution/simulator/addressing.h"
 
@@ -16,14 +18,14 @@ constexpr uint32_t upper_byte_noise = 0xa500;
 void load_element(Values& result, unsigned fiber, const Memory& memory, unsigned offset,
                   unsigned size)
 {
-   if (!memory.contains(offset, size))
+   const Memory element = memory.slice(offset, size);
+   if (!element.size)
       return result.set(fiber, 0);
-   result.set(fiber, memory.load(offset, size) | (size == 1 ? upper_byte_noise : 0));
-   if (!memory.is_undefined(offset, size)) [[likely]]
-      return;
-   if (memory.is_undefined(offset, std::min(size, 2u)))
+   result.set(fiber, element.load(0, element.size) | (size == 1 ? upper_byte_noise : 0));
+   const uint64_t undefined = element.undefined_bits(0, element.size);
+   if (undefined & 0xffff)
       result.undefined.low |= invocation_bit(fiber);
-   if (size == 4 && memory.is_undefined(offset + 2, 2))
+   if (undefined >> 16)
       result.undefined.high |= invocation_bit(fiber);
 }
 
@@ -41,11 +43,8 @@ void store_element(const RegisterFile& registers, Cell cell, unsigned fiber, con
    const Undefined undefined = registers.undefined(cell);
    const bool low = has_invocation(undefined.low, fiber);
    const bool high = has_invocation(undefined.high, fiber);
-   if (!memory.contains(offset, size))
-      return;
-   memory.store(offset, size, bits, low);
-   if (size == 4 && high != low)
-      memory.store(offset + 2, 2, bits >> 16, high);
+   if (const Memory element = memory.slice(offset, size); element.size)
+      element.store_partial(0, element.size, bits, (low ? 0xffff : 0) | (high ? 0xffff0000 : 0));
 }
 
 void log_store(Wave& wave, Opcode op, const Memory& memory)
@@ -193,14 +192,14 @@ void execute_atomic(Wave& wave, const Step& step)
       if (has_invocation(wave.helpers, fiber))
          return give(fiber, 0, true);
       const Memory memory = addressing.bytes(fiber, 1).value_or(Memory{});
-      if (memory.size < size)
+      if (!memory.size)
          return give(fiber, 0, false);
 
-      const uint64_t old = memory.load(0, size);
-      const bool old_undefined = memory.is_undefined(0, size);
+      const uint64_t old = memory.load(0, memory.size);
+      const bool old_undefined = memory.is_undefined(0, memory.size);
       const uint64_t compared = compares ? read_words(registers, operand + words, words, fiber) : 0;
       memory.store(
-         0, size, combine(in, old, read_words(registers, operand, words, fiber), compared),
+         0, memory.size, combine(in, old, read_words(registers, operand, words, fiber), compared),
          has_invocation(undefined_operand, fiber) || (old_undefined && kind != Atomic::Exchange));
       log_store(wave, in.opcode, memory);
       give(fiber, old, old_undefined);

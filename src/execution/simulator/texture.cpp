@@ -109,12 +109,12 @@ private:
       Texel texel = {.undefined = static_cast<uint8_t>(in_.vector ? 0 : 0xe)};
       for_each_bit(in_.vector ? in_.mask : 1, [&](unsigned i) {
          const device::Memory element = buffer.slice((first + i) * size, size);
-         if (element.size != size)
+         if (!element.size)
             return;
          if (wave_.executable.logs_stores)
             check_not_stored(element, fiber);
-         texel.bits[i] = element.load(0, size);
-         texel.undefined |= element.is_undefined(0, size) << i;
+         texel.bits[i] = element.load(0, element.size);
+         texel.undefined |= element.is_undefined(0, element.size) << i;
       });
       return texel;
    }
