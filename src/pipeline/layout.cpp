@@ -27,9 +27,12 @@ bool is_dynamic(const DescriptorBinding& binding)
    return binding.type == DynamicUniformBuffer || binding.type == DynamicStorageBuffer;
 }
 
-/// The entries that one descriptor takes.
-uint32_t entries_of(DescriptorType type, const isa::GpuInfo&)
+/// The entries that one descriptor takes. The a650 has a second one for a storage buffer too, but
+/// only for loads that the backend does not use.
+uint32_t entries_of(DescriptorType type, const isa::GpuInfo& gpu)
 {
+   if (gpu.has_8bit_storage && (type == StorageBuffer || type == DynamicStorageBuffer))
+      return gpu.storage_buffer_descriptors;
    return type == CombinedImageSampler ? 2 : 1;
 }
 

@@ -44,6 +44,14 @@ Value scale(Builder& b, Value index, uint32_t stride, bool fits_24_bits)
    return fits_24_bits ? b.imul24(index, factor) : b.imul(index, factor);
 }
 
+/// A power of two that divides `index * stride`. The index is searched only if the stride leaves
+/// open where in its word the access lies, as in `bytes[4 * i]`.
+uint32_t alignment_of(const Shader& shader, Value index, uint32_t stride)
+{
+   const uint64_t bits = stride % 4 ? integer_range(shader, index).bits : 1;
+   return 1U << std::countr_zero(stride * (bits & -bits) | Address::max_align);
+}
+
 void add_global_index(Builder& b, Address& address, Value index, uint32_t stride)
 {
    const SplitIndex parts = split_index(b.shader, index, false);
@@ -204,7 +212,8 @@ void AddressBuilder::add_index(Builder& b, Address& address, Value index, uint32
    const Value scaled = scale(b, parts.variable, stride, is_small);
    b.flags = is_in_range ? b.flags : Flags{};
    address.offset = address.offset ? b.iadd(address.offset, scaled) : scaled;
-   address.align = 1U << std::countr_zero(address.align | stride);
+   address.align =
+      1U << std::countr_zero(address.align | alignment_of(b.shader, parts.variable, stride));
 }
 
 Address AddressBuilder::cast(Builder& b, const Instr& deref) const

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "adreno/isa/gpu.h"
 #include "compiler/nir/shader.h"
 #include "halfpipe/program.h"
 
@@ -26,7 +27,20 @@ bool lower_subgroups(Shader& shader);
 /// lacks a binding. `descriptors` are sorted by set and binding. `registers` is the most 32-bit
 /// registers that the backend may give this shader.
 bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descriptors,
-                       const PipelineKey& key, uint32_t registers);
+                       const PipelineKey& key, const isa::GpuInfo& gpu, uint32_t registers);
+
+/// The size of the elements that a storage buffer's first descriptor counts and moves.
+inline uint32_t buffer_element_bytes(const Shader& shader)
+{
+   return shader.options.target.has_16bit_storage ? 2 : 4;
+}
+
+/// Whether it loads or stores bytes of a storage buffer, by offset.
+bool has_byte_access(const Shader& shader);
+
+/// Builds those from wider loads and stores and from atomics. On a GPU with byte instructions it
+/// leaves those that are best done by them.
+bool lower_byte_access(Shader& shader, const isa::GpuInfo& gpu);
 
 /// Removes dead and duplicate varyings, and gives the rest their hardware slots. A stage on its own
 /// has a fixed slot for each.

@@ -14,8 +14,8 @@ namespace {
 class AddressLowering {
 public:
    AddressLowering(Shader& shader, std::span<const DescriptorSlot> descriptors, bool robust,
-                   uint32_t registers)
-      : shader_(shader), placement_(place_variables(shader, descriptors, registers)),
+                   const isa::GpuInfo& gpu, uint32_t registers)
+      : shader_(shader), gpu_(gpu), placement_(place_variables(shader, descriptors, registers)),
         addresses_(placement_, robust), robust_(robust)
    {
    }
@@ -155,10 +155,17 @@ private:
       confine(b, address, size - std::min(size, bytes_spanned(type)));
    }
 
-   static Value array_length(Builder& b, Address address, Value descriptor, const Type& array)
+   Value array_length(Builder& b, Address address, Value descriptor, const Type& array) const
    {
       if (address.space != Space::Ssbo)
          unsupported("the length of an array outside a storage buffer");
+      // The size is rounded up to whole elements, which would add to an array of smaller things.
+      if (!gpu_.has_8bit_storage && array.stride < buffer_element_bytes(shader_)) {
+         unsupported(
+            "the length of an array with a stride of {}: the {} measures a buffer in steps "
+            "of {} bytes, so pass the length as a uniform",
+            array.stride, gpu_.product_name, buffer_element_bytes(shader_));
+      }
       fold_base(b, address);
       const Value size = b.ssbo_size(descriptor);
       const bool at_start = b.shader.as_constant(address.offset) == 0;
@@ -166,6 +173,7 @@ private:
    }
 
    Shader& shader_;
+   const isa::GpuInfo& gpu_;
    Placement placement_;
    AddressBuilder addresses_;
    bool robust_;
@@ -174,10 +182,10 @@ private:
 } // namespace
 
 bool lower_explicit_io(Shader& shader, std::span<const DescriptorSlot> descriptors,
-                       const PipelineKey& key, uint32_t registers)
+                       const PipelineKey& key, const isa::GpuInfo& gpu, uint32_t registers)
 {
    const bool progress =
-      AddressLowering(shader, descriptors, key.robust_buffer_access, registers).run();
+      AddressLowering(shader, descriptors, key.robust_buffer_access, gpu, registers).run();
    for (Variable& variable : shader.variables)
       variable.removed = true;
    return progress;

@@ -13,8 +13,10 @@ libadreno_nir = static_library(
   'adreno_nir',
   files(
     'address.cpp',
+    'atomics.cpp',
     'constant_file.cpp',
     'link_stages.cpp',
+    'lower_byte_access.cpp',
     'lower_explicit_io.cpp',
     'lower_subgroups.cpp',
     'lower_system_values.cpp',

@@ -50,7 +50,13 @@ constexpr Pass lower_explicit_io = {
    {.needs = Inlined | Io | Copies | Initializers | Textures, .leaves = Addresses},
    [](Shader& shader, const PassContext& context) {
       const uint32_t registers = 4 * occupancy_of(shader, context.options).max_footprint();
-      return nir::lower_explicit_io(shader, context.descriptors, context.key, registers);
+      return nir::lower_explicit_io(shader, context.descriptors, context.key,
+                                    isa::gpu_info(context.options.gpu), registers);
+   }};
+
+constexpr Pass lower_byte_access = {
+   "lower_byte_access", {.needs = Addresses}, [](Shader& shader, const PassContext& context) {
+      return nir::lower_byte_access(shader, isa::gpu_info(context.options.gpu));
    }};
 
 constexpr Pass link_stages = {
@@ -80,6 +86,10 @@ constexpr Pass opt_preamble = {
 // clang-format off
 constexpr Entry interface[] = {lower_system_values, lower_io};
 
+// Stores are merged first, since those that fill an element need no atomics.
+constexpr Entry bytes[] = {
+   nir::stop_unless(nir::has_byte_access), opt_vectorize_io, lower_byte_access,
+};
 constexpr Entry flattening[] = {
    dissolve_deep_nests, nir::stop_if_unchanged, lower_vars_to_ssa, opt_dce,
 };
@@ -98,7 +108,7 @@ constexpr Entry lowering[] = {
    opt_uniform_varyings, again(opt_dce), link_stages,
 
    // Only the hardware's operations.
-   lower_convert_alu_types, lower_int64, lower_int8, lower_alu,
+   group("lower_buffer_bytes", bytes), lower_convert_alu_types, lower_int64, lower_int8, lower_alu,
    opt_algebraic, again(opt_dead_cf), again(opt_dce), opt_select_uniforms, again(opt_dce),
 
    // Widths, and where each instruction runs.

@@ -200,23 +200,6 @@ void MemoryAccess::store_run(const Run& run, std::span<const Value> pieces)
    }
 }
 
-Value MemoryAccess::atomic(AtomicOp op, Value data, Value compare)
-{
-   if (b.size_of(data) != 32)
-      unsupported("{}-bit atomics", b.size_of(data));
-   const Address at = settled(0);
-   switch (at.space) {
-   case Space::Ssbo:
-      return b.ssbo_atomic(32, descriptor_, offset_of(at), data, compare, {at.base, op});
-   case Space::Shared: return b.shared_atomic(32, offset_of(at), data, compare, {at.base, op});
-   case Space::Global: {
-      const Value low = b.unpack_64_2x32_x(at.handle);
-      return b.global_atomic(32, low, b.unpack_64_2x32_y(at.handle), data, compare, {at.base, op});
-   }
-   default: unsupported("an atomic operation on private or read-only memory");
-   }
-}
-
 bool MemoryAccess::misses_array(const Address& address) const
 {
    return !address.offset && address.base >= b.shader.arrays[address.array].length;

@@ -36,6 +36,11 @@ private:
    Value load_part_of_word(Address address, unsigned bit_size);
    void store_run(const Run& run, std::span<const Value> pieces);
 
+   // atomics.cpp
+   Value word_atomic(AtomicOp op, Value data, Value compare);
+   Value pair_atomic(AtomicOp op, Value data, Value compare);
+   Value compare_exchange_loop(Op arithmetic, Value data);
+
    Values load_registers(const Type& type);
    void store_registers(std::span<const Value> values);
    bool misses_array(const Address& address) const;

@@ -64,7 +64,9 @@ Update update_of(Context& c, const Type& type)
    const auto operand = [&](uint32_t i) { return c.arg(i, type).scalars[0]; };
    const Value zero = b.imm(0, type.bit_size);
    switch (c.in.op()) {
-   case OpAtomicLoad: return {AtomicOp::Or, zero, zero};
+   case OpAtomicLoad:
+      // Neither changes the value. In 64 bits the second is the cheaper.
+      return {type.bit_size == 32 ? AtomicOp::Or : AtomicOp::CompareExchange, zero, zero};
    case OpAtomicFlagClear: return {AtomicOp::Exchange, zero, zero};
    case OpAtomicFlagTestAndSet: return {AtomicOp::Exchange, b.imm_like(zero, 1), zero};
    case OpAtomicStore:
@@ -86,6 +88,18 @@ Update update_of(Context& c, const Type& type)
    }
 }
 
+void check_size(Context& c, const Operand& pointer, unsigned bit_size)
+{
+   if (bit_size == 32)
+      return;
+   if (bit_size != 64 || !c.shader.options.target.has_64bit_atomics)
+      c.refuse(fmt::format("{}-bit atomics", bit_size));
+   if (pointer.form == Operand::Form::Texel)
+      c.refuse("64-bit atomics on images");
+   if (space_of(c, *pointer.type).mode == Mode::Shared)
+      c.refuse("64-bit atomics on shared memory");
+}
+
 Value access_texel(Context& c, const Operand& pointer, const Type& type)
 {
    const Type& image = c.type(pointer.detail);
@@ -105,12 +119,14 @@ Value access_memory(Context& c, const Operand& pointer, const Type& type)
    Builder& b = c.builder();
    const Value deref = deref_of(c, pointer);
    const nir::Access direct = nir::AccessFlag::Volatile | nir::AccessFlag::Coherent;
-   if (c.in.op() == OpAtomicLoad)
+   // A plain access of 64 bits is two words, which another invocation could come between.
+   const bool is_one_word = type.bit_size == 32;
+   if (is_one_word && c.in.op() == OpAtomicLoad)
       return b.load_deref(deref, pointer.access | direct)[0];
    if (!(Mode::Ssbo | Mode::Shared | Mode::Global).has(b[deref].mode()))
       fail("an atomic needs a buffer, an image or shared memory");
    const Update update = update_of(c, type);
-   if (!c.in.has_result())
+   if (is_one_word && !c.in.has_result())
       return b.store_deref(deref, {&update.data, 1}, pointer.access | direct);
    return b.deref_atomic(type.bit_size, deref, update.data, update.compare,
                          {.atomic = update.op, .access = pointer.access});
@@ -125,8 +141,7 @@ void read_atomic(Context& c)
    const Type& type = c.pointee(*pointer.type);
    if (type.kind != Type::Kind::Scalar || type.scalar == Scalar::Bool)
       fail("an atomic works on one number");
-   if (type.bit_size != 32)
-      c.refuse(fmt::format("{}-bit atomics", type.bit_size));
+   check_size(c, pointer, type.bit_size);
 
    Semantics semantics = semantics_of(c, 1, 2);
    // In OpenCL an atomic orders the memory that it lies in, which the translator does not say.

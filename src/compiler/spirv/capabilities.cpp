@@ -62,11 +62,12 @@ bool is_read(spv::Capability capability)
    // clang-format on
 }
 
-bool is_narrow_storage(spv::Capability capability)
+bool is_lacking(spv::Capability capability, const nir::Target& target)
 {
    using enum spv::Capability;
-   return (capability >= StorageBuffer16BitAccess && capability <= StoragePushConstant16) ||
-          (capability >= StorageBuffer8BitAccess && capability <= StoragePushConstant8);
+   if (capability >= StorageBuffer16BitAccess && capability <= StoragePushConstant16)
+      return !target.has_16bit_storage;
+   return capability == Int64Atomics ? !target.has_64bit_atomics : !is_read(capability);
 }
 
 } // namespace
@@ -97,9 +98,7 @@ std::string lacking_capabilities(const Module& module, const nir::Options& optio
       if (!instruction.num_operands())
          continue;
       const auto capability = instruction.as<spv::Capability>(0);
-      const bool is_lacking =
-         is_narrow_storage(capability) ? !options.target.has_16bit_storage : !is_read(capability);
-      if (!is_lacking || !is_in_grammar(capability))
+      if (!is_lacking(capability, options.target) || !is_in_grammar(capability))
          continue;
       const std::string name = name_of(capability);
       names += fmt::format("{}{}{}", names.empty() ? "" : ", ", name,

@@ -80,12 +80,12 @@ Value constant_table(Context& c, Operand& constant)
    return c.builder().deref_var(nir::VariableId(constant.detail - 1));
 }
 
-void check_narrow_storage(const Context& c, Value deref, const Type& type)
+void check_16bit_storage(const Context& c, Value deref, const Type& type)
 {
    const nir::Modes buffers = Mode::Ubo | Mode::Ssbo | Mode::Global | Mode::PushConstant;
-   if (type.has_narrow_scalars && !c.shader.options.target.has_16bit_storage &&
+   if (type.has_16bit_scalars && !c.shader.options.target.has_16bit_storage &&
        !c.module.is_kernel() && buffers.has(c.shader[deref].mode()))
-      c.refuse("8 or 16-bit storage");
+      c.refuse("16-bit storage");
 }
 
 Operand plain(Context& c, const Type& type, Scalars scalars)
@@ -247,7 +247,7 @@ void store_scalars(Context& c, Value deref, const Type& type, nir::Access access
 Operand load_stable(Context& c, Value deref, const Type& type)
 {
    c.charge(type);
-   check_narrow_storage(c, deref, type);
+   check_16bit_storage(c, deref, type);
    if (moves_whole(type))
       return {.type = &type, .scalars = c.keep({&deref, 1}), .form = Form::InMemory};
    ScalarList scalars;
@@ -267,7 +267,7 @@ Operand load(Context& c, const Operand& pointer, nir::Access access, uint32_t al
 
    const Value deref = deref_of(c, pointer, alignment);
    const Mode mode = c.shader[deref].mode();
-   check_narrow_storage(c, deref, type);
+   check_16bit_storage(c, deref, type);
    access |= pointer.access;
    if (moves_whole(type)) {
       if (nir::read_only_modes.has(mode))
@@ -296,7 +296,7 @@ void store(Context& c, Value deref, Operand& value, nir::Access access)
 {
    Builder& b = c.builder();
    require_writable(c, deref);
-   check_narrow_storage(c, deref, *value.type);
+   check_16bit_storage(c, deref, *value.type);
    c.charge(*value.type);
    if (value.form == Form::InMemory)
       b.copy_deref(deref, value.scalars[0], {.access = access});

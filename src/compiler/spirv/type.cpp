@@ -35,7 +35,7 @@ Type leaf(Kind kind, Scalar scalar, unsigned bit_size)
            .num_scalars = 1,
            .has_handles = kind >= Kind::Image,
            .has_doubles = scalar == Scalar::Float && bit_size == 64,
-           .has_narrow_scalars = bytes < 4,
+           .has_16bit_scalars = bytes == 2,
            .kernel_size = bytes,
            .kernel_alignment = bytes};
 }
@@ -67,7 +67,7 @@ void add_children(Type& type, const Type& child, uint32_t count)
    type.depth = std::max(type.depth, child.depth + 1);
    type.has_handles |= child.has_handles;
    type.has_doubles |= child.has_doubles;
-   type.has_narrow_scalars |= child.has_narrow_scalars;
+   type.has_16bit_scalars |= child.has_16bit_scalars;
    type.num_nodes += child.num_nodes;
    if (type.num_nodes > limits::type_nodes)
       fail("a type passes the limit of {} members, with those of its members", limits::type_nodes);

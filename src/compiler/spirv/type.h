@@ -58,7 +58,7 @@ struct Type {
    uint32_t shape = 0;
    bool has_handles = false;
    bool has_doubles = false;
-   bool has_narrow_scalars = false; ///< Of 8 or 16 bits.
+   bool has_16bit_scalars = false;
 
    /// For an image, its texels' scalar; for a sampled one, that image.
    const Type* element = nullptr;

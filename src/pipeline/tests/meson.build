@@ -33,4 +33,21 @@ foreach name, flags : lowering_runs
   )
 endforeach
 
+# These take another path on each of the GPUs.
+gpus_of_scripts = {'bytes': ['a630', 'a650', 'a660', 'a750'], 'wide_atomics': ['a740', 'a750']}
+foreach folder, gpus : gpus_of_scripts
+  foreach gpu : gpus
+    foreach name, flags : lowering_runs
+      test(
+        '-'.join(folder, gpu, name),
+        halfpipe,
+        args: [
+          ['run', '--gpu', gpu, flags],
+          ['--known-failures', '/dev/null', meson.current_source_dir() / folder],
+        ],
+      )
+    endforeach
+  endforeach
+endforeach
+
 test('api-fields', python, args: ['-B', files('api_fields_test.py')])

@@ -52,6 +52,14 @@ Selector::Descriptor Selector::descriptor(nir::Value value)
            .divergent = entry.is_register() && divergence().is_divergent_at(value, current_)};
 }
 
+/// The second descriptor of a storage buffer.
+Selector::Descriptor Selector::byte_descriptor(nir::Value value)
+{
+   Descriptor second = descriptor(value);
+   second.entry = add_constant(second.entry, 1);
+   return second;
+}
+
 void Selector::set_descriptor(Draft& draft, const Descriptor& descriptor)
 {
    draft.code.bindless = descriptor.bindless;
@@ -108,6 +116,9 @@ Source Selector::scale(nir::Value offset, unsigned shift, bool half)
          return by % 32 == shift ? index : e_.alu(shl_b, index, by % 32 - shift);
       return e_.alu(instr.op == Op::imul24 ? mul_s24 : mul_u24, index, by >> shift);
    }
+   // The shift rounds down by itself.
+   if (instr.op == Op::iand && shader_.as_constant(instr.source(1)) == ~0U << shift)
+      return e_.alu(ashr_b, source(instr, 0).multi_use(), shift);
    if (instr.op == Op::iadd && uses_[offset] == 1 && (half || !may_wrap(shader_, instr)) &&
        is_multiple(shader_[instr.source(0)]) && is_multiple(shader_[instr.source(1)])) {
       const Source right = scale(instr.source(1), shift, half);

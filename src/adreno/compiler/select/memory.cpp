@@ -64,9 +64,8 @@ Opcode access_opcode(Op op)
 Opcode atomic_opcode(const nir::Instr& instr)
 {
    const auto of = [&](Opcode shared, Opcode global, Opcode described) {
-      return instr.op == Op::shared_atomic   ? shared
-             : instr.op == Op::global_atomic ? global
-                                             : described;
+      const nir::Modes modes = instr.info().modes;
+      return modes.has(Mode::Shared) ? shared : modes.has(Mode::Global) ? global : described;
    };
    switch (instr.atomic()) {
    case AtomicOp::Add: return of(atomic_add, atomic_g_add, atomic_b_add);
@@ -122,7 +121,9 @@ BitSet instrs_after_writes(const nir::Shader& shader, std::span<const nir::Block
 
 } // namespace
 
-void Selector::set_address(Draft& draft, const nir::Instr& instr, unsigned bit_size)
+/// `element` skips that many elements of a storage buffer.
+void Selector::set_address(Draft& draft, const nir::Instr& instr, unsigned bit_size,
+                           unsigned element)
 {
    const bool takes_offset = !draft.info().atomic;
    const nir::Modes modes = instr.info().modes;
@@ -134,27 +135,31 @@ void Selector::set_address(Draft& draft, const nir::Instr& instr, unsigned bit_s
                                 takes_offset ? gpu_.max_address_offset : 0);
    }
 
-   if (bit_size == 8 || (bit_size == 16 && !gpu_.has_16bit_storage))
+   if ((bit_size == 8 && !gpu_.has_8bit_storage) || (bit_size == 16 && !gpu_.has_16bit_storage))
       unsupported("the {} has no {}-bit storage buffer access", gpu_.product_name, bit_size);
-   const unsigned shift = bit_size == 16 ? 1 : 2;
+   // A 64-bit atomic counts in halves.
+   const unsigned shift = bit_size == 8 ? 0 : bit_size == 32 ? 2 : 1;
    const int max_offset = draft.code.opcode == isam               ? gpu_.max_isam_offset
                           : takes_offset && gpu_.has_image_offset ? gpu_.max_image_offset
                                                                   : 0;
    set_offset_address(draft, scaled_offset(instr.source(1), shift),
-                      static_cast<int32_t>(instr.base()) >> shift, 0, max_offset);
+                      (static_cast<int32_t>(instr.base()) >> shift) + element, 0, max_offset);
    if (draft.code.opcode != isam) {
       draft.code.dimensions = 1;
-      set_descriptor(draft, descriptor(instr.source(0)));
+      set_descriptor(draft, bit_size == 8 ? byte_descriptor(instr.source(0))
+                                          : descriptor(instr.source(0)));
    }
 }
 
 void Selector::select_access(nir::Value value, const nir::Instr& instr)
 {
+   const std::span<const nir::Value> stored = instr.variadic_sources();
+   const unsigned bit_size = stored.empty() ? instr.bit_size : shader_[stored[0]].bit_size;
+   if (bit_size == 8 && instr.info().modes.has(Mode::Ssbo))
+      return select_byte_access(value, instr);
    if (instr.op == Op::load_ssbo && may_use_texture_cache(value))
       return select_cached_load(value, instr);
 
-   const std::span<const nir::Value> stored = instr.variadic_sources();
-   const unsigned bit_size = stored.empty() ? instr.bit_size : shader_[stored[0]].bit_size;
    Draft draft(access_opcode(instr.op));
    draft.code.type = bit_size == 32 ? Type::U32 : bit_size == 16 ? Type::U16 : Type::U8;
    draft.code.count = stored.empty() ? instr.num_components : stored.size();
@@ -176,6 +181,36 @@ void Selector::select_access(nir::Value value, const nir::Instr& instr)
                                          : e_.as_source(loaded));
    }
    define(value, std::span<const Source>(components));
+}
+
+/// A byte of a storage buffer is a texel of its second descriptor, so each takes an instruction.
+void Selector::select_byte_access(nir::Value value, const nir::Instr& instr)
+{
+   const std::span<const nir::Value> stored = instr.variadic_sources();
+   const auto access = [&](unsigned byte) {
+      Draft draft(access_opcode(instr.op));
+      draft.code.typed = true;
+      draft.code.type = Type::U16;
+      draft.code.count = stored.empty() ? 1 : 4; // The store says 4, and reads 1.
+      set_effects(draft, instr);
+      set_address(draft, instr, 8, byte);
+      return draft;
+   };
+   for (unsigned i = 0; i < stored.size(); ++i) {
+      Draft store = access(i);
+      store.sources[1] = {e_.in_register(source(stored[i]))};
+      e_.emit(store);
+      program_.writes_memory = true;
+   }
+   Sources loaded;
+   for (unsigned i = 0; i < instr.num_components; ++i) {
+      Draft load = access(i);
+      load.defs = e_.new_vector(1, true);
+      e_.emit(load);
+      loaded.push_back(e_.alu(and_b, e_.as_source(load.defs[0]), 0xff));
+   }
+   if (!loaded.empty())
+      define(value, std::span<const Source>(loaded));
 }
 
 /// The texture cache is quicker, but does not see this dispatch's stores. A read-only binding may
@@ -207,32 +242,37 @@ void Selector::select_cached_load(nir::Value value, const nir::Instr& load)
    define(value, draft.defs);
 }
 
-Source Selector::select_atomic(const nir::Instr& instr)
+void Selector::select_atomic(nir::Value value, const nir::Instr& instr)
 {
-   if (instr.bit_size != 32)
+   const unsigned words = instr.num_components;
+   if (words == 2 && !gpu_.has_64bit_atomics)
+      unsupported("the {} has no 64-bit atomics", gpu_.product_name);
+   const bool compares = instr.atomic() == AtomicOp::CompareExchange;
+   if (instr.bit_size != 32 || (words == 2 && !compares && instr.atomic() != AtomicOp::Exchange))
       refuse(instr);
    Draft draft(atomic_opcode(instr));
    const bool is_signed = instr.atomic() == AtomicOp::IMin || instr.atomic() == AtomicOp::IMax;
-   draft.code.type = is_signed ? Type::S32 : Type::U32;
+   draft.code.type = words == 2 ? Type::U64 : is_signed ? Type::S32 : Type::U32;
    draft.code.dimensions = draft.code.count = 1;
    draft.writes = memories_of(instr.info().modes);
    program_.writes_memory |= draft.writes.has(Memory::Global);
    if (instr.op == Op::image_atomic)
       set_image_address(draft, instr);
    else
-      set_address(draft, instr, 32);
+      set_address(draft, instr, 32 * words);
 
    // An atomic with a descriptor is tied. Its result and its operands form one vector, with the
    // result first, and all of that vector counts as written.
-   Vector& data = draft.sources[1];
-   if (draft.is_tied())
-      data.push_back({});
-   data.push_back(e_.in_register(source(instr, instr.num_sources - 2)));
-   if (instr.atomic() == AtomicOp::CompareExchange)
-      data.push_back(e_.in_register(source(instr, instr.num_sources - 1)));
-   draft.defs = e_.new_vector(draft.is_tied() ? data.size() : 1, false);
+   Vector& data = draft.sources[1] = Vector(draft.is_tied() ? words : 0);
+   const std::span<const nir::Value> operands = instr.sources().last(2 * size_t{words});
+   for (const nir::Value operand : compares ? operands : operands.first(words))
+      data.push_back(e_.in_register(source(operand)));
+   draft.defs = e_.new_vector(draft.is_tied() ? data.size() : words, false);
    e_.emit(draft);
-   return e_.as_source(draft.defs[0]);
+   Sources old;
+   for (unsigned i = 0; i < words; ++i)
+      old.push_back(e_.as_source(draft.defs[i]));
+   define(value, std::span<const Source>(old));
 }
 
 void Selector::set_image_address(Draft& draft, const nir::Instr& instr)
@@ -274,14 +314,16 @@ void Selector::select_size_query(nir::Value value, const nir::Instr& instr)
    draft.code.count = 1;
    draft.code.dimensions = is_image ? image_coordinates(instr) : 1;
    draft.defs = e_.new_vector(3, false);
-   set_descriptor(draft, descriptor(instr.source(0)));
+   const bool counts_bytes = !is_image && gpu_.has_8bit_storage;
+   set_descriptor(draft,
+                  counts_bytes ? byte_descriptor(instr.source(0)) : descriptor(instr.source(0)));
    e_.emit(draft);
 
    Sources size = {e_.as_source(draft.defs[0]), e_.as_source(draft.defs[1]),
                    e_.as_source(draft.defs[2])};
-   if (!is_image) {
+   if (!is_image && !counts_bytes) {
       size[0] = e_.alu(shl_b, size[0], gpu_.has_16bit_storage ? 1 : 2);
-   } else if (instr.dim() == nir::ImageDim::Cube) {
+   } else if (is_image && instr.dim() == nir::ImageDim::Cube) {
       // The hardware counts each cube as six layers.
       size[2] = e_.alu(shr_b, e_.alu(mull_u, size[2], one_sixth), one_sixth_shift);
    }

@@ -150,8 +150,10 @@ void Selector::select_instr(nir::Value value, const nir::Instr& instr)
    case Op::store_scratch: return select_access(value, instr);
    case Op::ssbo_atomic:
    case Op::global_atomic:
+   case Op::ssbo_atomic_pair:
+   case Op::global_atomic_pair:
    case Op::shared_atomic:
-   case Op::image_atomic: return define(value, select_atomic(instr));
+   case Op::image_atomic: return select_atomic(value, instr);
    case Op::image_load:
    case Op::image_store: return select_image_access(value, instr);
    case Op::ssbo_size:

@@ -83,6 +83,7 @@ private:
 
    // address.cpp
    Descriptor descriptor(nir::Value value);
+   Descriptor byte_descriptor(nir::Value value);
    void set_descriptor(Draft& draft, const Descriptor& descriptor);
    Source scaled_offset(nir::Value offset, unsigned shift, bool half = false);
    Source scale(nir::Value offset, unsigned shift, bool half);
@@ -102,10 +103,11 @@ private:
 
    // memory.cpp
    void select_access(nir::Value value, const nir::Instr& instr);
-   void set_address(Draft& draft, const nir::Instr& instr, unsigned bit_size);
+   void select_byte_access(nir::Value value, const nir::Instr& instr);
+   void set_address(Draft& draft, const nir::Instr& instr, unsigned bit_size, unsigned element = 0);
    bool may_use_texture_cache(nir::Value load);
    void select_cached_load(nir::Value value, const nir::Instr& load);
-   Source select_atomic(const nir::Instr& instr);
+   void select_atomic(nir::Value value, const nir::Instr& instr);
    void select_image_access(nir::Value value, const nir::Instr& instr);
    void set_image_address(Draft& draft, const nir::Instr& instr);
    void select_size_query(nir::Value value, const nir::Instr& instr);

@@ -7,6 +7,7 @@ test(
       'code_test.cpp',
       'gpus_test.cpp',
       'launch_test.cpp',
+      'memory_test.cpp',
       'parallel_copy_test.cpp',
     ),
     dependencies: [verify_dep, glsl_dep, backend_dep, gtest],

@@ -49,6 +49,9 @@ private:
    {
       if (!is_offset_access(instr) || is_volatile(instr))
          return false;
+      // Bytes gain only where they may become a wider element, which saves a buffer its atomics.
+      if (MemoryRange::of(shader_, instr).bit_size == 8 && instr.op != Op::store_ssbo)
+         return false;
       // Uniforms at constant offsets are not loaded at all, but read from constant registers.
       return !instr.is(Trait::Pure) || (instr.align() >= limits_.uniform_line_bytes &&
                                         !shader_[instr.sources().back()].is_constant());
@@ -88,7 +91,7 @@ private:
       const Instr& a = shader_[earlier.value];
       const Instr& b = shader_[later.value];
       if (!earlier.takes_partners || a.op != b.op || !earlier.range.has_origin_of(later.range) ||
-          earlier.range.bit_size != later.range.bit_size || later.range.bit_size < 16 ||
+          earlier.range.bit_size != later.range.bit_size ||
           (a.has_index(Index::access) && a.access() != b.access()))
          return std::nullopt;
 

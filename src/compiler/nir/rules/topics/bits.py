@@ -40,6 +40,10 @@ for size in NATIVE:
     rule(ishl(ishr(x, k), k), iand(x, ishl(-1, k)))
     rule(ishr(ishl(x, k), k), x, when=within_signed(x, ushr((1 << size - 1) - 1, k)))
     rule(ishr(x, b), ushr(x, b), when=at_most(x, (1 << size - 1) - 1))
+# The bytes of a half, with a sign or with a mask of their own.
+rule(ishr(iand(a[16], 0xff00), 8), ishr(a, 8))
+rule(iand(u2u32(iand(a[16], 0xff)), k), iand(u2u32(a), iand(k, 0xff)))
+rule(ushr(once(iand(a[16], 0xff)), k), iand(ushr(a, k), ushr(0xff, k)))
 rule(iand(ishr(a[32], 31), 1), ushr(a, 31))
 rule(ushr(a, k), 0, when=bits_clear(a, ishl(-1, k)))
 
