@@ -18,12 +18,15 @@ constexpr VkQueueFamilyProperties queue_families[] = {{
    .minImageTransferGranularity = {1, 1, 1},
 }};
 
-/// The features that rest on 16-bit access to buffers.
-bool needs_16bit_storage(std::string_view feature)
+/// Of the features and extensions that the driver has, those that some GPUs lack.
+bool is_lacking(const isa::GpuInfo& gpu, std::string_view name)
 {
-   return feature == "storageBuffer16BitAccess" ||
-          feature == "uniformAndStorageBuffer16BitAccess" || feature == "storagePushConstant16" ||
-          feature == "storageInputOutput16";
+   if (name == VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME || name == "shaderBufferInt64Atomics")
+      return !gpu.has_64bit_atomics;
+   return !gpu.has_16bit_storage &&
+          (name == VK_KHR_16BIT_STORAGE_EXTENSION_NAME || name == "storageBuffer16BitAccess" ||
+           name == "uniformAndStorageBuffer16BitAccess" || name == "storagePushConstant16" ||
+           name == "storageInputOutput16");
 }
 
 void write_features(const PhysicalDevice& device, VkStructureType type, void* booleans)
@@ -46,15 +49,14 @@ uint32_t PhysicalDevice::id() const
 
 bool PhysicalDevice::has(const Feature& feature) const
 {
-   return feature.supported && (gpu.has_16bit_storage || !needs_16bit_storage(feature.name));
+   return feature.supported && !is_lacking(gpu, feature.name);
 }
 
 std::vector<VkExtensionProperties> PhysicalDevice::extensions() const
 {
    std::vector<VkExtensionProperties> all(device_extensions.begin(), device_extensions.end());
    std::erase_if(all, [&](const VkExtensionProperties& extension) {
-      return !gpu.has_16bit_storage &&
-             extension.extensionName == std::string_view(VK_KHR_16BIT_STORAGE_EXTENSION_NAME);
+      return is_lacking(gpu, extension.extensionName);
    });
    return all;
 }

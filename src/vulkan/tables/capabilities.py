@@ -14,6 +14,7 @@ EXTENSIONS = """
     VK_EXT_shader_stencil_export
     VK_EXT_shader_viewport_index_layer
     VK_KHR_16bit_storage
+    VK_KHR_8bit_storage
     VK_KHR_bind_memory2
     VK_KHR_buffer_device_address
     VK_KHR_dedicated_allocation
@@ -27,6 +28,7 @@ EXTENSIONS = """
     VK_KHR_pipeline_executable_properties
     VK_KHR_relaxed_block_layout
     VK_KHR_sampler_mirror_clamp_to_edge
+    VK_KHR_shader_atomic_int64
     VK_KHR_shader_draw_parameters
     VK_KHR_shader_float16_int8
     VK_KHR_shader_float_controls
@@ -55,6 +57,8 @@ FEATURES = """
 
     storageBuffer16BitAccess storageInputOutput16 storagePushConstant16
     uniformAndStorageBuffer16BitAccess
+    storageBuffer8BitAccess storagePushConstant8 uniformAndStorageBuffer8BitAccess
+    shaderBufferInt64Atomics
 
     shaderImageGatherExtended shaderStorageImageExtendedFormats
     shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat

@@ -243,10 +243,11 @@ TEST_F(Pipelines, ExecutablesShowStatisticsIrAndAssembly)
 
 TEST_F(Pipelines, TheDriverCanBeAnyGpu)
 {
-   for (const auto& [name, product, sets, has_16bit_storage] :
-        {std::tuple("a618", "Adreno 618", 4U, false), std::tuple("a650", "Adreno 650", 4U, true),
-         std::tuple("A750", "Adreno 750", 7U, true),
-         std::tuple("x1-45", "Adreno X1-85", 7U, true)}) {
+   for (const auto& [name, product, sets, has_16bit_storage, has_64bit_atomics] :
+        {std::tuple("a618", "Adreno 618", 4U, false, false),
+         std::tuple("a650", "Adreno 650", 4U, true, false),
+         std::tuple("A750", "Adreno 750", 7U, true, true),
+         std::tuple("x1-45", "Adreno X1-85", 7U, true, true)}) {
       const Variable gpu("HALFPIPE_GPU", name);
       Application application;
       EXPECT_EQ(application.run_with(5), 5u);
@@ -257,11 +258,18 @@ TEST_F(Pipelines, TheDriverCanBeAnyGpu)
       EXPECT_PRED_FORMAT2(testing::IsSubstring, product, properties.deviceName);
       EXPECT_EQ(properties.limits.maxBoundDescriptorSets, sets);
 
+      VkPhysicalDeviceShaderAtomicInt64Features atomics = {
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES};
+      VkPhysicalDevice8BitStorageFeatures bytes = {
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES, &atomics};
       VkPhysicalDevice16BitStorageFeatures storage = {
-         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
+         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES, &bytes};
       VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &storage};
       vkGetPhysicalDeviceFeatures2(application.physical_device, &features);
       EXPECT_EQ(bool(storage.storageBuffer16BitAccess), has_16bit_storage);
+      EXPECT_TRUE(bytes.storageBuffer8BitAccess);
+      EXPECT_EQ(bool(atomics.shaderBufferInt64Atomics), has_64bit_atomics);
+      EXPECT_FALSE(atomics.shaderSharedInt64Atomics);
    }
 }
 
