@@ -37,6 +37,7 @@ std::vector<PipelineInput> kernels_in(const std::string& name, const SourceFile&
          LoadedPipeline loaded;
          loaded.pipeline.stages = {
             {Stage::Compute, loaded.modules.emplace_back(*module), entry.name, {}, name}};
+         loaded.pipeline.key.kernel_workgroup_size = options.kernel_workgroup_size;
          specialize(loaded.pipeline.stages, options.specialization);
          loaded.pipeline.layout = pipeline::default_layout(loaded.pipeline.stages);
          return loaded;

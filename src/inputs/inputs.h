@@ -37,6 +37,7 @@ struct SourceOptions {
    std::vector<SpecValue> specialization;
    std::optional<clc::Version> opencl_version;
    uint8_t update_after_bind_sets = 0; ///< Besides those that the input itself names.
+   std::array<uint32_t, 3> kernel_workgroup_size{};
 };
 
 /// Neither the name of a file, nor its first bytes, nor SourceOptions::stage says what it holds.

@@ -31,12 +31,34 @@ void check_stages(std::span<const nir::Shader> shaders)
       fail("a compute shader cannot share a pipeline with another stage");
 }
 
-void check_key(const PipelineKey& key)
+void check_subgroup_size(uint32_t size)
 {
-   if (key.subgroup_size != 0 && key.subgroup_size != adreno::narrow_wave_size &&
-       key.subgroup_size != adreno::wide_wave_size)
-      unsupported("a subgroup size of {}: the Adreno has {} and {}", key.subgroup_size,
-                  adreno::narrow_wave_size, adreno::wide_wave_size);
+   if (size != 0 && size != adreno::narrow_wave_size && size != adreno::wide_wave_size)
+      unsupported("a subgroup size of {}: the Adreno has {} and {}", size, adreno::narrow_wave_size,
+                  adreno::wide_wave_size);
+}
+
+/// Passes and engines then find each size in one place.
+void take_sizes_from_key(nir::ShaderInfo& info, const PipelineKey& key)
+{
+   check_subgroup_size(info.subgroup_size);
+   if (info.subgroup_size && key.subgroup_size && adreno::has_wide_waves(info.stage)) {
+      if (info.is_kernel && info.subgroup_size != key.subgroup_size)
+         fail("the kernel requires subgroups of {}, but the pipeline asks for {}",
+              info.subgroup_size, key.subgroup_size);
+      info.subgroup_size = key.subgroup_size;
+   }
+
+   const auto [x, y, z] = key.kernel_workgroup_size;
+   if (!info.is_kernel || (!x && !y && !z))
+      return;
+   if (!x || !y || !z)
+      fail("a workgroup cannot be {} x {} x {}", x, y, z);
+   auto& declared = info.workgroup_size;
+   if (declared[0] && declared != key.kernel_workgroup_size)
+      fail("the kernel requires a workgroup of {} x {} x {}, but is given {} x {} x {}",
+           declared[0], declared[1], declared[2], x, y, z);
+   declared = key.kernel_workgroup_size;
 }
 
 void check_workgroup(const nir::ShaderInfo& info, const isa::GpuInfo& gpu)
@@ -66,20 +88,23 @@ Unit make_unit(std::vector<nir::Shader> shaders, const PipelineLayout& layout,
    std::ranges::sort(shaders, {},
                      [](const nir::Shader& each) { return pipeline_order(stage_of(each)); });
    check_stages(shaders);
-   check_key(key);
-   for (const nir::Shader& shader : shaders)
+   check_subgroup_size(key.subgroup_size);
+   for (nir::Shader& shader : shaders) {
+      take_sizes_from_key(shader.info, key);
       check_workgroup(shader.info, isa::gpu_info(options.gpu));
+   }
    if (fidelity == Fidelity::Exact)
       std::ranges::for_each(shaders, forbid_inexact_rewrites);
    return {std::move(shaders), place_descriptors(layout, options.gpu), key, options, fidelity};
 }
 
-nir::Shader read_stage(const StageSource& source, const nir::Options& options, Fidelity fidelity)
+nir::Shader read_stage(const StageSource& source, const nir::Options& options, Fidelity fidelity,
+                       Conventions conventions)
 {
    // The builder would use the source's freedoms before they can be taken away.
    using Style = nir::Builder::Style;
-   nir::Shader shader =
-      spirv::read(source, options, fidelity == Fidelity::Fast ? Style::Simplify : Style::Verbatim);
+   nir::Shader shader = spirv::read(
+      source, options, fidelity == Fidelity::Fast ? Style::Simplify : Style::Verbatim, conventions);
    try {
       nir::validate(shader);
    } catch (const Error& error) {
@@ -103,7 +128,8 @@ Unit read(const Pipeline& pipeline, const Options& options, Fidelity fidelity)
    std::vector<nir::Shader> shaders;
    shaders.reserve(pipeline.stages.size());
    for (const StageSource& source : pipeline.stages)
-      shaders.push_back(read_stage(source, nir_options(options), fidelity));
+      shaders.push_back(
+         read_stage(source, nir_options(options), fidelity, pipeline.key.conventions));
    return make_unit(std::move(shaders), pipeline.layout, pipeline.key, options, fidelity);
 }
 

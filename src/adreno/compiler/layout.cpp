@@ -190,6 +190,7 @@ AsmLine Layout::line_of(const Instr& instr) const
 {
    AsmLine line{instr.code};
    line.cached_read = instr.code.opcode == isam && instr.reads.has(Memory::Global);
+   line.uses_helpers = instr.code.opcode >= shfl_xor && instr.code.opcode <= shfl_rdown;
    line.changes_memory = instr.writes.has(Memory::Global);
    if (instr.num_defs) {
       line.dst = masked_range(f_, f_.defs(instr));
@@ -245,31 +246,39 @@ void Layout::add_array_access(const Instr& instr, AsmLine line)
 }
 
 /// movmsk writes the mask of the active invocations, so only those that vote true may reach it. The
-/// mask is cleared first, in case none does.
+/// mask is cleared first, in case none does. Without a source, all vote true.
 void Layout::add_ballot(const AsmLine& line)
 {
    const int words = static_cast<int>(wave_size_) / bits_per_register;
-   for (int i = 0; i < words; ++i)
+   const bool has_condition = line.src[0].count;
+   for (int i = 0; has_condition && i < words; ++i)
       add_move(range_of(exchange_register + i, false), std::nullopt);
-   const Label skip = add_branch_unless(line, 0);
+   const Label skip = has_condition ? add_branch_unless(line, 0) : Label();
    AsmLine mask{
       {.opcode = movmsk, .repeat = uint8_t(words - 1), .type = Type::U32, .src_type = Type::U32}};
    set_register(mask.code.dst, mask.dst = range_of(exchange_register, false, words));
    add(mask);
-   place_label(skip);
+   if (skip)
+      place_label(skip);
    for_each_bit(bit_mask(line.dst.count) & ~line.dst.skipped, [&](int i) {
       add_move(range_of(line.dst.first + i, false),
                i < words ? std::optional(range_of(exchange_register + i, false)) : std::nullopt);
    });
 }
 
-/// A move to a shared register takes the value of the first active invocation. That register
-/// is always a full one, because moves to half shared registers are faulty.
+/// A move to a shared register takes the value of the first active invocation, and movs that of the
+/// one it names. The register is always a full one, because moves to half shared ones are faulty.
 void Layout::add_read_first(const Instr& instr, const AsmLine& line)
 {
    const RegisterRange exchange = range_of(exchange_register, false);
    const Label skip = instr.source_length[1] ? add_branch_unless(line, 1) : Label();
    add_move(exchange, line.src[0]);
+   if (instr.code.opcode == movs) {
+      AsmLine& move = assembly_.lines.back();
+      move.code.opcode = movs;
+      move.code.src[1] = line.code.src[1];
+      move.src.back() = line.src.back();
+   }
    if (skip)
       place_label(skip);
    add_move(line.dst, exchange);

@@ -27,6 +27,7 @@ libbackend = static_library(
     'select/address.cpp',
     'select/alu.cpp',
     'select/arrays.cpp',
+    'select/dot_product.cpp',
     'select/emitter.cpp',
     'select/io.cpp',
     'select/memory.cpp',

@@ -19,8 +19,11 @@ bool lower_system_values(Shader& shader, const Shader* producer, const PipelineK
 /// Rounds array layers, and gives an explicit level where the hardware cannot find one.
 bool lower_tex(Shader& shader);
 
-/// Builds shuffles, reductions and scans from broadcasts, on 16 and 32-bit values.
-bool lower_subgroups(Shader& shader);
+/// Builds shuffles, reductions and scans from the GPU's own exchanges, on 16 and 32-bit values.
+bool lower_subgroups(Shader& shader, const isa::GpuInfo& gpu);
+
+/// Builds the integer dot products that the GPU lacks from those that it has, or from products.
+bool lower_dot_products(Shader& shader, const isa::GpuInfo& gpu);
 
 /// Removes every deref. Local variables go to register arrays or scratch memory, shared ones get
 /// offsets, constants go to constant_data, and resources become descriptors. Throws if the layout

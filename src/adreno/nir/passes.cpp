@@ -33,8 +33,17 @@ bool has_constant_branch(const Shader& shader)
 }
 
 HALFPIPE_PASS(lower_tex, .before = Addresses, .leaves = Textures);
-HALFPIPE_PASS(lower_subgroups, .leaves = Subgroups);
 HALFPIPE_PASS(strip_for_binning, .needs = Inlined | Io);
+
+constexpr Pass lower_subgroups = {
+   "lower_subgroups", {.leaves = Subgroups}, [](Shader& shader, const PassContext& context) {
+      return nir::lower_subgroups(shader, isa::gpu_info(context.options.gpu));
+   }};
+
+constexpr Pass lower_dot_products = {
+   "lower_dot_products", {}, [](Shader& shader, const PassContext& context) {
+      return nir::lower_dot_products(shader, isa::gpu_info(context.options.gpu));
+   }};
 
 /// It looks at the producer's output variables, so those must still be there.
 constexpr Pass lower_system_values = {
@@ -108,7 +117,8 @@ constexpr Entry lowering[] = {
    opt_uniform_varyings, again(opt_dce), link_stages,
 
    // Only the hardware's operations.
-   group("lower_buffer_bytes", bytes), lower_convert_alu_types, lower_int64, lower_int8, lower_alu,
+   group("lower_buffer_bytes", bytes), lower_dot_products,
+   lower_convert_alu_types, lower_int64, lower_int8, lower_alu,
    opt_algebraic, again(opt_dead_cf), again(opt_dce), opt_select_uniforms, again(opt_dce),
 
    // Widths, and where each instruction runs.

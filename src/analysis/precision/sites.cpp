@@ -229,8 +229,9 @@ pipeline::Unit read_verbatim(const Pipeline& pipeline, const halfpipe::Options& 
    // would only end the run.
    unit.key.robust_buffer_access = true;
    for (const StageSource& source : pipeline.stages) {
-      Shader& shader = unit.shaders.emplace_back(
-         spirv::read(source, pipeline::nir_options(options), Builder::Style::Verbatim));
+      Shader& shader =
+         unit.shaders.emplace_back(spirv::read(source, pipeline::nir_options(options),
+                                               Builder::Style::Verbatim, pipeline.key.conventions));
       validate(shader);
       if (shader.files.empty())
          shader.files.push_back(source.name);

@@ -82,6 +82,9 @@ std::string first_line(std::string_view text)
    const std::string where = line ? std::string(place.substr(0, colon)) : file;
    if (message.find("cl_khr_fp64") != std::string::npos)
       throw Unsupported("64-bit floats (fp64) are not supported: " + message, where, line);
+   if (message.starts_with("'intel_reqd_sub_group_size' attribute must be greater"))
+      throw Error(R"(a required subgroup size is "half", which is 64, or "full", which is 128)",
+                  where, line);
    throw Error(message, where, line);
 }
 
@@ -99,9 +102,11 @@ std::string compile_to_bitcode(std::string_view text, const std::string& file,
 
 std::vector<uint32_t> translate(std::string_view bitcode)
 {
+   const char* extensions = "--spirv-ext=+SPV_KHR_integer_dot_product,+SPV_KHR_subgroup_rotate";
    // Without mem2reg the translator aborts on a sampler argument that follows a constant sampler.
    const std::string& translator = toolchain().translator;
-   const Finished module = run_program({translator, "--spirv-mem2reg", "-", "-o", "-"}, bitcode);
+   const Finished module =
+      run_program({translator, "--spirv-mem2reg", extensions, "-", "-o", "-"}, bitcode);
    if (!module.succeeded)
       fail("{} failed: {}", translator, first_line(module.errors));
 

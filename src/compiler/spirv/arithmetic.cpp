@@ -81,36 +81,6 @@ void read_extended(Context& c)
    define_pair(c, low, high);
 }
 
-/// A vector, or four bytes in one word, extended to `bit_size`.
-ScalarList dot_factors(Context& c, uint32_t i, bool is_signed, unsigned bit_size)
-{
-   Builder& b = c.builder();
-   const Scalars given = c.arg(i, Int, 0);
-   ScalarList factors = repack(b, given, given.size() == 1 ? 8 : b.size_of(given[0]));
-   for (Value& factor : factors)
-      factor = is_signed ? b.i2i(factor, bit_size) : b.u2u(factor, bit_size);
-   return factors;
-}
-
-void read_integer_dot(Context& c)
-{
-   Builder& b = c.builder();
-   const spv::Op op = c.in.op();
-   const bool is_signed = op != OpUDot && op != OpUDotAccSat;
-   const unsigned size = c.result_type(Int).bit_size;
-   const ScalarList left = dot_factors(c, 0, is_signed, size);
-   const ScalarList right = dot_factors(c, 1, op == OpSDot || op == OpSDotAccSat, size);
-   if (left.size() != right.size())
-      fail("the two vectors differ in length");
-
-   Value sum = b.imul(left[0], right[0]);
-   for (uint32_t i = 1; i < left.size(); ++i)
-      sum = b.iadd(sum, b.imul(left[i], right[i]));
-   if (op == OpSDotAccSat || op == OpUDotAccSat || op == OpSUDotAccSat)
-      sum = b.alu(is_signed ? Op::iadd_sat : Op::uadd_sat, sum, c.arg(2, Int, 1, size)[0]);
-   c.define(sum);
-}
-
 void read_shift(Context& c, Op op)
 {
    Builder& b = c.builder();

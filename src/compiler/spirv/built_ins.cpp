@@ -92,6 +92,8 @@ uint32_t num_components(const Context& c, BuiltIn built_in)
    switch (built_in) {
    case BuiltIn::DeviceIndex:
    case BuiltIn::WorkDim:
+   case BuiltIn::SubgroupMaxSize:
+   case BuiltIn::NumEnqueuedSubgroups:
    case BuiltIn::GlobalLinearId: return 1;
    case BuiltIn::FragSizeEXT: return 2;
    case BuiltIn::GlobalSize:
@@ -119,6 +121,13 @@ Value kernel_value(Context& c, BuiltIn built_in, uint32_t axis)
    case BuiltIn::GlobalOffset: return launch_word(c, axis);
    case BuiltIn::WorkgroupId: return b.load_workgroup_id_from_zero({axis});
    case BuiltIn::EnqueuedWorkgroupSize: return b.load_workgroup_size({axis});
+   case BuiltIn::NumEnqueuedSubgroups: return b.load_num_subgroups();
+   case BuiltIn::SubgroupMaxSize: return b.load_subgroup_size();
+   case BuiltIn::SubgroupSize: { // The last subgroup may be smaller.
+      const Value most = b.load_subgroup_size();
+      const Value before = b.imul(b.load_subgroup_id(), most);
+      return b.umin(b.isub(workgroup_invocations(c), before), most);
+   }
    case BuiltIn::GlobalSize: {
       const Value groups = b.load_num_workgroups({axis});
       return b.imul(groups, b.load_workgroup_size({axis}));
@@ -158,6 +167,15 @@ void load_whole(Context& c, BuiltIn built_in, const Type& type, ScalarList& out)
 }
 
 } // namespace
+
+Value workgroup_invocations(Context& c)
+{
+   Builder& b = c.builder();
+   Value product = b.imm(1);
+   for (uint32_t axis = 0; axis < 3; ++axis)
+      product = b.imul(product, b.load_workgroup_size({axis}));
+   return product;
+}
 
 std::optional<uint32_t> system_value_of(const Type& type, const Decorations& decorations)
 {

@@ -49,7 +49,8 @@ bool is_read(spv::Capability capability)
    case WorkgroupMemoryExplicitLayout16BitAccessKHR:
 
    case Kernel: case Addresses: case Vector16: case Float16Buffer: case ImageBasic:
-   case ImageReadWrite: case LiteralSampler: case GenericPointer:
+   case ImageReadWrite: case LiteralSampler: case GenericPointer: case Groups:
+   case SubgroupDispatch:
 
    case GroupNonUniform: case GroupNonUniformVote: case GroupNonUniformArithmetic:
    case GroupNonUniformBallot: case GroupNonUniformShuffle: case GroupNonUniformShuffleRelative:

@@ -59,6 +59,7 @@ public:
    bool has_explicit_workgroup_layout = false;
    /// Helper invocations must take part in every subgroup operation of a fragment shader.
    bool helpers_join_subgroups = false;
+   Conventions conventions = Conventions::Vulkan;
    /// Of a kernel.
    nir::VariableId push_constants;
    MathLibrary* math = nullptr;

@@ -83,6 +83,10 @@ void read_execution_mode(Context& c)
    case LocalSize: return set_workgroup_size(c, {c.in[2], c.in[3], c.in[4]});
    case LocalSizeId:
       return set_workgroup_size(c, {c.constant(c.in[2]), c.constant(c.in[3]), c.constant(c.in[4])});
+   case SubgroupSize:
+      c.require_kernel();
+      info.subgroup_size = c.in[2];
+      return;
    case OriginLowerLeft: info.origin_upper_left = false; return;
    case PixelCenterInteger: info.pixel_center_integer = true; return;
    case EarlyFragmentTests: info.early_fragment_tests = true; return;

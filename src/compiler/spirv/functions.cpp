@@ -12,6 +12,13 @@ const Type* result_type(Context& c, const Module::Function& function)
    return type.kind == Type::Kind::Void ? nullptr : &type;
 }
 
+/// llvm-spirv leaves some of OpenCL's functions as calls. Returns false if this is not one of them.
+bool read_untranslated_call(Context& c, std::string_view mangled)
+{
+   mangled.remove_prefix(std::min(mangled.find_first_not_of("_Z0123456789"), mangled.size()));
+   return read_conversion_call(c, mangled) || read_dot_call(c, mangled);
+}
+
 } // namespace
 
 Functions::Functions(Context& c) : c_(c), entries_(c.module.functions.size()) {}
@@ -114,7 +121,7 @@ void Functions::read_call()
    const uint32_t index = c_.module.function_index(c_.in[0]);
    const Module::Function& function = c_.module.functions[index];
    if (!function.num_blocks && c_.module.is_kernel() &&
-       read_conversion_call(c_, linkage_name(c_.module, c_.in[0])))
+       read_untranslated_call(c_, linkage_name(c_.module, c_.in[0])))
       return;
    const nir::FunctionId callee = declare(index);
    entries_[current_].callees.push_back(index);

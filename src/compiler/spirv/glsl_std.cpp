@@ -314,12 +314,13 @@ void read_pack_half(Context& c)
    c.define(b.pack_32_2x16(low, b.f2f16_rtne(pair[1])));
 }
 
-/// OpenGL's programs count on half denormals here, unless the result is relaxed. A shader that
-/// asks for flushing may count on the opposite.
+/// OpenGL's programs count on half denormals here, unless the result is relaxed. Vulkan lets this
+/// conversion flush them like any other, and a shader that asks for flushing may count on that.
 void read_unpack_half(Context& c)
 {
    Builder& b = c.builder();
-   const bool flushes = b.flags.has(nir::Flag::Relaxed) || c.shader.info.must_flush_denormals;
+   const bool flushes = c.conventions == Conventions::Vulkan || b.flags.has(nir::Flag::Relaxed) ||
+                        c.shader.info.must_flush_denormals;
    const Op widen = flushes ? Op::f2f32 : Op::unpack_half;
    c.keep_precision();
    ScalarList pair = repack(b, c.arg(0, Int, 1, 32), 16);

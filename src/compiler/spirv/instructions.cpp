@@ -48,6 +48,8 @@ void read_opencl_std(Context& c, uint32_t number)
 
 void read_group_operation(Context& c)
 {
+   if (c.in.op() >= OpGroupAll && c.in.op() <= OpGroupSMax)
+      return read_collective(c);
    if (c.in.op() != OpGroupAsyncCopy && c.in.op() != OpGroupWaitEvents)
       return read_subgroup_operation(c);
    c.require_kernel();

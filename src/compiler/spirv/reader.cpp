@@ -93,11 +93,13 @@ void read_shader(Context& c, std::string_view name)
 
 } // namespace
 
-nir::Shader read(const StageSource& source, const nir::Options& options, nir::Builder::Style style)
+nir::Shader read(const StageSource& source, const nir::Options& options, nir::Builder::Style style,
+                 Conventions conventions)
 try {
    const Module module(source.spirv);
    nir::Shader shader(source.stage, options);
    Context c(module, shader, style, source.specialization);
+   c.conventions = conventions;
    MathLibrary math;
    c.math = module.is_kernel() ? &math : nullptr;
    try {

@@ -12,6 +12,7 @@ namespace halfpipe::spirv {
 /// module. Faults that only a whole function shows, such as a use that its definition does not
 /// dominate, are left to nir::validate, which the caller runs once.
 nir::Shader read(const StageSource& source, const nir::Options& options = {},
-                 nir::Builder::Style style = nir::Builder::Style::Simplify);
+                 nir::Builder::Style style = nir::Builder::Style::Simplify,
+                 Conventions conventions = Conventions::Vulkan);
 
 } // namespace halfpipe::spirv

@@ -86,8 +86,7 @@ void read_quad_swap(Context& c)
 void read_rotation(Context& c)
 {
    Builder& b = c.builder();
-   const Value size =
-      c.in.num_operands() > 2 ? index_arg(c, 2) : system_value(c, BuiltIn::SubgroupSize);
+   const Value size = c.in.num_operands() > 2 ? index_arg(c, 2) : b.load_subgroup_size();
    const Value mask = b.isub(size, b.imm(1));
    const Value own = own_index(c);
    const Value within = b.iand(b.iadd(own, index_arg(c, 1)), mask);
@@ -144,8 +143,7 @@ nir::Values masked_ballot(Context& c, uint32_t operand, GroupOperation operation
    nir::Values words(c.arg(operand, Scalar::Int, ballot_words, 32));
    for (uint32_t i = 0; i < ballot_words; ++i) {
       if (operation == GroupOperation::Reduce) {
-         const Value exists =
-            b.ult(b.imm(uint64_t{32} * i), system_value(c, BuiltIn::SubgroupSize));
+         const Value exists = b.ult(b.imm(uint64_t{32} * i), b.load_subgroup_size());
          words[i] = b.bcsel(exists, words[i], b.imm(0));
       } else {
          const bool with_own = operation == GroupOperation::InclusiveScan;
@@ -189,7 +187,8 @@ void read_exchange(Context& c)
 {
    using enum Scalar;
    Builder& b = c.builder();
-   if (!c.shader.options.target.has_subgroups)
+   // OpenCL has no quads, and a workgroup tells each invocation its index. The rest can be built.
+   if (!c.shader.options.target.has_subgroups && !c.module.is_kernel())
       c.refuse("subgroup shuffles, quads or arithmetic");
    switch (c.in.op()) {
    case OpGroupNonUniformShuffle: return read_shuffle(c, index_arg(c, 1));

@@ -21,6 +21,7 @@ void read_composite(Context& c);
 void read_conversion(Context& c);
 void read_derivative(Context& c);
 void read_image_operation(Context& c);
+void read_integer_dot(Context& c);
 void read_texel_pointer(Context& c);
 void read_memory_operation(Context& c);
 void read_relation(Context& c);

@@ -125,7 +125,13 @@ void execute_shuffle(Wave& wave, const Step& step)
       const Scalar index = wave.registers.read(step.sources[1], invocation);
       if (index.undefined || (op == Op::quad_broadcast && index.bits > 3))
          return device::max_batch_size;
-      return op == Op::shuffle ? index.bits : (invocation & ~3u) + index.bits;
+      switch (op) {
+      case Op::quad_broadcast: return (invocation & ~3u) + index.bits;
+      case Op::shuffle_xor_adreno: return invocation ^ index.bits;
+      case Op::shuffle_up_adreno: return (invocation - index.bits) % wave.context.wave_size;
+      case Op::shuffle_down_adreno: return (invocation + index.bits) % wave.context.wave_size;
+      default: return index.bits;
+      }
    };
    wave.write_each(step, step.instr->is(Trait::Uniform), [&](unsigned invocation, Scalar* result) {
       *result = read_from(wave, step.sources[0], origin(invocation));
@@ -146,10 +152,11 @@ void execute_broadcast_active(Wave& wave, const Step& step)
 void execute_scan(Wave& wave, const Step& step)
 {
    const Instr& scan = *step.instr;
-   const unsigned cluster = scan.cluster_size() ? scan.cluster_size() : device::max_batch_size;
-   const unsigned group = std::min(cluster, 8U);
-   const auto after = [&](std::optional<Scalar> earlier, Scalar own) {
-      return earlier ? apply(wave, scan.reduction(), scan.bit_size, *earlier, own) : own;
+   const unsigned cluster = scan.cluster_size()
+                               ? std::min(scan.cluster_size(), device::max_batch_size)
+                               : device::max_batch_size;
+   const auto after = [&](Scalar earlier, Scalar own) {
+      return apply(wave, scan.reduction(), scan.bit_size, earlier, own);
    };
 
    device::PerInvocation<Scalar> inclusive;
@@ -158,7 +165,7 @@ void execute_scan(Wave& wave, const Step& step)
       inclusive[invocation] = wave.registers.read(step.sources[0], invocation);
       exclusive[invocation] = {identity_of(scan.reduction(), scan.bit_size)};
    });
-   for (unsigned width = 2; width <= group; width *= 2) {
+   for (unsigned width = 2; width <= cluster; width *= 2) {
       for_each_invocation(wave.active, [&](unsigned invocation) {
          if (const std::optional<unsigned> from = last_active_below(wave, invocation, width)) {
             inclusive[invocation] = after(inclusive[*from], inclusive[invocation]);
@@ -167,17 +174,12 @@ void execute_scan(Wave& wave, const Step& step)
       });
    }
 
-   device::PerInvocation<std::optional<Scalar>> totals;
-   for (unsigned first = 0; first < device::max_batch_size; first += group) {
-      const std::optional<Scalar> earlier = totals[first / cluster];
-      for_each_invocation(
-         wave.active & InvocationMask{bit_mask(group)} << first, [&](unsigned invocation) {
-            totals[first / cluster] = inclusive[invocation] = after(earlier, inclusive[invocation]);
-            exclusive[invocation] = after(earlier, exclusive[invocation]);
-         });
-   }
+   device::PerInvocation<Scalar> totals;
+   for_each_invocation(wave.active, [&](unsigned invocation) {
+      totals[invocation / cluster] = inclusive[invocation];
+   });
    wave.write_each(step, false, [&](unsigned invocation, Scalar* result) {
-      *result = scan.op == Op::reduce           ? *totals[invocation / cluster]
+      *result = scan.op == Op::reduce           ? totals[invocation / cluster]
                 : scan.op == Op::inclusive_scan ? inclusive[invocation]
                                                 : exclusive[invocation];
    });

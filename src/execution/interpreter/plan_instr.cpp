@@ -72,6 +72,10 @@ Execute intrinsic_step(Op op)
    case Op::quad_swap_horizontal:
    case Op::quad_swap_vertical:
    case Op::quad_swap_diagonal:
+   case Op::read_invocation_adreno:
+   case Op::shuffle_xor_adreno:
+   case Op::shuffle_up_adreno:
+   case Op::shuffle_down_adreno:
    case Op::shuffle: return execute_shuffle;
    case Op::brcst_active_adreno: return execute_broadcast_active;
    case Op::reduce:

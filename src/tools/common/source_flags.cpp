@@ -1,8 +1,29 @@
 #include "tools/common/source_flags.h"
 
+#include "util/parse_whole.h"
+
 #include <charconv>
 
 namespace halfpipe::tools {
+namespace {
+
+std::array<uint32_t, 3> parse_workgroup_size(const std::string& flag)
+{
+   std::array<uint32_t, 3> size{1, 1, 1};
+   std::string_view rest = flag;
+   for (uint32_t& extent : size) {
+      const size_t comma = rest.find(',');
+      extent = parse_whole<uint32_t>(rest.substr(0, comma)).value_or(0);
+      if (!extent)
+         break;
+      if (comma == std::string_view::npos)
+         return size;
+      rest.remove_prefix(comma + 1);
+   }
+   throw UsageError(fmt::format("--workgroup-size: '{}' is not X[,Y[,Z]], each above 0", flag));
+}
+
+} // namespace
 
 std::optional<clc::Version> opencl_version(const std::string& flag)
 try {
@@ -32,6 +53,8 @@ void SourceFlags::add_to(std::vector<Flag>& flags)
           "The descriptors of this set may change after a draw is recorded",
           "SET",
           {"0", "1", "2", "3", "4", "5", "6", "7"}},
+         {"--workgroup-size", &workgroup_size_,
+          "The size that OpenCL kernels will be launched with", "X[,Y[,Z]]"},
       });
 }
 
@@ -39,6 +62,8 @@ inputs::SourceOptions SourceFlags::options() const
 {
    inputs::SourceOptions options = options_;
    options.opencl_version = opencl_version(opencl_version_);
+   if (!workgroup_size_.empty())
+      options.kernel_workgroup_size = parse_workgroup_size(workgroup_size_);
    if (!dialect_.empty()) {
       using enum glsl::Dialect;
       options.dialect = dialect_ == "vulkan" ? Vulkan : dialect_ == "gl" ? OpenGl : OpenGlEs;

@@ -10,7 +10,7 @@ namespace halfpipe::tools {
 /// The value of --cl-std, or nothing if it is empty. Throws a UsageError.
 std::optional<clc::Version> opencl_version(const std::string& flag);
 
-/// -D, -I, --dialect, --stage, --entry, --spec, --cl-std and --update-after-bind.
+/// -D, -I, --dialect and the other flags that say how to read a source.
 class SourceFlags {
 public:
    void add_to(std::vector<Flag>& flags);
@@ -24,6 +24,7 @@ private:
    std::vector<std::string> specs_;
    std::string opencl_version_;
    std::vector<std::string> update_after_bind_;
+   std::string workgroup_size_;
 };
 
 } // namespace halfpipe::tools

@@ -149,8 +149,11 @@ Source Selector::select_alu(const nir::Instr& instr)
    case Op::ineg: return magnitude(false);
    case Op::iabs: return magnitude(true);
    case Op::iadd: return select_add(instr);
-   case Op::iadd_sat: return with(e_.alu(add_s, a, b), saturating);
-   case Op::uadd_sat: return with(e_.alu(add_u, a, b), saturating);
+   case Op::iadd_sat:
+   case Op::uadd_sat: return select_saturating_add(instr);
+   case Op::udot_4x8:
+   case Op::sudot_4x8:
+   case Op::sdot_4x8: return select_dot_product(instr, source(instr, 2));
    case Op::isub_sat: return with(e_.alu(sub_s, a, b), saturating);
    case Op::usub_sat: return with(e_.alu(sub_u, a, b), saturating);
    case Op::ihadd: return with(e_.alu(add_s, a, b), halving);

@@ -81,6 +81,10 @@ private:
    Source select_conversion(const nir::Instr& instr);
    Source integer_to_integer(Source value, unsigned from, unsigned to, bool is_signed);
 
+   // dot_product.cpp
+   Source select_dot_product(const nir::Instr& dot, Source accumulator);
+   Source select_saturating_add(const nir::Instr& instr);
+
    // address.cpp
    Descriptor descriptor(nir::Value value);
    Descriptor byte_descriptor(nir::Value value);
@@ -137,6 +141,7 @@ private:
 
    // subgroup.cpp
    Source select_subgroup_op(const nir::Instr& instr);
+   void set_broadcast(Draft& draft, const nir::Instr& instr);
    void select_ballot(nir::Value value, const nir::Instr& instr);
    void select_sample_offset(nir::Value value, const nir::Instr& instr);
    void need_helpers(Program::Helpers helpers);

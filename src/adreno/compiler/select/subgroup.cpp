@@ -1,7 +1,8 @@
-// Operations between invocations: derivatives, quad shuffles, votes, ballots and broadcasts.
+// Operations between invocations: derivatives, shuffles, votes, ballots and broadcasts.
 
 #include "adreno/compiler/select/selector.h"
 #include "adreno/compiler/stages.h"
+#include "adreno/nir/target.h"
 #include "util/error.h"
 
 namespace halfpipe::adreno {
@@ -22,6 +23,16 @@ std::optional<Opcode> quad_opcode(Op op)
    case Op::quad_swap_horizontal: return quad_shuffle_horiz;
    case Op::quad_swap_vertical: return quad_shuffle_vert;
    case Op::quad_swap_diagonal: return quad_shuffle_diag;
+   default: return std::nullopt;
+   }
+}
+
+std::optional<Opcode> shuffle_opcode(Op op)
+{
+   switch (op) {
+   case Op::shuffle_xor_adreno: return shfl_xor;
+   case Op::shuffle_up_adreno: return shfl_rup;
+   case Op::shuffle_down_adreno: return shfl_rdown;
    default: return std::nullopt;
    }
 }
@@ -66,19 +77,24 @@ Source Selector::select_subgroup_op(const nir::Instr& instr)
                     .width = static_cast<uint16_t>(instr.cluster_size())};
       draft.sources[0] = {operand()};
       draft.sources[1] = {e_.in_register(source(instr, 1))};
+   } else if (const std::optional<Opcode> shuffle = shuffle_opcode(instr.op)) {
+      draft.code = {.opcode = *shuffle, .type = machine_type(nir::BaseType::Uint, half)};
+      const Source distance = source(instr, 1);
+      if (distance.is_immediate() && distance.bits <= uint32_t(gpu_.max_cat6_immediate))
+         draft.code.src[0] = Operand::immediate(static_cast<int32_t>(distance.bits));
+      else
+         draft.sources[0] = {e_.in_register(distance)};
+      draft.sources[1] = {operand()};
    } else if (instr.op == Op::load_subgroup_invocation) {
       require(gpu_.has_getfiberid);
       draft.code = {.opcode = getfiberid, .type = isa::Type::U32};
    } else if (instr.op == Op::elect) {
       draft.macro = Macro::Elect;
-   } else if (instr.op == Op::read_first_invocation || instr.op == Op::read_first_where) {
-      draft.macro = Macro::ReadFirst;
+   } else if (instr.op == Op::read_first_invocation || instr.op == Op::read_first_where ||
+              instr.op == Op::read_invocation_adreno) {
+      require(instr.op != Op::read_invocation_adreno || gpu_.has_movs);
       draft.sources[0] = {operand()};
-      if (instr.op == Op::read_first_where) {
-         const Predicate predicate = e_.predicate(source(instr, 1), subgroup_predicate);
-         draft.code.src[1].neg = predicate.inverted;
-         draft.sources[1] = {predicate.value};
-      }
+      set_broadcast(draft, instr);
    } else if (instr.op == Op::vote_any || instr.op == Op::vote_all) {
       const Predicate predicate = e_.predicate(source(instr, 0), subgroup_predicate);
       draft.macro = Macro::Vote;
@@ -92,13 +108,35 @@ Source Selector::select_subgroup_op(const nir::Instr& instr)
    return e_.as_source(draft.defs[0]);
 }
 
+/// Says which invocation to read.
+void Selector::set_broadcast(Draft& draft, const nir::Instr& instr)
+{
+   draft.macro = Macro::ReadFirst;
+   if (instr.op == Op::read_first_where) {
+      const Predicate predicate = e_.predicate(source(instr, 1), subgroup_predicate);
+      draft.code.src[1].neg = predicate.inverted;
+      draft.sources[1] = {predicate.value};
+   } else if (instr.op == Op::read_invocation_adreno) {
+      const Source index = source(instr, 1);
+      draft.code.opcode = movs;
+      if (index.is_immediate()) {
+         draft.code.src[1] = Operand::immediate(static_cast<int32_t>(index.bits % wide_wave_size));
+      } else {
+         draft.address = e_.index_register(e_.resize_integer(index.multi_use(), true));
+         draft.code.src[1] = Operand::reg(isa::reg::a0);
+      }
+   }
+}
+
 void Selector::select_ballot(nir::Value value, const nir::Instr& instr)
 {
-   const Predicate predicate = e_.predicate(source(instr, 0), subgroup_predicate);
    Draft draft(br);
    draft.macro = Macro::Ballot;
-   draft.code.src[0].neg = predicate.inverted;
-   draft.sources[0] = {predicate.value};
+   if (shader_.as_constant(instr.source(0)) != 1) {
+      const Predicate predicate = e_.predicate(source(instr, 0), subgroup_predicate);
+      draft.code.src[0].neg = predicate.inverted;
+      draft.sources[0] = {predicate.value};
+   }
    draft.defs = e_.new_vector(4, false);
    e_.emit(draft);
    define(value, draft.defs);

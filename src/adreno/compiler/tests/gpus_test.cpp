@@ -71,6 +71,37 @@ TEST(Gpus, TheDriverStillLoadsTheValuesOfAnIndirectDraw)
    EXPECT_EQ(code.constant_loads[0].source, ConstantLoad::Source::DriverValues);
 }
 
+TEST(Gpus, AShuffleWithAUniformIndexOrDistanceIsOneInstruction)
+{
+   const std::string declarations = "layout(push_constant) uniform P { uint pushed; };";
+   const Sources broadcast = compute("b[i] = subgroupBroadcast(a[i], 5);", "", 64);
+   EXPECT_EQ(run_on(Gpu::A630, broadcast).count(Opcode::movs), 0);
+   const Sources shuffles =
+      compute("uint d = pushed & 15; float x = a[i];"
+              "b[i] = subgroupShuffle(x, d) + subgroupShuffleXor(float16_t(x), d);"
+              "x = subgroupShuffleUp(x, d) + subgroupShuffleDown(x, 2);"
+              "a[i] = i >= 16 && i < 62 ? x : 0;",
+              declarations, 64);
+   for (const Gpu gpu : {Gpu::A660, Gpu::A750}) {
+      EXPECT_EQ(run_on(gpu, broadcast).count(Opcode::movs), 1);
+      const Compiled code = run_on(gpu, shuffles);
+      for (const Opcode op : {Opcode::movs, Opcode::shfl_xor, Opcode::shfl_rup, Opcode::shfl_rdown})
+         EXPECT_EQ(code.count(op), 1);
+      EXPECT_EQ(code.count(Opcode::bany), 0);
+   }
+}
+
+TEST(Gpus, FloatsAreCombinedInOneOrderWhicheverInvocationsAreActive)
+{
+   const std::string sums = "b[i] = subgroupAdd(a[i]); a[i] = subgroupExclusiveAdd(a[i]);";
+   for (const Gpu gpu : {Gpu::A660, Gpu::A750}) {
+      const Compiled full = run_on(gpu, compute(sums, "", 256));
+      EXPECT_EQ(full.count(Opcode::brcst_active) + full.count(Opcode::movmsk), 0);
+      run_on(gpu, compute(sums, "", 200));
+      run_on(gpu, compute("if ((n[i] & 3) == 0 || i / 16 == 2) return;" + sums, "", 128));
+   }
+}
+
 TEST(Gpus, Errata)
 {
    const Sources flat = fragment("c = vec4(f);", "layout(location = 1) flat in float f;");

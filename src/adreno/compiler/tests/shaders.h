@@ -26,6 +26,8 @@ inline Sources compute(const std::string& body, const std::string& declarations 
                         "#extension GL_EXT_shader_explicit_arithmetic_types : enable\n"
                         "#extension GL_KHR_shader_subgroup_arithmetic : enable\n"
                         "#extension GL_KHR_shader_subgroup_clustered : enable\n"
+                        "#extension GL_KHR_shader_subgroup_shuffle : enable\n"
+                        "#extension GL_KHR_shader_subgroup_shuffle_relative : enable\n"
                         "layout(local_size_x = {}) in;\n"
                         "layout(binding = 0) buffer B {{ float a[1024], b[1024]; int n[1024]; }};\n"
                         "{}\nvoid main() {{ uint i = gl_LocalInvocationIndex; {} }}\n",

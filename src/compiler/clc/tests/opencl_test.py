@@ -32,11 +32,9 @@ FUNCTIONS = [
 
 REFUSED_FEATURES = """
     __opencl_c_device_enqueue __opencl_c_fp64 __opencl_c_generic_address_space __opencl_c_pipes
-    __opencl_c_program_scope_global_variables __opencl_c_subgroups
-    __opencl_c_work_group_collective_functions __opencl_c_ext_fp32_global_atomic_add
-    cl_ext_float_atomics cl_khr_depth_images cl_khr_extended_bit_ops cl_khr_fp64
-    cl_khr_int64_base_atomics cl_khr_integer_dot_product cl_khr_mipmap_image cl_khr_subgroups
-    cl_khr_subgroup_ballot cl_khr_subgroup_extended_types cl_khr_subgroup_shuffle""".split()
+    __opencl_c_program_scope_global_variables __opencl_c_ext_fp32_global_atomic_add
+    cl_ext_float_atomics cl_intel_required_subgroup_size cl_intel_subgroups cl_khr_depth_images
+    cl_khr_extended_bit_ops cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_mipmap_image""".split()
 
 
 def rounded(value, code):
@@ -66,6 +64,19 @@ def root(x):
     return math.nan if x < 0 else math.sqrt(x)
 
 
+def dot_product(x, y, signs):
+    """Of the bytes of two words. `signs` has an s or a u for each."""
+    left, right = (struct.unpack("4b" if sign == "s" else "4B", struct.pack("I", word))
+                   for word, sign in zip((x, y), signs))
+    return sum(a * b for a, b in zip(left, right))
+
+
+def saturated_sum(value, accumulator, is_signed):
+    if not is_signed:
+        return min(value + accumulator, 2 ** 32 - 1)
+    return max(-2 ** 31, min(value + (accumulator ^ 2 ** 31) - 2 ** 31, 2 ** 31 - 1))
+
+
 def convolve(width, height, pixels, weights, bias):
     """The example's convolution, in doubles."""
     result = []
@@ -92,13 +103,104 @@ class OpenCl(unittest.TestCase):
         return subprocess.run([HALFPIPE, *arguments], cwd=self.folder, capture_output=True,
                               text=True, **options)
 
-    def expect_pass(self, path, text=None):
+    def expect_pass(self, path, text=None, gpu="a660"):
         for engine in ("ir", "sim"):
-            result = self.call("run", "--engine", engine, path, text=text)
+            result = self.call("run", "--engine", engine, "--gpu", gpu, path, text=text)
             self.assertRegex(result.stdout, r"\n[1-9]\d* passed, 0 failed, 0 skipped\n$")
 
     def test_kernels(self):
         self.expect_pass(HERE / "kernels")
+
+    def test_groups_on_other_gpus(self):
+        for gpu in ("a618", "a750"):
+            self.expect_pass(HERE / "kernels/groups.cl", gpu=gpu)
+
+    def test_dot_products(self):
+        generator = random.Random(4)
+        edges = [0, 0x7f7f7f7f, 0x80808080, 0xffffffff, 0x7fffffff, 0x80000000]
+        rows = [(x, y, z) for x in edges for y in edges for z in edges]
+        rows += [tuple(generator.getrandbits(32) for _ in range(3)) for _ in range(40)]
+        vectors = {"s": "as_char4", "u": "as_uchar4"}
+        statements, expected = "", []
+        for signs in ("uu", "ss", "su", "us"):
+            kind = "uint" if signs == "uu" else "int"
+            factors = f"{vectors[signs[0]]}(x), {vectors[signs[1]]}(y)"
+            for call in (f"dot_4x8packed_{signs}_{kind}(x, y) + z", f"dot({factors}) + z",
+                         f"dot_acc_sat_4x8packed_{signs}_{kind}(x, y, z)",
+                         f"dot_acc_sat({factors}, ({kind})z)"):
+                statements += f"*out = {call}; out += {len(rows)};\n"
+                expected += [saturated_sum(dot_product(x, y, signs), z, kind == "int")
+                             if "sat" in call else dot_product(x, y, signs) + z
+                             for x, y, z in rows]
+        text = f"""/*!
+            [test]
+            kernel_name: k
+            global_size: {len(rows)}
+            local_size: 64
+            arg_in: 0 buffer uint3[{len(rows)}] {" ".join(str(x) for row in rows for x in row)}
+            arg_out: 1 buffer uint[{len(expected)}] {" ".join(str(x % 2 ** 32) for x in expected)}
+            !*/
+            kernel void k(global uint3* in, global uint* out) {{
+               uint3 row = in[get_global_id(0)];
+               uint x = row.x, y = row.y, z = row.z;
+               out += get_global_id(0);
+               {statements}
+            }}"""
+        for gpu in ("a630", "a650", "a660", "a750"):
+            self.expect_pass("k.cl", text, gpu)
+
+    def test_a_dot_product_takes_its_sum_and_its_bytes_whole(self):
+        text = """kernel void k(global int* p, int x, int y) {
+            p[0] = dot_acc_sat(as_char4(p[1]), as_char4(p[2]), dot_4x8packed_su_int(p[3], y) + p[4]);
+        }"""
+        for gpu, dots, others in (("a750", 2, 0), ("a660", 3, 3), ("a650", 6, 3)):
+            listing = self.call("compile", "--emit", "asm", "--gpu", gpu, "k.cl", text=text).stdout
+            self.assertEqual(len(re.findall(r"dp[24]acc", listing)), dots)
+            self.assertEqual(len(re.findall(r"\b(add|sub|xor|and|or|sh\w+)\.", listing)), others)
+
+    def test_a_given_workgroup_size_frees_registers(self):
+        text = """kernel void k(global float16* p) {
+            p += get_local_id(0) * 4;
+            float16 a = p[0], b = p[1], c = p[2], d = p[3];
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            p[0] = d, p[1] = c, p[2] = b, p[3] = a;
+        }"""
+        self.assertIn("stp", self.call("compile", "--emit", "asm", "k.cl", text=text).stdout)
+        given = ("k.cl", "--workgroup-size", "64")
+        self.assertNotIn("stp", self.call("compile", "--emit", "asm", *given).stdout)
+        self.assertEqual(self.call("compile", "--verify", *given).returncode, 0)
+
+    def test_faulty_sizes(self):
+        for attribute, size, message in [
+            ("reqd_work_group_size(8, 8, 1)", "8,8", ""),
+            ("reqd_work_group_size(8, 8, 1)", "64", "of 8 x 8 x 1, but is given 64 x 1 x 1"),
+            ("", "64,64", "at most 1024 invocations"),
+            ("", "8,0", "'8,0' is not X[,Y[,Z]]"),
+            ("", "1,1,1,1", "is not X[,Y[,Z]]"),
+            ('qcom_reqd_sub_group_size("quarter")', "8", 'k.cl:1: error: a required subgroup size'),
+            ("intel_reqd_sub_group_size(16)", "8", "a subgroup size of 16"),
+        ]:
+            result = self.call("compile", "k.cl", "--workgroup-size", size,
+                               text=f"__attribute__(({attribute})) kernel void k() {{}}")
+            self.assertIn(message, result.stderr)
+            self.assertEqual(result.returncode != 0, bool(message))
+
+    def test_half_exponentials(self):
+        inputs = [rounded(i / 64, "e") for i in range(-256, 256)] + [-math.inf, math.inf]
+        functions = {"exp": math.e, "exp2": 2, "exp10": 10}
+        expected = [rounded(base ** x, "e") for x in inputs for base in functions.values()]
+        self.expect_pass("k.cl", f"""/*!
+            [test]
+            kernel_name: k
+            global_size: {len(inputs)}
+            arg_in: 0 buffer half[{len(inputs)}] {numbers(inputs)}
+            arg_out: 1 buffer half3[{len(inputs)}] {numbers(expected)} tolerance 1 ulp
+            !*/
+            #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+            kernel void k(global half* in, global half3* out) {{
+               half x = in[get_global_id(0)];
+               out[get_global_id(0)] = (half3)(exp(x), exp2(x), exp10(x));
+            }}""")
 
     def test_example(self):
         self.expect_pass(EXAMPLE)

@@ -90,7 +90,9 @@ std::vector<uint32_t> fold(Editor& module, Instruction value)
    module.insert(module.returns_of_main().front(), Op::OpStore, {result, value.result_id()});
    module.remove_everywhere(spv::Decoration::RelaxedPrecision);
    const std::vector<uint32_t> words = module.words();
-   const nir::Shader shader = spirv::read({.stage = module.stage(), .spirv = words});
+   // A constant expression keeps half denormals in every dialect, as when glslang folds it.
+   const nir::Shader shader = spirv::read({.stage = module.stage(), .spirv = words}, {},
+                                          nir::Builder::Style::Simplify, Conventions::OpenGl);
 
    std::vector<uint32_t> components;
    for (const nir::Value step : shader[shader.functions[shader.entry_point].first].instrs) {

@@ -4,18 +4,14 @@
 
 #include "compiler/spirv/opencl/opencl.h"
 
-#include <algorithm>
-
 namespace halfpipe::spirv {
 
-bool read_conversion_call(Context& c, std::string_view mangled)
+bool read_conversion_call(Context& c, std::string_view name)
 {
    using enum nir::BaseType;
    constexpr std::string_view prefix = "convert_";
    constexpr std::string_view unsigned_types = "htjm"; // As mangled: uchar, ushort, uint and ulong.
 
-   const std::string_view name =
-      mangled.substr(std::min(mangled.find_first_not_of("_Z0123456789"), mangled.size()));
    const auto has = [&](std::string_view part) {
       return name.find(part) != std::string_view::npos;
    };

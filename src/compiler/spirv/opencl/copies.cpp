@@ -123,9 +123,7 @@ void read_async_copy(Context& c)
    const Value count = b.u2u(c.scalar_arg(3, Scalar::Int), 32);
    const Value stride = b.u2u(c.scalar_arg(4, Scalar::Int), 64);
 
-   Value group_size = b.imm(1);
-   for (uint32_t axis = 0; axis < 3; ++axis)
-      group_size = b.imul(group_size, system_value(c, spv::BuiltIn::WorkgroupSize, axis));
+   const Value group_size = workgroup_invocations(c);
    const auto at = [&](Value deref, Value i) {
       const bool is_strided = b[deref].mode() != nir::Mode::Shared;
       return element_at(b, deref, is_strided ? b.imul(b.u2u(i, 64), stride) : i,

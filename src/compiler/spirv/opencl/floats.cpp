@@ -10,6 +10,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <cmath>
 #include <numbers>
 
 namespace halfpipe::spirv {
@@ -236,6 +237,19 @@ Value native_log10(Builder& b, Value x)
    return Real{b, b.flog2(x)} * (std::numbers::ln2 / std::numbers::ln10);
 }
 
+/// The hardware's exp2 of a float is far more accurate than a half needs.
+bool read_half_exponential(Context& c, Entrypoints number)
+{
+   if ((number != Exp && number != Exp2 && number != Exp10) || c.result_type(Float).bit_size != 16)
+      return false;
+   const double log2_of_base = std::log2(number == Exp ? std::numbers::e : number == Exp2 ? 2 : 10);
+   ScalarList values = wide_arg(c, 0);
+   for (Value& value : values)
+      value = c.builder().fexp2(Real{c.builder(), value} * log2_of_base);
+   define_narrowed(c, values);
+   return true;
+}
+
 /// Those that GLSL.std.450 has too, with a meaning and an accuracy that will do.
 std::optional<GLSLstd450> as_in_glsl(Entrypoints number)
 {
@@ -351,7 +365,7 @@ bool read_opencl_float(Context& c, Entrypoints number)
       break;
    }
    case Fast_normalize: read_fast_normalize(c); break;
-   default: return read_shared(c, number);
+   default: return read_half_exponential(c, number) || read_shared(c, number);
    }
    return true;
 }

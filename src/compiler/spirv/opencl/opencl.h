@@ -20,8 +20,15 @@ bool read_opencl_float(Context& c, OpenCLLIB::Entrypoints number);
 bool read_opencl_integer(Context& c, OpenCLLIB::Entrypoints number);
 bool read_opencl_vector(Context& c, OpenCLLIB::Entrypoints number);
 
-/// An OpFunctionCall of an imported function. Returns false if its name is not a conversion's.
-bool read_conversion_call(Context& c, std::string_view mangled);
+// An OpFunctionCall of an imported function, by its mangled name without the prefix and the length.
+// These return false if it is not a conversion, or not a packed dot product.
+bool read_conversion_call(Context& c, std::string_view name);
+bool read_dot_call(Context& c, std::string_view name);
+
+/// OpGroupAll to OpGroupSMax, across a subgroup or a workgroup.
+void read_collective(Context& c);
+/// How many invocations the workgroup has.
+Value workgroup_invocations(Context& c);
 
 /// OpFDiv and OpenCL.std's sqrt.
 void read_kernel_division(Context& c);

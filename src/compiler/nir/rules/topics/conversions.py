@@ -34,6 +34,9 @@ rule(u2u32(u2u16(a[32])), iand(a, 0xffff))
 rule(u2u32(u2u8(a[32])), iand(a, 0xff))
 rule(i2i32(u2u16(a[32])), a, when=within_signed(a, 0x7fff))
 
+# Two bytes that were only taken apart to be a vector.
+rule(ior(u2u16(u2u8(a[16])), ishl(u2u16(u2u8(ushr(a, 8))), 8)), a)
+
 rule(f2i32(ftrunc(a)), f2i32(a))
 rule(f2u32(ftrunc(a)), f2u32(a))
 rule(i2f32(f2i32(a[32])), ftrunc(a), needs=NO_SIGNED_ZERO,

@@ -21,6 +21,11 @@ rule(iadd(a, ineg(b)), isub(a, b))
 rule(iadd(isub(a, b), b), a)
 rule(iadd(once(iadd(a, k)), b), iadd(iadd(a, b), k), inherits=RELAXED | NO_WRAP)
 
+for dot in (udot_4x8, sudot_4x8, sdot_4x8):
+    rule(iadd(once(dot(a, b, 0)), c), dot(a, b, c), inherits=NOTHING)
+for saturating_add in (iadd_sat, uadd_sat):
+    rule(saturating_add(a, 0), a)
+
 rule(isub(a, k), iadd(a, ineg(k)))
 rule(isub(0, a), ineg(a))
 rule(isub(a, a), 0)
@@ -54,4 +59,6 @@ for size in NATIVE:
 
 for extreme in (imin, imax, umin, umax):
     rule(extreme(a, a), a)
+    rule(extreme(extreme(a, k), m), extreme(a, extreme(k, m)))
+rule(umin(a[NATIVE], k), a, when=at_most(a, k))
 rule(imax(a[32], k), a, when=(ige(0, k), not_negative(a, 32)))
