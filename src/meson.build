@@ -31,6 +31,7 @@ if with['tools'] or with['tests']
 endif
 if with['tools']
   subdir('execution/scripts')
+  subdir('execution/computerator')
   subdir('analysis/cost')
   subdir('analysis/precision')
 endif

@@ -26,6 +26,7 @@ LAYERS = [
     "execution/interpreter/",
     "execution/verify/",
     "execution/scripts/",
+    "execution/computerator/",
     "analysis/cost/",
     "analysis/precision/",
     "vulkan/",

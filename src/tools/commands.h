@@ -15,5 +15,6 @@ std::unique_ptr<Command> make_precision_command();
 std::unique_ptr<Command> make_replay_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_simulate_command();
 
 } // namespace halfpipe::tools

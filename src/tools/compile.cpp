@@ -1,6 +1,7 @@
 // `halfpipe compile`: compiles one pipeline, and shows the result.
 
 #include "adreno/isa/statistics.h"
+#include "execution/computerator/job.h"
 #include "tools/commands.h"
 #include "tools/common/binary.h"
 #include "tools/common/compiler_flags.h"
@@ -16,6 +17,27 @@
 namespace halfpipe::tools {
 namespace {
 
+/// Computerator chooses the wave size. If the code needs another, it is compiled again for that
+/// one, as an application may ask.
+computerator::Job computerator_job(const inputs::LoadedPipeline& loaded, const Options& options)
+{
+   const auto make = [&](uint8_t subgroup_size) {
+      pipeline::Unit unit = loaded.read(options);
+      unit.key.subgroup_size = subgroup_size;
+      computerator::place_descriptors(unit.descriptors);
+      pipeline::run_passes(unit);
+      return computerator::make_job(pipeline::generate_code(unit));
+   };
+   const uint8_t required = loaded.pipeline.key.subgroup_size;
+   try {
+      return make(required);
+   } catch (const computerator::OtherWaveSize& chosen) {
+      if (required)
+         throw;
+      return make(chosen.size);
+   }
+}
+
 class Compile final : public Command {
 public:
    std::vector<Flag> flags() override
@@ -26,7 +48,7 @@ public:
           &emit_,
           "Print this instead of a report",
           "WHAT",
-          {"asm", "nir", "json", "shader-db"}},
+          {"asm", "nir", "json", "shader-db", "computerator"}},
          {"-o,--output", &output_, "Write the machine code", "FILE"},
          {"--html", &html_, "Write a page with source, IR and machine code side by side", "FILE"},
          {"--verify", &verify_, "Instead, run it on seeded inputs before and after each step"},
@@ -41,12 +63,16 @@ public:
       const Options options = compiler_flags_.options();
       if (verify_ && !(emit_.empty() && output_.empty() && html_.empty()))
          throw UsageError("--verify goes with none of --emit, --html and -o");
+      if (emit_ == "computerator" && !(output_.empty() && html_.empty()))
+         throw UsageError("--emit computerator goes with neither --html nor -o");
       const NamedInput input(paths_, source_flags_.options());
       page_ = CompilePage(input.name());
       Tally tally;
       input.for_each([&](const std::string& name, const inputs::LoadedPipeline& loaded) {
          if (verify_)
             tally.add(name, judge(loaded, options));
+         else if (emit_ == "computerator")
+            print(computerator::write_job(computerator_job(loaded, options), name));
          else
             compile(name, loaded, options);
       });

@@ -20,6 +20,7 @@ ExitStatus run(int argc, const char* const* argv)
       {"opt", "Run passes, and print the IR", make_opt_command()},
       {"asm", "Turn assembly text into a binary", make_asm_command()},
       {"disasm", "Turn a binary into assembly text", make_disasm_command()},
+      {"simulate", "Run a file that is meant for Mesa's computerator", make_simulate_command()},
    };
    try {
       Command* command = parse_command_line(commands, HALFPIPE_VERSION, argc, argv);

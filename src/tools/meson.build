@@ -18,6 +18,7 @@ halfpipe = executable(
     'replay.cpp',
     'report.cpp',
     'run.cpp',
+    'simulate.cpp',
     'common/batch.cpp',
     'common/binary.cpp',
     'common/compiler_flags.cpp',
@@ -47,6 +48,7 @@ halfpipe = executable(
   dependencies: [
     json_dep,
     dependency('threads'),
+    computerator_dep,
     cost_dep,
     inputs_dep,
     isa_dep,
