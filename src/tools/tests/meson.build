@@ -13,3 +13,4 @@ if is_variable('man_page')
   test('man-page', python, args: ['-B', files('man_page_test.py'), halfpipe, man_page])
 endif
 test('computerator', python, args: ['-B', files('computerator_test.py'), halfpipe], timeout: 120)
+test('probes', python, args: ['-B', files('probes_test.py'), halfpipe], timeout: 120)
