@@ -14,6 +14,7 @@
 #include "pipeline/encoding.h"
 #include "pipeline/pipeline.h"
 #include "tests/fuzz/target.h"
+#include "util/error.h"
 #include "util/file.h"
 #include "vulkan/cache_entry.h"
 
@@ -131,11 +132,18 @@ private:
       write("fossilize", archive);
       write("fossilize", unwrapped(archive));
 
+      add_compiled(source);
+   }
+
+   void add_compiled(const Pipeline& source)
+   try {
       pipeline::Unit unit = pipeline::read(source, {});
       write("ir_text", nir::print(unit.shaders.back()));
       pipeline::run_passes(unit);
       write("ir_text", nir::print(unit.shaders.back()));
       add_code(pipeline::generate_code(unit));
+   } catch (const Unsupported&) {
+      return; // A test for a newer GPU is still a seed for the readers.
    }
 
    void add_code(const CompiledPipeline& code)

@@ -265,13 +265,13 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
    const VkDescriptorSetLayoutBindingFlagsCreateInfo flags_info = {
       VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, count(flags),
       flags.data()};
-   const VkDescriptorSetLayout set_layout =
-      make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
-           {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-            .pNext = &flags_info,
-            .flags = after_bind ? VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT : 0U,
-            .bindingCount = count(bindings),
-            .pBindings = bindings.data()});
+   const VkDescriptorSetLayout set_layout = make(
+      vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+      {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+       .pNext = &flags_info,
+       .flags = after_bind * VkFlags{VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT},
+       .bindingCount = count(bindings),
+       .pBindings = bindings.data()});
    const VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, 16};
    Layout result = {make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
                          {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -284,7 +284,7 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
    const VkDescriptorPool pool =
       make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
            {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-            .flags = after_bind ? VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT : 0U,
+            .flags = after_bind * VkFlags{VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT},
             .maxSets = 1,
             .poolSizeCount = count(sizes),
             .pPoolSizes = sizes.data()});

@@ -123,7 +123,7 @@ void Selector::set_broadcast(Draft& draft, const nir::Instr& instr)
          draft.code.src[1] = Operand::immediate(static_cast<int32_t>(index.bits % wide_wave_size));
       } else {
          draft.address = e_.index_register(e_.resize_integer(index.multi_use(), true));
-         draft.code.src[1] = Operand::reg(isa::reg::a0);
+         draft.code.src[1] = Operand::reg(isa::reg::a0, true);
       }
    }
 }

@@ -28,6 +28,7 @@ inline Sources compute(const std::string& body, const std::string& declarations 
                         "#extension GL_KHR_shader_subgroup_clustered : enable\n"
                         "#extension GL_KHR_shader_subgroup_shuffle : enable\n"
                         "#extension GL_KHR_shader_subgroup_shuffle_relative : enable\n"
+                        "#extension GL_EXT_shader_subgroup_extended_types_float16 : enable\n"
                         "layout(local_size_x = {}) in;\n"
                         "layout(binding = 0) buffer B {{ float a[1024], b[1024]; int n[1024]; }};\n"
                         "{}\nvoid main() {{ uint i = gl_LocalInvocationIndex; {} }}\n",

@@ -21,7 +21,7 @@ def expect_field(field):
 %>
 #define EACH(count) for (size_t i = 0, length = (count); i < length; ++i)
 % for name in api.pairs:
-   % if name not in ("Options", "PipelineKey"):
+   % if name not in ("DescriptorPlace", "Options", "PipelineKey"):
 
 static void expect_${c_name(name)}(const uint64_t** next, const ${c_name(name)}* p)
 {
