@@ -114,7 +114,7 @@ constexpr Entry lowering[] = {
    // Addresses in place of derefs, and slots that producer and consumer agree on.
    opt_access, lower_cl_images_to_tex, lower_tex, lower_subgroups, lower_explicit_io,
    opt_load_store, opt_if_convert, opt_conditions, opt_dce,
-   opt_uniform_varyings, again(opt_dce), link_stages,
+   opt_uniform_varyings, again(opt_dce), link_stages, opt_rotate_loops,
 
    // Only the hardware's operations.
    group("lower_buffer_bytes", bytes), lower_dot_products,

@@ -23,6 +23,8 @@ public:
    /// Repeat that ends the list; if not, the cursor is left in a block that has no predecessors.
    /// A break from a construct around the list becomes one more edge to the block after it.
    bool clone_list(BlockId first);
+   /// Copies the instructions of one block, without its phis and its exit.
+   void clone_instrs(BlockId original);
 
    /// The latest copy of a value, or the value itself if it lies outside what was copied.
    Value copy_of(Value value)
@@ -47,7 +49,6 @@ private:
 
    void open(BlockId block);
    void clone_phis(BlockId original);
-   void clone_instrs(BlockId original);
    void clone_construct(ConstructId original, Stack& pending);
    void clone_break(BlockId original);
    void clone_repeat(BlockId original);

@@ -57,6 +57,7 @@ HALFPIPE_PASS(opt_dce);
 HALFPIPE_PASS(opt_dead_cf);
 HALFPIPE_PASS(opt_if_convert);
 HALFPIPE_PASS(opt_conditions);
+HALFPIPE_PASS(opt_rotate_loops);
 HALFPIPE_PASS(opt_hoist);
 HALFPIPE_PASS(opt_sink);
 HALFPIPE_PASS(opt_variables);

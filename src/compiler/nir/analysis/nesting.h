@@ -57,4 +57,7 @@ private:
    IdVector<ConstructId, Range> constructs_;
 };
 
+/// The loops that hold no other loop, in program order.
+std::vector<ConstructId> innermost_loops(const Shader& shader, const Nesting& nesting);
+
 } // namespace halfpipe::nir

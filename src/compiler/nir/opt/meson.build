@@ -7,6 +7,7 @@ nir_sources += files(
   'opt_if_convert.cpp',
   'opt_large_constants.cpp',
   'opt_load_store.cpp',
+  'opt_rotate_loops.cpp',
   'opt_select_uniforms.cpp',
   'opt_sink.cpp',
   'opt_uniform_varyings.cpp',

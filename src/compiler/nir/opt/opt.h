@@ -61,6 +61,9 @@ enum class Linking : uint8_t {
 /// that are never written zero.
 bool opt_uniform_varyings(Shader& consumer, const Shader& producer, Linking linking);
 
+/// Moves the test at the top of an innermost loop to its end, and puts a copy before the loop.
+bool opt_rotate_loops(Shader& shader);
+
 /// Moves what does not change in a loop to before it.
 bool opt_hoist(Shader& shader);
 

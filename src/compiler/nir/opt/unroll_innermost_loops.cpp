@@ -135,20 +135,6 @@ private:
    TripCount last_trip_;
 };
 
-std::vector<ConstructId> innermost_loops(const Shader& shader, const Nesting& nesting)
-{
-   std::vector<ConstructId> loops;
-   ConstructId latest;
-   for (const BlockId block : nesting.order()) {
-      const Exit exit = shader[block].exit;
-      if (exit.kind == Exit::Kind::Enter && shader[exit.construct].kind == Construct::Kind::Loop)
-         latest = exit.construct;
-      else if (exit.kind == Exit::Kind::Repeat && exit.construct == latest)
-         loops.push_back(latest);
-   }
-   return loops;
-}
-
 } // namespace
 
 bool unroll_innermost_loops(Shader& shader)
