@@ -13,8 +13,9 @@
 namespace halfpipe::adreno {
 namespace {
 
-/// A shader's time is estimated as cycles / waves^wave_exponent. The exponent is well below 1,
-/// because other waves hide only part of a wave's stalls, and none of its instructions.
+/// A shader's time is estimated as cycles / (resident invocations)^wave_exponent. The exponent is
+/// well below 1, because other waves hide only part of a wave's stalls, and none of its
+/// instructions.
 constexpr double wave_exponent = 0.3;
 
 constexpr int full_register = units_of(RegClass::Full);
@@ -38,6 +39,21 @@ void order_and_spill(Function& function, const Delays& delays, int limit)
    const DependenceGraph graph(function, Liveness(function), delays);
    apply_order(function, graph, min_pressure_order(graph, limit).order);
    spill(function, limit);
+}
+
+/// A copy and its source may have been given the same register, if the schedule has parted them.
+void remove_idle_moves(Function& function)
+{
+   const auto is_idle = [&](InstrId id) {
+      const Instr& instr = function[id];
+      if (instr.code.opcode != Opcode::mov || instr.macro != Macro::None || !instr.source_length[0])
+         return false;
+      const ValueInfo& to = function[function.defs(instr)[0]];
+      const ValueInfo& from = function[function.uses(instr)[0]];
+      return to.reg == from.reg && to.reg_class == from.reg_class;
+   };
+   for (Block& block : function.blocks)
+      std::erase_if(block.instrs, is_idle);
 }
 
 class Allocator {
@@ -75,7 +91,7 @@ private:
    }
    double estimated_time(int cycles, uint32_t budget) const
    {
-      return cycles / std::pow(occupancy_.waves(budget), wave_exponent);
+      return cycles / std::pow(occupancy_.resident_invocations(budget), wave_exponent);
    }
    Plan choose_budget(uint32_t smallest);
    std::optional<uint32_t> assign(const Plan& plan);
@@ -90,7 +106,7 @@ private:
 };
 
 /// Tries larger budgets for as long as a better schedule could make up for the waves that they
-/// lose. It never trades the wave size.
+/// lose. It never gives up double waves that speed up the arithmetic.
 Allocator::Plan Allocator::choose_budget(uint32_t smallest)
 {
    Plan best = plan(smallest);
@@ -105,7 +121,8 @@ Allocator::Plan Allocator::choose_budget(uint32_t smallest)
       if (is_first && estimated_time(fewest_cycles, budget) < to_beat)
          fewest_cycles = plan(occupancy_.max_footprint()).schedule.cycles;
       if (estimated_time(fewest_cycles, budget) >= to_beat ||
-          occupancy_.wave_size(budget) != occupancy_.wave_size(smallest))
+          (occupancy_.needs_double_waves() &&
+           occupancy_.wave_size(budget) != occupancy_.wave_size(smallest)))
          break;
       Plan next = plan(budget);
       limited = next.schedule.limited;
@@ -158,17 +175,51 @@ Allocated allocate(const std::function<Function()>& select, const AllocateOption
       if (options.validate)
          validate(function);
       const Liveness liveness(function);
-      coalesce(function, liveness);
+      coalesce(function, liveness, options.gpu);
       if (!spills)
          speculate(function, liveness, options.delays);
       if (const std::optional<uint32_t> footprint = Allocator(function, options).run()) {
          if (options.validate)
             check_allocation(function);
+         remove_idle_moves(function);
          return {std::move(function), *footprint};
       }
    }
    unsupported("the shader's inputs, outputs and arrays need more than its {} registers",
                registers_per_vec4 * options.occupancy.max_footprint());
+}
+
+/// The shared registers are allocated as a small file of their own, and then renumbered.
+bool allocate_shared(Function& function, const AllocateOptions& options)
+{
+   constexpr int registers = isa::reg::end_of_shared - isa::reg::first_shared;
+   AssignOptions file{.budget = registers / registers_per_vec4, .half_registers = registers};
+   for (int axis = 0; axis < 3; ++axis)
+      file.reserved.add(workgroup_id_register - isa::reg::first_shared + axis, RegClass::Full);
+   const int room = registers * full_register - file.reserved.size();
+
+   if (options.validate)
+      validate(function);
+   const Delays delays = options.delays.on_scalar_alu();
+   const Liveness liveness(function);
+   coalesce(function, liveness, options.gpu);
+   const DependenceGraph graph(function, liveness, delays);
+   const MinPressureOrder min_pressure = min_pressure_order(graph, room / low_pressure_divisor);
+   if (min_pressure.peak > room)
+      return false;
+
+   Scheduler scheduler(function, graph, min_pressure.order, delays);
+   const auto fits = [&](int limit) {
+      apply_order(function, graph, scheduler.schedule(limit).order);
+      return assign_registers(function, liveness, file).has_value();
+   };
+   if (!fits(room - units_per_vec4) && !fits(min_pressure.peak))
+      return false;
+   if (options.validate)
+      check_allocation(function);
+   for (ValueInfo& value : function.values)
+      value.reg += value.reg_class == RegClass::Fixed ? 0 : isa::reg::first_shared;
+   return true;
 }
 
 } // namespace halfpipe::adreno

@@ -27,6 +27,7 @@
 namespace halfpipe::adreno {
 
 struct AllocateOptions {
+   const isa::GpuInfo& gpu;
    const Occupancy& occupancy;
    Delays delays;
    uint32_t min_footprint = 0; ///< The program uses this many vec4s in any case.
@@ -43,5 +44,8 @@ struct Allocated {
 
 /// `select` makes the function. It is called again for each attempt to spill.
 Allocated allocate(const std::function<Function()>& select, const AllocateOptions& options);
+
+/// Puts the values of a scalar function into the shared registers. Returns whether they fit.
+bool allocate_shared(Function& function, const AllocateOptions& options);
 
 } // namespace halfpipe::adreno

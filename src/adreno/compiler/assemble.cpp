@@ -84,7 +84,10 @@ bool extend_repeat(isa::Instruction& first, const isa::Instruction& next)
 
 class Assembler {
 public:
-   explicit Assembler(Program& program) : lines_(program.source_lines) {}
+   Assembler(const Assembly& assembly, Program& program)
+      : assembly_(assembly), lines_(program.source_lines)
+   {
+   }
 
    void add(const AsmLine& line, bool stops_helpers);
 
@@ -92,7 +95,10 @@ public:
 
 private:
    void push(isa::Instruction code, uint32_t source_line);
+   void pad_to_fit(size_t group_size, uint32_t source_line);
+   void add_with_aliases(const AsmLine& line);
 
+   const Assembly& assembly_;
    std::vector<uint32_t>& lines_;
    bool pending_jp_ = false;
 };
@@ -102,6 +108,41 @@ void Assembler::push(isa::Instruction code, uint32_t source_line)
    code.jp = std::exchange(pending_jp_, false);
    words.push_back(code);
    lines_.push_back(source_line);
+}
+
+/// Aliases and their sample must lie in one cache line (erratum 1 of the 7xx). The padding is free
+/// as long as the last word has nops to give up.
+void Assembler::pad_to_fit(size_t group_size, uint32_t source_line)
+{
+   const size_t room = isa::code_alignment - words.size() % isa::code_alignment;
+   if (group_size <= room)
+      return;
+   isa::Instruction& last = words.back();
+   uint8_t& spare = last.opcode == Opcode::nop ? last.repeat : last.nops;
+   spare -= std::min<size_t>(spare, room);
+   for (size_t i = 0; i < room; ++i)
+      push({}, source_line);
+}
+
+void Assembler::add_with_aliases(const AsmLine& line)
+{
+   SmallVector<isa::Instruction, 4> group;
+   for (const NamedRegister source : assembly_.named_sources(line)) {
+      if (source.is_alias()) {
+         group.push_back({.opcode = Opcode::alias_tex,
+                          .type = source.half ? isa::Type::U16 : isa::Type::U32,
+                          .dst = Operand::reg(source.name, source.half),
+                          .src = {Operand::reg(source.reg, source.half)}});
+      }
+   }
+   group[0].count = group.size() - 1;
+   group.push_back(line.code);
+   group[0].ss = line.code.ss; // A sample has no bit for it.
+   group.back().ss = false;
+
+   pad_to_fit(group.size(), line.source_line);
+   for (const isa::Instruction& word : group)
+      push(word, line.source_line);
 }
 
 void Assembler::add(const AsmLine& line, bool stops_helpers)
@@ -116,7 +157,7 @@ void Assembler::add(const AsmLine& line, bool stops_helpers)
    // after resinfo does it come first, because the very next instruction must carry (ss).
    const bool flagged = line.ss_on_nop || stops_helpers;
    const isa::Instruction flagged_nop = {.ss = line.ss_on_nop, .eq = stops_helpers};
-   const bool flagged_first = !words.empty() && words.back().opcode == Opcode::resinfo_b;
+   const bool flagged_first = !words.empty() && needs_ss_at_once(words.back());
    int nops = line.nops_before - flagged;
    if (flagged && flagged_first)
       push(flagged_nop, line.source_line);
@@ -126,7 +167,10 @@ void Assembler::add(const AsmLine& line, bool stops_helpers)
       push({.repeat = static_cast<uint8_t>(std::min(nops, max_nops_in_one) - 1)}, line.source_line);
    if (flagged && !flagged_first)
       push(flagged_nop, line.source_line);
-   push(line.code, line.source_line);
+   if (line.has_aliases)
+      add_with_aliases(line);
+   else
+      push(line.code, line.source_line);
 }
 
 } // namespace
@@ -134,7 +178,7 @@ void Assembler::add(const AsmLine& line, bool stops_helpers)
 void assemble(const Assembly& assembly, Gpu gpu, Program& program)
 {
    const AsmLine* last_helper = last_helper_line(assembly, program);
-   Assembler assembler(program);
+   Assembler assembler(assembly, program);
    assembler.words.reserve(assembly.lines.size() + assembly.lines.size() / 2);
    std::vector<uint32_t> starts;
    std::vector<std::pair<uint32_t, Label>> branches;

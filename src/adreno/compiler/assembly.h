@@ -18,13 +18,27 @@ struct RegisterRange {
    bool half = false;
 };
 
-/// One instruction, with the nops before it.
+/// A register that a sample reads under some name. If that is not its own, it takes an alias.tex.
+struct NamedRegister {
+   uint8_t name = 0;
+   uint8_t reg = 0;
+   bool half = false;
+
+   bool is_alias() const { return name != reg; }
+};
+
+/// One instruction, with the nops and the aliases before it.
 struct AsmLine {
    isa::Instruction code;
    RegisterRange dst;
    std::array<RegisterRange, Instr::max_sources + 1> src; ///< The last is the address register.
    Label target;
    uint32_t source_line = 0;
+   /// Into Assembly::named. A sample with aliases lists its sources there, and not in `src`.
+   uint32_t first_named = 0;
+   uint8_t num_named = 0;
+   bool has_aliases = false;
+   bool is_scalar = false; ///< It runs on the scalar ALU.
    uint8_t nops_before = 0;
    bool ss_on_nop = false;     ///< The last nop before it carries (ss).
    bool waits_for_all = false; ///< It carries (ss) and (sy), whatever is outstanding.
@@ -46,18 +60,36 @@ struct Assembly {
    Label body;                            ///< The first line after the preamble.
    std::vector<RegisterRange> prefetched; ///< Results that are outstanding at the first line.
    std::vector<RegisterRange> outputs;    ///< What `end` reads.
+   std::vector<NamedRegister> named;
+
+   std::span<const NamedRegister> named_sources(const AsmLine& line) const
+   {
+      return std::span(named).subspan(line.first_named, line.num_named);
+   }
 
    /// Branches to the line at `position` then lead to the new one.
    void insert(uint32_t position, AsmLine line);
 };
 
-/// Turns blocks into branches and labels, and expands macros. The program has a preamble if there
-/// are `constant_copies` to start it with, or if `preamble` is not null.
-Assembly lay_out(const Function& body, const Function* preamble,
-                 std::span<const AsmLine> constant_copies, uint32_t wave_size);
+/// What runs once for each draw, in this order. If all are empty, the program has no preamble.
+struct PreambleParts {
+   std::vector<AsmLine> constant_copies;
+   std::vector<AsmLine> descriptor_prefetches;
+   const Function* function = nullptr;
+   std::vector<AsmLine> color_aliases;
+
+   bool empty() const
+   {
+      return constant_copies.empty() && descriptor_prefetches.empty() && !function &&
+             color_aliases.empty();
+   }
+};
+
+/// Turns blocks into branches and labels, and expands macros.
+Assembly lay_out(const Function& body, const PreambleParts& preamble, uint32_t wave_size);
 
 /// Adds the instructions that the GPU's errata ask for.
-void work_around_errata(Assembly& assembly, const isa::Errata& errata, Program& program);
+void work_around_errata(Assembly& assembly, const isa::GpuInfo& gpu, Program& program);
 
 /// Puts (jp) on every reconvergence point. Returns the depth of the branch stack that they need.
 uint32_t mark_reconvergence(Assembly& assembly);

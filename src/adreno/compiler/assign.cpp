@@ -12,8 +12,6 @@ namespace {
 
 constexpr int units_per_word = RegisterSet::units_per_word;
 constexpr uint64_t even_units = 0x5555555555555555;
-/// There are as many half registers as full ones, so they overlay only the lower half of the file.
-constexpr int end_of_half_units = isa::reg::first_shared;
 /// For how many instructions an asynchronous read is assumed to be outstanding.
 constexpr uint32_t async_read_distance = 8;
 /// When more items than this find no room, no other order has been seen to fit them all.
@@ -141,9 +139,12 @@ void Assigner::find_async_reads()
          if (!reads_asynchronously(f_[id].info()))
             continue;
          for (const Value value : f_.uses(f_[id])) {
-            if (value)
-               async_reads_[value] = {std::min(point + 1, end),
-                                      std::min(point + 1 + async_read_distance, end)};
+            if (!value)
+               continue;
+            // If an earlier read is outstanding, not even this instruction should overwrite it.
+            Segment& read = async_reads_[value];
+            read = {read.end > point ? point : std::min(point + 1, end),
+                    std::min(point + 1 + async_read_distance, end)};
          }
       }
    }
@@ -168,7 +169,7 @@ Assigner::Conflicts Assigner::conflicts(Value value, unsigned word) const
 int Assigner::end_unit(RegClass reg_class) const
 {
    const int end = static_cast<int>(options_.budget) * units_per_vec4;
-   return reg_class == RegClass::Half ? std::min(end, end_of_half_units) : end;
+   return reg_class == RegClass::Half ? std::min(end, options_.half_registers) : end;
 }
 
 void Assigner::place(Value value, int reg)

@@ -45,6 +45,9 @@ struct RegisterSet {
 struct AssignOptions {
    uint32_t budget = 0; ///< In vec4s.
    RegisterSet reserved;
+   /// There are as many half registers as full ones, so they overlay only the lower half of the
+   /// file.
+   int half_registers = isa::reg::first_shared;
 };
 
 /// The function must be coalesced. Returns the footprint, or nothing if the values do not fit.

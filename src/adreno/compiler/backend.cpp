@@ -7,10 +7,13 @@
 #include "adreno/compiler/constant_copies.h"
 #include "adreno/compiler/launch.h"
 #include "adreno/compiler/passes.h"
+#include "adreno/compiler/preamble_parts.h"
 #include "adreno/compiler/select/select.h"
 #include "adreno/nir/occupancy.h"
 #include "util/error.h"
 #include "util/stage.h"
+
+#include <algorithm>
 
 namespace halfpipe::adreno {
 namespace {
@@ -38,6 +41,24 @@ Program declared_program(const nir::Shader& shader)
    return program;
 }
 
+void note_arithmetic(const Function& function, Occupancy& occupancy)
+{
+   uint32_t instructions = 0;
+   uint32_t of_16_bits = 0;
+   const auto is_half = [&](Value value) { return value && function.is_half(value); };
+   for (const Block& block : function.blocks) {
+      for (const InstrId id : block.instrs) {
+         const Instr& instr = function[id];
+         if (instr.info().category > isa::cat::special_function)
+            continue;
+         ++instructions;
+         of_16_bits += std::ranges::any_of(function.defs(instr), is_half) &&
+                       std::ranges::any_of(function.uses(instr), is_half);
+      }
+   }
+   occupancy.note_arithmetic(instructions, of_16_bits);
+}
+
 class ProgramCompiler {
 public:
    ProgramCompiler(const nir::Shader& shader, const Occupancy& occupancy, ConstantFile& constants,
@@ -53,45 +74,70 @@ public:
    const Function& body() const { return body_.function; }
 
 private:
-   Function select_function(nir::FunctionId function, unsigned preamble_store_words = 1);
+   Function select_function(nir::FunctionId function, unsigned preamble_store_words = 1,
+                            bool scalar = false);
    AllocateOptions allocate_options() const;
+   std::optional<Function> scalar_preamble();
    Allocated allocate_preamble();
+   PreambleParts preamble_parts(const Function* function);
    void check_branch_stack() const;
 
    const nir::Shader& shader_;
    ConstantFile& constants_;
    const Options& options_;
    const isa::GpuInfo& gpu_;
-   const Occupancy& occupancy_;
+   Occupancy occupancy_;
    const Delays delays_;
    Program program_;
    Allocated body_;
 };
 
-Function ProgramCompiler::select_function(nir::FunctionId function, unsigned preamble_store_words)
+Function ProgramCompiler::select_function(nir::FunctionId function, unsigned preamble_store_words,
+                                          bool scalar)
 {
-   const SelectOptions options{gpu_, occupancy_.max_footprint(), preamble_store_words};
+   const SelectOptions options{gpu_, occupancy_.max_footprint(), preamble_store_words, scalar};
    Function result = select(shader_, function, constants_, options, program_);
    if (result.instrs.size() > max_instructions)
       unsupported("the shader grows past the limit of {} machine instructions", max_instructions);
    remove_dead_code(result);
-   if (function == shader_.entry_point)
+   if (function == shader_.entry_point) {
+      share_loop_starts(result);
       use_late_addends(result, constants_, delays_);
+   }
    return result;
 }
 
 AllocateOptions ProgramCompiler::allocate_options() const
 {
-   return {.occupancy = occupancy_,
+   return {.gpu = gpu_,
+           .occupancy = occupancy_,
            .delays = delays_,
            .spill_everything = options_.stress.spill_everything,
            .validate = options_.validate};
 }
 
-/// The preamble must not overwrite the shader's inputs. It may use as many registers as the body
-/// does, since those are reserved anyway.
+/// On the scalar ALU a preamble needs no nops and none of the body's registers, and may run early.
+std::optional<Function> ProgramCompiler::scalar_preamble()
+{
+   if (!gpu_.has_scalar_alu || options_.stress.spill_everything)
+      return std::nullopt;
+   for (const unsigned store_words : {registers_per_vec4, 1}) {
+      Function function = select_function(shader_.preamble, store_words, true);
+      if (!function.is_scalar)
+         break;
+      if (allocate_shared(function, allocate_options()))
+         return function;
+   }
+   return std::nullopt;
+}
+
+/// Any other preamble must not overwrite the shader's inputs. It may use as many registers as the
+/// body does, since those are reserved anyway.
 Allocated ProgramCompiler::allocate_preamble()
 {
+   if (std::optional<Function> scalar = scalar_preamble())
+      return {std::move(*scalar)};
+
    AllocateOptions options = allocate_options();
    options.reserved = input_registers(body());
    options.min_footprint = body_.footprint;
@@ -104,6 +150,18 @@ Allocated ProgramCompiler::allocate_preamble()
       return compact;
    // Storing a vec4 at a time keeps results live for longer. Here that would cost the body waves.
    return with_stores_of(1);
+}
+
+PreambleParts ProgramCompiler::preamble_parts(const Function* function)
+{
+   PreambleParts parts{.constant_copies = copy_constants_in_preamble(constants_.copies(), gpu_),
+                       .function = function,
+                       .color_aliases = alias_colors(body(), program_)};
+   if (gpu_.has_descriptor_prefetch)
+      parts.descriptor_prefetches = prefetch_descriptors(body());
+   program_.early_preamble =
+      gpu_.has_early_preamble && !parts.empty() && (!function || function->is_scalar);
+   return parts;
 }
 
 void ProgramCompiler::check_branch_stack() const
@@ -122,6 +180,7 @@ Program ProgramCompiler::run(const Function* vertex_body)
    const auto select_body = [&] {
       Function function = select_function(shader_.entry_point);
       support_prefetches(function);
+      note_arithmetic(function, occupancy_);
       if (vertex_body)
          copy_inputs(*vertex_body, function);
       return function;
@@ -141,11 +200,9 @@ Program ProgramCompiler::run(const Function* vertex_body)
    program_.statistics.loops = body().loops;
    describe_registers(body(), program_);
 
-   const std::vector<AsmLine> constant_copies =
-      copy_constants_in_preamble(constants_.copies(), gpu_);
-   Assembly assembly = lay_out(body(), shader_.preamble ? &preamble.function : nullptr,
-                               constant_copies, program_.wave_size);
-   work_around_errata(assembly, gpu_.errata, program_);
+   const PreambleParts parts = preamble_parts(shader_.preamble ? &preamble.function : nullptr);
+   Assembly assembly = lay_out(body(), parts, program_.wave_size);
+   work_around_errata(assembly, gpu_, program_);
    program_.branch_stack = mark_reconvergence(assembly);
    check_branch_stack();
    resolve_hazards(assembly, delays_);

@@ -82,7 +82,7 @@ void Checker::check_instr(const Instr& instr)
    };
    read_sources();
    for (unsigned source = 0; source < Instr::max_sources; ++source)
-      check_vector(f_.source(instr, source));
+      check_vector(f_.source_in_place(instr, source));
    check_vector(f_.defs(instr));
    if (instr.is_tied()) {
       const Value data = f_.source(instr, 1).back();

@@ -19,13 +19,17 @@
 //    stg i                         stg i
 //                                  j' = mov j
 //
+// On the 7xx a sample can do without such a copy, and read the value through an alias (aliases.h).
+//
 // The pass is greedy, and never undoes a merge. It takes the vectors first, in program order, and
 // then the phis.
 //
-// Afterwards every vector lies in order in one web, and every phi shares a virtual register with
-// its sources. Values that share one are never live at the same time. This is conventional SSA
-// (Sreedhar et al., SAS 1999), and the dependence graph preserves it through scheduling.
+// Afterwards every vector lies in order in one web, but for its aliases, and every phi shares a
+// virtual register with its sources. Values that share one are never live at the same time. This is
+// conventional SSA (Sreedhar et al., SAS 1999), and the dependence graph preserves it through
+// scheduling.
 
+#include "adreno/compiler/aliases.h"
 #include "adreno/compiler/delays.h"
 #include "adreno/compiler/parallel_copy.h"
 #include "adreno/compiler/passes.h"
@@ -44,8 +48,8 @@ constexpr int16_t last_prefetch_register = 63;
 
 class Coalescer {
 public:
-   Coalescer(Function& function, const Liveness& liveness)
-      : f_(function), ranges_(function, liveness), webs_(function)
+   Coalescer(Function& function, const Liveness& liveness, const isa::GpuInfo& gpu)
+      : f_(function), gpu_(gpu), ranges_(function, liveness), webs_(function)
    {
    }
 
@@ -66,7 +70,8 @@ private:
    void coalesce_sources(BlockId block);
    void coalesce_outputs(uint32_t point);
    bool can_hold_vector(std::span<const Value> vector, Location first, uint32_t point) const;
-   void coalesce_vector(Vector& vector, BlockId block, uint32_t point, bool read_asynchronously);
+   unsigned coalesce_vector(Vector& vector, BlockId block, uint32_t point, bool read_asynchronously,
+                            unsigned may_alias = 0);
    void copy_tied_source(Vector& vector, Location first, BlockId block, uint32_t point);
    Value copy(Value source, BlockId block);
    void replace_with_copy(Value& value, Location location, BlockId block, uint32_t point);
@@ -75,6 +80,7 @@ private:
    void copy_phi_sources(BlockId block);
 
    Function& f_;
+   const isa::GpuInfo& gpu_;
    LiveRanges ranges_;
    WebBuilder webs_;
    std::vector<PendingCopy> copies_;
@@ -138,9 +144,10 @@ bool Coalescer::can_hold_vector(std::span<const Value> vector, Location first, u
 }
 
 /// Makes a vector that is used after `point` lie in order in one web. It starts a new web, merges
-/// into it the web of each component where that is possible, and copies the other components.
-void Coalescer::coalesce_vector(Vector& vector, BlockId block, uint32_t point,
-                                bool read_asynchronously)
+/// into it the web of each component where that is possible, and copies the other components. Those
+/// with a bit in `may_alias` stay where they are instead, and the result has their bits.
+unsigned Coalescer::coalesce_vector(Vector& vector, BlockId block, uint32_t point,
+                                    bool read_asynchronously, unsigned may_alias)
 {
    // Where the vector would start if component `i` stayed where it is.
    const auto start_for = [&](uint32_t i) {
@@ -159,12 +166,16 @@ void Coalescer::coalesce_vector(Vector& vector, BlockId block, uint32_t point,
          components.push_back(i);
    }
    const auto mark_reads = [&] {
-      for (const uint32_t i : components)
-         webs_[location_of(vector[i])].read_asynchronously |= read_asynchronously;
+      for (const uint32_t i : components) {
+         if (f_[vector[i]].web)
+            webs_[location_of(vector[i])].read_asynchronously |= read_asynchronously;
+      }
    };
    if (components.empty() || (num_in_place(components[0]) == int(components.size()) &&
-                              start_for(components[0]).offset >= 0))
-      return mark_reads();
+                              start_for(components[0]).offset >= 0)) {
+      mark_reads();
+      return 0;
+   }
 
    // A merge may move the new web into another. This value is never live, and marks where it went.
    const Value marker = f_.add_value(f_[vector[components[0]]].reg_class);
@@ -182,11 +193,17 @@ void Coalescer::coalesce_vector(Vector& vector, BlockId block, uint32_t point,
          webs_.merge(wanted(i), location_of(vector[i]));
       }
    }
+   unsigned aliased = 0;
    for (const uint32_t i : components) {
-      if (location_of(vector[i]) != wanted(i))
+      if (location_of(vector[i]) == wanted(i))
+         continue;
+      if (may_alias >> i & 1)
+         aliased |= 1U << i;
+      else
          replace_with_copy(vector[i], wanted(i), block, point);
    }
    mark_reads();
+   return aliased;
 }
 
 /// A *tied* source lies in the registers of the results, which overwrite it. So it gets a copy.
@@ -223,18 +240,23 @@ void Coalescer::replace_with_copy(Value& value, Location location, BlockId block
 void Coalescer::coalesce_sources(BlockId block)
 {
    uint32_t point = ranges_.start(block);
+   const bool has_aliases = allows_aliases(f_, block, gpu_);
    for (const InstrId id : f_[block].instrs) {
+      const unsigned may_alias = has_aliases ? aliasable_uses(f_, f_[id]) : 0;
       for (unsigned source = 0; source < Instr::max_sources; ++source) {
          const bool tied = source == 1 && f_[id].is_tied();
          if ((f_[id].source_length[source] < 2 && !tied) || f_[id].macro == Macro::ArrayEnd)
             continue;
          Vector vector(f_.source(f_[id], source));
-         if (tied)
+         const unsigned start = Function::source_start(f_[id], source);
+         if (tied) {
             copy_tied_source(vector, ensure_web(f_.defs(f_[id])[0]), block, point);
-         else
-            coalesce_vector(vector, block, point, reads_asynchronously(f_[id].info()));
-         std::ranges::copy(vector,
-                           f_.uses(f_[id]).begin() + Function::source_start(f_[id], source));
+         } else {
+            const unsigned aliased = coalesce_vector(
+               vector, block, point, reads_asynchronously(f_[id].info()), may_alias >> start);
+            f_[id].aliased |= aliased << start;
+         }
+         std::ranges::copy(vector, f_.uses(f_[id]).begin() + start);
       }
       ++point;
    }
@@ -335,9 +357,9 @@ void Coalescer::run()
 
 } // namespace
 
-void coalesce(Function& function, const Liveness& liveness)
+void coalesce(Function& function, const Liveness& liveness, const isa::GpuInfo& gpu)
 {
-   Coalescer(function, liveness).run();
+   Coalescer(function, liveness, gpu).run();
 }
 
 } // namespace halfpipe::adreno

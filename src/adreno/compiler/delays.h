@@ -5,6 +5,7 @@
 #pragma once
 
 #include "adreno/isa/gpu.h"
+#include "adreno/isa/instruction.h"
 #include "adreno/isa/latency.h"
 #include "adreno/nir/target.h"
 
@@ -28,6 +29,12 @@ inline bool takes_ss(const isa::OpcodeInfo& info)
    return info.category <= isa::cat::special_function;
 }
 
+/// Whether the very next instruction must carry (ss). A descriptor prefetch has no result to await.
+inline bool needs_ss_at_once(const isa::Instruction& code)
+{
+   return code.opcode == isa::Opcode::resinfo_b && code.dst.value != isa::reg::discard;
+}
+
 /// The waits of one stage on one GPU.
 class Delays {
 public:
@@ -38,6 +45,14 @@ public:
         latencies_(has_wide_waves(stage) ? &isa::double_wave_latencies
                                          : &isa::single_wave_latencies)
    {
+   }
+
+   /// For code on the scalar ALU, which works in order and so needs no delay slots.
+   Delays on_scalar_alu() const
+   {
+      Delays scalar = *this;
+      scalar.forwarded_ = scalar.lateness_ = 0;
+      return scalar;
    }
 
    int forwarded() const { return forwarded_; }

@@ -83,10 +83,20 @@ void add_second_alu(Assembly& assembly, Program& program)
    program.footprint = std::max(program.footprint, 1U);
 }
 
+/// An early preamble of the 7xx can load a1.x only with (r) on the source. Section 8 has this one.
+void mark_early_a1_loads(Assembly& assembly)
+{
+   for (AsmLine& line : std::span(assembly.lines).first(assembly.labels[assembly.body]))
+      line.code.src[0].advances |= line.code.opcode == mova1;
+}
+
 } // namespace
 
-void work_around_errata(Assembly& assembly, const isa::Errata& errata, Program& program)
+void work_around_errata(Assembly& assembly, const isa::GpuInfo& gpu, Program& program)
 {
+   const isa::Errata& errata = gpu.errata;
+   if (program.early_preamble && gpu.generation == isa::Generation::A7xx)
+      mark_early_a1_loads(assembly);
    if (errata.flat_ignores_ei)
       move_ei_off_flat_fetch(assembly);
    if (errata.lone_alu_cannot_read_constant)

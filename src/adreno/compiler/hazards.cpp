@@ -4,12 +4,16 @@
 // There are two kinds of *hazard*. An ALU result is ready after a fixed number of *delay slots*,
 // which other instructions or nops must fill. Any other result takes an unknown time, and is
 // *outstanding* until an instruction waits for it with a *sync flag*, (ss) or (sy). An asynchronous
-// read of a source is outstanding too, and overwriting that source needs (ss).
+// read of a source is outstanding too, and overwriting that source needs (ss). The source of a load
+// is also free once a (sy) has waited for the load's result.
 //
 //    add.f r0.x, r1.x, r1.y               add.f r0.x, r1.x, r1.y
 //    rcp r0.y, r0.x               ->      (rpt5)nop
 //    mul.f r0.z, r0.y, r1.x               rcp r0.y, r0.x
 //                                         (ss)mul.f r0.z, r0.y, r1.x
+//
+// The scalar ALU works in order. Its instructions wait for each other only where they see a
+// register at different widths, and every other instruction waits for them with (ss).
 //
 // This is a forward data-flow analysis. The invariant is that the state at a line includes every
 // hazard that is open on any path to it. The pass sweeps the code until no loop header gains one.
@@ -24,6 +28,7 @@
 
 #include "adreno/compiler/assembly.h"
 #include "adreno/compiler/delays.h"
+#include "util/bits.h"
 
 #include <algorithm>
 #include <cassert>
@@ -33,10 +38,18 @@ namespace {
 
 using isa::Wait;
 
-/// Shared, address and predicate registers always count as full.
+/// Address and predicate registers always count as full.
 unsigned units_per_register(RegisterRange range)
 {
-   return range.half && range.first < isa::reg::first_shared ? 1 : 2;
+   return range.half && range.first < isa::reg::end_of_shared ? 1 : 2;
+}
+
+/// The half shared registers overlay the full ones from r48.x on.
+unsigned first_unit(RegisterRange range)
+{
+   const bool is_shared_half =
+      units_per_register(range) == 1 && range.first >= isa::reg::first_shared;
+   return range.first * units_per_register(range) + (is_shared_half ? isa::reg::first_shared : 0);
 }
 
 /// Calls `visit(first, count)` with the units of each register in the range.
@@ -46,8 +59,17 @@ void for_each_register(RegisterRange range, Visit visit)
    const unsigned units = units_per_register(range);
    for (unsigned i = 0; i < range.count; ++i) {
       if (i >= 4 || !(range.skipped >> i & 1))
-         visit((range.first + i) * units, units);
+         visit(first_unit(range) + i * units, units);
    }
+}
+
+/// A bit for each unit of the range that lies in a shared register.
+uint64_t shared_units(RegisterRange range)
+{
+   if (range.first < isa::reg::first_shared || range.first >= isa::reg::end_of_shared)
+      return 0;
+   return bit_mask(range.count * units_per_register(range))
+          << (first_unit(range) - 2 * isa::reg::first_shared);
 }
 
 /// A set of register units. Unlike RegisterSet, it reaches shared, address and predicate registers.
@@ -88,21 +110,52 @@ private:
    bool any_ = false;
 };
 
+/// What the scalar ALU may still be doing, in units of the shared registers.
+struct ScalarWork {
+   std::array<uint64_t, 2> written{}; ///< As full registers, then as halves.
+   uint64_t read = 0;
+
+   bool empty() const { return !written[0] && !written[1]; }
+   bool add(const ScalarWork& other)
+   {
+      const ScalarWork before = *this;
+      *this = {{written[0] | other.written[0], written[1] | other.written[1]}, read | other.read};
+      return *this != before;
+   }
+   /// Whether an instruction must wait before it reads or overwrites the range.
+   bool holds_up(RegisterRange range, bool on_scalar_alu) const
+   {
+      return shared_units(range) &
+             (written[!range.half] | (on_scalar_alu ? 0 : written[range.half]));
+   }
+
+   friend bool operator==(const ScalarWork&, const ScalarWork&) = default;
+};
+
 /// What one sync flag would wait for.
 struct Outstanding {
    UnitSet written;
    UnitSet read; ///< Only for (ss).
+   /// The sources of loads. Either flag frees them, so they are busy only while both flags list
+   /// them.
+   UnitSet read_by_load;
+   ScalarWork scalar; ///< Only for (ss).
    bool barrier = false;
    bool cached_read = false; ///< A load through the texture cache, which a store could overtake.
 
-   bool empty() const { return written.empty() && read.empty() && !barrier; }
+   bool empty() const
+   {
+      return written.empty() && read.empty() && read_by_load.empty() && scalar.empty() && !barrier;
+   }
    bool add(const Outstanding& other)
    {
-      const bool new_barrier = other.barrier && !std::exchange(barrier, true);
-      const bool new_cached_read = other.cached_read && !std::exchange(cached_read, true);
-      const bool new_write = written.add(other.written);
-      const bool new_read = read.add(other.read);
-      return new_barrier || new_cached_read || new_write || new_read;
+      bool changed = other.barrier && !std::exchange(barrier, true);
+      changed |= other.cached_read && !std::exchange(cached_read, true);
+      changed |= written.add(other.written);
+      changed |= read.add(other.read);
+      changed |= read_by_load.add(other.read_by_load);
+      changed |= scalar.add(other.scalar);
+      return changed;
    }
 };
 
@@ -114,7 +167,7 @@ struct UnitRange {
 
    explicit UnitRange(RegisterRange range) : half(range.half)
    {
-      begin = range.first * units_per_register(range);
+      begin = first_unit(range);
       end = begin + range.count * units_per_register(range);
    }
    bool overlaps(UnitRange other) const { return begin < other.end && other.begin < end; }
@@ -151,9 +204,24 @@ struct State {
    }
 };
 
-bool writes_shared(const AsmLine& line)
+/// Whether it is awaited with (ss) because of where it writes: to a shared register, or in an early
+/// preamble of the 7xx to a1.x. Only there does a mova1 have (r).
+bool writes_wave_register(const AsmLine& line)
 {
-   return line.code.dst.is_shared();
+   return line.code.dst.is_shared() ||
+          (line.code.opcode == Opcode::mova1 && line.code.src[0].advances);
+}
+
+/// The (ss) of a sample goes on its first alias.
+bool can_carry_ss(const AsmLine& line)
+{
+   return takes_ss(line.info()) || line.has_aliases;
+}
+
+void put_ss_on_nop(AsmLine& line)
+{
+   line.ss_on_nop = true;
+   line.nops_before = std::max<uint8_t>(line.nops_before, 1);
 }
 
 /// The next instruction after one of these must wait with both flags.
@@ -169,7 +237,7 @@ int slots_filled(const AsmLine& line)
    const Opcode op = line.code.opcode;
    if (line.info().category == isa::cat::flow)
       return op != jump && op != br && op != braa && op != brao;
-   return is_alu(line.info()) && !writes_shared(line);
+   return is_alu(line.info()) && !writes_wave_register(line);
 }
 
 class Resolver {
@@ -189,11 +257,32 @@ private:
       int countdown = 0; ///< Estimated cycles until the flag would no longer stall.
    };
 
+   /// Calls `visit(range, source)` for the registers that the line reads.
+   template <typename Visit>
+   void for_each_read(const AsmLine& line, Visit visit) const
+   {
+      for (unsigned i = 0; i < line.src.size(); ++i) {
+         if (line.src[i].count)
+            visit(line.src[i], i);
+      }
+      for (const NamedRegister source : assembly_.named_sources(line))
+         visit(RegisterRange{.first = source.reg, .count = 1, .half = source.half}, 0);
+   }
+   /// Applies a change to the state of a flag, and to what has happened since its early place.
+   template <typename Change>
+   void note(unsigned kind, Change change)
+   {
+      change(state_.flags[kind]);
+      change(early_syncs_[kind].since);
+   }
+
    bool sweep();
    void visit(AsmLine& line);
    int nops_needed(const AsmLine& line) const;
-   bool must_wait(const AsmLine& line, const Outstanding& outstanding) const;
+   bool must_wait(const AsmLine& line, unsigned kind, const Outstanding& outstanding) const;
    void add_sync_flag(AsmLine& line, unsigned kind);
+   void record_reads(const AsmLine& line);
+   void record_result(const AsmLine& line);
    void record(const AsmLine& line);
    void advance(int slots);
 
@@ -208,38 +297,46 @@ private:
 int Resolver::nops_needed(const AsmLine& line) const
 {
    int needed = 0;
-   for (unsigned i = 0; i < line.src.size(); ++i) {
-      if (!line.src[i].count)
-         continue;
-      const UnitRange read(line.src[i]);
+   for_each_read(line, [&](RegisterRange range, unsigned source) {
+      const UnitRange read(range);
       for (const auto [written, age] : state_.recent) {
          if (read.overlaps(written)) {
-            const bool forwardable = read.half == written.half && line.src[i].first < isa::reg::a0;
-            needed = std::max(needed, delays_.slots(line.info(), i, forwardable) - age);
+            const bool forwardable = read.half == written.half && range.first < isa::reg::a0;
+            needed = std::max(needed, delays_.slots(line.info(), source, forwardable) - age);
          }
       }
-   }
+   });
    return needed;
 }
 
-bool Resolver::must_wait(const AsmLine& line, const Outstanding& outstanding) const
+bool Resolver::must_wait(const AsmLine& line, unsigned kind, const Outstanding& outstanding) const
 {
-   const auto is_written = [&](RegisterRange range) { return outstanding.written.overlaps(range); };
-   if (line.code.opcode == Opcode::end && std::ranges::any_of(assembly_.outputs, is_written))
-      return true;
-   return outstanding.barrier || (outstanding.cached_read && line.changes_memory) ||
-          std::ranges::any_of(line.src, is_written) ||
-          (!line.completes_pair && (is_written(line.dst) || outstanding.read.overlaps(line.dst)));
+   const auto is_written = [&](RegisterRange range) {
+      return outstanding.written.overlaps(range) ||
+             outstanding.scalar.holds_up(range, line.is_scalar);
+   };
+   const auto is_being_read = [&](RegisterRange range) {
+      return outstanding.read.overlaps(range) ||
+             (!line.is_scalar && outstanding.scalar.read & shared_units(range)) ||
+             (outstanding.read_by_load.overlaps(range) &&
+              state_.flags[sy].read_by_load.overlaps(range));
+   };
+   bool waits = outstanding.barrier || (outstanding.cached_read && line.changes_memory);
+   if (line.code.opcode == Opcode::end)
+      waits |= std::ranges::any_of(assembly_.outputs, is_written);
+   for_each_read(line, [&](RegisterRange range, unsigned) { waits |= is_written(range); });
+   return waits || (!line.completes_pair &&
+                    (is_written(line.dst) || (kind == ss && is_being_read(line.dst))));
 }
 
 void Resolver::add_sync_flag(AsmLine& line, unsigned kind)
 {
    EarlySync& early = early_syncs_[kind];
    Outstanding& outstanding = state_.flags[kind];
-   const bool needs_nop = kind == ss && !takes_ss(line.info());
+   const bool needs_nop = kind == ss && !can_carry_ss(line);
    const bool is_free = early.countdown <= line.nops_before && (!needs_nop || line.nops_before);
    AsmLine* flagged = &line;
-   if (!is_free && early.line && !must_wait(line, early.since)) {
+   if (!is_free && early.line && !must_wait(line, kind, early.since)) {
       flagged = early.line;
       outstanding = early.since;
    } else {
@@ -247,16 +344,14 @@ void Resolver::add_sync_flag(AsmLine& line, unsigned kind)
       early.countdown = 0;
    }
    early.line = nullptr;
-   assert(!must_wait(line, outstanding));
+   assert(!must_wait(line, kind, outstanding));
 
-   if (kind == sy) {
+   if (kind == sy)
       flagged->code.sy = true;
-   } else if (takes_ss(flagged->info())) {
+   else if (can_carry_ss(*flagged))
       flagged->code.ss = true;
-   } else {
-      flagged->ss_on_nop = true;
-      flagged->nops_before = std::max<uint8_t>(flagged->nops_before, 1);
-   }
+   else
+      put_ss_on_nop(*flagged);
 }
 
 void Resolver::advance(int slots)
@@ -270,58 +365,86 @@ void Resolver::advance(int slots)
    state_.recent.resize(kept - state_.recent.begin());
 }
 
+void Resolver::record_reads(const AsmLine& line)
+{
+   const bool is_load =
+      line.info().wait == Wait::Sy && line.dst.count && !writes_wave_register(line);
+   for_each_read(line, [&](RegisterRange source, unsigned) {
+      if (line.is_scalar) {
+         note(ss, [&](Outstanding& own) { own.scalar.read |= shared_units(source); });
+      } else if (is_load) {
+         for (const unsigned kind : {ss, sy})
+            note(kind, [&](Outstanding& own) { own.read_by_load.add(source); });
+      } else {
+         note(ss, [&](Outstanding& own) { own.read.add(source); });
+      }
+   });
+}
+
+/// A load into shared registers needs both flags.
+void Resolver::record_result(const AsmLine& line)
+{
+   const Wait wait = line.info().wait;
+   const auto await_with = [&](unsigned kind) {
+      note(kind, [&](Outstanding& own) {
+         own.written.add(line.dst);
+         own.cached_read |= line.cached_read;
+      });
+      early_syncs_[kind].countdown = delays_.sync_latency(line.code.opcode, line.dst.count);
+   };
+   if (wait == Wait::Sy)
+      await_with(sy);
+   if (line.is_scalar)
+      note(ss,
+           [&](Outstanding& own) { own.scalar.written[line.dst.half] |= shared_units(line.dst); });
+   else if (wait == Wait::Ss || writes_wave_register(line))
+      await_with(ss);
+   else if (wait == Wait::None)
+      state_.recent.push_back({UnitRange(line.dst)});
+}
+
 /// Adds the hazards that the line opens.
 void Resolver::record(const AsmLine& line)
 {
-   const isa::OpcodeInfo& info = line.info();
-   const auto note = [&](unsigned kind, auto change) {
-      change(state_.flags[kind]);
-      change(early_syncs_[kind].since);
-   };
-   if (reads_asynchronously(info) || writes_shared(line)) {
-      for (const RegisterRange source : line.src)
-         note(ss, [&](Outstanding& outstanding) { outstanding.read.add(source); });
-   }
+   if (reads_asynchronously(line.info()) || writes_wave_register(line))
+      record_reads(line);
    if (is_barrier(line.code.opcode)) {
       for (const unsigned kind : {ss, sy})
-         note(kind, [](Outstanding& outstanding) { outstanding.barrier = true; });
+         note(kind, [](Outstanding& own) { own.barrier = true; });
    }
    advance(line.nops_before + slots_filled(line));
-   if (!line.dst.count)
-      return;
-   if (info.wait == Wait::None && !writes_shared(line))
-      return state_.recent.push_back({UnitRange(line.dst)});
-   const unsigned kind = info.wait == Wait::Sy ? sy : ss;
-   note(kind, [&](Outstanding& outstanding) {
-      outstanding.written.add(line.dst);
-      outstanding.cached_read |= line.cached_read;
-   });
-   early_syncs_[kind].countdown = delays_.sync_latency(line.code.opcode, line.dst.count);
+   if (line.dst.count)
+      record_result(line);
 }
 
 void Resolver::visit(AsmLine& line)
 {
    // Two waits are required whatever is outstanding: (ss) after resinfo, and those that a line asks
-   // for.
-   const bool after_resinfo =
-      &line != assembly_.lines.data() && (&line)[-1].code.opcode == Opcode::resinfo_b;
-   line.code.ss = line.code.sy = line.waits_for_all;
+   // for. Of category 7, only lock and alias.rt ask, and they can carry (ss).
+   const bool after_resinfo = &line != assembly_.lines.data() && needs_ss_at_once((&line)[-1].code);
+   const bool has_ss_bit = can_carry_ss(line) || line.info().category == isa::cat::barrier;
+   line.code.sy = line.waits_for_all;
+   line.code.ss = line.waits_for_all && has_ss_bit;
    line.ss_on_nop = false;
    line.nops_before = nops_needed(line);
-   if (line.waits_for_all)
+   if (line.waits_for_all) {
       state_.flags = {};
-   if (after_resinfo) {
-      line.ss_on_nop = true;
-      line.nops_before = std::max<uint8_t>(line.nops_before, 1);
+      early_syncs_ = {};
+   }
+   if (after_resinfo || (line.waits_for_all && !has_ss_bit)) {
+      put_ss_on_nop(line);
       state_.flags[ss] = {};
    }
 
+   // (sy) comes first, since it may free a source that would otherwise need (ss).
+   for (const unsigned kind : {sy, ss}) {
+      if (!state_.flags[kind].empty() && must_wait(line, kind, state_.flags[kind]))
+         add_sync_flag(line, kind);
+   }
    for (const unsigned kind : {ss, sy}) {
       EarlySync& early = early_syncs_[kind];
-      if (!state_.flags[kind].empty() && must_wait(line, state_.flags[kind]))
-         add_sync_flag(line, kind);
       early.countdown = std::max(early.countdown - line.nops_before, 0);
-      if (early.countdown == 0 && (kind == sy || takes_ss(line.info()) || line.nops_before)) {
+      if (early.countdown == 0 && (kind == sy || can_carry_ss(line) || line.nops_before)) {
          early.line = &line;
          if (!early.since.empty())
             early.since = {};

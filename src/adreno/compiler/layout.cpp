@@ -14,6 +14,7 @@
 // invariant is that layout needs no register that was not allocated. A macro has only its own
 // operands, and the shared registers from `exchange_register` on.
 
+#include "adreno/compiler/aliases.h"
 #include "adreno/compiler/assembly.h"
 #include "util/bits.h"
 
@@ -190,7 +191,7 @@ AsmLine Layout::line_of(const Instr& instr) const
 {
    AsmLine line{instr.code};
    line.cached_read = instr.code.opcode == isam && instr.reads.has(Memory::Global);
-   line.uses_helpers = instr.code.opcode >= shfl_xor && instr.code.opcode <= shfl_rdown;
+   line.uses_helpers = instr.sees_other_invocations();
    line.changes_memory = instr.writes.has(Memory::Global);
    if (instr.num_defs) {
       line.dst = masked_range(f_, f_.defs(instr));
@@ -198,8 +199,11 @@ AsmLine Layout::line_of(const Instr& instr) const
       if (instr.info().category == isa::cat::texture)
          line.code.mask = bit_mask(line.dst.count) & ~line.dst.skipped;
    }
+   line.is_scalar = f_.is_scalar && is_alu(instr.info()) && line.code.dst.is_shared();
+   if (instr.aliased)
+      name_sources(f_, instr, line, assembly_);
    for (unsigned i = 0; i < Instr::max_sources; ++i) {
-      if (instr.source_length[i])
+      if (instr.source_length[i] && !instr.aliased)
          set_register(line.code.src[i], line.src[i] = range_of(f_, f_.source(instr, i)));
    }
    if (const Value address = f_.address(instr))
@@ -378,17 +382,23 @@ void mark_last_a0_uses(std::span<AsmLine> lines)
 }
 
 /// One invocation of one wave runs it, and the others skip to the body.
-void add_preamble(Assembly& assembly, const Function* function,
-                  std::span<const AsmLine> constant_copies, uint32_t wave_size)
+void add_preamble(Assembly& assembly, const PreambleParts& parts, uint32_t wave_size)
 {
    std::vector<AsmLine>& lines = assembly.lines;
+   const auto append = [&](std::span<const AsmLine> part) {
+      lines.insert(lines.end(), part.begin(), part.end());
+   };
    lines.push_back({.code = {.opcode = shps}, .target = assembly.body});
    lines.push_back({.code = {.opcode = getone}, .target = assembly.body, .divergent = true});
-   lines.insert(lines.end(), constant_copies.begin(), constant_copies.end());
-   if (function && !constant_copies.empty())
-      lines.push_back({.code = {.opcode = nop}, .waits_for_all = true}); // It reads the copies.
-   if (function)
-      Layout(assembly, *function, wave_size, assembly.labels.add(0)).run();
+   append(parts.constant_copies);
+   append(parts.descriptor_prefetches);
+   if (parts.function) {
+      const size_t first = lines.size();
+      Layout(assembly, *parts.function, wave_size, assembly.labels.add(0)).run();
+      if (!parts.constant_copies.empty() && first < lines.size())
+         lines[first].waits_for_all = true; // The function reads the copies.
+   }
+   append(parts.color_aliases);
    lines.push_back({.code = {.opcode = shpe}, .waits_for_all = true});
    assembly.labels[assembly.body] = lines.size();
    for (AsmLine& line : lines)
@@ -412,15 +422,14 @@ void Assembly::insert(uint32_t position, AsmLine line)
       place += place > position;
 }
 
-Assembly lay_out(const Function& body, const Function* preamble,
-                 std::span<const AsmLine> constant_copies, uint32_t wave_size)
+Assembly lay_out(const Function& body, const PreambleParts& preamble, uint32_t wave_size)
 {
    Assembly assembly;
-   assembly.lines.reserve(body.instrs.size() + (preamble ? preamble->instrs.size() : 0) +
-                          constant_copies.size() + 4);
+   assembly.lines.reserve(body.instrs.size() +
+                          (preamble.function ? preamble.function->instrs.size() : 0) + 16);
    assembly.body = assembly.labels.add(0);
-   if (preamble || !constant_copies.empty())
-      add_preamble(assembly, preamble, constant_copies, wave_size);
+   if (!preamble.empty())
+      add_preamble(assembly, preamble, wave_size);
    Layout(assembly, body, wave_size, assembly.labels.add(0)).run();
    assembly.lines.push_back({{.opcode = end}});
 

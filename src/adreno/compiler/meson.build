@@ -1,6 +1,7 @@
 libbackend = static_library(
   'backend',
   files(
+    'aliases.cpp',
     'allocate.cpp',
     'assemble.cpp',
     'assign.cpp',
@@ -18,8 +19,10 @@ libbackend = static_library(
     'layout.cpp',
     'list_scheduler.cpp',
     'liveness.cpp',
+    'loop_starts.cpp',
     'mir.cpp',
     'parallel_copy.cpp',
+    'preamble_parts.cpp',
     'pressure.cpp',
     'print.cpp',
     'reconvergence.cpp',

@@ -47,6 +47,16 @@ InstrId Function::add_move(Value def, Value source, BlockId block, uint32_t line
    return add(draft, block);
 }
 
+Vector Function::source_in_place(const Instr& in, unsigned index) const
+{
+   Vector vector(source(in, index));
+   for (uint32_t i = 0; i < vector.size(); ++i) {
+      if (in.aliased >> (source_start(in, index) + i) & 1)
+         vector[i] = {};
+   }
+   return vector;
+}
+
 bool Function::is_rematerializable(Value value) const
 {
    if (!values[value].def)

@@ -53,8 +53,9 @@ constexpr int units_of(RegClass reg_class)
 constexpr int registers_per_vec4 = 4;
 constexpr int units_per_vec4 = registers_per_vec4 * units_of(RegClass::Full);
 
-/// Shared registers, which a wave has once for all its invocations, are not allocated. These hold
-/// the workgroup id, and the values that subgroup operations pass between invocations.
+/// A wave has the shared registers once for all its invocations. Only a scalar preamble allocates
+/// them. Elsewhere these hold the workgroup id, and what subgroup operations pass between
+/// invocations.
 constexpr uint8_t workgroup_id_register = isa::reg::first_shared;
 constexpr uint8_t exchange_register = workgroup_id_register + 4;
 
@@ -85,6 +86,9 @@ enum class Memory : uint8_t {
    Arrays = 1 << 3,
    Varyings = 1 << 4, ///< A kill counts as a write: (ei) may not follow one.
    Constants = 1 << 5,
+   /// Which invocations are active. An instruction that sees others reads it, and an exit writes
+   /// it.
+   Invocations = 1 << 6,
 };
 using Memories = FlagSet<Memory>;
 HALFPIPE_FLAG_OPERATORS(Memory)
@@ -116,7 +120,10 @@ struct Instr {
    /// Counts the values of all sources, and after them the address register if one is read.
    uint8_t num_uses = 0;
    std::array<uint8_t, max_sources>
-      source_length{};    ///< For each of code.src; 0 if it names no value.
+      source_length{}; ///< For each of code.src; 0 if it names no value.
+   /// A bit for each use that a sample reads through alias.tex. Such a value may be in any
+   /// register.
+   uint16_t aliased = 0;
    uint32_t operands = 0; ///< Into Function::operands: defs, then uses.
    uint32_t array = 0;
    uint32_t line = 0;
@@ -135,6 +142,13 @@ struct Instr {
    {
       return code.opcode == Opcode::brcst_active ||
              (info().atomic && code.src[2].kind != Operand::Kind::None);
+   }
+   /// Whether its result depends on other invocations of the wave, or on which of them are active.
+   bool sees_other_invocations() const
+   {
+      return info().needs_helpers || macro == Macro::Elect || macro == Macro::Ballot ||
+             macro == Macro::ReadFirst ||
+             (code.opcode >= Opcode::shfl_xor && code.opcode <= Opcode::shfl_rdown);
    }
    bool is_varying_fetch() const
    {
@@ -184,6 +198,12 @@ struct ShaderOutput {
    Vector values;
 };
 
+/// A component of a colour output that is the same for the whole draw, and needs no register.
+struct ColorAlias {
+   uint8_t component = 0; ///< 4 * attachment + component.
+   Operand value;         ///< An immediate or a constant, of the output's width.
+};
+
 /// Blocks are numbered in the order of the code, so only a loop's back edge leads to a lower
 /// number. There are no critical edges: a block with two successors never leads to one with two
 /// predecessors.
@@ -195,9 +215,12 @@ struct Function {
    std::vector<Value> operands;
    std::vector<ShaderInput> inputs;
    std::vector<ShaderOutput> outputs; ///< Read at the end of the last block.
+   std::vector<ColorAlias> color_aliases;
    std::vector<Vector> arrays;
    uint32_t private_bytes = 0;
    uint32_t loops = 0;
+   /// It runs on the scalar ALU, with all its values in shared registers. Only a preamble can.
+   bool is_scalar = false;
 
    Block& operator[](BlockId id) { return blocks[id]; }
    const Block& operator[](BlockId id) const { return blocks[id]; }
@@ -228,6 +251,8 @@ struct Function {
    {
       return uses(in).subspan(source_start(in, index), in.source_length[index]);
    }
+   /// The same, with none in place of each value that is aliased.
+   Vector source_in_place(const Instr& in, unsigned index) const;
    /// Where a source begins in uses().
    static unsigned source_start(const Instr& in, unsigned source)
    {

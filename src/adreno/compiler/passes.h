@@ -18,12 +18,16 @@ void remove_dead_code(Function& function);
 /// Turns additions that would wait for a source into multiply-adds, which read it later.
 void use_late_addends(Function& function, ConstantFile& constants, const Delays& delays);
 
+/// Loads the first value that a loop carries once, before its guard, and not on each side of that.
+void share_loop_starts(Function& function);
+
 /// Fills the idle slots before each branch with instructions from the blocks after it. The function
 /// must be coalesced. `liveness` may date from before that, as no copy is live across a branch.
 void speculate(Function& function, const Liveness& liveness, const Delays& delays);
 
-/// Puts the values of each vector and each phi into a web, and adds moves where that is impossible.
-void coalesce(Function& function, const Liveness& liveness);
+/// Puts the values of each vector and each phi into a web. Where that is impossible it adds moves,
+/// or on a GPU that has them, aliases.
+void coalesce(Function& function, const Liveness& liveness, const isa::GpuInfo& gpu);
 
 /// Moves values to private memory until the pressure is at most `limit` register units, except
 /// where one instruction needs more by itself. The function must not be coalesced yet.

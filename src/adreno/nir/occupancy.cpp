@@ -12,6 +12,11 @@ namespace {
 /// What Stress::tiny_register_file leaves beyond the inputs and the outputs, in vec4s.
 constexpr uint32_t tiny_footprint = 6;
 
+// Mesa's rule for the wave size, which was measured on hardware (docs/adreno/scheduling.md section
+// 6). Code of 32 bits runs no faster in double waves, so it takes them only if enough are resident.
+constexpr uint32_t min_double_waves = 8;
+constexpr uint32_t instructions_per_16_bit_one = 5;
+
 bool waits_at_barrier(const nir::Shader& shader)
 {
    bool waits = false;
@@ -39,13 +44,14 @@ uint32_t interface_footprint(const nir::Shader& shader)
 } // namespace
 
 Occupancy::Occupancy(const nir::Shader& shader, const isa::GpuInfo& gpu, const Stress& stress)
-   : info_(shader.info), gpu_(gpu), max_footprint_(gpu.max_footprint),
-     max_branch_stack_(gpu.branch_stack)
+   : info_(shader.info), gpu_(gpu),
+     has_barrier_(has_workgroups(info_.stage) && waits_at_barrier(shader)),
+     max_footprint_(gpu.max_footprint), max_branch_stack_(gpu.branch_stack)
 {
    const uint32_t size = wave_size(1);
    if (info_.subgroup_size)
       max_footprint_ = isa::max_footprint_for_waves(gpu, gpu.wave_granularity, size);
-   if (has_workgroups(info_.stage) && waits_at_barrier(shader)) {
+   if (has_barrier_) {
       max_footprint_ =
          std::min(max_footprint_, isa::max_footprint_with_barrier(gpu, info_.workgroup_size, size));
       max_branch_stack_ = isa::max_branch_stack_with_barrier(gpu, info_.workgroup_size, size);
@@ -59,10 +65,24 @@ isa::Resources Occupancy::resources(uint32_t footprint) const
    return {info_.stage, footprint, 0, info_.workgroup_size, info_.shared_bytes};
 }
 
+void Occupancy::note_arithmetic(uint32_t instructions, uint32_t of_16_bits)
+{
+   is_largely_16_bit_ = of_16_bits * instructions_per_16_bit_one > instructions;
+}
+
 uint32_t Occupancy::wave_size(uint32_t footprint) const
 {
-   return info_.subgroup_size ? info_.subgroup_size
-                              : isa::choose_wave_size(gpu_, resources(footprint));
+   if (info_.subgroup_size)
+      return info_.subgroup_size;
+   const uint32_t widest = isa::choose_wave_size(gpu_, resources(footprint));
+   const bool keeps_enough =
+      footprint <= isa::max_footprint_for_waves(gpu_, min_double_waves, widest);
+   return keeps_enough || needs_double_waves() ? widest : gpu_.base_wave_size;
+}
+
+uint32_t Occupancy::resident_invocations(uint32_t footprint) const
+{
+   return waves(footprint) * wave_size(footprint);
 }
 
 uint32_t Occupancy::waves(uint32_t footprint) const
@@ -72,8 +92,12 @@ uint32_t Occupancy::waves(uint32_t footprint) const
 
 uint32_t Occupancy::budget_for(uint32_t footprint) const
 {
-   return std::min(max_footprint_,
-                   isa::max_footprint_for_waves(gpu_, waves(footprint), wave_size(footprint)));
+   const uint32_t size = wave_size(footprint);
+   uint32_t budget =
+      std::min(max_footprint_, isa::max_footprint_for_waves(gpu_, waves(footprint), size));
+   while (budget > footprint && wave_size(budget) != size)
+      --budget;
+   return budget;
 }
 
 } // namespace halfpipe::adreno

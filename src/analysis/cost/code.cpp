@@ -13,9 +13,11 @@ using isa::Opcode;
 using sim::Cell;
 using Halves = std::bitset<2 * isa::reg::first_shared>;
 
-void add_accesses(ProfiledWord& word, const Program& program, Gpu gpu)
+void add_accesses(ProfiledWord& word, std::span<const sim::Alias> aliases, const Program& program,
+                  Gpu gpu)
 {
-   const sim::Timing timing = sim::timing_of(word.in, sim::features_of(gpu), program.footprint);
+   const sim::Timing timing =
+      sim::timing_of(word.in, sim::features_of(gpu), program.footprint, aliases);
    for (const auto& [from, to] :
         {std::pair(&timing.reads, &word.reads), std::pair(&timing.writes, &word.writes)}) {
       for (const sim::Access& access : *from) {
@@ -35,7 +37,9 @@ void add_accesses(ProfiledWord& word, const Program& program, Gpu gpu)
    }
    for (size_t i = 0; word.in.opcode == Opcode::end && i < program.outputs.size(); ++i) {
       const Output& output = program.outputs[i];
-      for_each_bit(output.mask, [&](unsigned component) {
+      const unsigned aliased =
+         output.kind == Output::Kind::Color ? program.aliased_colors >> 4 * output.index : 0;
+      for_each_bit(output.mask & ~aliased, [&](unsigned component) {
          word.reads.push_back(Cell::of(output.reg.number + component, output.reg.half));
       });
    }
@@ -75,13 +79,18 @@ std::vector<ProfiledWord> decode_for_profile(const Program& program, Gpu gpu)
 {
    const isa::Generation generation = sim::features_of(gpu).generation;
    std::vector<ProfiledWord> code;
+   std::vector<sim::Alias> aliases; // For the next instruction that is not one.
    bool in_preamble = false;
    for (const uint64_t bits : program.code) {
       ProfiledWord word = {isa::decode(bits, generation).value(),
                            program.source_lines.at(code.size())};
       word.in_preamble = in_preamble || word.in.opcode == Opcode::shps;
       in_preamble = word.in_preamble && word.in.opcode != Opcode::shpe;
-      add_accesses(word, program, gpu);
+      add_accesses(word, aliases, program, gpu);
+      if (word.in.opcode == Opcode::alias_tex)
+         aliases.push_back({word.in.dst, word.in.src[0]});
+      else
+         aliases.clear();
       code.push_back(std::move(word));
    }
    while (!code.empty() && code.back().in.opcode != Opcode::end)

@@ -2,6 +2,8 @@
 
 #include "adreno/compiler/select/selector.h"
 
+#include <algorithm>
+
 namespace halfpipe::adreno {
 namespace {
 
@@ -185,8 +187,31 @@ Source Selector::select_add(const nir::Instr& instr)
       if (shader_[instr.source(i)].op == Op::ineg)
          return e_.alu(sub_u, other, source(shader_[instr.source(i)], 0).multi_use());
    }
+   if (const std::optional<Source> sum = select_sum_of_three(instr))
+      return *sum;
    const Source right = source(instr, 1);
    return e_.alu(add_u, source(instr, 0), right);
+}
+
+/// Despite its name, sad adds three integers. The second must be in a register.
+std::optional<Source> Selector::select_sum_of_three(const nir::Instr& instr)
+{
+   for (const unsigned i : {0, 1}) {
+      const nir::Instr* inner = single_use_def(instr.source(i), Op::iadd);
+      if (!gpu_.has_sad || !inner || inner->block != current_)
+         continue;
+      // The inner sum may have become a multiply-add, which is as good.
+      const Instr* selected = e_.definition(source(instr, i));
+      if (!selected || selected->code.opcode != add_u || selected->code.ei || selected->code.sat)
+         continue;
+      std::array terms = {source(*inner, 0), source(*inner, 1), source(instr, 1 - i)};
+      const auto in_register = std::ranges::find_if(terms, &Source::is_register);
+      if (in_register == terms.end())
+         continue;
+      std::swap(terms[1], *in_register);
+      return e_.alu(terms[1].half ? sad_s16 : sad_s32, terms[0], terms[1], terms[2]);
+   }
+   return std::nullopt;
 }
 
 Source Selector::select_bitwise(const nir::Instr& instr, Opcode opcode)

@@ -43,11 +43,6 @@ bool takes_modifiers_of(const isa::OpcodeInfo& info, const Source& source)
    return source.is_plain() || (is_float(info) && (info.category != isa::cat::alu3 || !source.abs));
 }
 
-bool is_shift_and_mask(Opcode opcode)
-{
-   return opcode >= Opcode::shrm && opcode <= Opcode::andg;
-}
-
 Source zero_if_undefined(Source source)
 {
    return source.kind == Kind::Undefined ? Source::immediate(0, source.half) : source;
@@ -98,6 +93,8 @@ void Emitter::move_to(BlockId block)
 InstrId Emitter::emit(Draft& draft)
 {
    draft.line = line;
+   if (draft.sees_other_invocations())
+      draft.reads |= Memory::Invocations;
    const InstrId id = function.add(draft, block_);
    function[block_].instrs.push_back(id);
    return id;
@@ -285,7 +282,7 @@ Source Emitter::alu(Opcode opcode, Source a)
    return finish_alu(draft, a.half);
 }
 
-/// Category 2 has room for one immediate and one constant.
+/// Category 2 has room for one immediate and one constant. The scalar ALU takes two constants.
 Source Emitter::alu(Opcode opcode, Source a, Source b)
 {
    assert(a.half == b.half);
@@ -298,7 +295,7 @@ Source Emitter::alu(Opcode opcode, Source a, Source b)
       const Source& source = sources[slot];
       if (!has_immediate && set_immediate(draft.code.src[slot], source, draft.info()))
          has_immediate = true;
-      else if (!has_constant && set_constant(draft, slot, source))
+      else if ((!has_constant || function.is_scalar) && set_constant(draft, slot, source))
          has_constant = true;
       else
          set_register(draft, slot, source);
@@ -306,10 +303,28 @@ Source Emitter::alu(Opcode opcode, Source a, Source b)
    return finish_alu(draft, a.half);
 }
 
+/// The scalar ALU has no multiply-add. The hardware's is not fused, so two steps give the same
+/// bits.
+std::optional<Source> Emitter::in_scalar_steps(Opcode opcode, Source a, Source b, Source c)
+{
+   using enum Opcode;
+   switch (opcode) {
+   case mad_f16:
+   case mad_f32: return alu(add_f, alu(mul_f, a, b), c);
+   case mad_s24: return alu(add_u, alu(mul_s24, a, b), c);
+   case madsh_m16: return alu(add_u, alu(shl_b, alu(mull_u, a, alu(shr_b, b, 16)), 16), c);
+   case sad_s16:
+   case sad_s32: return alu(add_u, alu(add_u, a, b), c);
+   default: return std::nullopt;
+   }
+}
+
 /// The second source of category 3 is always a register.
 Source Emitter::alu(Opcode opcode, Source a, Source b, Source c)
 {
    assert(a.half == b.half && b.half == c.half);
+   if (const auto result = function.is_scalar ? in_scalar_steps(opcode, a, b, c) : std::nullopt)
+      return *result;
    Draft draft(opcode);
    const auto preference = [&](const Source& s) {
       return 2 * saves_move_as_constant(s) + !s.is_register();

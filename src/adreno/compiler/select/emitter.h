@@ -61,6 +61,11 @@ struct Source {
    friend bool operator==(const Source&, const Source&) = default;
 };
 
+inline bool is_shift_and_mask(Opcode opcode)
+{
+   return opcode >= Opcode::shrm && opcode <= Opcode::andg;
+}
+
 Source negated(Source source);
 Source absolute(Source source);
 Source inverted(Source source);
@@ -129,6 +134,7 @@ private:
    Value materialize(const Source& source);
    Materialized* find_materialized(const Source& source);
    Source finish_alu(Draft& draft, bool half);
+   std::optional<Source> in_scalar_steps(Opcode opcode, Source a, Source b, Source c);
    bool set_immediate(Operand& operand, const Source& source, const isa::OpcodeInfo& info) const;
    bool set_constant(Draft& draft, unsigned slot, const Source& source);
    bool set_relative_constant(Draft& draft, unsigned slot, const Source& source);

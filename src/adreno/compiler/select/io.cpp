@@ -204,6 +204,21 @@ Source Selector::select_varying(const nir::Instr& load)
    return e_.as_source(draft.defs[0]);
 }
 
+/// alias.rt takes an immediate or a full constant. It is not known to work on a second blend
+/// source.
+bool Selector::alias_color(uint32_t component, const Source& value)
+{
+   const bool is_constant = value.kind == Source::Kind::Const && !value.half;
+   if (!gpu_.has_alias_rt || shader_.info.dual_source_blend || !value.is_plain() ||
+       !(value.is_immediate() || is_constant))
+      return false;
+   const auto bits = static_cast<int32_t>(value.bits);
+   function_.color_aliases.push_back(
+      {static_cast<uint8_t>(component),
+       is_constant ? Operand::constant(bits) : Operand::immediate(bits, value.half)});
+   return true;
+}
+
 void Selector::select_outputs()
 {
    const uint32_t first_scalar = first_scalar_slot(outputs_);
@@ -213,6 +228,8 @@ void Selector::select_outputs()
          continue;
       const Output::Kind kind = output_kind(store->output(), shader_.info.stage);
       const uint32_t slot = store->slot();
+      if (kind == Output::Kind::Color && alias_color(slot, value))
+         continue;
       const uint32_t component =
          kind == Output::Kind::Varying && slot >= first_scalar ? 0 : slot % 4;
       const uint32_t index = kind == Output::Kind::Color ? slot / 4 : slot - component;

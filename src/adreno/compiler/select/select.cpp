@@ -5,6 +5,8 @@
 #include "compiler/nir/control_flow.h"
 #include "util/error.h"
 
+#include <algorithm>
+
 namespace halfpipe::adreno {
 namespace {
 
@@ -22,6 +24,23 @@ void set_predicate(Draft& draft, unsigned slot, Predicate predicate)
    draft.code.src[slot].neg = predicate.inverted;
 }
 
+/// Whether the scalar ALU has the instruction, and an early preamble may hold it. That preamble
+/// runs even if no invocation does, so it must not compute the index of a descriptor.
+bool is_scalar(const Instr& instr)
+{
+   using enum Opcode;
+   const Opcode op = instr.code.opcode;
+   if (instr.macro != Macro::None || instr.is_varying_fetch())
+      return false;
+   switch (instr.info().category) {
+   case isa::cat::move: return op == mov || op == cov || op == mova1;
+   case isa::cat::alu2:
+   case isa::cat::special_function: return true;
+   case isa::cat::alu3: return op == sel_b16 || op == sel_b32 || is_shift_and_mask(op);
+   default: return op == stc || (op == ldc && instr.code.index_mode == isa::IndexMode::Immediate);
+   }
+}
+
 } // namespace
 
 Selector::Selector(const nir::Shader& shader, ConstantFile& constants, const SelectOptions& options,
@@ -30,6 +49,7 @@ Selector::Selector(const nir::Shader& shader, ConstantFile& constants, const Sel
      e_(function_, constants, options.gpu), uses_(nir::count_uses(shader)),
      blocks_(shader.blocks.size()), sources_(shader.num_values())
 {
+   function_.is_scalar = options.scalar;
 }
 
 Function Selector::run(nir::FunctionId function)
@@ -47,6 +67,7 @@ Function Selector::run(nir::FunctionId function)
       if (branches_[block])
          function_[block].instrs.push_back(branches_[block]);
    }
+   function_.is_scalar = options_.scalar && std::ranges::all_of(function_.instrs, is_scalar);
    return std::move(function_);
 }
 
@@ -250,8 +271,10 @@ void Selector::select_kill(const nir::Instr& instr)
    // cases. It might never leave a later loop, or a subgroup operation that includes helpers might
    // see it.
    const bool may_spin = last_loop_end_ && e_.block() <= last_loop_end_;
-   if (instr.op == Op::terminate_if && (may_spin || shader_.info.full_quads))
+   if (instr.op == Op::terminate_if && (may_spin || shader_.info.full_quads)) {
       draft.macro = Macro::KillAndExit;
+      draft.writes |= Memory::Invocations;
+   }
    e_.emit(draft);
 }
 

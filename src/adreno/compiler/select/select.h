@@ -11,6 +11,8 @@ struct SelectOptions {
    const isa::GpuInfo& gpu;
    uint32_t max_footprint = 0;        ///< Limits the registers that indexed arrays may take.
    unsigned preamble_store_words = 1; ///< How many results of a preamble may share an stc: 1 or 4.
+   /// Select for the scalar ALU. Function::is_scalar says whether it has all that was needed.
+   bool scalar = false;
 };
 
 /// The result contains dead code. Also sets the fields of `program` that follow from the IR, such

@@ -74,6 +74,7 @@ private:
    // alu.cpp
    Source select_alu(const nir::Instr& instr);
    Source select_add(const nir::Instr& instr);
+   std::optional<Source> select_sum_of_three(const nir::Instr& instr);
    Source select_bitwise(const nir::Instr& instr, Opcode opcode);
    std::optional<Source> select_shift_and_mask(const nir::Instr& instr, Opcode opcode);
    Source select_logic(nir::Op op, Source a, Source b);
@@ -136,6 +137,7 @@ private:
    Source select_local_index();
    Source select_attribute(const nir::Instr& load);
    Source select_varying(const nir::Instr& load);
+   bool alias_color(uint32_t component, const Source& value);
    void select_outputs();
    void track_demotes();
 

@@ -110,6 +110,7 @@ Vector Selector::load_from_buffer(const nir::Instr& load, Source vec4, unsigned 
    draft.code.type = isa::Type::U32;
    draft.code.offset = static_cast<int32_t>(first);
    draft.code.count = count;
+   draft.code.u = function_.is_scalar;
    draft.defs = e_.new_vector(count, false);
    if (vec4.is_immediate() && vec4.bits <= uint32_t(gpu_.max_cat6_immediate))
       draft.code.src[0] = Operand::immediate(static_cast<int32_t>(vec4.bits));

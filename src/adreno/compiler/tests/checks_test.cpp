@@ -28,7 +28,7 @@ protected:
 
    void allocate()
    {
-      coalesce(f, Liveness(f));
+      coalesce(f, Liveness(f), isa::gpu_info(Gpu::A660));
       ASSERT_EQ(assign_registers(f, Liveness(f), {.budget = 1}), 1U);
       ASSERT_NO_THROW(check_allocation(f));
    }
@@ -63,7 +63,7 @@ TEST_F(Checks, VectorOutOfOrder)
 
 TEST_F(Checks, ReservedRegistersAreLeftAlone)
 {
-   coalesce(f, Liveness(f));
+   coalesce(f, Liveness(f), isa::gpu_info(Gpu::A660));
    AssignOptions options{.budget = 1};
    options.reserved.add(1, RegClass::Full);
    ASSERT_TRUE(assign_registers(f, Liveness(f), options));

@@ -81,6 +81,18 @@ TEST(Hazards, AStoreWaitsForACachedLoadThatItCouldOvertake)
    EXPECT_EQ(code.count(Opcode::isam), 1);
 }
 
+TEST(Hazards, WaitingForALoadFreesItsSources)
+{
+   const Compiled code = run(fragment("c = texture(t, texture(t, v.xy * v.zw).xy * 0.5) * 2;"));
+   EXPECT_FALSE(code.mentions("(ss)"));
+}
+
+TEST(Select, ASumOfThreeIntegersIsOneInstruction)
+{
+   const Compiled code = run(compute("n[i] = n[i] + n[i + 16] + n[i + 32];"));
+   EXPECT_EQ(code.count(Opcode::sad_s32), 1);
+}
+
 TEST(Select, InvertedConditions)
 {
    const Compiled code = run(compute(
@@ -150,6 +162,15 @@ TEST(Flow, DivergentArmsAndLoops)
                                      "} a[i] = s;"));
    EXPECT_EQ(code.statistics.loops, 2U);
    EXPECT_GE(code.branch_stack, 2U);
+}
+
+TEST(Flow, ALoopEndsInItsTest)
+{
+   const Compiled code = run(compute("float s = 0; int j = 0, trips = n[i] & 3;"
+                                     "for (; j < trips; ++j) s += a[j]; b[i] = s + j;"));
+   EXPECT_EQ(code.statistics.loops, 1U);
+   EXPECT_EQ(code.count(Opcode::jump), 0);
+   EXPECT_EQ(code.statistics.moves, 2U);
 }
 
 TEST(Flow, LoopWhoseFirstBlockIsEmpty)
@@ -229,8 +250,9 @@ TEST(Flow, ABranchOnWritableMemoryMayDiverge)
    EXPECT_EQ(run(compute("if (i == 0) flag = n[i]; barrier(); if (flag > 0) a[i] = 1;", flag))
                 .count(Opcode::br),
              2);
-   const Compiled reader = run(fragment("c = v; for (int j = 0; j < (k[j] & 7); ++j) c *= v;",
-                                        "layout(binding = 1) buffer In { int k[8]; };"));
+   const Compiled reader =
+      run(fragment("c = v; int j = 0; do c *= v; while (++j < (k[j & 7] & 7));",
+                   "layout(binding = 1) buffer In { int k[8]; };"));
    EXPECT_EQ(reader.branch_stack, 0U);
 }
 
@@ -238,6 +260,13 @@ TEST(Flow, KilledInvocationsLeaveALoop)
 {
    run(fragment("float s = v.x; if (s <= 0) discard;"
                 "c = vec4(0); while (s < 50) { s += max(v.x, 0) * 8; c += v; }"));
+}
+
+TEST(Flow, ADerivativeStaysBeforeAnExit)
+{
+   run(fragment("float slope = dFdx(sin(sin(v.y))); vec4 texel = texture(t, sin(v.zw));"
+                "if (v.x <= 0) discard;"
+                "c = texel + slope; for (float s = 0; s < 50; s += abs(v.x) + 9) c *= v;"));
 }
 
 TEST(Flow, ConditionsRiseThroughBranches)
@@ -272,6 +301,24 @@ TEST(Registers, SpillsOnlyWhatDoesNotFit)
    const Compiled code = run(compute(crowd(250)));
    EXPECT_GE(code.statistics.private_stores, 250U - 192);
    EXPECT_LE(code.statistics.private_stores, 100U);
+}
+
+TEST(Registers, OnlyCodeOf16BitsKeepsDoubleWavesWhenFewFit)
+{
+   const auto wave_size = [](const char* type, int count) {
+      return run(fragment(
+                    fmt::format("precise {0} s = {0}(0);", type) +
+                       repeated(count, fmt::format("{0} x{{0}} = {0}(texture(t, v.xy + {{0}}).x);"
+                                                   "s += x{{0}};",
+                                                   type)
+                                          .c_str()) +
+                       repeated(count, "s = s * s + x{0};") + "c = vec4(s);",
+                    "#extension GL_EXT_shader_explicit_arithmetic_types : enable"))
+         .wave_size;
+   };
+   EXPECT_EQ(wave_size("float", 4), 128U);
+   EXPECT_EQ(wave_size("float", 60), 64U);
+   EXPECT_EQ(wave_size("float16_t", 120), 128U);
 }
 
 TEST(Registers, BarrierKeepsTheWholeWorkgroupResident)

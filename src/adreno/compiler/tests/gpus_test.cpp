@@ -102,6 +102,66 @@ TEST(Gpus, FloatsAreCombinedInOneOrderWhicheverInvocationsAreActive)
    }
 }
 
+TEST(Gpus, ASampleTakesAnAliasOnlyForAValueThatCannotBeInPlace)
+{
+   const Sources once = fragment("c = texture(t, v.xy * v.zw);");
+   EXPECT_EQ(run_on(Gpu::A740, once).count(Opcode::alias_tex), 0);
+
+   const Sources twice = fragment("vec3 p = v.xyz * v.w; c = texture(t, p.xy) + texture(t, p.xz);");
+   EXPECT_EQ(run_on(Gpu::A660, twice).statistics.moves, 1U);
+   const Compiled aliased = run_on(Gpu::A740, twice);
+   EXPECT_EQ(aliased.statistics.moves, 0U);
+   EXPECT_EQ(aliased.count(Opcode::alias_tex), 1);
+}
+
+/// Somewhere among these, a group would lie across two cache lines without padding.
+TEST(Gpus, AliasesShareACacheLineWithTheirSample)
+{
+   std::string body = "vec3 p = v.xyz * v.w; c = vec4(0);";
+   for (int i = 0; i < 16; ++i) {
+      body += fmt::format("c += textureLod(t, vec2(p[{}], p[{}]), p[{}]); p.z += c.x;", i % 3,
+                          i / 3 % 3, i % 2);
+   }
+   EXPECT_GE(run_on(Gpu::A750, fragment(body)).count(Opcode::alias_tex), 10);
+}
+
+TEST(Gpus, TheA750AliasesAColourThatIsTheSameForTheWholeDraw)
+{
+   const Sources partly = fragment("c = vec4(v.x * v.y, k, sqrt(k), 1);",
+                                   "layout(binding = 1) uniform U { float k; };");
+   EXPECT_EQ(run_on(Gpu::A740, partly).aliased_colors, 0U);
+   const Compiled code = run_on(Gpu::A750, partly);
+   EXPECT_EQ(code.aliased_colors, 0b1110U);
+   EXPECT_EQ(code.outputs.at(0).mask, 0xf);
+   EXPECT_EQ(run_on(Gpu::A750, fragment("c = vec4(0, 0.5, 1, 1);")).aliased_colors, 0xfU);
+}
+
+TEST(Gpus, APreambleIsEarlyIfTheScalarAluCanRunIt)
+{
+   const char* uniforms = "layout(binding = 1) uniform U { mat4 m; ivec2 k; };";
+   const Sources arithmetic = fragment("c = m * m * v * sqrt(m[0].x) + k.x * k.y;", uniforms);
+   const Sources sample = fragment("c = v * textureLod(t, m[0].xy, 0);", uniforms);
+   EXPECT_FALSE(run_on(Gpu::A630, arithmetic).early_preamble);
+   EXPECT_FALSE(run_on(Gpu::A660, arithmetic).early_preamble);
+   for (const Gpu gpu : {Gpu::A650, Gpu::A740, Gpu::A750}) {
+      EXPECT_TRUE(run_on(gpu, arithmetic).early_preamble);
+      EXPECT_FALSE(run_on(gpu, sample).early_preamble);
+   }
+}
+
+TEST(Gpus, The7xxPrefetchesDescriptorsThatAreSureToBeValid)
+{
+   const auto prefetches = [](Gpu gpu, const char* body) {
+      const Compiled code =
+         run_on(gpu, compute(body, "layout(binding = 1) buffer Rare { float rare; };"));
+      return code.count(Opcode::resinfo_b);
+   };
+   EXPECT_EQ(prefetches(Gpu::A660, "b[i] = a[i] + rare;"), 0);
+   EXPECT_EQ(prefetches(Gpu::A740, "b[i] = a[i] + rare;"), 2);
+   EXPECT_EQ(prefetches(Gpu::A740, "if (a[i] > 0) b[i] = rare;"), 1);
+   EXPECT_TRUE(run_on(Gpu::A740, fragment("c = texture(t, v.xy * 2);")).mentions("(xyzw)r63.x"));
+}
+
 TEST(Gpus, Errata)
 {
    const Sources flat = fragment("c = vec4(f);", "layout(location = 1) flat in float f;");
@@ -113,9 +173,10 @@ TEST(Gpus, Errata)
    EXPECT_EQ(run_on(Gpu::A730, early_return).count(Opcode::lock), 1);
    EXPECT_EQ(run_on(Gpu::A740, early_return).count(Opcode::lock), 0);
 
-   const Sources solid = fragment("c = colour;", "layout(binding = 1) uniform U { vec4 colour; };");
-   EXPECT_EQ(run_on(Gpu::A750, solid).count(Opcode::mov),
-             run_on(Gpu::A740, solid).count(Opcode::mov) + 1);
+   const Sources depth =
+      fragment("gl_FragDepth = z;", "layout(binding = 1) uniform U { float z; };");
+   EXPECT_EQ(run_on(Gpu::A750, depth).count(Opcode::mov),
+             run_on(Gpu::A740, depth).count(Opcode::mov) + 1);
 }
 
 TEST(Gpus, The7xxHasEightSets)
