@@ -14,6 +14,8 @@ constexpr int units_per_word = RegisterSet::units_per_word;
 constexpr uint64_t even_units = 0x5555555555555555;
 /// For how many instructions an asynchronous read is assumed to be outstanding.
 constexpr uint32_t async_read_distance = 8;
+/// Likewise for the result of an atomic, if nothing uses it and so nothing waits for it.
+constexpr uint32_t unused_result_distance = 64;
 /// When more items than this find no room, no other order has been seen to fit them all.
 constexpr int max_failures = 6;
 constexpr int max_attempts = 5;
@@ -63,7 +65,8 @@ private:
    Function& f_;
    const AssignOptions& options_;
    LiveRanges ranges_;
-   /// For each value, the points at which its last asynchronous read may still be outstanding.
+   /// For each value, the points at which its last asynchronous read may still be outstanding. For
+   /// the result of an atomic, those at which its write may be.
    IdVector<Value, Segment> async_reads_;
    Buckets<Value> members_;
    std::vector<Item> items_;
@@ -138,6 +141,13 @@ void Assigner::find_async_reads()
          ++point;
          if (!reads_asynchronously(f_[id].info()))
             continue;
+         for (const Value value : f_.defs(f_[id])) {
+            if (f_[id].info().atomic && ranges_[value].back().end == point + 1) {
+               const uint32_t until =
+                  std::min(point + unused_result_distance, ranges_.num_points());
+               async_reads_[value] = {point + 1, until};
+            }
+         }
          for (const Value value : f_.uses(f_[id])) {
             if (!value)
                continue;
