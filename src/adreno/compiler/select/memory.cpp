@@ -289,6 +289,10 @@ void Selector::set_image_address(Draft& draft, const nir::Instr& instr)
 
 void Selector::select_image_access(nir::Value value, const nir::Instr& instr)
 {
+   const bool is_plain_shape = instr.dim() == nir::ImageDim::D2 || instr.dim() == nir::ImageDim::D3;
+   if (instr.op == Op::image_load && is_plain_shape && may_use_texture_cache(value))
+      return select_cached_texel(value, instr);
+
    const std::span<const nir::Value> stored = instr.variadic_sources();
    const bool half = (stored.empty() ? instr.bit_size : shader_[stored[0]].bit_size) < 32;
    Draft draft(stored.empty() ? ldib_b : stib_b);
@@ -304,6 +308,26 @@ void Selector::select_image_access(nir::Value value, const nir::Instr& instr)
       program_.writes_memory = true;
    }
    e_.emit(draft);
+}
+
+void Selector::select_cached_texel(nir::Value value, const nir::Instr& load)
+{
+   const bool is_3d = load.dim() == nir::ImageDim::D3;
+   const nir::Tex fetch = {
+      .op = Op::txf,
+      .dim = load.dim(),
+      .texture = load.source(0),
+      .coord = {load.source(1), load.source(2), is_3d ? load.source(3) : nir::Value()},
+      .layer = load.is_array() ? load.source(3) : nir::Value()};
+   Draft draft(isam);
+   draft.code.type = machine_type(load.base_type(), load.bit_size < 32);
+   draft.code.is_1d = true;
+   draft.defs = e_.new_vector(load.num_components, load.bit_size < 32);
+   set_effects(draft, load);
+   set_texture_operands(draft, fetch);
+   set_texture_descriptors(draft, fetch);
+   e_.emit(draft);
+   define(value, draft.defs);
 }
 
 void Selector::select_size_query(nir::Value value, const nir::Instr& instr)
@@ -330,6 +354,19 @@ void Selector::select_size_query(nir::Value value, const nir::Instr& instr)
    define(value, std::span<const Source>(size));
 }
 
+/// The last instruction of the block that accesses memory, passing over any `bar` if asked to.
+const Instr* Selector::last_access(bool skips_bars) const
+{
+   const std::vector<InstrId>& instrs = function_[e_.block()].instrs;
+   const auto found = std::find_if(instrs.rbegin(), instrs.rend(), [&](InstrId id) {
+      const Instr& instr = function_[id];
+      return !(instr.reads | instr.writes).empty() && !(skips_bars && instr.code.opcode == bar);
+   });
+   return found == instrs.rend() ? nullptr : &function_[*found];
+}
+
+/// A fence or a bar is left out if no access lies between it and one that does as much, as in
+/// `memoryBarrierShared(); barrier();`.
 void Selector::select_barrier(const nir::Instr& instr)
 {
    const Memories ordered = memories_of(instr.modes().without(Mode::Function));
@@ -343,14 +380,17 @@ void Selector::select_barrier(const nir::Instr& instr)
       draft.code.reads = !invalidates;
       draft.code.writes = true;
       draft.writes = ordered;
-      e_.emit(draft);
+      const Instr* last = last_access(true);
+      if (!last || last->code != draft.code || last->writes != ordered)
+         e_.emit(draft);
       if (invalidates) {
          Draft invalidation(ccinv);
          invalidation.writes = ordered;
          e_.emit(invalidation);
       }
    }
-   if (instr.waits() && has_workgroups(shader_.info.stage)) {
+   const Instr* last = last_access(false);
+   if (instr.waits() && has_workgroups(shader_.info.stage) && !(last && last->code.opcode == bar)) {
       Draft draft(bar);
       draft.code.global = true;
       draft.writes = Memory::Global | Memory::Shared;

@@ -114,8 +114,10 @@ private:
    void select_cached_load(nir::Value value, const nir::Instr& load);
    void select_atomic(nir::Value value, const nir::Instr& instr);
    void select_image_access(nir::Value value, const nir::Instr& instr);
+   void select_cached_texel(nir::Value value, const nir::Instr& load);
    void set_image_address(Draft& draft, const nir::Instr& instr);
    void select_size_query(nir::Value value, const nir::Instr& instr);
+   const Instr* last_access(bool skips_bars) const;
    void select_barrier(const nir::Instr& instr);
 
    // arrays.cpp
