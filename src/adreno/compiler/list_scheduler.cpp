@@ -65,6 +65,14 @@ inline int ListScheduler::stall(const Ready& ready) const
    return nops + wait(0) + wait(1);
 }
 
+/// A move is ready long before the rest of its vector, and could fill any idle slot. But it then
+/// holds a register that a load could have used. So it waits until its partner is ready too.
+inline bool ListScheduler::is_premature(NodeId node) const
+{
+   return states_[timings_[node].partner].waiting > 0 &&
+          states_[node].position != first_unscheduled_;
+}
+
 /// Returns the index in `ready_` of the next instruction, whose registers it has reserved. Each
 /// failure to reserve blocks one candidate. The next of the base order never fails, so the loop
 /// ends.
@@ -75,8 +83,9 @@ size_t ListScheduler::choose()
       size_t best = 0;
       int least = INT32_MAX;
       for (size_t i = ready_.size(); i--;) {
-         const int own =
-            ready_[i].blocked_until > first_unscheduled_ ? INT32_MAX : stall(ready_[i]);
+         const bool is_held = ready_[i].blocked_until > first_unscheduled_ ||
+                              (priority_ == Priority::BaseOrder && is_premature(ready_[i].node));
+         const int own = is_held ? INT32_MAX : stall(ready_[i]);
          if (own == 0 && try_reserve(ready_[i]))
             return i;
          if (own != 0 && own < least)

@@ -37,6 +37,8 @@ struct Timing {
    uint8_t latency = 0;              ///< Cycles until `wait` no longer stalls.
    int height = 0;     ///< The least number of cycles from its issue to the end of the block.
    int first_slot = 0; ///< The earliest slot at which its sources from earlier blocks are ready.
+   /// For a move, the last instruction but a move that its first user needs. Otherwise itself.
+   NodeId partner = 0;
 };
 
 class ListScheduler {
@@ -44,8 +46,8 @@ public:
    /// Which to take of the instructions that would stall least.
    enum class Priority : uint8_t {
       CriticalPath, ///< The longest chain of latencies first.
-      BaseOrder,    ///< Instructions with a sync flag first, then the base order. Needs fewer
-                    ///< registers.
+      BaseOrder,    ///< Instructions with a sync flag first, then the base order, and no move
+                    ///< before it is needed. Takes fewer registers.
    };
 
    struct Problem {
@@ -111,6 +113,7 @@ private:
    void reset();
    void make_ready(NodeId node);
    int stall(const Ready& ready) const;
+   bool is_premature(NodeId node) const;
    size_t choose();
    PressureChange pressure_change(NodeId node) const;
    uint32_t last_overflow(const PressureChange& change, uint32_t end) const;

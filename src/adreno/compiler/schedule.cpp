@@ -16,6 +16,8 @@ constexpr int long_ago = -1000;
 /// A result that only later blocks use should still start early, though it is less urgent than one
 /// that this block waits for. Its latency, divided by this, counts towards its height.
 constexpr int later_block_discount = 2;
+/// In a block of up to so many instructions, the critical path decides the time.
+constexpr uint32_t short_block = 40;
 
 } // namespace
 
@@ -26,10 +28,27 @@ Scheduler::Scheduler(const Function& function, const DependenceGraph& graph,
      result_{.order = base_order}, end_slots_(function.blocks.size())
 {
    compute_timings();
+   hasten_varying_fetches();
    if (function.blocks.size() > 1) {
       written_at_.resize(function.values.size(), long_ago);
       first_slots_.resize(graph.size());
    }
+}
+
+NodeId Scheduler::partner_of(NodeId node) const
+{
+   const auto is_move = [&](NodeId id) {
+      return f_[g_.nodes[id].instr].code.opcode == Opcode::mov;
+   };
+   if (!is_move(node) || g_.successors(node).empty())
+      return node;
+   std::optional<NodeId> last;
+   for (const Edge& edge :
+        g_.predecessors(std::ranges::min(g_.successors(node), {}, &Edge::node).node)) {
+      if (!is_move(edge.node))
+         last = std::max(last.value_or(0), edge.node);
+   }
+   return last.value_or(node);
 }
 
 void Scheduler::compute_timings()
@@ -38,6 +57,7 @@ void Scheduler::compute_timings()
       const Instr& instr = f_[g_.nodes[node].instr];
       Timing& timing = timings_[node];
       timing.wait = instr.info().wait;
+      timing.partner = partner_of(node);
       timing.length = instr.macro != Macro::ArrayBegin && instr.macro != Macro::ArrayEnd;
       timing.slots = is_alu(instr.info()) || instr.code.opcode == Opcode::kill;
       if (timing.wait != Wait::None) {
@@ -53,6 +73,21 @@ void Scheduler::compute_timings()
          const int wait = edge.needs_sync ? timing.latency : edge.delay;
          timing.height = std::max(timing.height, timing.length + wait + timings_[edge.node].height);
       }
+   }
+}
+
+/// The storage of the varyings is held until their last fetch, and other primitives wait for it. So
+/// in a long block the fetches are nearly as urgent as its critical path.
+void Scheduler::hasten_varying_fetches()
+{
+   const DependenceGraph::Region& first = g_.regions[f_.first_block()];
+   if (first.end - first.begin <= short_block)
+      return;
+   const auto timings = std::span(timings_).subspan(first.begin, first.end - first.begin);
+   const int critical = std::ranges::max(timings, {}, &Timing::height).height;
+   for (NodeId node = first.begin; node < first.end; ++node) {
+      if (f_[g_.nodes[node].instr].is_varying_fetch())
+         timings_[node].height = std::max(timings_[node].height, critical - critical / 10);
    }
 }
 

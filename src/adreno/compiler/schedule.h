@@ -46,7 +46,9 @@ private:
       bool limited = true;
    };
 
+   NodeId partner_of(NodeId node) const;
    void compute_timings();
+   void hasten_varying_fetches();
    void inherit_delays(BlockId block);
    void record_write_slots(BlockId block, std::span<const NodeId> order);
    BlockResult schedule_block(BlockId block, int limit);

@@ -81,6 +81,33 @@ TEST(Hazards, AStoreWaitsForACachedLoadThatItCouldOvertake)
    EXPECT_EQ(code.count(Opcode::isam), 1);
 }
 
+TEST(Select, ImagesAreCachedUntilTheFirstWrite)
+{
+   const char* images = "layout(binding = 1, rgba8) readonly uniform image2DArray layers;"
+                        "layout(binding = 2, r32i) readonly uniform iimage3D volume;";
+   const Compiled code = run(compute("ivec3 at = ivec3(i & 3, i >> 2, n[i] & 1);"
+                                     "a[i] = imageLoad(layers, at).y + imageLoad(volume, at).x;"
+                                     "b[i] = imageLoad(layers, at.yxz).w;",
+                                     images));
+   EXPECT_EQ(code.count(Opcode::isam), 2);
+}
+
+TEST(Select, ABarrierThatRepeatsTheLastIsLeftOut)
+{
+   const Compiled code = run(compute("s[i] = a[i]; memoryBarrierShared(); barrier(); barrier();"
+                                     "float x = s[15 - i]; barrier(); s[i] = x; b[i] = x;",
+                                     "shared float s[16];"));
+   EXPECT_EQ(code.count(Opcode::fence), 2);
+   EXPECT_EQ(code.count(Opcode::bar), 2);
+}
+
+TEST(Hazards, NothingWaitsForAnAtomicWhoseResultIsUnused)
+{
+   const Compiled code =
+      run(compute(repeated(4, "if (i % 5 > {0}) atomicMax(n[i + {0}], int(i));")));
+   EXPECT_EQ(code.statistics.sy_flags, 0U);
+}
+
 TEST(Hazards, WaitingForALoadFreesItsSources)
 {
    const Compiled code = run(fragment("c = texture(t, texture(t, v.xy * v.zw).xy * 0.5) * 2;"));
@@ -379,6 +406,22 @@ TEST(Schedule, SamplesOverlap)
    const Compiled code = run(
       fragment("c = vec4(0);" + repeated(12, "c += texture(t, v.xy + v.zw * {0}.5) * 0.{0}1;")));
    EXPECT_LT(code.statistics.sy_stalls, 12U * 39 / 3);
+}
+
+TEST(Schedule, MovesLeaveTheRegistersToSamples)
+{
+   const Compiled code =
+      run(fragment("c = vec4(0); float x = v.x;" +
+                   repeated(15, "x = min(v.z, x + v.w); c = max(c, texture(t, vec2(x, v.y)));")));
+   EXPECT_LE(code.statistics.sy_stalls, 160U);
+}
+
+TEST(Schedule, ALongShaderFreesItsVaryingsEarly)
+{
+   const Compiled code =
+      run(fragment("vec4 p = v;" + repeated(10, "p = fract(p * p + {0});") + "c = p * w;",
+                   "layout(location = 1) in vec4 w;"));
+   EXPECT_LE(code.statistics.last_varying_fetch, code.statistics.instructions / 4);
 }
 
 TEST(Schedule, ChainOfAdditionsReadsItsAddendsLate)
