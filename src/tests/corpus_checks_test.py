@@ -102,9 +102,9 @@ class CorpusChecks(unittest.TestCase):
 
     def test_totals_hold_to_one_percent_of_what_was_recorded(self):
         self.enterContext(mock.patch.object(compiling, "ROOT", self.folder))
-        self.write("bin/lib/totals/vulkan.txt", "")
+        self.write("bin/lib/totals/vulkan-a660.txt", "")
         self.write("reference/turnip-a660.txt", statistics(2000))
-        name = "totals vulkan turnip"
+        name = "totals vulkan turnip a660"
         self.expect(True, name, "--record", stdout=statistics(1000))
         self.expect(True, name, stdout=statistics(1009))
         self.expect(False, name, stdout=statistics(1011))

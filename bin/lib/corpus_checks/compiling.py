@@ -50,11 +50,11 @@ def is_behind(figure: str, value: float, recorded: float) -> bool:
     return value > recorded * (1 + TOLERANCE)
 
 
-def totals(context: Context, shaders: str, peer: str) -> str:
+def totals(context: Context, shaders: str, peer: str, gpu: str) -> str:
     """The ratios to Mesa's code are no worse than those recorded."""
-    reference = (context.material / f"reference/{peer}-a660.txt").read_text()
-    measured = ratios(shader_db.parse(reference), statistics_of(context, shaders, "a660"))
-    file = ROOT / f"bin/lib/totals/{shaders}.txt"
+    reference = (context.material / f"reference/{peer}-{gpu}.txt").read_text()
+    measured = ratios(shader_db.parse(reference), statistics_of(context, shaders, gpu))
+    file = ROOT / f"bin/lib/totals/{shaders}-{gpu}.txt"
     if context.record:
         file.write_text("".join(f"{figure:16}{measured[figure]:.3f}\n"
                                 for figure in RECORDED_FIGURES))

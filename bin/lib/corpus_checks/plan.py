@@ -45,8 +45,11 @@ def all_checks() -> Iterator[Check]:
     # Six pipelines of the archives have tessellation or geometry shaders.
     yield Check(compiles, "fossils", "a660", 6)
     yield Check(legal, "fossils", "a660")
-    yield Check(totals, "shader-db", "freedreno")
-    yield Check(totals, "vulkan", "turnip")
+    yield Check(compiles, "shader-db", "a750", 3)
+    yield Check(legal, "shader-db", "a750")
+    for gpu in ("a660", "a750"):
+        yield Check(totals, "shader-db", "freedreno", gpu)
+        yield Check(totals, "vulkan", "turnip", gpu)
 
     yield Check(damaged_modules)
     yield Check(precision_faults)
