@@ -70,7 +70,6 @@ std::string constant_directives(const Job& job)
    if (job.group_counts)
       text += fmt::format("@numwg(c{}.x)\n", *job.group_counts);
    for (const auto& [vec4, constant] : job.constants) {
-      // @numwg leaves 0 in w, which is the first base group.
       if (vec4 != job.group_counts) {
          text += fmt::format("@const(c{}.x) {}{}{}\n", vec4, list_of(constant.words),
                              constant.comment.empty() ? "" : " ; ", constant.comment);
