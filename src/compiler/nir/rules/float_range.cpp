@@ -70,12 +70,21 @@ FloatRange rounded(FloatRange x, unsigned size)
    return {down(x.min), -down(-x.max), x.may_be_nan, x.is_integral};
 }
 
-FloatRange search(const Shader& shader, Value value, unsigned depth);
+FloatRange of_integer(const Shader& shader, const Instr& conversion, unsigned depth)
+{
+   const bool is_signed = conversion.info().sources[0].base == BaseType::Int;
+   if (shader[conversion.source(0)].bit_size > 32)
+      return {is_signed ? -0x1p63 : 0, 0x1p64, false, true};
+   const IntegerRange x = integer_range(shader, conversion.source(0), depth + 1);
+   if (is_signed || x.min >= 0)
+      return {static_cast<double>(x.min), static_cast<double>(x.max), false, true};
+   return {0, static_cast<double>(x.unsigned_max()), false, true};
+}
 
 FloatRange unrounded(const Shader& shader, const Instr& alu, unsigned depth)
 {
    const auto source = [&](unsigned i) {
-      const FloatRange range = search(shader, alu.source(i), depth + 1);
+      const FloatRange range = float_range(shader, alu.source(i), depth + 1);
       return alu.flags.has(Flag::Relaxed) ? rounded(range, 16) : range;
    };
    switch (alu.op) {
@@ -108,13 +117,14 @@ FloatRange unrounded(const Shader& shader, const Instr& alu, unsigned depth)
       return anything;
    switch (alu.info().sources[0].base) {
    case BaseType::Bool: return {0, 1, false, true};
-   case BaseType::Uint: return {0, 0x1p64, false, true};
-   case BaseType::Int: return {-0x1p63, 0x1p63, false, true};
-   default: return source(0);
+   case BaseType::Float: return source(0);
+   default: return of_integer(shader, alu, depth);
    }
 }
 
-FloatRange search(const Shader& shader, Value value, unsigned depth)
+} // namespace
+
+FloatRange float_range(const Shader& shader, Value value, unsigned depth)
 {
    const Instr& instr = shader[value];
    if (instr.bit_size > 32)
@@ -128,13 +138,6 @@ FloatRange search(const Shader& shader, Value value, unsigned depth)
    const FloatRange range = unrounded(shader, instr, depth);
    const bool is_open = range.max == infinity && (range.min == -infinity || range.min == 0);
    return is_open ? range : rounded(range, instr.flags.has(Flag::Relaxed) ? 16 : instr.bit_size);
-}
-
-} // namespace
-
-FloatRange float_range(const Shader& shader, Value value)
-{
-   return search(shader, value, 0);
 }
 
 } // namespace halfpipe::nir

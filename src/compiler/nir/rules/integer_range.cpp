@@ -2,6 +2,7 @@
 #include "util/bits.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace halfpipe::nir {
 namespace {
@@ -11,12 +12,23 @@ constexpr int64_t max_fixed_coordinate = 1 << 20; // 16 bits of pixels, in sixte
 
 class Search {
 public:
-   Search(const Shader& shader, const Instr& instr, unsigned depth)
-      : shader_(shader), instr_(instr), size_(instr.bit_size), depth_(depth)
+   Search(const Shader& shader, Value value, unsigned depth, const LocalBounds* bounds)
+      : shader_(shader), value_(value), instr_(shader[value]), size_(instr_.bit_size),
+        depth_(depth), bounds_(bounds)
    {
    }
 
    IntegerRange range() const
+   {
+      const IntegerRange general = of_instr();
+      if (!bounds_)
+         return general;
+      const IntegerRange local = bounds_->tighten(value_, general);
+      return local.min <= local.max ? between(local.min, local.max, local.bits) : general;
+   }
+
+private:
+   IntegerRange of_instr() const
    {
       if (instr_.is_constant()) {
          const int64_t value = sign_extend(instr_.bits(), size_);
@@ -30,10 +42,9 @@ public:
       return instr_.is(Trait::Conversion) ? of_conversion() : size_ > 32 ? anything() : of_alu();
    }
 
-private:
    IntegerRange source(unsigned i) const
    {
-      return Search(shader_, shader_[instr_.source(i)], depth_ + 1).range();
+      return Search(shader_, instr_.source(i), depth_ + 1, bounds_).range();
    }
 
    int64_t largest() const { return static_cast<int64_t>(bit_mask(size_ - 1)); }
@@ -84,6 +95,17 @@ private:
       }
    }
 
+   /// Nothing is assumed of a float that does not fit.
+   IntegerRange of_float() const
+   {
+      const FloatRange x = float_range(shader_, instr_.source(0), depth_ + 1);
+      const double limit = std::ldexp(1.0, static_cast<int>(size_) - 1);
+      const double lowest = instr_.info().result.base == BaseType::Int ? -limit : 0;
+      if (x.may_be_nan || x.min < lowest || x.max >= limit || instr_.flags.has(Flag::Relaxed))
+         return anything();
+      return between(static_cast<int64_t>(x.min), static_cast<int64_t>(x.max));
+   }
+
    IntegerRange of_conversion() const
    {
       const BaseType from = instr_.info().sources[0].base;
@@ -92,7 +114,7 @@ private:
       if (from == BaseType::Bool)
          return up_to(1);
       if (from == BaseType::Float)
-         return anything();
+         return of_float();
       const IntegerRange a = source(0);
       if (a.min >= 0)
          return between(a.min, a.max, a.bits);
@@ -177,16 +199,23 @@ private:
    }
 
    const Shader& shader_;
+   Value value_;
    const Instr& instr_;
    unsigned size_;
    unsigned depth_;
+   const LocalBounds* bounds_; ///< May be null.
 };
 
 } // namespace
 
-IntegerRange integer_range(const Shader& shader, Value value)
+IntegerRange integer_range(const Shader& shader, Value value, unsigned depth)
 {
-   return Search(shader, shader[value], 0).range();
+   return Search(shader, value, depth, nullptr).range();
+}
+
+IntegerRange integer_range(const Shader& shader, Value value, const LocalBounds& bounds)
+{
+   return Search(shader, value, 0, &bounds).range();
 }
 
 } // namespace halfpipe::nir

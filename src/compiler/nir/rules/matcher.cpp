@@ -9,6 +9,7 @@
 #include "compiler/nir/rules/live_uses.h"
 #include "compiler/nir/rules/ranges.h"
 #include "compiler/nir/rules/table.h"
+#include "compiler/nir/rules/uniform_values.h"
 #include "util/bits.h"
 
 namespace halfpipe::nir::rules {
@@ -160,6 +161,8 @@ private:
       case Fact::NotAbove: return float_range(shader_, x()).max <= float_k();
       case Fact::Integral: return float_range(shader_, x()).is_integral;
       case Fact::NotNaN: return !float_range(shader_, x()).may_be_nan;
+      case Fact::PerDraw: return is_plainly_uniform(shader_, x());
+      case Fact::NotConstant: return !shader_[x()].is_constant();
       case Fact::LowersMediump: return !options.preserve_mediump;
       case Fact::Flushes: return mode.flush_16 && mode.flush_32;
       case Fact::Unfused: return !mode.fused;

@@ -24,7 +24,19 @@ struct FloatRange {
    bool is_integral; ///< Or not finite.
 };
 
-IntegerRange integer_range(const Shader& shader, Value value);
-FloatRange float_range(const Shader& shader, Value value);
+/// What is known at one place in a shader, beyond what the instructions say.
+class LocalBounds {
+public:
+   /// Tightens `min` and `max` of a value's range, which they may leave empty in dead code.
+   virtual IntegerRange tighten(Value value, IntegerRange range) const = 0;
+
+protected:
+   ~LocalBounds() = default;
+};
+
+/// `depth` is for the two searches themselves, which call each other at a conversion.
+IntegerRange integer_range(const Shader& shader, Value value, unsigned depth = 0);
+FloatRange float_range(const Shader& shader, Value value, unsigned depth = 0);
+IntegerRange integer_range(const Shader& shader, Value value, const LocalBounds& bounds);
 
 } // namespace halfpipe::nir

@@ -33,6 +33,8 @@ enum class Fact : uint8_t {
    NotAbove,
    Integral, ///< The float x has no fraction, or it is not finite.
    NotNaN,
+   PerDraw, ///< The preamble can compute x. So it can a constant.
+   NotConstant,
 
    LowersMediump, ///< preserve_mediump is off.
    Flushes,       ///< Denormals of 16 and 32 bits count as zero.

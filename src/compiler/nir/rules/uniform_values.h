@@ -21,4 +21,7 @@ private:
    IdVector<Value, State> states_;
 };
 
+/// The same for a single question. It caches nothing, and gives up on a long expression.
+bool is_plainly_uniform(const Shader& shader, Value value);
+
 } // namespace halfpipe::nir::rules

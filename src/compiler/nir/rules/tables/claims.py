@@ -127,7 +127,7 @@ class Subject:
             "Integral": lambda x: f("inot", f("flt", f("ffloor", x), x)),
             "NotNaN": lambda x: f("feq", x, x),
         }
-        # The other facts are about the target.
+        # The other facts are about the target, or about cost.
         return [meanings[fact.kind](*map(self.value, fact.operands))  # type: ignore[operator]
                 for fact in self.rule.when if fact.kind in meanings]
 

@@ -120,6 +120,9 @@ not_below = fact("NotBelow")
 not_above = fact("NotAbove")
 integral = fact("Integral")
 not_nan = fact("NotNaN")
+# These two only say where a rule pays. It must be right without them.
+per_draw = fact("PerDraw")
+not_constant = fact("NotConstant")
 
 LOWERS_MEDIUMP = Fact("LowersMediump")
 FLUSHES = Fact("Flushes")

@@ -15,5 +15,5 @@ rules_test = executable(
   files('check_test.cpp', 'evaluate_test.cpp', 'prover.cpp', 'ranges_test.cpp', 'theory.cpp'),
   dependencies: [arithmetic_test_dep, dependency('z3', version: '>= 4.8.12')],
 )
-test('rules', rules_test, timeout: 120, priority: 1)
+test('rules', rules_test, timeout: 300, priority: 1)
 test('rule-generator', python, args: files('generator_test.py'), env: rule_generator_env)

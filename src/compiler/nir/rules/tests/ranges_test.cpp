@@ -18,9 +18,10 @@ const std::vector<uint8_t> sizes = {1, 8, 16, 16, 32, 32, 64};
 /// Those that make bounds, or pass them on, come up more often than the rest.
 Op draw_op(Random& random)
 {
-   constexpr Op bounding[] = {Op::iand, Op::ushr, Op::ishr,  Op::iadd,   Op::imul, Op::imin,
-                              Op::imax, Op::ishl, Op::u2u32, Op::i2i32,  Op::fsat, Op::fmin,
-                              Op::fmax, Op::fadd, Op::fmul,  Op::ffloor, Op::bcsel};
+   constexpr Op bounding[] = {Op::iand,  Op::ushr,  Op::ishr,  Op::iadd,   Op::imul,  Op::imin,
+                              Op::imax,  Op::ishl,  Op::u2u32, Op::i2i32,  Op::fsat,  Op::fmin,
+                              Op::fmax,  Op::fadd,  Op::fmul,  Op::ffloor, Op::bcsel, Op::f2i32,
+                              Op::f2u32, Op::i2f32, Op::u2f32};
    return random.chance(65) ? random.pick(bounding) : static_cast<Op>(random.below(num_alu_ops));
 }
 

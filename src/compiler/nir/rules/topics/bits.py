@@ -44,6 +44,7 @@ for size in NATIVE:
 rule(ishr(iand(a[16], 0xff00), 8), ishr(a, 8))
 rule(iand(u2u32(iand(a[16], 0xff)), k), iand(u2u32(a), iand(k, 0xff)))
 rule(ushr(once(iand(a[16], 0xff)), k), iand(ushr(a, k), ushr(0xff, k)))
+rule(ishr(ixor(a[32], b), 31), ishr(b, 31), when=at_most(a, 0x7fffffff))
 rule(iand(ishr(a[32], 31), 1), ushr(a, 31))
 rule(ushr(a, k), 0, when=bits_clear(a, ishl(-1, k)))
 
@@ -53,3 +54,5 @@ for half, whole in ((16, 32), (32, 64)):
     rule(low(pack(a, b)), a)
     rule(high(pack(a, b)), b)
     rule(pack(low(a), high(a)), a)
+rule(pack_32_2x16(a, 0), u2u32(a))
+rule(unpack_32_2x16_x(iand(a, 0xffff)), unpack_32_2x16_x(a))

@@ -60,9 +60,15 @@ for compare in (ieq, ine):
 
 # What a bound decides.
 rule(flt(a, k), False, when=not_below(a, k))
+early(flt(k, a), False, when=not_above(a, k))
+early(fge(a, k), True, when=(not_below(a, k), not_nan(a)))
+early(fge(k, a), True, when=(not_above(a, k), not_nan(a)))
 rule(ult(a, 0), False)
 rule(uge(a, 0), True)
 for compare, outcome in ((ult, True), (uge, False)):
     rule(compare(a, k), outcome, when=(ine(k, 0), at_most(a, isub(k, 1))))
+    early(compare(k, a), not outcome, when=at_most(a, k))
 for compare, outcome in ((ilt, True), (ige, False)):
     rule(compare(a[32], 0), not outcome, when=at_most(a, 0x7fffffff))
+    early(compare(a[32], k), outcome, when=(ilt(0, k), at_most(a, isub(k, 1))))
+    early(compare(k, a[32]), not outcome, when=(ige(k, 0), at_most(a, k)))

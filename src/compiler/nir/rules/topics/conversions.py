@@ -12,6 +12,11 @@ for use in (f2f16, f2f16_rtne, f2f16_rtz):
     rule(use(f2f32(a[16])), a)
 for use in (f2i32, f2u32, f2i16, f2u16):
     rule(use(f2f32(a[16])), use(a))
+# A float has more than twice a half's digits, so rounding twice does no harm.
+for binary in (fadd, fmul, fmin, fmax):
+    rule(f2f16_rtne(once(binary(f2f32(a[16]), f2f32(b[16])))), binary(a, b))
+    rule(f2f16_rtne(once(binary(f2f32(a[16]), k))), binary(a, f2f16_rtne(k)),
+         when=feq(f2f32(f2f16_rtne(k)), k))
 for widen in (i2i32, u2u32):
     rule(u2u16(widen(a[16])), a)
     rule(unpack_32_2x16_x(widen(a[16])), a)
@@ -39,6 +44,12 @@ rule(ior(u2u16(u2u8(a[16])), ishl(u2u16(u2u8(ushr(a, 8))), 8)), a)
 
 rule(f2i32(ftrunc(a)), f2i32(a))
 rule(f2u32(ftrunc(a)), f2u32(a))
+for to_integer in (f2i32, f2u32):
+    rule(to_integer(ffloor(a)), to_integer(a), when=not_below(a, 0.0))
+rule(f2i32(i2f32(a[32])), a, when=within_signed(a, 0xffffff))
+# How WebGL clamps an index.
+rule(f2i32(fmin(fmax(i2f32(a[32]), k), m)), imin(imax(a, f2i32(k)), f2i32(m)),
+     when=(flt(fabs(k), 2.0 ** 24), flt(fabs(m), 2.0 ** 24)))
 rule(i2f32(f2i32(a[32])), ftrunc(a), needs=NO_SIGNED_ZERO,
      when=(not_nan(a), not_below(a, -2.0 ** 30), not_above(a, 2.0 ** 30)))
 

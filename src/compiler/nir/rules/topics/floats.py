@@ -40,6 +40,8 @@ rule(fmul(fneg(a), k), fmul(a, fneg(k)))
 rule(fmul(fabs(a), fabs(a)), fmul(a, a))
 rule(fneg(once(fmul(a, b))), fmul(a, fneg(b)))
 rule(fneg(once(fadd(a, b))), fadd(fneg(a), fneg(b)), needs=NO_SIGNED_ZERO)
+difference = fadd(a, fneg(b))
+rule(fmul(difference, fadd(fneg(a), b)), fmul(difference, fneg(difference)), needs=NO_SIGNED_ZERO)
 rule(ffma(a, b, c), fadd(fmul(a, b), c), needs=REAL)
 
 # Scaling up by a power of two rounds nothing, so this much is open even to a position.
@@ -57,13 +59,15 @@ rule(frcp(fsqrt(a)), frsq(a), needs=INEXACT, within=Tolerance(ulps=2))
 rule(fmul(fsqrt(a), fsqrt(a)), a, needs=INEXACT | NO_SIGNED_ZERO, when=not_below(a, 0.0),
      within=Tolerance(ulps=2))
 rule(fsqrt(fmul(a, a)), fabs(a), needs=INEXACT, within=Tolerance(ulps=1))
+rule(frcp(once(fexp2(a))), fexp2(fneg(a)), needs=INEXACT, within=Tolerance(ulps=2))
 # What pow has become. The error is the pattern's own: the logarithm's, times the exponent.
 square = fmul(a, a)
 fourth = fmul(square, square)
 for logarithm, power in ((flog2(a), a), (fmul(flog2(a), 2.0), square),
                          (fmul(flog2(a), 3.0), fmul(square, a)), (fmul(flog2(a), 4.0), fourth),
                          (fmul(flog2(a), 5.0), fmul(fourth, a)),
-                         (fmul(flog2(a), 8.0), fmul(fourth, fourth))):
+                         (fmul(flog2(a), 8.0), fmul(fourth, fourth)),
+                         (fmul(flog2(a), 0.5), fsqrt(a))):
     for size, largest_exponent in ((16, 16), (32, 128)):
         rule(fexp2(logarithm[size]), power, needs=INEXACT | NO_SIGNED_ZERO,
              within=Tolerance(ulps=2 * largest_exponent))
@@ -84,6 +88,8 @@ for pattern, replacement, when in (
     (fmax(fmin(a, 1.0), 0.0), fsat(a), (not_nan(a),)),
     (fmax(a, k), a, (not_below(a, k), not_nan(a))),
     (fmin(a, k), a, (not_above(a, k), not_nan(a))),
+    (fmax(a, k), k, (not_above(a, k),)),
+    (fmin(a, k), k, (not_below(a, k),)),
     (fmin(a, 1.0), fsat(a), (not_below(a, 0.0), not_nan(a))),
     (fmax(a, 0.0), fsat(a), (not_above(a, 1.0),)),
     (fadd(once(fmax(a, k)), m), fsat(fadd(a, m)),

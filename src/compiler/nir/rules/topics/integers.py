@@ -12,7 +12,11 @@ def not_negative(value: Expr, size: int) -> Fact:
 
 
 rule(ineg(ineg(a)), a)
+rule(ineg(once(isub(a, b))), isub(b, a))
 rule(iabs(ineg(a)), iabs(a))
+# A signed quotient that is divided again.
+sign = ishr(b[32], 31)
+rule(iabs(isub(ixor(a, sign), sign)), iabs(a))
 
 rule(iadd(a, 0), a)
 rule(iadd(iadd(a, k), m), iadd(a, iadd(k, m)), inherits=RELAXED | NO_WRAP)
@@ -62,3 +66,4 @@ for extreme in (imin, imax, umin, umax):
     rule(extreme(extreme(a, k), m), extreme(a, extreme(k, m)))
 rule(umin(a[NATIVE], k), a, when=at_most(a, k))
 rule(imax(a[32], k), a, when=(ige(0, k), not_negative(a, 32)))
+rule(imin(a[32], k), a, when=(ige(k, 0), at_most(a, k)))

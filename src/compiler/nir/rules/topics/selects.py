@@ -11,6 +11,8 @@ rule(bcsel(p, a, bcsel(p, b, c)), bcsel(p, a, c))
 # The selects of a vector share the new condition.
 rule(bcsel(p, once(bcsel(q, a, b)), b), bcsel(iand(p, q), a, b))
 rule(bcsel(p, a, once(bcsel(q, a, b))), bcsel(ior(p, q), a, b))
+rule(bcsel(p, once(bcsel(q, a, b)), a), bcsel(iand(p, inot(q)), b, a))
+rule(bcsel(p, b, once(bcsel(q, a, b))), bcsel(iand(inot(p), q), a, b))
 
 rule(bcsel(p, q, False), iand(p, q))
 rule(bcsel(p, q, p), iand(p, q))
@@ -37,9 +39,21 @@ for binary in (fadd, fmul, iadd, imul, ishl, iand):
 for unary in (fneg, frcp, i2f32, u2f32, f2i32):
     rule(unary(once(bcsel(p, k, m))), bcsel(p, unary(k), unary(m)))
 
+# A choice among uniforms is made in the preamble, so an optional step costs only the step.
+for binary, identity, needs in ((fadd, -0.0, NO_SIGNED_ZERO), (fmul, 1.0, NO_SIGNED_ZERO),
+                                (iadd, 0, NOTHING)):
+    step = once(binary(a, b))
+    is_uniform = (per_draw(p), per_draw(b))
+    early(bcsel(p, step, a), binary(a, bcsel(p, b, identity)), needs=needs, when=is_uniform)
+    early(bcsel(p, a, step), binary(a, bcsel(p, identity, b)), needs=needs, when=is_uniform)
+    early(bcsel(p, step, once(binary(a, c))), binary(a, bcsel(p, b, c)),
+          when=(*is_uniform, per_draw(c)))
+
 early(bcsel(p, 1.0, 0.0)[32], b2f32(p))
+early(bcsel(p, 0.0, 1.0)[32], b2f32(inot(p)))
 early(bcsel(p, 1, 0)[32], b2i32(p))
 rule(fmul(b2f32(p), b2f32(q)), b2f32(iand(p, q)))
+rule(bcsel(p, once(b2f32(q)), 0.0), b2f32(iand(p, q)))
 rule(fadd(fneg(b2f32(p)), 1.0), b2f32(inot(p)))
 # step() as a factor, or as the weight of mix().
 MASKING = ABSORBING_ZERO | NO_SIGNED_ZERO
