@@ -1,4 +1,5 @@
 nir_sources += files(
+  'branch_bounds.cpp',
   'opt_access.cpp',
   'opt_conditions.cpp',
   'opt_dce.cpp',

@@ -3,10 +3,16 @@
 //
 //    x = bcsel c, a, b
 //    y = bcsel c, x, d        ->       y = bcsel c, a, d
+//
+// A comparison also bounds its operands, which removes the clamps that WebGPU puts on every index:
+//
+//    if (i < 8)                         if (i < 8)
+//       load (umin i, 7)      ->           load i
 
 #include "compiler/nir/analysis/dominance.h"
 #include "compiler/nir/analysis/use_counts.h"
 #include "compiler/nir/control_flow.h"
+#include "compiler/nir/opt/branch_bounds.h"
 #include "compiler/nir/opt/opt.h"
 
 namespace halfpipe::nir {
@@ -18,21 +24,25 @@ constexpr unsigned max_depth = 4;
 class Conditions {
 public:
    explicit Conditions(Shader& shader)
-      : shader_(shader), order_(all_blocks(shader)), dominance_(shader, order_)
+      : shader_(shader), order_(all_blocks(shader)), dominance_(shader, order_),
+        bounds_(shader, dominance_)
    {
    }
 
    bool run()
    {
       for (const BlockId block : order_) {
-         for (const Value value : shader_[block].instrs)
+         for (const Value value : shader_[block].instrs) {
             visit(shader_[value]);
+            fold_if_bounded(value);
+         }
          if (Construct* branch = entered_if(shader_, block)) {
             substitute(branch->condition, block);
             learn(branch->condition, true, branch->first);
             learn(branch->condition, false, branch->else_first);
          }
       }
+      shader_.apply_replacements();
       return progress_;
    }
 
@@ -49,6 +59,18 @@ private:
       }
    }
 
+   /// Its uses see the result only after the pass, which keeps the use counts right.
+   void fold_if_bounded(Value value)
+   {
+      const Instr& instr = shader_[value];
+      if (const std::optional<bool> outcome = bounds_.decide(instr)) {
+         const Value result =
+            instr.bit_size == 1 ? shader_.constant(*outcome, 1) : instr.source(*outcome);
+         shader_.replace(value, result);
+         progress_ = true;
+      }
+   }
+
    void learn(Value condition, bool truth, BlockId arm, unsigned depth = 0)
    {
       const Instr& instr = shader_[condition];
@@ -56,6 +78,7 @@ private:
          return;
       holds_in_.resize(shader_.num_values());
       holds_in_[condition][truth] = arm;
+      bounds_.learn(instr, truth, arm);
       if (depth == max_depth || (instr.op != Op::inot && instr.op != (truth ? Op::iand : Op::ior)))
          return;
       for (const Value source : instr.sources())
@@ -98,6 +121,7 @@ private:
    Shader& shader_;
    const std::vector<BlockId> order_;
    const Dominance dominance_;
+   BranchBounds bounds_;
    /// The latest arm in which a value is false, and the latest in which it is true.
    IdVector<Value, std::array<BlockId, 2>> holds_in_;
    UseCounts uses_; ///< Empty until needed, and never too low.
