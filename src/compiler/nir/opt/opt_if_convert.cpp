@@ -28,7 +28,7 @@ namespace {
 /// cost. Under any other condition, a wave often runs them all anyway.
 constexpr unsigned uniform_allowance = 2;
 constexpr unsigned varying_allowance = 5;
-constexpr unsigned max_blocks = 32;
+constexpr unsigned max_blocks = 64;
 
 class IfConverter {
 public:
