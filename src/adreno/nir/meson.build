@@ -1,5 +1,10 @@
 # They follow the common rules, in the order of these files.
-adreno_rules = files('rules/expand_floats.py', 'rules/expand_integers.py', 'rules/late.py')
+adreno_rules = files(
+  'rules/expand_floats.py',
+  'rules/expand_integers.py',
+  'rules/expand_division.py',
+  'rules/late.py',
+)
 
 adreno_rule_table = custom_target(
   input: rule_table_template,

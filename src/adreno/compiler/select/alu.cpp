@@ -107,6 +107,8 @@ Source Selector::select_alu(const nir::Instr& instr)
    const unsigned size = shader_.operation_size(instr);
    if (size == 8 && instr.op != Op::bcsel)
       refuse(instr);
+   if (const std::optional<Source> fused = select_mask_and_shift(instr))
+      return *fused;
 
    const Source a = source(instr, 0);
    const Source b = instr.num_sources > 1 ? source(instr, 1) : Source{};
@@ -255,6 +257,30 @@ std::optional<Source> Selector::select_shift_and_mask(const nir::Instr& instr, O
          return e_.alu(*fused, amount, source(inner, 0), other);
    }
    return std::nullopt;
+}
+
+/// shlm and shrm mask after they shift, so the mask is shifted too.
+std::optional<Source> Selector::select_mask_and_shift(const nir::Instr& instr)
+{
+   if (instr.op != Op::ishl && instr.op != Op::ushr)
+      return std::nullopt;
+   const nir::Instr* inner = single_use_def(instr.source(0), Op::iand);
+   if (!inner || inner->block != current_ || !source(*inner, 0).is_register())
+      return std::nullopt;
+   const std::optional<uint64_t> mask = shader_.as_constant(inner->source(1));
+   const std::optional<uint64_t> count = shader_.as_constant(instr.source(1));
+   if (!mask || !count || *count >= instr.bit_size)
+      return std::nullopt;
+   const uint64_t shifted = instr.op == Op::ishl ? *mask << *count : *mask >> *count;
+   if (shifted > uint64_t(gpu_.max_cat3_immediate))
+      return std::nullopt;
+   // The and may have taken in a shift of its own, which is as good.
+   const Instr* selected = e_.definition(source(instr, 0));
+   if (!selected || selected->code.opcode != and_b || selected->code.src[0].neg)
+      return std::nullopt;
+   const Source value = source(*inner, 0);
+   return e_.alu(instr.op == Op::ishl ? shlm : shrm, Source::immediate(*count, value.half), value,
+                 Source::immediate(shifted, value.half));
 }
 
 /// Logic on booleans, whose inversions stay modifiers. `a & !b` is an and.b with (neg) on b. That

@@ -76,6 +76,7 @@ private:
    Source select_add(const nir::Instr& instr);
    std::optional<Source> select_sum_of_three(const nir::Instr& instr);
    Source select_bitwise(const nir::Instr& instr, Opcode opcode);
+   std::optional<Source> select_mask_and_shift(const nir::Instr& instr);
    std::optional<Source> select_shift_and_mask(const nir::Instr& instr, Opcode opcode);
    Source select_logic(nir::Op op, Source a, Source b);
    Source select_select(const nir::Instr& instr);

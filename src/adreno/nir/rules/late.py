@@ -11,6 +11,17 @@ late(fneg(once(fmad(a, b, c))), fmad(fneg(a), b, fneg(c)), needs=NO_SIGNED_ZERO)
 # Inverting a condition takes an instruction, but a select takes it either way round.
 for size in NATIVE:
     late(op(f"b2f{size}")(inot(p)), bcsel(p, expr(0.0)[size], 1.0))
+# A select has no modifiers, so negating one side takes an instruction. A vector shares the factor.
+for size in NATIVE:
+    one = expr(1.0)[size]
+    late(bcsel(p, a[size], fneg(a)), fmul(a, bcsel(p, one, -1.0)), needs=NO_SIGNED_ZERO)
+    late(bcsel(p, fneg(a[size]), a), fmul(a, bcsel(p, -1.0, one)), needs=NO_SIGNED_ZERO)
+# Two sides that differ in one operand. This is late so that it undoes neither a multiply-add nor
+# the preamble's work.
+for binary in (fadd, fmul, iadd):
+    late(bcsel(p, once(binary(a, b)), once(binary(a, c))), binary(a, bcsel(p, b, c)))
+late(bcsel(p, once(fmad(a, b, c)), once(fmad(a, d, c))), fmad(a, bcsel(p, b, d), c))
+late(bcsel(p, once(fmad(a, b, c)), once(fmad(a, b, d))), fmad(a, b, bcsel(p, c, d)))
 
 # Only the signed 24-bit multiply has a multiply-add.
 SIGNED_24, UNSIGNED_24 = 0x7fffff, 0xffffff
@@ -21,3 +32,5 @@ late(imul(a[32], b), umul24(a, b), when=(at_most(a, UNSIGNED_24), at_most(b, UNS
      inherits=NOTHING)
 late(imul(a[32], b), imadsh_adreno(b, a, low), when=at_most(b, 0xffff), inherits=NOTHING)
 late(imul(a[32], b), imadsh_adreno(b, a, imadsh_adreno(a, b, low)), inherits=NOTHING)
+late(iadd(once(imadsh_adreno(a, b, once(imul24(d, e)))), c),
+     imadsh_adreno(a, b, iadd(imul24(d, e), c)), inherits=NOTHING)
