@@ -58,6 +58,23 @@ DriverValue along(DriverValue x, uint32_t axis)
    return static_cast<DriverValue>(static_cast<uint32_t>(x) + axis);
 }
 
+/// A stage that wants more than its size borrows what the others do not need. A stage that is
+/// compiled alone may be paired with any other later, so it has nobody to borrow from.
+void lend(std::span<uint32_t> sizes, std::span<const uint32_t> wants, const isa::GpuInfo& gpu)
+{
+   for (size_t borrower = 0; borrower < sizes.size(); ++borrower) {
+      for (size_t lender = 0; lender < sizes.size(); ++lender) {
+         const uint32_t needed = align_up(wants[lender], gpu.constant_granularity);
+         if (wants[borrower] <= sizes[borrower] || needed >= sizes[lender])
+            continue;
+         const uint32_t lent =
+            std::min(sizes[lender] - needed, gpu.max_graphics_constants - sizes[borrower]);
+         sizes[borrower] += lent;
+         sizes[lender] -= lent;
+      }
+   }
+}
+
 } // namespace
 
 bool LateDescriptors::contains(uint32_t table, uint32_t entry) const
@@ -395,23 +412,16 @@ std::vector<ConstantFile> allocate_constants(std::span<const nir::Shader> stages
 {
    std::vector<ConstantFile> files;
    std::vector<uint32_t> sizes;
+   std::vector<uint32_t> wants;
    for (const nir::Shader& shader : stages) {
-      files.emplace_back(shader, gpu, late);
+      wants.push_back(files.emplace_back(shader, gpu, late).demand());
       sizes.push_back(assured_constants(gpu, shader.info.stage));
    }
-   // A stage that wants more than it is assured of borrows what the others do not need. A stage
-   // that is compiled alone may be paired with any other later, so it has nobody to borrow from.
-   for (size_t borrower = 0; borrower < files.size(); ++borrower) {
-      for (size_t lender = 0; lender < files.size(); ++lender) {
-         const uint32_t needed = align_up(files[lender].demand(), gpu.constant_granularity);
-         if (files[borrower].demand() <= sizes[borrower] || needed >= sizes[lender])
-            continue;
-         const uint32_t lent =
-            std::min(sizes[lender] - needed, gpu.max_graphics_constants - sizes[borrower]);
-         sizes[borrower] += lent;
-         sizes[lender] -= lent;
-      }
-   }
+   lend(sizes, wants, gpu);
+   // What is still free goes to immediates. A shader has hardly more of those than it has values.
+   for (size_t i = 0; i < files.size(); ++i)
+      wants[i] += stages[i].num_values() / 4;
+   lend(sizes, wants, gpu);
    for (size_t i = 0; i < files.size(); ++i)
       files[i].allocate(sizes[i]);
    return files;

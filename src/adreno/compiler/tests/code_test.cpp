@@ -120,6 +120,49 @@ TEST(Select, ASumOfThreeIntegersIsOneInstruction)
    EXPECT_EQ(code.count(Opcode::sad_s32), 1);
 }
 
+TEST(Select, AMaskAndAShiftAreOneInstruction)
+{
+   const Compiled code =
+      run(compute("uint x = n[i], y = n[i + 16];"
+                  "n[i] = int((x & 13u) << 3); n[i + 16] = int((y & 0x5a7u) >> 2);"
+                  "n[i + 32] = int((x & 0x1234u) << 1);"));
+   EXPECT_EQ(code.count(Opcode::shlm), 1);
+   EXPECT_EQ(code.count(Opcode::shrm), 1);
+}
+
+TEST(Select, ASmallValueTimesAUniformPlusAnOffsetIsTwoInstructions)
+{
+   const Compiled code = run(compute("n[i] = (n[i] >> 8) * pitch + n[i + 16];",
+                                     "layout(binding = 1) uniform U { int pitch; };"));
+   EXPECT_EQ(code.count(Opcode::mad_s24), 1);
+   EXPECT_EQ(code.count(Opcode::madsh_m16), 1);
+   EXPECT_EQ(code.count(Opcode::mull_u), 0);
+}
+
+TEST(Select, DivisionOfEachSizeOfDividend)
+{
+   for (const char* shift : {"0", "1", "8", "9", "13", "17"}) {
+      run(compute(
+         fmt::format("int x = int(uint(n[i]) >> {}), d = (n[i + 16] >> 2 * i) | 1;"
+                     "n[i] = x / d; n[i + 16] = x % d; n[i + 32] = x / 7 + x % 7;"
+                     "n[i + 48] = int(uint(x) / uint(d)); n[i + 64] = int(uint(x) % uint(d));",
+                     shift)));
+   }
+}
+
+TEST(Select, ImmediatesBorrowRoomFromTheVertexStage)
+{
+   constexpr int count = 1500; // More than half of any GPU's constant file.
+   std::string body = "float x = v.x;";
+   for (int k = 0; k < count; ++k)
+      body += fmt::format("x = fract(x * {}.25);", k + 5);
+   Sources sources = fragment(body + "c = vec4(x);");
+   sources.insert(sources.begin(), {Stage::Vertex, "#version 450\nlayout(location = 0) in vec4 p;"
+                                                   "layout(location = 0) out vec4 v;"
+                                                   "void main() { gl_Position = v = p; }\n"});
+   EXPECT_LT(run(sources).statistics.moves, 20U);
+}
+
 TEST(Select, InvertedConditions)
 {
    const Compiled code = run(compute(
