@@ -1,7 +1,7 @@
 #version 450
 // assumes: rcp is within 2.5 ulp, so that the quotient which is estimated from it is never too
 //    large.
-// used by: src/adreno/nir/rules/expand_integers.py: divide_by_floats
+// used by: src/adreno/nir/rules/expand_division.py: short_reciprocal
 // result: the quotient
 // result: the remainder
 // result: how many of the next 1024 divisors give a wrong quotient
