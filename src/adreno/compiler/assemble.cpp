@@ -51,12 +51,18 @@ bool reads_result_of(const isa::Instruction& next, const isa::Instruction& repea
    });
 }
 
+bool may_repeat(Opcode opcode)
+{
+   using enum Opcode;
+   return is_alu(isa::info(opcode)) && opcode != bary_f && opcode != flat_b && opcode != dp2acc &&
+          opcode != dp4acc && opcode != movs;
+}
+
 /// Makes `first` repeat once more if that would do just what `next` does.
 bool extend_repeat(isa::Instruction& first, const isa::Instruction& next)
 {
    const int step = first.repeat + 1;
-   if (next.opcode != first.opcode || !is_alu(isa::info(first.opcode)) || step > max_repeat ||
-       first.opcode == Opcode::bary_f || first.opcode == Opcode::flat_b ||
+   if (next.opcode != first.opcode || !may_repeat(first.opcode) || step > max_repeat ||
        first.dst.kind != Operand::Kind::Register || next.dst.value >= isa::reg::first_shared ||
        next.dst.value != first.dst.value + step || reads_result_of(next, first))
       return false;
