@@ -110,10 +110,19 @@ Type read_matrix(Context& c)
    return sequence(Kind::Matrix, column, c.in[1]);
 }
 
+bool is_specialized(spv::Op op)
+{
+   return op == OpSpecConstant || op == OpSpecConstantOp;
+}
+
 Type read_array(Context& c)
 {
    const bool is_sized = c.in.op() == OpTypeArray;
-   const uint64_t length = is_sized ? c.constant(c.in[1]) : 0;
+   uint64_t length = is_sized ? c.constant(c.in[1]) : 0;
+   // Applications specialize to nothing the arrays that a variant does not use, and drivers allow
+   // it.
+   if (is_sized && length == 0 && is_specialized(c.module.definition(c.in[1]).op()))
+      length = 1;
    if (is_sized && (length == 0 || length > INT32_MAX))
       fail("an array cannot have {} elements", length);
    Type type = sequence(Kind::Array, c.type(c.in[0]), length);

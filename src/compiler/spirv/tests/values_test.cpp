@@ -205,6 +205,20 @@ TEST(Constants, SpecializationReachesOperationsAndArraySizes)
    EXPECT_EQ(run({Stage::Compute, module, "", {{3, 5}, {4, 1}}}, Words(3)), (Words{6, ~4U, 2}));
 }
 
+TEST(Constants, AnUnusedArrayMayBeSpecializedToNothing)
+{
+   const Words module = compute(R"(
+      layout(constant_id = 3) const uint n = 8;
+      void main() {
+         uint table[n / 4], sum = 7;
+         for (uint i = 0; i < n / 4; ++i) table[i] = data[1] + i;
+         for (uint i = 0; i < n / 4; ++i) sum += table[i];
+         data[0] = sum;
+      })");
+   EXPECT_EQ(run({Stage::Compute, module}, {0, 5}), (Words{18, 5}));
+   EXPECT_EQ(run({Stage::Compute, module, "", {{3, 2}}}, {0, 5}), (Words{7, 5}));
+}
+
 TEST(Constants, ConversionsRoundAsTheModuleSays)
 {
    const auto narrowed = [](const char* mode) {
