@@ -37,7 +37,9 @@ public:
    Program compile()
    try {
       std::ranges::for_each(units_, offer_phone_extensions);
+      std::ranges::for_each(units_, offer_dot_products);
       fix_sources(units_);
+      std::ranges::for_each(units_, declare_dot_products);
       const PhoneFeatures phone_features = rewrite_phone_extensions(units_);
       modules_ = translate(units_);
       for (Editor& module : modules_)

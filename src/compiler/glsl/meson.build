@@ -44,6 +44,7 @@ libglsl = static_library(
     'unit.cpp',
     'versions.cpp',
     'workarounds/constants.cpp',
+    'workarounds/dot_products.cpp',
     'workarounds/fold_built_ins.cpp',
     'workarounds/module.cpp',
     'workarounds/precision.cpp',

@@ -15,6 +15,11 @@ void fix_sources(std::span<Unit> units);
 void fix_constants(Unit& unit);
 void clamp_literals(const Tokens& tokens, TextEdits& edits);
 
+/// GL_EXT_integer_dot_product, for any release. The first defines its macro, and must come before
+/// anything expands the unit. The second declares its functions, after fix_sources.
+void offer_dot_products(Unit& unit);
+void declare_dot_products(Unit& unit);
+
 /// After glslang has refused the unit with `error`. Returns whether the unit has changed, and so is
 /// worth parsing again. Shaders that glslang accepts pay nothing for these.
 bool fix_refusal(Unit& unit, const Error& error);
