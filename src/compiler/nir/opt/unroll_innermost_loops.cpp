@@ -26,6 +26,8 @@ constexpr UnrollLimits usual_limits{36, 700};
 /// For a loop that asks for it. The cost also holds if the counter indexes a local array.
 constexpr UnrollLimits generous_limits{256, 8192};
 
+constexpr size_t max_index_terms = 12;
+
 /// Once unrolling has added this much, the remaining loops stay.
 constexpr uint32_t max_growth = 1 << 17;
 
@@ -69,6 +71,27 @@ private:
       bool indexes_local_array = false;
    };
 
+   /// Whether unrolling would bring the index closer to a constant: it is a counter of this loop,
+   /// or is made from one, from constants and from the counters of the loops around it.
+   bool follows_counter(Value index, ConstructId loop) const
+   {
+      bool uses_own = false;
+      SmallVector<Value, 16> terms{index};
+      for (size_t i = 0; i < terms.size(); ++i) {
+         const Instr& term = shader_[terms[i]];
+         if (term.is_constant())
+            continue;
+         const ConstructId around = term.block ? nesting_.loop(term.block) : ConstructId{};
+         if (term.op == Op::phi && around && term.block == shader_[around].first)
+            uses_own |= around == loop;
+         else if (term.is_alu() && terms.size() < max_index_terms)
+            terms.append(term.sources());
+         else
+            return false;
+      }
+      return uses_own;
+   }
+
    Body survey(ConstructId loop) const
    {
       Body body;
@@ -79,7 +102,7 @@ private:
             body.cost += estimate_cost(shader_, instr).issue;
             body.indexes_local_array |= instr.op == Op::deref_array &&
                                         local_modes.has(instr.mode()) &&
-                                        shader_[instr.source(1)].block == shader_[loop].first;
+                                        follows_counter(instr.source(1), loop);
          }
       }
       return body;
