@@ -3,6 +3,7 @@
 #include "compiler/nir/control_flow.h"
 
 #include <algorithm>
+#include <bitset>
 
 namespace halfpipe::adreno {
 namespace {
@@ -145,6 +146,28 @@ unsigned preload_length(Preload::Kind kind)
    return kind == LocalId || kind == WorkgroupId ? 3 : pair ? 2 : 1;
 }
 
+std::vector<RegisterRange> array_reaches(const Function& function)
+{
+   // For full and for half registers: whether some array holds both this one and the one before.
+   std::array<std::bitset<isa::reg::first_shared + 1>, 2> continues;
+   std::vector<RegisterRange> reaches(function.arrays.size());
+   for (size_t i = 0; i < reaches.size(); ++i) {
+      if (function.arrays[i].empty())
+         continue;
+      const Register first = masked_register(function, function.arrays[i]).reg;
+      reaches[i] = {.first = first.number, .count = 1, .half = first.half};
+      for (size_t element = 1; element < function.arrays[i].size(); ++element)
+         continues[first.half].set(first.number + element);
+   }
+   for (RegisterRange& reach : reaches) {
+      while (reach.count && continues[reach.half][reach.first])
+         --reach.first;
+      while (reach.count && continues[reach.half][reach.first + reach.count])
+         ++reach.count;
+   }
+   return reaches;
+}
+
 void describe_registers(const Function& function, Program& program)
 {
    for (const ShaderInput& input : function.inputs) {
@@ -163,10 +186,12 @@ void describe_registers(const Function& function, Program& program)
       const auto [reg, mask] = masked_register(function, result.values);
       add_output({result.output.kind, result.output.index, reg, mask}, program.outputs);
    }
-   for (const Vector& array : function.arrays) {
-      if (!array.empty())
-         program.arrays.push_back(
-            {masked_register(function, array).reg, static_cast<uint8_t>(array.size())});
+   for (const RegisterRange reach : array_reaches(function)) {
+      const auto is_same = [&](RegisterArray known) {
+         return known.reg.number == reach.first && known.reg.half == reach.half;
+      };
+      if (reach.count && std::ranges::none_of(program.arrays, is_same))
+         program.arrays.push_back({{reach.first, reach.half}, reach.count});
    }
 }
 

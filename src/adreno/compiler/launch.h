@@ -11,6 +11,11 @@ namespace halfpipe::adreno {
 /// How many consecutive registers it fills.
 unsigned preload_length(Preload::Kind kind);
 
+/// For each array of an allocated function, the registers that a relative operand is taken to
+/// reach. Arrays that overlap, at different times, count as one: an operand alone cannot tell them
+/// apart.
+std::vector<RegisterRange> array_reaches(const Function& function);
+
 /// Adds the preloads, attributes, prefetches, outputs and arrays of an allocated function.
 void describe_registers(const Function& function, Program& program);
 

@@ -16,6 +16,7 @@
 
 #include "adreno/compiler/aliases.h"
 #include "adreno/compiler/assembly.h"
+#include "adreno/compiler/launch.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -76,7 +77,8 @@ void invert(AsmLine& branch)
 class Layout {
 public:
    Layout(Assembly& assembly, const Function& function, uint32_t wave_size, Label end)
-      : assembly_(assembly), f_(function), wave_size_(wave_size), end_(end)
+      : assembly_(assembly), f_(function), wave_size_(wave_size), end_(end),
+        array_reaches_(array_reaches(function))
    {
    }
 
@@ -101,6 +103,7 @@ private:
    const Function& f_;
    uint32_t wave_size_;
    Label end_;
+   std::vector<RegisterRange> array_reaches_;
    IdVector<BlockId, Label> labels_;
    IdVector<BlockId, BlockId>
       destinations_; ///< The block itself, or where it leads if it is skipped.
@@ -244,8 +247,9 @@ void Layout::add_array_access(const Instr& instr, AsmLine line)
    const bool is_load = instr.macro == Macro::ArrayLoad;
    Operand& element = is_load ? line.code.src[0] : line.code.dst;
    element.value += array.first;
-   (is_load ? line.src[0] : line.dst) =
-      element.kind == Operand::Kind::Register ? range_of(element.value, array.half) : array;
+   (is_load ? line.src[0] : line.dst) = element.kind == Operand::Kind::Register
+                                           ? range_of(element.value, array.half)
+                                           : array_reaches_[instr.array];
    add(line);
 }
 

@@ -18,6 +18,7 @@ libadreno_nir = static_library(
   'adreno_nir',
   files(
     'address.cpp',
+    'array_budget.cpp',
     'atomics.cpp',
     'constant_file.cpp',
     'exchange.cpp',

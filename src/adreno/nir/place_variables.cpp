@@ -1,5 +1,6 @@
 #include "adreno/nir/place_variables.h"
 
+#include "adreno/nir/array_budget.h"
 #include "compiler/nir/derefs.h"
 #include "compiler/nir/initializer.h"
 #include "compiler/nir/varyings.h"
@@ -47,14 +48,23 @@ unsigned register_size(const Types& types, TypeId id)
    return size;
 }
 
-/// Arrays in registers cannot be spilled, so together they get half of what the outputs leave. A
+/// Arrays in registers cannot be spilled, so they get half of what the outputs leave. A
 /// 16-bit element counts like a 32-bit one, since half registers reach only half of the file.
-uint32_t array_budget(const Shader& shader, uint32_t registers)
+ArrayBudget array_budget(const Shader& shader, uint32_t registers)
 {
    const uint32_t outputs =
       std::ranges::count(shader[output_block(shader)].instrs, Op::store_output,
                          [&](Value value) { return shader[value].op; });
-   return (registers - std::min(outputs, registers)) / 2;
+   const auto local_of = [&](const Instr& instr) -> std::optional<uint32_t> {
+      if (!instr.num_sources || selects_part(instr) || !shader[instr.source(0)].is(Trait::Deref))
+         return std::nullopt;
+      const VariableId variable = shader.root_variable(instr.source(0));
+      if (!variable || !local_modes.has(shader.variables[variable].mode))
+         return std::nullopt;
+      return variable.index;
+   };
+   return {shader, shader.variables.size(), local_of,
+           (registers - std::min(outputs, registers)) / 2};
 }
 
 bool holds(DescriptorType descriptor, Mode mode, const Type& type)
@@ -74,24 +84,24 @@ bool holds(DescriptorType descriptor, Mode mode, const Type& type)
 class Placer {
 public:
    Placer(Shader& shader, std::span<const DescriptorSlot> descriptors, uint32_t registers)
-      : shader_(shader), descriptors_(descriptors),
-        array_elements_left_(array_budget(shader, registers))
+      : shader_(shader), descriptors_(descriptors), registers_(registers)
    {
    }
 
-   Address place(const Variable& variable, Use use)
+   Address place(VariableId id, Use use)
    {
-      Address address = address_of(variable, use);
-      address.access = variable.access;
+      Address address = address_of(id, use);
+      address.access = shader_.variables[id].access;
       return address;
    }
 
 private:
-   Address address_of(const Variable& variable, Use use)
+   Address address_of(VariableId id, Use use)
    {
+      const Variable& variable = shader_.variables[id];
       switch (variable.mode) {
       case Mode::Function:
-      case Mode::Private: return place_local(variable, use);
+      case Mode::Private: return place_local(id, use);
       case Mode::Shared: return place_shared(variable);
       case Mode::Constant: return place_constant(variable);
       case Mode::PushConstant: return {.space = Space::PushConstant, .base = variable.offset};
@@ -112,17 +122,21 @@ private:
       return offset;
    }
 
-   Address place_local(const Variable& variable, Use use)
+   Address place_local(VariableId id, Use use)
    {
+      const Variable& variable = shader_.variables[id];
       const Type& type = shader_.types[variable.type];
       const uint32_t length = type.num_scalars;
-      if (use == Use::Escapes || length > array_elements_left_)
+      if (use == Use::Escapes || length > registers_)
          return place_in_scratch(variable);
       shader_.spend(type.num_parts);
       const unsigned size = register_size(shader_.types, variable.type);
       if (size == 64 || length * size > max_array_bits)
          return place_in_scratch(variable);
-      array_elements_left_ -= length;
+      if (!arrays_)
+         arrays_ = array_budget(shader_, registers_);
+      if (!arrays_->take(id.index, length))
+         return place_in_scratch(variable);
       return {.space = Space::Registers,
               .array = shader_.arrays.add({length, static_cast<uint8_t>(size)})};
    }
@@ -190,8 +204,9 @@ private:
 
    Shader& shader_;
    std::span<const DescriptorSlot> descriptors_;
-   uint32_t array_elements_left_;
-   std::vector<uint32_t> tables_; ///< Their offsets in constant_data.
+   uint32_t registers_;
+   std::optional<ArrayBudget> arrays_; ///< Made for the first array.
+   std::vector<uint32_t> tables_;      ///< Their offsets in constant_data.
 };
 
 } // namespace
@@ -206,8 +221,7 @@ Placement place_variables(Shader& shader, std::span<const DescriptorSlot> descri
    for (const VariableId id : uses.keys()) {
       if (uses[id] == Use::None)
          continue;
-      const Address& address = placement.variables[id] =
-         placer.place(shader.variables[id], uses[id]);
+      const Address& address = placement.variables[id] = placer.place(id, uses[id]);
       if (uses[id] == Use::Escapes && (address.space == Space::Ubo || address.space == Space::Ssbo))
          placement.escaping_tables |= 1U << address.table;
    }

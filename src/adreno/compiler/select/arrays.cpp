@@ -3,6 +3,7 @@
 // memory.
 
 #include "adreno/compiler/select/selector.h"
+#include "adreno/nir/array_budget.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 namespace halfpipe::adreno {
 namespace {
 
-/// Arrays cannot be spilled, so together they get at most 1 / this of the register file.
+/// Arrays cannot be spilled, so those live together get at most 1 / this of the register file.
 constexpr int array_share_divisor = 2;
 constexpr int bytes_per_unit = 2;
 
@@ -18,12 +19,19 @@ constexpr int bytes_per_unit = 2;
 
 void Selector::place_arrays()
 {
-   int room = static_cast<int>(options_.max_footprint) * units_per_vec4 / array_share_divisor;
+   const auto array_of = [](const nir::Instr& instr) {
+      const bool accesses = instr.op == nir::Op::load_array || instr.op == nir::Op::store_array;
+      return accesses ? std::optional(instr.array().index) : std::nullopt;
+   };
+   nir::ArrayBudget budget(shader_, shader_.arrays.size(), array_of,
+                           options_.max_footprint * units_per_vec4 / array_share_divisor);
    for (const nir::Array& array : shader_.arrays) {
+      const uint32_t index = arrays_.size();
       ArrayStorage storage{.length = array.length, .half = array.bit_size < 32};
-      const int units = static_cast<int>(array.length) * units_of(class_of(storage.half));
-      if (units <= room && array.length < isa::reg::first_shared) {
-         room -= units;
+      const uint32_t units = array.length * units_of(class_of(storage.half));
+      if (array.length < isa::reg::first_shared && budget.take(index, units)) {
+         if (const nir::BlockId first = budget.first_block(index))
+            storage.first_block = blocks_[first];
       } else {
          storage.private_offset = align_up(function_.private_bytes, 4);
          function_.private_bytes = *storage.private_offset + bytes_per_unit * units;
@@ -89,29 +97,20 @@ Source Selector::access_array(uint32_t array, nir::Value index, uint32_t base,
       element = Operand::make(Operand::Kind::RelativeRegister, inside, storage.half);
    }
    e_.emit(draft);
-   if (!storage.first_access)
-      storage.first_access = e_.block();
-   storage.last_access = e_.block();
+   if (storage.accessed_in.empty() || storage.accessed_in.back() != e_.block())
+      storage.accessed_in.push_back(e_.block());
    return stored ? Source{} : e_.as_source(loaded).multi_use();
 }
 
-/// Gives each element of an array a value, which only reserves its register. The live range spans
-/// all accesses, and is widened to blocks that every invocation runs, so that it covers whole
-/// loops.
+/// Gives each element of an array a value, which only reserves its register. They are defined
+/// before all accesses, and used after the last access of each block.
 void Selector::reserve_array_registers()
 {
    function_.arrays.resize(arrays_.size());
    for (uint32_t array = 0; array < arrays_.size(); ++array) {
       const ArrayStorage& storage = arrays_[array];
-      if (!storage.first_access)
+      if (storage.accessed_in.empty())
          continue;
-      BlockId first = storage.first_access;
-      while (!function_[first].unconditional)
-         --first.index;
-      BlockId last = storage.last_access;
-      while (!function_[last].unconditional && last != function_.last_block())
-         ++last.index;
-
       const Vector elements = function_.arrays[array] = e_.new_vector(storage.length, storage.half);
       const auto accesses = [&](InstrId id) {
          const Instr& instr = function_[id];
@@ -125,12 +124,14 @@ void Selector::reserve_array_registers()
       end.macro = Macro::ArrayEnd;
       begin.defs = end.sources[0] = elements;
 
-      std::vector<InstrId>& opening = function_[first].instrs;
-      const InstrId begin_id = function_.add(begin, first);
+      std::vector<InstrId>& opening = function_[storage.first_block].instrs;
+      const InstrId begin_id = function_.add(begin, storage.first_block);
       opening.insert(std::ranges::find_if(opening, accesses), begin_id);
-      std::vector<InstrId>& closing = function_[last].instrs;
-      const InstrId end_id = function_.add(end, last);
-      closing.insert(std::find_if(closing.rbegin(), closing.rend(), accesses).base(), end_id);
+      for (const BlockId block : storage.accessed_in) {
+         std::vector<InstrId>& code = function_[block].instrs;
+         const InstrId end_id = function_.add(end, block);
+         code.insert(std::find_if(code.rbegin(), code.rend(), accesses).base(), end_id);
+      }
    }
 }
 

@@ -56,7 +56,8 @@ Function Selector::run(nir::FunctionId function)
 {
    function_.private_bytes = function == shader_.entry_point ? shader_.info.scratch_bytes : 0;
    add_blocks(function);
-   place_arrays();
+   if (function == shader_.entry_point && !shader_.arrays.empty())
+      place_arrays();
    e_.move_to(function_.first_block());
    track_demotes();
    for (const nir::BlockId block : order_)

@@ -46,8 +46,8 @@ private:
       uint32_t length = 0;
       bool half = false;
       std::optional<uint32_t> private_offset;
-      BlockId first_access;
-      BlockId last_access;
+      BlockId first_block; ///< Where it starts to live.
+      std::vector<BlockId> accessed_in;
       /// What each element was last seen to hold. It saves loads, within the block `known_in` only.
       std::vector<Source> known;
       BlockId known_in;
