@@ -34,9 +34,11 @@
 #include "adreno/compiler/parallel_copy.h"
 #include "adreno/compiler/passes.h"
 #include "adreno/compiler/webs.h"
+#include "util/bit_set.h"
 
 #include <algorithm>
 #include <cassert>
+#include <ranges>
 
 namespace halfpipe::adreno {
 namespace {
@@ -45,6 +47,8 @@ using AsyncReads = WebBuilder::AsyncReads;
 
 /// A prefetch cannot start above r15.w (docs/adreno/interface.md section 5).
 constexpr int16_t last_prefetch_register = 63;
+/// With fewer, accumulators cannot crowd the registers, and are better left free to move.
+constexpr size_t many_phis = 32;
 
 class Coalescer {
 public:
@@ -78,6 +82,7 @@ private:
    void insert_copies(BlockId block);
    void merge_phis(BlockId block);
    void copy_phi_sources(BlockId block);
+   void merge_accumulators();
 
    Function& f_;
    const isa::GpuInfo& gpu_;
@@ -332,6 +337,57 @@ void Coalescer::copy_phi_sources(BlockId block)
    }
 }
 
+/// For each value with a single use, the result of that use if it is arithmetic.
+IdVector<Value, Value> find_successors(const Function& function)
+{
+   IdVector<Value, Value> successors(function.values.size());
+   BitSet used(function.values.size());
+   for (const Block& block : function.blocks) {
+      if (!block.loop_depth)
+         continue;
+      for (const InstrId id : block.instrs) {
+         const Instr& instr = function[id];
+         const bool is_step = is_alu(instr.info()) && instr.num_defs == 1;
+         for (const Value value : function.uses(instr)) {
+            if (value)
+               successors[value] =
+                  used.insert(value.index) && is_step ? function.defs(instr)[0] : Value();
+         }
+      }
+   }
+   return successors;
+}
+
+/// An *accumulator* leaves its phi's web for a chain of values, each used only by the next, and
+/// then comes back. The whole chain joins the web. That constrains no order, and it keeps other
+/// values from taking the register in between, after which the chain would need a second one.
+void Coalescer::merge_accumulators()
+{
+   const IdVector<Value, Value> successors = find_successors(f_);
+   // The first value in a web that each chain reaches.
+   IdVector<Value, Value> ends(f_.values.size());
+   const auto end_after = [&](Value value) {
+      const Value next = successors[value];
+      return !next || f_[next].web ? next : ends[next];
+   };
+   for (const Block& block : f_.blocks | std::views::reverse) {
+      for (const InstrId id : block.instrs | std::views::reverse) {
+         if (f_[id].num_defs == 1 && f_.defs(f_[id])[0])
+            ends[f_.defs(f_[id])[0]] = end_after(f_.defs(f_[id])[0]);
+      }
+      for (const Phi& phi : block.phis) {
+         const Location own = location_of(phi.def);
+         const Value end = end_after(phi.def);
+         if (!end || location_of(end) != own)
+            continue;
+         for (Value value = successors[phi.def]; !f_[value].web; value = successors[value]) {
+            if (f_[value].reg_class == f_[phi.def].reg_class && webs_[own].is_free(ranges_[value]))
+               webs_.put(value, own, ranges_[value]);
+         }
+      }
+   }
+}
+
 void Coalescer::run()
 {
    add_defined_vectors();
@@ -345,6 +401,9 @@ void Coalescer::run()
    std::ranges::stable_sort(joins, std::greater(), [&](BlockId b) { return f_[b].loop_depth; });
    for (const BlockId block : joins)
       merge_phis(block);
+   if (f_.loops &&
+       std::ranges::any_of(joins, [&](BlockId b) { return f_[b].phis.size() >= many_phis; }))
+      merge_accumulators();
    for (const BlockId block : joins) {
       for (const BlockId predecessor : f_[block].predecessors)
          copy_phi_sources(predecessor);

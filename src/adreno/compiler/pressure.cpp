@@ -15,6 +15,9 @@ using Region = DependenceGraph::Region;
 
 /// Only so many of the ready instructions are looked at, which keeps the time linear.
 constexpr size_t max_candidates = 48;
+/// Above this many units the given order is refined too. Both heuristics lose the shape of a tiled
+/// product, in which hundreds of instructions are ready at once.
+constexpr int high_pressure = 16 * units_per_vec4;
 
 /// Which ready instruction to take, if none lowers the pressure.
 enum class Heuristic : uint8_t {
@@ -178,6 +181,10 @@ MinPressureOrder min_pressure_order(const DependenceGraph& graph, int good_enoug
             std::ranges::copy(order, best.begin());
          }
       };
+      if (peak > std::max(good_enough, high_pressure)) {
+         orderer.refine_top_down(region, best, refined);
+         consider(refined);
+      }
       for (const Heuristic heuristic : {Heuristic::SourceOrder, Heuristic::DepthFirst}) {
          if (peak <= std::max(good_enough, region.entry_pressure))
             break;
