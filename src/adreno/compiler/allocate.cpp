@@ -31,14 +31,28 @@ constexpr int max_retries = 4;
 
 /// The search for a lower pressure stops at 1 / low_pressure_divisor of the smallest budget.
 constexpr int low_pressure_divisor = 2;
-/// Each attempt to spill lowers the pressure limit by 1 / spill_steps of the register file.
-constexpr int spill_steps = 8;
+/// The share of the register file that each attempt may fill. The first does not spill, and
+/// the last spills everything.
+constexpr int whole_file = 32;
+constexpr int spill_shares[] = {whole_file, 31, 30, 28, 24, 20, 16, 8, 0};
+/// A value that takes up to this many instructions to compute again is not worth spilling.
+constexpr uint32_t cost_of_spilling = 4;
 
-void order_and_spill(Function& function, const Delays& delays, int limit)
+/// Returns the peak.
+int order_for_pressure(Function& function, const Delays& delays, int good_enough)
 {
    const DependenceGraph graph(function, Liveness(function), delays);
-   apply_order(function, graph, min_pressure_order(graph, limit).order);
-   spill(function, limit);
+   const MinPressureOrder best = min_pressure_order(graph, good_enough);
+   apply_order(function, graph, best.order);
+   return best.peak;
+}
+
+void order_and_spill(Function& function, const Delays& delays, int room, int share)
+{
+   const int limit = room * share / whole_file;
+   // Recomputation leaves room for one instruction's results, which the spiller counts too.
+   order_and_recompute(function, delays, limit - units_per_vec4, share ? cost_of_spilling : 0);
+   spill(function, limit, std::min<int>(room, isa::reg::first_shared) * share / whole_file);
 }
 
 /// A copy and its source may have been given the same register, if the schedule has parted them.
@@ -155,6 +169,13 @@ std::optional<uint32_t> Allocator::run()
          if (const std::optional<uint32_t> footprint = assign(plan(chosen.budget, retries)))
             return footprint;
       }
+      // Any order is better than starting to spill, or than a preamble that costs the body waves.
+      const bool would_spill =
+         chosen.budget == occupancy_.max_footprint() && !function_.private_bytes;
+      if (would_spill || !options_.trades_waves) {
+         if (const auto footprint = assign({chosen.budget, {min_pressure_.order}}))
+            return footprint;
+      }
       smallest = chosen.budget + 1;
    }
    return std::nullopt;
@@ -162,16 +183,39 @@ std::optional<uint32_t> Allocator::run()
 
 } // namespace
 
+void order_and_recompute(Function& function, const Delays& delays, int limit, uint32_t max_cost)
+{
+   if (!max_cost) {
+      order_for_pressure(function, delays, limit);
+      return;
+   }
+   // Ordering first may leave less to repeat. But it may also trade values that could be repeated
+   // for others, or part the uses of a vector, which is then loaded once for each component.
+   Function unordered = function;
+   order_for_pressure(function, delays, limit);
+   const auto finish = [&](Function& attempt) {
+      recompute(attempt, limit, max_cost);
+      const int reached = limit + units_per_vec4; // It does not count one instruction's results.
+      size_t size = 0;
+      for (const Block& block : attempt.blocks)
+         size += block.instrs.size();
+      return std::pair(std::max(order_for_pressure(attempt, delays, reached), reached), size);
+   };
+   const auto cost_if_ordered = finish(function);
+   if (finish(unordered) < cost_if_ordered)
+      function = std::move(unordered);
+}
+
 Allocated allocate(const std::function<Function()>& select, const AllocateOptions& options)
 {
    const int room = static_cast<int>(options.occupancy.max_footprint()) * units_per_vec4 -
                     options.reserved.size();
-   // The first attempt does not spill, and the last spills everything.
-   for (int share = options.spill_everything ? 0 : spill_steps; share >= 0; --share) {
-      const bool spills = share < spill_steps;
+   for (const int share :
+        std::span(spill_shares).last(options.spill_everything ? 1 : std::size(spill_shares))) {
+      const bool spills = share < whole_file;
       Function function = select();
       if (spills)
-         order_and_spill(function, options.delays, room * share / spill_steps);
+         order_and_spill(function, options.delays, room, share);
       if (options.validate)
          validate(function);
       const Liveness liveness(function);

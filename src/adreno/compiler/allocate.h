@@ -42,6 +42,10 @@ struct Allocated {
    uint32_t footprint = 0;
 };
 
+/// Lowers the pressure toward `limit` without memory: by the minimum-pressure order, and
+/// recompute().
+void order_and_recompute(Function& function, const Delays& delays, int limit, uint32_t max_cost);
+
 /// `select` makes the function. It is called again for each attempt to spill.
 Allocated allocate(const std::function<Function()>& select, const AllocateOptions& options);
 

@@ -5,6 +5,7 @@
 #include "adreno/compiler/allocate.h"
 #include "adreno/compiler/assembly.h"
 #include "adreno/compiler/constant_copies.h"
+#include "adreno/compiler/fit_preamble.h"
 #include "adreno/compiler/launch.h"
 #include "adreno/compiler/passes.h"
 #include "adreno/compiler/preamble_parts.h"
@@ -142,14 +143,8 @@ Allocated ProgramCompiler::allocate_preamble()
    options.reserved = input_registers(body());
    options.min_footprint = body_.footprint;
    options.trades_waves = false;
-   const auto with_stores_of = [&](unsigned words) {
-      return allocate([&] { return select_function(shader_.preamble, words); }, options);
-   };
-   Allocated compact = with_stores_of(registers_per_vec4);
-   if (compact.footprint <= occupancy_.budget_for(body_.footprint))
-      return compact;
-   // Storing a vec4 at a time keeps results live for longer. Here that would cost the body waves.
-   return with_stores_of(1);
+   return fit_preamble([&](unsigned words) { return select_function(shader_.preamble, words); },
+                       options);
 }
 
 PreambleParts ProgramCompiler::preamble_parts(const Function* function)

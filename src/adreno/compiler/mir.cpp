@@ -26,17 +26,22 @@ InstrId Function::add(const Draft& draft, BlockId block)
    return id;
 }
 
-InstrId Function::clone(InstrId original, Value def, BlockId block)
+InstrId Function::clone(InstrId original, const Vector& defs, BlockId block)
 {
-   Instr copy = instrs[original];
-   assert(copy.num_defs == 1);
-   const uint32_t first_use = copy.operands + 1;
-   copy.operands = operands.size();
-   operands.push_back(def);
+   const InstrId id = instrs.add(Instr(instrs[original]));
+   Instr& copy = instrs[id];
+   assert(copy.num_defs == defs.size());
+   const uint32_t first_use = std::exchange(copy.operands, operands.size()) + copy.num_defs;
+   for (const Value def : defs) {
+      operands.push_back(def);
+      if (def) {
+         values[def].def = id;
+         values[def].block = block;
+      }
+   }
    for (uint32_t i = 0; i < copy.num_uses; ++i)
       operands.push_back(Value(operands[first_use + i]));
-   values[def].block = block;
-   return values[def].def = instrs.add(copy);
+   return id;
 }
 
 InstrId Function::add_move(Value def, Value source, BlockId block, uint32_t line)

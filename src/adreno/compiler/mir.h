@@ -97,7 +97,7 @@ HALFPIPE_FLAG_OPERATORS(Memory)
 enum class Macro : uint8_t {
    None,
    ArrayBegin, ///< Defines every element of `array`, which reserves their registers.
-   ArrayEnd,   ///< Uses every element, which keeps them reserved until here.
+   ArrayEnd,   ///< Uses every element, which keeps them reserved at least until here.
    ArrayLoad,  ///< A move whose source counts from the first register of `array`.
    ArrayStore, ///< A move whose destination does.
    Elect,
@@ -116,6 +116,9 @@ struct Instr {
    Macro macro = Macro::None;
    Memories reads;
    Memories writes;
+   /// It loads what the shader declares that it only reads, and that is not coherent. Only the
+   /// invocation's own writes through another binding, or a barrier, can then change the result.
+   bool reads_stable_data = false;
    uint8_t num_defs = 0;
    /// Counts the values of all sources, and after them the address register if one is read.
    uint8_t num_uses = 0;
@@ -271,8 +274,12 @@ struct Function {
    }
    /// Makes an instruction that belongs to `block`. The caller puts it in the block's list.
    InstrId add(const Draft& draft, BlockId block);
-   /// Likewise, for a copy of an instruction with one result, which defines `def` instead.
-   InstrId clone(InstrId original, Value def, BlockId block);
+   /// Likewise, for a copy of an instruction, which defines `defs` instead.
+   InstrId clone(InstrId original, const Vector& defs, BlockId block);
+   InstrId clone(InstrId original, Value def, BlockId block)
+   {
+      return clone(original, Vector{def}, block);
+   }
    /// Likewise, for `def = source`.
    InstrId add_move(Value def, Value source, BlockId block, uint32_t line = 0);
 

@@ -29,9 +29,14 @@ void speculate(Function& function, const Liveness& liveness, const Delays& delay
 /// or on a GPU that has them, aliases.
 void coalesce(Function& function, const Liveness& liveness, const isa::GpuInfo& gpu);
 
-/// Moves values to private memory until the pressure is at most `limit` register units, except
-/// where one instruction needs more by itself. The function must not be coalesced yet.
-void spill(Function& function, int limit);
+/// Lowers the pressure toward `limit` register units by computing values again where they are used,
+/// with up to `max_cost` instructions for each. The function must not be coalesced yet.
+void recompute(Function& function, int limit, uint32_t max_cost);
+
+/// Moves values to private memory until the pressure is at most `limit` register units, of which
+/// half registers take at most `half_limit`. One instruction may need more by itself. The function
+/// must not be coalesced yet.
+void spill(Function& function, int limit, int half_limit);
 
 std::string print(const Function& function);
 std::string print(const Function& function, const Instr& instr);

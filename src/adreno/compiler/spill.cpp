@@ -24,6 +24,7 @@
 
 #include "adreno/compiler/liveness.h"
 #include "adreno/compiler/passes.h"
+#include "adreno/compiler/spill_slots.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -46,9 +47,24 @@ constexpr uint32_t slot_bytes = 4;
 /// What the immediate offset of ldp and stp can reach.
 constexpr uint32_t page_bytes = 4096;
 
+/// In register units. Half registers overlay only a part of the file, so they have their own limit.
+struct Pressure {
+   int all = 0;
+   int halves = 0;
+
+   void add(RegClass reg_class, int count)
+   {
+      all += count * units_of(reg_class);
+      halves += reg_class == RegClass::Half ? count : 0;
+   }
+};
+
 class Spiller {
 public:
-   Spiller(Function& function, int limit) : f_(function), limit_(limit) {}
+   Spiller(Function& function, int limit, int half_limit)
+      : f_(function), limit_(limit), half_limit_(half_limit)
+   {
+   }
 
    void run();
 
@@ -65,21 +81,22 @@ private:
    };
 
    void classify_values(const Liveness& liveness);
+   void share_slots(const Liveness& liveness);
    void spill_phis();
    void visit_block(BlockId block, const Liveness& liveness);
    void find_next_uses(BlockId block, const Liveness& liveness);
    void visit_instr(InstrId id, uint32_t position);
    void define(Value value);
    Value ensure_in_register(Value value);
-   void make_room(int wanted, std::optional<uint32_t> position);
+   void make_room(Pressure wanted, std::optional<uint32_t> position);
    void release(Value value);
    void store(Value value);
    uint32_t new_slot();
    void emit_access(Opcode opcode, Value value, uint32_t slot);
-   int units(Value value) const { return units_of(f_[value].reg_class); }
 
    Function& f_;
    int limit_;
+   int half_limit_;
    bool rewriting_ = false; ///< Whether this is the second sweep.
    IdVector<Value, ValueState> states_;
    Value zero_; ///< The base address of the first page.
@@ -87,7 +104,7 @@ private:
    BlockId block_;
    std::vector<InstrId> code_;
    std::vector<Value> active_; ///< The values that are in registers.
-   int pressure_ = 0;
+   Pressure pressure_;
    /// For each use in the block, last first: the position of the next use of the same value.
    std::vector<uint32_t> next_uses_;
 };
@@ -142,9 +159,28 @@ void Spiller::emit_access(Opcode opcode, Value value, uint32_t slot)
    code_.push_back(f_.add(draft, block_));
 }
 
-/// A spilled phi becomes a store in each predecessor, and a load in its own block. These use a slot
-/// of their own, and the loaded value is then spilled like any other. With a single slot, the store
-/// on a back edge could overwrite the old value while another phi still needs it as a source.
+/// Gives their slots to the spilled phis, and to the sources that can share them. A source that
+/// stays within its block may, as it has to be stored anyway.
+void Spiller::share_slots(const Liveness& liveness)
+{
+   const IdVector<Value, Value> owners = share_spill_slots(f_, liveness, [&](Value value) {
+      const ValueState& state = states_[value];
+      return (state.in_memory || !state.crosses_blocks) && !f_.is_rematerializable(value);
+   });
+   for (const Value value : owners.keys()) {
+      if (!owners[value])
+         continue;
+      std::optional<uint32_t>& slot = states_[owners[value]].slot;
+      if (!slot)
+         slot = new_slot();
+      states_[value].slot = slot;
+      states_[value].in_memory = true;
+   }
+}
+
+/// A spilled phi becomes a store in each predecessor whose source is not in its slot already. If it
+/// has no slot, such a store could overwrite it too soon. It then passes through an extra slot,
+/// from which its own block loads it, and is spilled like any other value.
 void Spiller::spill_phis()
 {
    for (const BlockId block : f_.blocks.keys()) {
@@ -152,15 +188,18 @@ void Spiller::spill_phis()
       const auto spill_phi = [&](const Phi& phi) {
          if (!states_[phi.def].in_memory)
             return false;
-         const uint32_t slot = new_slot();
+         const std::optional<uint32_t> own = states_[phi.def].slot;
+         const uint32_t slot = own ? *own : new_slot();
          for (uint32_t edge = 0; edge < phi.sources.size(); ++edge) {
-            if (!phi.sources[edge])
+            if (!phi.sources[edge] || states_[phi.sources[edge]].slot == slot)
                continue;
             block_ = f_[block].predecessors[edge];
             emit_access(Opcode::stp, phi.sources[edge], slot);
             f_[block_].instrs.insert(f_[block_].instrs.end(), code_.begin(), code_.end());
             code_.clear();
          }
+         if (own)
+            return states_[phi.def].stored = true;
          block_ = block;
          emit_access(Opcode::ldp, phi.def, slot);
          loads.insert(loads.end(), code_.rbegin(), code_.rend());
@@ -195,7 +234,8 @@ void Spiller::store(Value value)
    ValueState& state = states_[value];
    if (!rewriting_ || std::exchange(state.stored, true) || f_.is_rematerializable(value))
       return;
-   state.slot = new_slot();
+   if (!state.slot)
+      state.slot = new_slot();
    emit_access(Opcode::stp, state.in_register, *state.slot);
 }
 
@@ -203,22 +243,26 @@ void Spiller::release(Value value)
 {
    if (!std::exchange(states_[value].in_register, {}))
       return;
-   pressure_ -= units(value);
+   pressure_.add(f_[value].reg_class, -1);
    *std::ranges::find(active_, value) = active_.back();
    active_.pop_back();
 }
 
 /// Evicts values until `wanted` more units fit, or until nothing more can be evicted. The sources
 /// of the instruction at `position` stay.
-void Spiller::make_room(int wanted, std::optional<uint32_t> position)
+void Spiller::make_room(Pressure wanted, std::optional<uint32_t> position)
 {
-   while (pressure_ + wanted > limit_) {
+   for (;;) {
+      const bool only_halves = pressure_.all + wanted.all <= limit_;
+      if (only_halves && pressure_.halves + wanted.halves <= half_limit_)
+         return;
       Value victim;
       for (const Value value : active_) {
          const ValueState& state = states_[value];
          // The first sweep has settled which values cross blocks in registers.
          const bool resident = rewriting_ && state.crosses_blocks && !state.in_memory;
-         if (!state.pinned && !resident && units(value) && state.next_use != position &&
+         const bool helps = only_halves ? f_.is_half(value) : units_of(f_[value].reg_class) > 0;
+         if (!state.pinned && !resident && helps && state.next_use != position &&
              (!victim || state.next_use > states_[victim].next_use))
             victim = value;
       }
@@ -241,7 +285,7 @@ Value Spiller::ensure_in_register(Value value)
    else if (rewriting_)
       emit_access(Opcode::ldp, reloaded, *states_[value].slot);
    active_.push_back(value);
-   pressure_ += units(value);
+   pressure_.add(f_[value].reg_class, 1);
    return states_[value].in_register = reloaded;
 }
 
@@ -249,7 +293,7 @@ void Spiller::define(Value value)
 {
    states_[value].in_register = value;
    active_.push_back(value);
-   pressure_ += units(value);
+   pressure_.add(f_[value].reg_class, 1);
    if (states_[value].in_memory)
       store(value);
    if (states_[value].next_use == never)
@@ -261,12 +305,16 @@ void Spiller::visit_instr(InstrId id, uint32_t position)
    const ValueList uses(f_.uses(f_[id]));
    const ValueList defs(f_.defs(f_[id]));
    // With more values than sources, some source is a vector. Coalescing may copy all its values.
-   const bool may_be_copied = uses.size() > Instr::max_sources;
-   int wanted = 0;
-   for (const Value value : uses)
-      wanted += value ? units(value) * (!states_[value].in_register + may_be_copied) : 0;
-   for (const Value value : defs)
-      wanted += value ? units(value) : 0;
+   const bool may_be_copied = uses.size() > Instr::max_sources && f_[id].macro != Macro::ArrayEnd;
+   Pressure wanted;
+   for (const Value value : uses) {
+      if (value)
+         wanted.add(f_[value].reg_class, !states_[value].in_register + may_be_copied);
+   }
+   for (const Value value : defs) {
+      if (value)
+         wanted.add(f_[value].reg_class, 1);
+   }
    make_room(wanted, position);
 
    for (uint32_t i = 0; i < uses.size(); ++i) {
@@ -300,7 +348,7 @@ void Spiller::visit_block(BlockId block, const Liveness& liveness)
    if (block == f_.first_block() && rewriting_)
       visit_instr(instrs[position++], 0);
    for_each_entry_def(f_, block, [&](Value value) { define(value); });
-   make_room(0, std::nullopt);
+   make_room({}, std::nullopt);
    for (; position < instrs.size(); ++position)
       visit_instr(instrs[position], position);
    for_each_exit_use(f_, block, [&](Value& value) { value = ensure_in_register(value); });
@@ -309,7 +357,7 @@ void Spiller::visit_block(BlockId block, const Liveness& liveness)
       states_[value].next_use = never;
    while (!active_.empty())
       release(active_.back());
-   assert(pressure_ == 0 && next_uses_.empty());
+   assert(pressure_.all == 0 && next_uses_.empty());
    f_[block].instrs = std::exchange(code_, {});
 }
 
@@ -319,6 +367,7 @@ void Spiller::run()
    classify_values(before);
    for (const BlockId block : f_.blocks.keys())
       visit_block(block, before);
+   share_slots(before);
 
    Draft zero = move_draft(zero_ = f_.add_value(RegClass::Full), false);
    zero.code.src[0] = Operand::immediate(0);
@@ -337,9 +386,9 @@ void Spiller::run()
 
 } // namespace
 
-void spill(Function& function, int limit)
+void spill(Function& function, int limit, int half_limit)
 {
-   Spiller(function, limit).run();
+   Spiller(function, limit, half_limit).run();
 }
 
 } // namespace halfpipe::adreno

@@ -45,6 +45,8 @@ void set_effects(Draft& draft, const nir::Instr& instr)
       draft.writes = memories;
    else if (!is_reorderable(instr))
       draft.reads = memories;
+   draft.reads_stable_data = instr.access().has(nir::AccessFlag::NonWritable) &&
+                             !instr.access().has(nir::AccessFlag::Coherent);
 }
 
 Opcode access_opcode(Op op)

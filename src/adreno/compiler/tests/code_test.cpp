@@ -11,15 +11,6 @@
 namespace halfpipe::adreno {
 namespace {
 
-/// `pattern` for each number below `count`, which stands for each `{0}` in it.
-std::string repeated(int count, const char* pattern)
-{
-   std::string text;
-   for (int i = 0; i < count; ++i)
-      text += fmt::format(fmt::runtime(pattern), i);
-   return text;
-}
-
 /// `count` values that are all live at once.
 std::string crowd(int count)
 {

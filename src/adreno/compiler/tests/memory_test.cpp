@@ -10,6 +10,7 @@ pipeline::GlslPipeline with_buffers(const std::string& body)
 {
    return {{Stage::Compute, R"(
       #extension GL_EXT_buffer_reference : require
+      #extension GL_EXT_integer_dot_product : require
       #extension GL_EXT_shader_8bit_storage : require
       #extension GL_EXT_shader_atomic_int64 : require
       #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -18,6 +19,7 @@ pipeline::GlslPipeline with_buffers(const std::string& body)
       layout(binding = 0) buffer Words { uint words[16]; uint64_t wide; Far far; };
       layout(binding = 1) buffer Bytes { uint8_t bytes[]; };
       layout(binding = 2) buffer Quads { u8vec4 quads[]; };
+      layout(binding = 3) buffer Vectors { uvec4 vectors[48]; };
       shared uint64_t wide_shared;
       void main() { uint i = gl_LocalInvocationIndex; )" +
                                body + "}"}};
@@ -74,6 +76,15 @@ TEST(Bytes, OnlyTheA750CanCountThem)
    const std::string length = "words[i] = bytes.length();";
    run_on(Gpu::A750, length);
    expect_refusal(Gpu::A660, length, "the length of an array with a stride of 1");
+}
+
+TEST(Bytes, TheirDotProductsAreNotMergedIntoARepeat)
+{
+   const std::string sums = "uvec4 p = vectors[i], q = vectors[i + 16], r = vectors[i + 32];" +
+                            repeated(4, "r[{0}] += dotPacked4x8EXT(p[{0}], q[{0}]);") +
+                            "vectors[i] = r;";
+   EXPECT_EQ(run_on(Gpu::A650, sums).count(Opcode::dp2acc), 8);
+   EXPECT_EQ(run_on(Gpu::A750, sums).count(Opcode::dp4acc), 4);
 }
 
 TEST(WideAtomics, OnlyExchangesNeedNoLoop)

@@ -9,6 +9,7 @@ test(
       'launch_test.cpp',
       'memory_test.cpp',
       'parallel_copy_test.cpp',
+      'pressure_test.cpp',
     ),
     dependencies: [verify_dep, glsl_dep, backend_dep, gtest],
   ),

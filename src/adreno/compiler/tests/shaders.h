@@ -18,6 +18,15 @@ namespace halfpipe::adreno {
 using isa::Opcode;
 using Sources = std::vector<glsl::Source>;
 
+/// `pattern` for each number below `count`, which stands for each `{0}` in it.
+inline std::string repeated(int count, const char* pattern)
+{
+   std::string text;
+   for (int i = 0; i < count; ++i)
+      text += fmt::format(fmt::runtime(pattern), i);
+   return text;
+}
+
 inline Sources compute(const std::string& body, const std::string& declarations = "", int size = 16)
 {
    return {{Stage::Compute,
