@@ -17,6 +17,7 @@
 //
 // This is a forward data-flow analysis. The invariant is that the state at a line includes every
 // hazard that is open on any path to it. The pass sweeps the code until no loop header gains one.
+// A later sweep visits only the runs of lines, from one target to the next, whose entry has grown.
 //
 // A flag waits for everything outstanding of its kind, including results that its instruction does
 // not need. So where a flag would stall for those, it moves up to a line at which it is free:
@@ -240,6 +241,12 @@ int slots_filled(const AsmLine& line)
    return is_alu(line.info()) && !writes_wave_register(line);
 }
 
+/// Whether anything but the line before it may lead here.
+bool is_join(const AsmLine& line)
+{
+   return line.is_target || line.code.jp;
+}
+
 class Resolver {
 public:
    Resolver(Assembly& assembly, const Delays& delays) : assembly_(assembly), delays_(delays) {}
@@ -255,6 +262,13 @@ private:
       AsmLine* line = nullptr; ///< The latest of this block at which the flag would not stall.
       Outstanding since; ///< What began at that line or later, and so would still be outstanding.
       int countdown = 0; ///< Estimated cycles until the flag would no longer stall.
+   };
+
+   /// Where a run of lines begins: at the start of the code, at a target or at a (jp).
+   struct Entry {
+      uint32_t line = 0;
+      bool has_grown = true; ///< Since the run was last visited.
+      State state;           ///< The join of all paths to the line that have been seen.
    };
 
    /// Calls `visit(range, source)` for the registers that the line reads.
@@ -276,7 +290,8 @@ private:
       change(early_syncs_[kind].since);
    }
 
-   bool sweep();
+   void flow_to(uint32_t line);
+   void visit_run(size_t index);
    void visit(AsmLine& line);
    int nops_needed(const AsmLine& line) const;
    bool must_wait(const AsmLine& line, unsigned kind, const Outstanding& outstanding) const;
@@ -289,8 +304,10 @@ private:
    Assembly& assembly_;
    Delays delays_;
    State state_;
-   std::vector<uint32_t> entry_of_; ///< For each line that is a target, its index in `entries_`.
-   std::vector<State> entries_;     ///< The join of all paths to such a line that have been seen.
+   std::vector<Entry> entries_;
+   std::vector<uint32_t> entry_of_; ///< For each line that has an entry, its index in `entries_`.
+   /// A wave has only one a1.x. Its reads count even on paths that this invocation did not take.
+   Outstanding wave_wide_;
    std::array<EarlySync, 2> early_syncs_;
 };
 
@@ -454,52 +471,56 @@ void Resolver::visit(AsmLine& line)
    record(line);
 }
 
-/// Returns whether the state at some loop header has grown.
-bool Resolver::sweep()
+void Resolver::flow_to(uint32_t line)
 {
-   bool changed = false;
-   state_ = {};
-   for (const RegisterRange result : assembly_.prefetched)
-      state_.flags[sy].written.add(result);
-   // A wave has only one a1.x. Its reads count even on paths that this invocation did not take.
-   Outstanding wave_wide;
-   for (const AsmLine& line : assembly_.lines) {
-      if (line.src.back().first == isa::reg::a1)
-         wave_wide.read.add(line.src.back());
-   }
+   Entry& entry = entries_[entry_of_[line]];
+   entry.has_grown |= entry.state.add(state_);
+}
 
+void Resolver::visit_run(size_t index)
+{
+   Entry& entry = entries_[index];
+   const bool is_last = index + 1 == entries_.size();
+   const uint32_t end = is_last ? assembly_.lines.size() : entries_[index + 1].line;
+   entry.has_grown = false;
+   state_ = entry.state;
+   if (is_join(assembly_.lines[entry.line]))
+      state_.flags[ss].add(wave_wide_);
    early_syncs_ = {};
-   for (uint32_t here = 0; here < assembly_.lines.size(); ++here) {
-      AsmLine& line = assembly_.lines[here];
-      if (line.is_target || line.code.jp) {
-         State& entry = entries_[entry_of_[here]];
-         entry.add(state_);
-         state_ = entry;
-         state_.flags[ss].add(wave_wide);
-         early_syncs_ = {};
-      }
+   for (AsmLine& line : std::span(assembly_.lines).first(end).subspan(entry.line)) {
       visit(line);
       if (!line.target)
          continue;
-      const uint32_t target = assembly_.labels[line.target];
-      changed |= entries_[entry_of_[target]].add(state_) && target <= here;
+      flow_to(assembly_.labels[line.target]);
       early_syncs_ = {};
       if (line.code.opcode == Opcode::jump)
          state_ = {};
    }
-   return changed;
+   if (!is_last)
+      flow_to(end);
 }
 
 void Resolver::run()
 {
    entry_of_.resize(assembly_.lines.size());
-   uint32_t count = 0;
-   for (size_t i = 0; i < assembly_.lines.size(); ++i) {
-      if (assembly_.lines[i].is_target || assembly_.lines[i].code.jp)
-         entry_of_[i] = count++;
+   entries_.reserve(1 + std::ranges::count_if(assembly_.lines, is_join));
+   for (uint32_t here = 0; here < assembly_.lines.size(); ++here) {
+      const AsmLine& line = assembly_.lines[here];
+      if (here == 0 || is_join(line)) {
+         entry_of_[here] = entries_.size();
+         entries_.push_back({here});
+      }
+      if (line.src.back().first == isa::reg::a1)
+         wave_wide_.read.add(line.src.back());
    }
-   entries_.resize(count);
-   while (sweep()) {
+   for (const RegisterRange result : assembly_.prefetched)
+      entries_[0].state.flags[sy].written.add(result);
+
+   while (std::ranges::any_of(entries_, &Entry::has_grown)) {
+      for (size_t i = 0; i < entries_.size(); ++i) {
+         if (entries_[i].has_grown)
+            visit_run(i);
+      }
    }
 }
 
