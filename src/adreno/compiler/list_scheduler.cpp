@@ -1,5 +1,7 @@
 #include "adreno/compiler/list_scheduler.h"
 
+#include "util/bits.h"
+
 #include <algorithm>
 #include <cassert>
 
@@ -12,6 +14,8 @@ using isa::Wait;
 constexpr uint32_t window = 160;
 /// The profile's entry for a scheduled instruction. No later change brings it near the limit.
 constexpr int16_t no_pressure = INT16_MIN / 2;
+/// The profile is searched so many positions at a time, and padded to a multiple of that.
+constexpr uint32_t stride = 16;
 
 unsigned flag_index(Wait wait)
 {
@@ -32,6 +36,7 @@ void ListScheduler::reset()
    }
    can_exceed_ = worst_pressure > problem_.limit;
    profile_.assign(problem_.profile.begin(), problem_.profile.end());
+   profile_.resize(align_up(profile_.size(), stride), no_pressure);
    pressure_ = problem_.entry_pressure;
    first_unscheduled_ = window_end_ = 0;
    slot_ = 0;
@@ -119,20 +124,28 @@ ListScheduler::PressureChange ListScheduler::pressure_change(NodeId node) const
    return change;
 }
 
+int ListScheduler::PressureChange::freed_at(uint32_t position) const
+{
+   int units = 0;
+   for (const Death death : deaths)
+      units += position >= death.position ? death.units : 0;
+   return units;
+}
+
 /// One past the last position before `end` at which the change would exceed the limit, or 0.
 uint32_t ListScheduler::last_overflow(const PressureChange& change, uint32_t end) const
 {
-   int16_t peak = 0;
-   for (const int16_t pressure :
-        std::span(profile_).subspan(first_unscheduled_, end - first_unscheduled_))
-      peak = std::max(peak, pressure);
-   for (uint32_t position = end;
-        peak + change.growth > problem_.limit && position-- > first_unscheduled_;) {
-      int excess = profile_[position] + change.growth - problem_.limit;
-      for (size_t i = 0; excess > 0 && i < change.deaths.size(); ++i)
-         excess -= position >= change.deaths[i].position ? change.deaths[i].units : 0;
-      if (excess > 0)
-         return position + 1;
+   const int room = problem_.limit - change.growth;
+   while (end > first_unscheduled_) {
+      const uint32_t begin = (end - 1) / stride * stride;
+      int16_t peak = no_pressure;
+      for (const int16_t pressure : std::span<const int16_t, stride>(&profile_[begin], stride))
+         peak = std::max(peak, pressure);
+      for (uint32_t position = end; peak > room && position-- > begin;) {
+         if (profile_[position] > room && profile_[position] - change.freed_at(position) > room)
+            return position + 1;
+      }
+      end = begin;
    }
    return 0;
 }

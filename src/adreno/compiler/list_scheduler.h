@@ -108,6 +108,8 @@ private:
       };
       int growth = 0;
       SmallVector<Death, 12> deaths;
+
+      int freed_at(uint32_t position) const;
    };
 
    void reset();
