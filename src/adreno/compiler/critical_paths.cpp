@@ -16,13 +16,21 @@ int CriticalPaths::distance(size_t def_position, const Instr& user, unsigned use
                             f_[f_.uses(user)[use]].reg_class != RegClass::Fixed);
 }
 
+/// Calls `visit(def_position, distance)` for each source that the block defines.
+template <typename Visit>
+void CriticalPaths::for_each_source(const Instr& instr, Visit visit) const
+{
+   for (unsigned use = 0; use < instr.num_uses; ++use) {
+      if (const uint32_t def_position = position_of(f_.uses(instr)[use]); def_position != elsewhere)
+         visit(def_position, distance(def_position, instr, use));
+   }
+}
+
 int CriticalPaths::earliest(const Instr& instr) const
 {
    int cycle = 0;
-   for (unsigned use = 0; use < instr.num_uses; ++use) {
-      if (const uint32_t def_position = position_of(f_.uses(instr)[use]); def_position != elsewhere)
-         cycle = std::max(cycle, depth_[def_position] + distance(def_position, instr, use));
-   }
+   for_each_source(
+      instr, [&](uint32_t def, int cycles) { cycle = std::max(cycle, depth_[def] + cycles); });
    return cycle;
 }
 
@@ -48,24 +56,24 @@ void CriticalPaths::add(InstrId instr)
 void CriticalPaths::measure(BlockId block)
 {
    block_ = block;
-   instrs_.clear();
-   depth_.clear();
+   instrs_ = f_[block].instrs;
    positions_.resize(std::max(positions_.size(), f_.instrs.size()));
-   for (const InstrId instr : f_[block].instrs)
-      add(instr);
+   depth_.assign(instrs_.size(), 0);
+   edges_.clear();
+   for (uint32_t user = 0; user < instrs_.size(); ++user) {
+      positions_[instrs_[user]] = user;
+      for_each_source(f_[instrs_[user]], [&](uint32_t def, int cycles) {
+         depth_[user] = std::max(depth_[user], depth_[def] + cycles);
+         edges_.push_back({def, user, cycles});
+      });
+   }
 
    height_.assign(instrs_.size(), 1);
-   length_ = 0;
-   for (size_t position = instrs_.size(); position--;) {
-      const Instr& instr = f_[instrs_[position]];
-      length_ = std::max(length_, height_[position]);
-      for (unsigned use = 0; use < instr.num_uses; ++use) {
-         if (const uint32_t def_position = position_of(f_.uses(instr)[use]);
-             def_position != elsewhere) {
-            height_[def_position] = std::max(
-               height_[def_position], height_[position] + distance(def_position, instr, use));
-         }
-      }
+   length_ = instrs_.empty() ? 0 : 1;
+   for (size_t i = edges_.size(); i--;) {
+      const auto [def, user, cycles] = edges_[i];
+      height_[def] = std::max(height_[def], height_[user] + cycles);
+      length_ = std::max(length_, height_[def]);
    }
 }
 

@@ -36,6 +36,13 @@ public:
 private:
    static constexpr uint32_t elsewhere = UINT32_MAX;
 
+   /// Between two positions of the block.
+   struct Edge {
+      uint32_t def;
+      uint32_t user;
+      int cycles;
+   };
+
    /// Where in the block the value is defined.
    uint32_t position_of(Value value) const
    {
@@ -43,12 +50,15 @@ private:
       return is_here ? positions_[f_[value].def] : elsewhere;
    }
    int distance(size_t def_position, const Instr& user, unsigned use) const;
+   template <typename Visit>
+   void for_each_source(const Instr& instr, Visit visit) const;
 
    const Function& f_;
    Delays delays_;
    BlockId block_;
    IdVector<InstrId, uint32_t> positions_;
    std::vector<InstrId> instrs_;
+   std::vector<Edge> edges_;
    std::vector<int> depth_;
    std::vector<int> height_;
    int length_ = 0;
