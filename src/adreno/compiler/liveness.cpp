@@ -14,29 +14,55 @@ struct Use {
    bool at_end = false;
 };
 
+/// A list of uses for each value. Most values have none outside their own block.
+class UseLists {
+public:
+   explicit UseLists(const Function& function);
+
+   template <typename Visit>
+   void for_each(Value value, Visit visit) const
+   {
+      for (UseId id = latest_[value]; id; id = links_[id].previous)
+         visit(links_[id].use);
+   }
+
+private:
+   using UseId = Id<struct UseTag>;
+   struct Link {
+      Use use;
+      UseId previous;
+   };
+
+   void add(Value value, Use use) { latest_[value] = links_.add({use, latest_[value]}); }
+
+   IdVector<Value, UseId> latest_;
+   IdVector<UseId, Link> links_;
+};
+
+UseLists::UseLists(const Function& function) : latest_(function.values.size())
+{
+   links_.reserve(function.values.size() / 2);
+   for (const BlockId block : function.blocks.keys()) {
+      for_each_exit_use(function, block, [&](Value value) { add(value, {block, true}); });
+      if (block == function.first_block())
+         continue;
+      for (const InstrId id : function[block].instrs) {
+         for (const Value value : function.uses(function[id])) {
+            if (value && function[value].block != block)
+               add(value, {block, false});
+         }
+      }
+   }
+}
+
 } // namespace
 
 // Takes one value at a time, and walks backwards from its uses until it meets the definition.
 Liveness::Liveness(const Function& function)
    : in_(function.blocks.size()), out_(function.blocks.size())
 {
-   std::vector<Keyed<Use>> uses;
-   for (const BlockId block : function.blocks.keys()) {
-      for_each_exit_use(function, block, [&](Value value) {
-         uses.push_back({value.index, {block, true}});
-      });
-      if (block == function.first_block())
-         continue;
-      for (const InstrId id : function[block].instrs) {
-         for (const Value value : function.uses(function[id])) {
-            if (value && function[value].block != block)
-               uses.push_back({value.index, {block, false}});
-         }
-      }
-   }
-
-   const Buckets<Use> by_value(uses, function.values.size());
-   std::vector<Use> pending;
+   const UseLists uses(function);
+   SmallVector<BlockId, 64> pending; // The value is live-in, but its predecessors do not know yet.
    size_t live_ins = 0;
    for (const Value value : function.values.keys()) {
       const auto add = [&](Values& list) {
@@ -45,40 +71,50 @@ Liveness::Liveness(const Function& function)
             list.push_back(value);
          return is_new;
       };
-      for (const Use& use : by_value[value.index])
-         pending.push_back(use);
+      const auto make_live = [&](Use use) {
+         if ((!use.at_end || add(out_[use.block])) && use.block != function[value].block &&
+             add(in_[use.block]))
+            pending.push_back(use.block);
+      };
+      uses.for_each(value, make_live);
       while (!pending.empty()) {
-         const auto [block, at_end] = pending.back();
+         const BlockId block = pending.back();
          pending.pop_back();
-         if ((at_end && !add(out_[block])) || block == function[value].block || !add(in_[block]))
-            continue;
          if (++live_ins > max_live_ins)
             unsupported(
                "the shader is too large: its values live across more than {} blocks in all",
                max_live_ins);
          for (const BlockId predecessor : function[block].predecessors)
-            pending.push_back({predecessor, true});
+            make_live({predecessor, true});
       }
    }
 }
 
 LiveRanges::LiveRanges(const Function& function, const Liveness& liveness)
-   : starts_(function.blocks.size())
+   : starts_(function.blocks.size()), last_(function.values.size()),
+     split_index_(function.values.size(), whole)
 {
-   std::vector<Keyed<Segment>> segments;
-   segments.reserve(function.values.size());
-   IdVector<Value, uint32_t> latest(function.values.size(), UINT32_MAX);
-   const auto open = [&](Value value, uint32_t point) {
-      if (latest[value] != UINT32_MAX && segments[latest[value]].item.end == point) {
-         ++segments[latest[value]].item.end;
-         return;
+   std::vector<Value> split_values;
+   std::vector<Keyed<Segment>> split_segments;
+   const auto set_aside = [&](Value value) {
+      if (split_index_[value] == whole) {
+         split_index_[value] = split_values.size();
+         split_values.push_back(value);
       }
-      latest[value] = segments.size();
-      segments.push_back({value.index, {point, point + 1}});
+      split_segments.push_back({split_index_[value], last_[value]});
+   };
+   const auto open = [&](Value value, uint32_t point) {
+      Segment& last = last_[value];
+      if (last.end != point) {
+         if (last.end != 0)
+            set_aside(value);
+         last.begin = point;
+      }
+      last.end = point + 1;
    };
    const auto extend = [&](Value value, uint32_t end) {
-      assert(latest[value] != UINT32_MAX && "a value is live-in, or defined before it is used");
-      segments[latest[value]].item.end = std::max(segments[latest[value]].item.end, end);
+      assert(last_[value].end != 0 && "a value is live-in, or defined before it is used");
+      last_[value].end = std::max(last_[value].end, end);
    };
 
    for (const BlockId block : function.blocks.keys()) {
@@ -102,7 +138,9 @@ LiveRanges::LiveRanges(const Function& function, const Liveness& liveness)
       for (const Value value : liveness.live_out(block))
          extend(value, points_);
    }
-   segments_ = {segments, function.values.size()};
+   for (const Value value : split_values)
+      split_segments.push_back({split_index_[value], last_[value]});
+   split_ = {split_segments, static_cast<uint32_t>(split_values.size())};
 }
 
 } // namespace halfpipe::adreno

@@ -25,9 +25,10 @@ namespace halfpipe::adreno {
 
 /// The values that cross each block's boundaries. A phi's use of a source counts as a use at the
 /// end of the predecessor. The phi is defined at the start of its own block, so it is not live-in.
+/// Each list is sorted.
 class Liveness {
 public:
-   using Values = SmallVector<Value, 14>;
+   using Values = SmallVector<Value, 28>;
 
    explicit Liveness(const Function& function);
 
@@ -54,12 +55,21 @@ public:
    /// The point before the block's first instruction.
    uint32_t start(BlockId block) const { return starts_[block]; }
    /// In rising order. Empty for a value that nothing defines.
-   std::span<const Segment> operator[](Value value) const { return segments_[value.index]; }
+   std::span<const Segment> operator[](Value value) const
+   {
+      if (const uint32_t index = split_index_[value]; index != whole)
+         return split_[index];
+      return {&last_[value], last_[value].end != 0};
+   }
 
 private:
+   static constexpr uint32_t whole = UINT32_MAX;
+
    uint32_t points_ = 0;
    IdVector<BlockId, uint32_t> starts_;
-   Buckets<Segment> segments_;
+   IdVector<Value, Segment> last_;         ///< For most values the only segment.
+   IdVector<Value, uint32_t> split_index_; ///< For the others, their key in `split_`.
+   Buckets<Segment> split_;
 };
 
 } // namespace halfpipe::adreno

@@ -64,8 +64,8 @@ Value copy_before_branch(Function& function, Value value, BlockId block)
 void share_starts(Function& function, const Liveness& liveness, const Guard& guard)
 {
    const auto stays_live = [&](Value value) {
-      return std::ranges::count(liveness.live_in(guard.header), value) ||
-             std::ranges::count(liveness.live_in(guard.after), value);
+      return std::ranges::binary_search(liveness.live_in(guard.header), value) ||
+             std::ranges::binary_search(liveness.live_in(guard.after), value);
    };
    for (Phi& result : function[guard.after].phis) {
       Value& skipped = result.sources[guard.skip_edge];
