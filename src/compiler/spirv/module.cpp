@@ -34,7 +34,7 @@ Module::Module(std::span<const uint32_t> words, Extent extent)
             fail("the module is cut off inside this instruction");
          if (size < info(instruction.op()).first_operand)
             fail("a length of {} words is too short", size);
-         if (instruction.op() == OpFunction && extent == Extent::Declarations && !is_kernel())
+         if (extent != Extent::Whole && lies_past(extent, instruction.op()))
             return;
          index(instruction);
       }
@@ -61,6 +61,13 @@ void Module::check_header() const
       fail("the SPIR-V module passes the limit of {} words", limits::module_words);
    if (words_[bound_word] > limits::ids)
       fail("the SPIR-V module passes the limit of {} ids", limits::ids);
+}
+
+bool Module::lies_past(Extent extent, spv::Op op) const
+{
+   if (op == OpName || op == OpDecorate)
+      return extent == Extent::EntryPoints && !entry_points.empty();
+   return op == OpFunction && !is_kernel();
 }
 
 void Module::index(Instruction instruction)

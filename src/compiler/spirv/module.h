@@ -31,6 +31,7 @@ public:
    enum class Extent : uint8_t {
       Whole,
       Declarations, ///< Up to the first function, but all of a kernel, whose arguments follow that.
+      EntryPoints,  ///< Up to the names and decorations, which follow the entry points.
    };
 
    /// Checks the header, the instructions' lengths and the order of functions and blocks. The words
@@ -117,6 +118,7 @@ private:
    uint32_t offset(Instruction instruction) const { return instruction.begin() - words_.data(); }
 
    void check_header() const;
+   bool lies_past(Extent extent, spv::Op op) const;
    void index(Instruction instruction);
    void index_global(Instruction instruction);
    void index_in_block(Instruction instruction);

@@ -162,7 +162,7 @@ ScalarType scalar_type(Instruction declaration)
 
 std::vector<EntryPoint> entry_points(std::span<const uint32_t> words)
 {
-   const Module module(words, Module::Extent::Declarations);
+   const Module module(words, Module::Extent::EntryPoints);
    std::vector<EntryPoint> found;
    for (const Instruction instruction : module.entry_points) {
       try {
