@@ -38,7 +38,9 @@ void WebBuilder::VirtualRegister::occupy(std::span<const Segment> segments)
 
 WebId WebBuilder::add(int length)
 {
-   contents_.add({.registers = std::vector<VirtualRegister>(length)});
+   std::vector<VirtualRegister>& registers = contents_[contents_.add({})].registers;
+   registers.reserve(length ? length : registers_per_vec4); // An empty web is about to grow.
+   registers.resize(length);
    return f_.webs.add({});
 }
 

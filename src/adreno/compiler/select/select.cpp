@@ -46,8 +46,8 @@ bool is_scalar(const Instr& instr)
 Selector::Selector(const nir::Shader& shader, ConstantFile& constants, const SelectOptions& options,
                    Program& program)
    : shader_(shader), options_(options), gpu_(options.gpu), program_(program),
-     e_(function_, constants, options.gpu), uses_(nir::count_uses(shader)),
-     blocks_(shader.blocks.size()), sources_(shader.num_values())
+     e_(function_, constants, options.gpu), blocks_(shader.blocks.size()),
+     sources_(shader.num_values())
 {
    function_.is_scalar = options.scalar;
 }
@@ -55,6 +55,7 @@ Selector::Selector(const nir::Shader& shader, ConstantFile& constants, const Sel
 Function Selector::run(nir::FunctionId function)
 {
    function_.private_bytes = function == shader_.entry_point ? shader_.info.scratch_bytes : 0;
+   uses_ = nir::count_uses(shader_, function);
    add_blocks(function);
    if (function == shader_.entry_point && !shader_.arrays.empty())
       place_arrays();
@@ -82,6 +83,7 @@ void Selector::add_blocks(nir::FunctionId function)
          continue;
       order_.push_back(block);
       blocks_[block] = function_.blocks.add({});
+      function_[blocks_[block]].instrs.reserve(shader_[block].instrs.size());
       size += shader_[block].instrs.size();
    }
    branches_.resize(order_.size());

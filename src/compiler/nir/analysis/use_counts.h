@@ -9,5 +9,6 @@ namespace halfpipe::nir {
 using UseCounts = IdVector<Value, uint32_t>;
 
 UseCounts count_uses(const Shader& shader);
+UseCounts count_uses(const Shader& shader, FunctionId function);
 
 } // namespace halfpipe::nir
