@@ -45,12 +45,12 @@ class Replay:
     megabytes: float
 
 
-def replay_once(path: Path, *flags: str) -> Replay:
+def replay_once(path: Path, gpu: str, *flags: str) -> Replay:
     """Names start at the last part of `path`. A pipeline may be refused: `compiled` counts it."""
     start = time.perf_counter()
     # A child of Python would start with Python's own peak of memory.
-    result = subprocess.run(["time", "-f", "%M", HALFPIPE, "replay", *flags, path.name],
-                            cwd=path.parent, capture_output=True, text=True)
+    result = subprocess.run(["time", "-f", "%M", HALFPIPE, "replay", "--gpu", gpu, *flags,
+                             path.name], cwd=path.parent, capture_output=True, text=True)
     wall_seconds = time.perf_counter() - start
     seconds = re.findall(r"^Thread \d+ took (\S+) seconds and compiled [1-9]", result.stdout, re.M)
     if not seconds:
@@ -63,6 +63,7 @@ def replay_once(path: Path, *flags: str) -> Replay:
 class Benchmark:
     shared: Path
     apps: Path | None
+    gpu: str
     runs: int
     scratch: Path
 
@@ -75,12 +76,12 @@ class Benchmark:
         return self.shared / "corpus/shader-db"
 
     def replay(self, path: Path) -> Replay:
-        return min((replay_once(path, "-j1") for _ in range(self.runs)),
+        return min((replay_once(path, self.gpu, "-j1") for _ in range(self.runs)),
                    key=lambda replay: replay.cpu_seconds)
 
     def score(self, path: Path, reference: str) -> list[str]:
-        theirs = shader_db.parse((self.shared / f"reference/{reference}-a660.txt").read_text())
-        figures = ratios(theirs, shader_db.parse(replay_once(path).text))
+        theirs = (self.shared / f"reference/{reference}-{self.gpu}.txt").read_text()
+        figures = ratios(shader_db.parse(theirs), shader_db.parse(replay_once(path, self.gpu).text))
         return [f"{figures[name]:.3f}" for name in FIGURES]
 
     def code(self) -> None:
@@ -119,8 +120,8 @@ class Benchmark:
     def time_once(self, path: Path, beside_radv: bool) -> dict[str, float]:
         """A column of compile_time(). What is compared runs back to back."""
         radv = self.radv_seconds() if beside_radv else None
-        one = replay_once(path, "-j1")
-        two = replay_once(path, "-j2")
+        one = replay_once(path, self.gpu, "-j1")
+        two = replay_once(path, self.gpu, "-j2")
         column = {"CPU seconds, one thread": one.cpu_seconds}
         if radv:
             column |= {"RADV's seconds": radv, "Ours over RADV's": one.cpu_seconds / radv}
@@ -166,6 +167,8 @@ def main() -> None:
                              "without it, only the ChromeOS pipelines are measured")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared",
                         help="the test material; ../shared by default")
+    parser.add_argument("--gpu", choices=("a660", "a750"), default="a660",
+                        help="the GPU to compile for; a660 by default")
     parser.add_argument("--runs", type=int, default=5, help="time each N times; 5 by default")
     parser.add_argument("--only", choices=("corpora", "growth"))
     args = parser.parse_args()
@@ -176,8 +179,8 @@ def main() -> None:
             parser.error(f"{folder} is not a folder")
 
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(args.shared.resolve(), args.apps and args.apps.resolve(), args.runs,
-                              Path(scratch))
+        benchmark = Benchmark(args.shared.resolve(), args.apps and args.apps.resolve(), args.gpu,
+                              args.runs, Path(scratch))
         if args.only != "growth":
             benchmark.corpora()
         if args.only != "corpora":
