@@ -145,6 +145,8 @@ void Assembler::add_with_aliases(const AsmLine& line)
    group.push_back(line.code);
    group[0].ss = line.code.ss; // A sample has no bit for it.
    group.back().ss = false;
+   group[0].sy = line.code.sy && line.follows_barrier;
+   group.back().sy = line.code.sy && !line.follows_barrier;
 
    pad_to_fit(group.size(), line.source_line);
    for (const isa::Instruction& word : group)

@@ -38,7 +38,8 @@ struct AsmLine {
    uint32_t first_named = 0;
    uint8_t num_named = 0;
    bool has_aliases = false;
-   bool is_scalar = false; ///< It runs on the scalar ALU.
+   bool follows_barrier = false; ///< Its (sy) must then go on its first alias.
+   bool is_scalar = false;       ///< It runs on the scalar ALU.
    uint8_t nops_before = 0;
    bool ss_on_nop = false;     ///< The last nop before it carries (ss).
    bool waits_for_all = false; ///< It carries (ss) and (sy), whatever is outstanding.

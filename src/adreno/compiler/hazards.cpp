@@ -443,6 +443,7 @@ void Resolver::visit(AsmLine& line)
    line.code.sy = line.waits_for_all;
    line.code.ss = line.waits_for_all && has_ss_bit;
    line.ss_on_nop = false;
+   line.follows_barrier = state_.flags[sy].barrier;
    line.nops_before = nops_needed(line);
    if (line.waits_for_all) {
       state_.flags = {};

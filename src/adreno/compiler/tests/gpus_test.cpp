@@ -114,6 +114,14 @@ TEST(Gpus, ASampleTakesAnAliasOnlyForAValueThatCannotBeInPlace)
    EXPECT_EQ(aliased.count(Opcode::alias_tex), 1);
 }
 
+TEST(Gpus, AnAliasWaitsAfterABarrier)
+{
+   const Sources sources = compute("s[i] = a[i]; barrier(); float x = s[15 - i]; barrier();"
+                                   "b[i] = textureGather(t, vec2(x)).x;",
+                                   "layout(binding = 1) uniform sampler2D t; shared float s[16];");
+   EXPECT_TRUE(run_on(Gpu::A750, sources).mentions("(sy)(ss)alias.tex"));
+}
+
 /// Somewhere among these, a group would lie across two cache lines without padding.
 TEST(Gpus, AliasesShareACacheLineWithTheirSample)
 {
