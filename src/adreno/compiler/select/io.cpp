@@ -161,7 +161,7 @@ void Selector::track_demotes()
       return;
    const Source uncovered = select_system_value({.op = Op::is_helper_invocation});
    helper_array_ = arrays_.size();
-   arrays_.push_back({.length = 1, .half = true});
+   arrays_.push_back({.length = 1, .half = true, .first_block = function_.first_block()});
    access_array(*helper_array_, {}, 0, uncovered);
 }
 
