@@ -121,6 +121,7 @@ struct QuadOutputs {
    struct Values {
       PerInvocation<uint32_t> bits{};
       InvocationMask undefined = ~InvocationMask{0};
+      bool were_halves = false; ///< Whether `bits` are floats that were widened from 16 bits.
 
       Word operator[](unsigned invocation) const
       {

@@ -45,6 +45,7 @@ void write_to_quads(const Wave& wave, OutputKind kind, uint32_t slot, AluType ty
       work.quad_outputs ? values_of(*work.quad_outputs, kind, slot) : nullptr;
    if (!values)
       return;
+   values->were_halves = type.base == BaseType::Float && type.bit_size == 16;
    values->undefined &= ~(invocations << work.first);
    for_each_invocation(invocations, [&](unsigned invocation) {
       // A colour is widened outside the ALU, so a denormal is not flushed.

@@ -6,6 +6,7 @@
 #include "util/half.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace halfpipe::verify {
 namespace {
@@ -38,6 +39,17 @@ uint32_t canonical(uint32_t bits, WordType type)
    // The word may be an integer, and small integers look like denormals and NaNs. So nothing is
    // flushed, and only the default NaN may have either sign.
    return bits == 0xffc00000 ? 0x7fc00000 : bits;
+}
+
+/// A colour that is a widened half may be written as the half itself. That skips the conversion,
+/// which would have flushed a denormal. So beside a float, a half's denormals count as zero.
+Word as_compared(const device::QuadOutputs::Values& colour,
+                 const device::QuadOutputs::Values& other, uint32_t invocation)
+{
+   Word word = colour[invocation];
+   if (colour.were_halves && !other.were_halves && std::fabs(word.as_float()) < 0x1p-14F)
+      word.bits &= 0x80000000;
+   return word;
 }
 
 /// The bytes of a block that are compared as one value. It is at most 32 bits wide.
@@ -133,8 +145,10 @@ void Comparison::compare_fragment(uint32_t invocation)
 
    // An undeclared colour is a copy of the first.
    for (uint32_t slot = 0; slot < 4 * expected.colors.size(); ++slot) {
-      compare({Kind::Colour, invocation, slot}, expected.colors[slot / 4][slot % 4][invocation],
-              got.colors[slot / 4][slot % 4][invocation], output_type(slot, WordType::Float));
+      const auto& expected_colour = expected.colors[slot / 4][slot % 4];
+      const auto& colour = got.colors[slot / 4][slot % 4];
+      compare({Kind::Colour, invocation, slot}, expected_colour[invocation],
+              as_compared(colour, expected_colour, invocation), output_type(slot, WordType::Float));
    }
    compare({Kind::Depth, invocation}, expected.depth[invocation], got.depth[invocation],
            WordType::Float);

@@ -103,6 +103,7 @@ void FragmentStage::read_output(const Output& output, unsigned component, Numeri
       const Mask fibers = sim::first_invocations(count_) << first_;
       values.undefined ^= (values.undefined ^ undefined << first_) & fibers;
    };
+   values.were_halves = type == NumericType::Float;
    if (executable.aliased_components(output) >> component & 1) {
       const device::Word word = resources.aliased_colors[4 * output.index + component];
       set_undefined(word.undefined ? ~Mask{0} : 0);

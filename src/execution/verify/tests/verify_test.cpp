@@ -219,6 +219,16 @@ TEST_F(Verify, AllowsTheErrorsThatTheSourcePermits)
       expect({{Stage::Compute, compute_shader(body)}}, Verdict::Agree, {});
 }
 
+TEST_F(Verify, TakesADenormalHalfColourAsZero)
+{
+   for (const std::string precision : {"highp", "mediump"}) {
+      const std::string fragment =
+         "#version 450\nlayout(location = 0) out " + precision + R"( vec4 c;
+         void main() { c = vec4(unpackHalf2x16(uint(gl_FragCoord.x) + 1).x); })";
+      expect({{Stage::Fragment, fragment}}, Verdict::Agree, {});
+   }
+}
+
 TEST_F(Verify, NamesAWrongInstruction)
 {
    break_the_code([](isa::Instruction& in) {
