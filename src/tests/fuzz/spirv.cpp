@@ -8,6 +8,7 @@
 #include "tests/fuzz/target.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace halfpipe::fuzz {
@@ -40,7 +41,9 @@ StageSource choose_stage(std::span<const uint32_t> module, Choices& choices)
 
 Options choose_options(Choices& choices)
 {
-   Options options{.gpu = choices.flip() ? Gpu::A630 : Gpu::A660,
+   // The seeds get the first, so it must have every feature.
+   constexpr std::array gpus = {Gpu::A750, Gpu::A730, Gpu::A660, Gpu::A630};
+   Options options{.gpu = gpus[choices.below(gpus.size())],
                    .mediump_16bit_alu = !choices.flip(),
                    .preserve_mediump = choices.flip(),
                    .validate = true};
