@@ -111,6 +111,12 @@ std::optional<expr> translate_integer(const Instr& alu, std::span<const expr> s)
       const expr smallest = is_signed ? ~largest : like(x, 0);
       return resize(ite(x > largest, largest, ite(x < smallest, smallest, x)), size);
    };
+   const auto dot = [&](bool signed_a, bool signed_b) {
+      expr sum = s[2];
+      for (const int shift : {0, 8, 16, 24})
+         sum = sum + low(z3::lshr(a, shift), 8, signed_a) * low(z3::lshr(b, shift), 8, signed_b);
+      return sum;
+   };
    const auto less = [&] { return is_signed ? a < b : z3::ult(a, b); };
    const auto unless_by_zero = [&](const expr& x) { return ite(b == 0, b, x); };
    if (alu.is(Trait::Conversion))
@@ -128,6 +134,9 @@ std::optional<expr> translate_integer(const Instr& alu, std::span<const expr> s)
    case Op::umul24: return low(a, 24, false) * low(b, 24, false);
    case Op::umul_low_adreno: return low(a, 16, false) * low(b, 16, false);
    case Op::imadsh_adreno: return z3::shl(low(a, 16, false) * z3::lshr(b, 16), 16) + s[2];
+   case Op::udot_4x8: return dot(false, false);
+   case Op::sudot_4x8: return dot(true, false);
+   case Op::sdot_4x8: return dot(true, true);
    case Op::udiv: return unless_by_zero(z3::udiv(a, b));
    case Op::umod: return unless_by_zero(z3::urem(a, b));
    case Op::idiv: return unless_by_zero(a / b);
