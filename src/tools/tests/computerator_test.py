@@ -123,8 +123,8 @@ class Computerator(CommandTest):
                 self.assertIn(message, self.error("compile", "a.comp", "--emit", "computerator"))
         self.assertIn("no stage but compute",
                       self.error("compile", EXAMPLES / "water.frag", "--emit", "computerator"))
-        self.assertIn("neither", self.error("compile", "a.comp", "--emit", "computerator", "-o", "a",
-                                            status=2))
+        self.assertIn("neither", self.error("compile", "a.comp", "--emit", "computerator",
+                                            "-o", "a", status=2))
 
     def test_a_length_counts_words_where_the_descriptors_agree(self):
         self.expect(shader("", "results[i] = results.length();"), [256] * 8, gpus=["a630"])

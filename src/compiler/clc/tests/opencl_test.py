@@ -151,7 +151,8 @@ class OpenCl(unittest.TestCase):
 
     def test_a_dot_product_takes_its_sum_and_its_bytes_whole(self):
         text = """kernel void k(global int* p, int x, int y) {
-            p[0] = dot_acc_sat(as_char4(p[1]), as_char4(p[2]), dot_4x8packed_su_int(p[3], y) + p[4]);
+            p[0] = dot_acc_sat(as_char4(p[1]), as_char4(p[2]),
+                               dot_4x8packed_su_int(p[3], y) + p[4]);
         }"""
         for gpu, dots, others in (("a750", 2, 0), ("a660", 3, 3), ("a650", 6, 3)):
             listing = self.call("compile", "--emit", "asm", "--gpu", gpu, "k.cl", text=text).stdout
