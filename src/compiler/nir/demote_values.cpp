@@ -52,10 +52,12 @@ private:
       return home && is_out_of_reach_(home, b_.block());
    }
 
-   /// A deref would lose its type and its variable in memory, and a descriptor its table.
+   /// A deref would lose its type and its variable in memory, a descriptor its table, and an index
+   /// its warning.
    bool must_rebuild(Value value) const
    {
-      return shader_[value].is(Trait::Deref) || shader_[value].op == Op::descriptor;
+      const Instr& instr = shader_[value];
+      return instr.is(Trait::Deref) || instr.op == Op::descriptor || instr.op == Op::non_uniform;
    }
 
    void reload(Value& source)

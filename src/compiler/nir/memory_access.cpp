@@ -14,10 +14,20 @@ bool are_different_bindings(const Shader& shader, Value a, Value b)
           (shader[a].table() != shader[b].table() || shader[a].source(0) != shader[b].source(0));
 }
 
+bool may_divide_by_zero(const Shader& shader, const Instr& instr)
+{
+   const bool divides = instr.op == Op::udiv || instr.op == Op::umod || instr.op == Op::idiv ||
+                        instr.op == Op::irem || instr.op == Op::imod;
+   return divides && shader.as_constant(instr.source(1)).value_or(0) == 0;
+}
+
 } // namespace
 
 bool can_speculate(const Shader& shader, const Instr& instr)
 {
+   if (!shader.options.target.guarantees.division_by_zero_is_harmless &&
+       may_divide_by_zero(shader, instr))
+      return false;
    if (!instr.is(Trait::Speculatable) || !is_offset_access(instr))
       return instr.is(Trait::Speculatable);
    return shader[instr.sources().back()].is_constant() &&

@@ -33,6 +33,7 @@ enum class Trait : uint32_t {
    Texture = 1 << 17,
    Variadic = 1 << 18,
    HasResult = 1 << 19, ///< Of an intrinsic; an ALU opcode always has one.
+   Opaque = 1 << 21,    ///< Only a writer of the source's own language can do anything with it.
 };
 using Traits = FlagSet<Trait>;
 HALFPIPE_FLAG_OPERATORS(Trait)

@@ -29,6 +29,8 @@ HALFPIPE_PASS(lower_constant_pointers, .needs = Inlined | Copies);
 HALFPIPE_PASS(lower_var_copies, .leaves = Copies);
 HALFPIPE_PASS(lower_variable_initializers, .needs = Inlined, .leaves = Initializers);
 HALFPIPE_PASS(lower_indirect_derefs, .needs = Inlined);
+HALFPIPE_PASS(lower_outputs_to_temporaries, .needs = Inlined, .before = Preamble,
+              .undoes = Addresses);
 HALFPIPE_PASS(lower_mediump_vars);
 HALFPIPE_PASS(lower_cl_images_to_tex);
 HALFPIPE_PASS(lower_constant_convert_alu_types);
@@ -45,7 +47,7 @@ constexpr Pass lower_io = {
 
 // Float freedoms.
 
-HALFPIPE_PASS(propagate_invariant, .needs = Approximated | Inlined | Io);
+HALFPIPE_PASS(propagate_invariant, .needs = Approximated | Inlined);
 HALFPIPE_PASS(keep_nan_tests);
 
 // Optimisation.
@@ -64,6 +66,7 @@ HALFPIPE_PASS(opt_variables);
 HALFPIPE_PASS(opt_large_constants, .needs = Inlined);
 HALFPIPE_PASS(opt_access, .needs = Inlined | Copies);
 HALFPIPE_PASS(opt_select_uniforms);
+HALFPIPE_PASS(opt_vector_inputs);
 HALFPIPE_PASS(opt_vectorize_io, .needs = Inlined);
 HALFPIPE_PASS(split_cast_variables, .needs = Inlined | Copies);
 HALFPIPE_PASS(prune_preamble);
@@ -89,5 +92,6 @@ constexpr Pass opt_uniform_varyings = {
 HALFPIPE_PASS(note_precision_class);
 HALFPIPE_PASS(opt_phi_precision);
 HALFPIPE_PASS(opt_narrow);
+HALFPIPE_PASS(opt_relaxed_marks);
 
 } // namespace halfpipe::nir::pass

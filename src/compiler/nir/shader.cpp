@@ -144,7 +144,7 @@ unsigned Shader::operation_size(const Instr& alu) const
 Modes Shader::accessed_modes(const Instr& instr) const
 {
    const OpInfo& op = instr.info();
-   if (instr.op == Op::barrier)
+   if (instr.has_index(Index::modes))
       return instr.modes();
    if (!op.modes.empty() || !op.traits.has_any(Trait::Reads | Trait::Writes))
       return op.modes;
@@ -159,9 +159,12 @@ bool Shader::is_pure(const Instr& instr) const
       return true;
    if (!traits.has(Trait::Reads) || traits.has(Trait::Writes))
       return false;
-   if (instr.has_index(Index::access) && instr.access().has(AccessFlag::CanReorder))
+   const Access access = instr.has_index(Index::access) ? instr.access() : Access{};
+   if (access.has(AccessFlag::CanReorder))
       return true;
-   return read_only_modes.has(accessed_modes(instr));
+   // One input does change: an invocation can become a helper.
+   const Modes modes = accessed_modes(instr);
+   return read_only_modes.has(modes) && !(modes == Mode::Input && access.has(AccessFlag::Volatile));
 }
 
 VariableId Shader::root_variable(Value deref) const

@@ -45,6 +45,16 @@ struct Limits {
    uint32_t uniform_line_bytes = 16;
    /// A shader with no more halves than this live at once runs as many waves as the GPU holds.
    uint32_t halves_at_full_occupancy = 64;
+   /// What unrolling may add to a loop that does not ask for it, in issue slots.
+   uint32_t unroll_cost = 700;
+};
+
+/// Corners that the IR's opcodes define, but that a target may leave undefined. No pass then makes
+/// a shader depend on one.
+struct Guarantees {
+   bool shift_counts_wrap = true;
+   bool min_max_skip_nan = true;
+   bool division_by_zero_is_harmless = true;
 };
 
 /// What one kind of instruction costs, in issue slots.
@@ -77,6 +87,8 @@ struct Target {
    bool has_16bit_storage = true;
    bool has_64bit_atomics = true; ///< On storage buffers and global memory.
    bool has_subgroups = true;     ///< Beyond elect, votes, ballots and broadcasts.
+   bool narrows_integers = true;  ///< Whether relaxed integers may run in 16 bits, as floats do.
+   Guarantees guarantees;
    Limits limits;
    Costs costs;
    /// The common rules, followed by the target's own.

@@ -222,6 +222,8 @@ const char* intrinsic_fault(const Shader& shader, const Instr& instr)
       return shader[instr.source(0)].bit_size == 1 ? nullptr : "its condition is not a boolean";
    default: break;
    }
+   if (instr.is(Trait::Opaque))
+      return nullptr;
    if (instr.is(Trait::Deref))
       return deref_fault(shader, instr);
    if (instr.is(Trait::Texture))

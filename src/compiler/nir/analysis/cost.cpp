@@ -41,6 +41,8 @@ SlotCost estimate_cost(const Shader& shader, const Instr& instr)
    case Op::descriptor:
    case Op::load_preamble: return no_slot;
    case Op::phi: return one_slot;
+   case Op::opaque_function: return costs.transcendental;
+   case Op::opaque_arithmetic: return {.issue = instr.num_sources};
    case Op::load_ubo:
    case Op::load_push_constant:
    case Op::load_constant:

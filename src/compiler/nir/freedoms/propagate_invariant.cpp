@@ -6,10 +6,13 @@
 // link one vertex shader with two fragment shaders. A position loses only the freedoms that can
 // change a finite number.
 
-#include "compiler/nir/control_flow.h"
+#include "compiler/nir/derefs.h"
 #include "compiler/nir/freedoms/freedoms.h"
+#include "compiler/nir/variable_layout.h"
 #include "compiler/nir/varyings.h"
 #include "util/bit_set.h"
+
+#include <algorithm>
 
 namespace halfpipe::nir {
 namespace {
@@ -37,6 +40,13 @@ public:
    {
       if (seen_.insert(value.index))
          pending_.push_back(value);
+   }
+
+   void add_store(Value store)
+   {
+      add(store);
+      if (shader_[store].block != output_block(shader_))
+         add_conditions();
    }
 
    void run()
@@ -88,19 +98,42 @@ private:
    bool has_conditions_ = false;
 };
 
-bool take_freedoms(Shader& shader, Flags taken, bool (*is_wanted)(const Instr& store))
+using OutputTest = bool (*)(const Interface& output);
+
+/// Whether an instruction writes an output that passes the test, lowered or not.
+bool writes(Shader& shader, const Instr& instr, OutputTest is_wanted)
 {
+   if (instr.op == Op::store_output)
+      return is_wanted({.kind = instr.output(), .invariant = instr.invariant()});
+   if ((instr.op != Op::store_deref && instr.op != Op::copy_deref) ||
+       shader[instr.source(0)].mode() != Mode::Output)
+      return false;
+   const ScalarRange range = scalar_range(shader, instr.source(0));
+   if (!range.variable || is_wanted(shader.variables[range.variable].interface))
+      return true;
+   const Variable& variable = shader.variables[range.variable];
+   shader.spend(shader.types[variable.type].num_parts);
+   const std::vector<ScalarField> fields = scalar_fields(shader, variable);
+   return std::ranges::any_of(std::span(fields).subspan(range.first, range.count), is_wanted,
+                              &ScalarField::interface);
+}
+
+bool take_freedoms(Shader& shader, Flags taken, OutputTest is_wanted)
+{
+   const bool is_lowered = shader.info.lowered.has(Lowering::Io);
    Values stores;
-   for (const Value value : shader[output_block(shader)].instrs) {
-      if (shader[value].op == Op::store_output && is_wanted(shader[value]))
-         stores.push_back(value);
+   for (const BlockId block : is_lowered ? std::vector{output_block(shader)} : all_blocks(shader)) {
+      for (const Value value : shader[block].instrs) {
+         if (writes(shader, shader[value], is_wanted))
+            stores.push_back(value);
+      }
    }
    if (stores.empty())
       return false;
 
    Propagation propagation(shader, taken);
    for (const Value store : stores)
-      propagation.add(store);
+      propagation.add_store(store);
    propagation.run();
    return true;
 }
@@ -109,10 +142,11 @@ bool take_freedoms(Shader& shader, Flags taken, bool (*is_wanted)(const Instr& s
 
 bool propagate_invariant(Shader& shader)
 {
-   const bool has_position = take_freedoms(shader, rounding_freedoms, [](const Instr& store) {
-      return store.output() == OutputKind::Position;
-   });
-   const auto is_invariant = [](const Instr& store) { return store.invariant(); };
+   const auto is_position = [](const Interface& output) {
+      return output.kind == OutputKind::Position;
+   };
+   const auto is_invariant = [](const Interface& output) { return output.invariant; };
+   const bool has_position = take_freedoms(shader, rounding_freedoms, is_position);
    return take_freedoms(shader, all_freedoms, is_invariant) || has_position;
 }
 

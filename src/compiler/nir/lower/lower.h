@@ -20,6 +20,10 @@ bool lower_vars_to_ssa(Shader& shader);
 /// that are indexed, live on as private variables.
 bool lower_io(Shader& shader, const PipelineKey& key);
 
+/// For a target that keeps its output variables. Makes a private variable of each output that is
+/// only addressed with constants, and copies it out at the end.
+bool lower_outputs_to_temporaries(Shader& shader);
+
 /// In a kernel, gives Mode::Global to the constant pointers that lead into buffers.
 bool lower_constant_pointers(Shader& shader);
 

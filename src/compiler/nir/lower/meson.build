@@ -9,6 +9,7 @@ nir_sources += files(
   'lower_int8.cpp',
   'lower_io.cpp',
   'lower_outputs.cpp',
+  'lower_outputs_to_temporaries.cpp',
   'lower_var_copies.cpp',
   'lower_variable_initializers.cpp',
   'lower_vars_to_ssa.cpp',

@@ -13,6 +13,7 @@ nir_sources += files(
   'opt_sink.cpp',
   'opt_uniform_varyings.cpp',
   'opt_variables.cpp',
+  'opt_vector_inputs.cpp',
   'opt_vectorize_io.cpp',
   'split_cast_variables.cpp',
   'unroll_innermost_loops.cpp',

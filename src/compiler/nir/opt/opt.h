@@ -50,6 +50,9 @@ bool opt_load_store(Shader& shader, const PipelineKey& key);
 /// Merges neighbouring loads, and neighbouring stores.
 bool opt_vectorize_io(Shader& shader);
 
+/// Loads whole vectors from input variables, in place of their components one by one.
+bool opt_vector_inputs(Shader& shader);
+
 enum class Linking : uint8_t {
    Exact,
    /// A value that is equal at all vertices may skip interpolation, which would turn infinity into

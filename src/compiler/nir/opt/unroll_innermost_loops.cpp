@@ -22,7 +22,7 @@ struct UnrollLimits {
    uint32_t repeats;
    uint32_t cost; ///< Of the copies after the first.
 };
-constexpr UnrollLimits usual_limits{36, 700};
+constexpr uint32_t usual_repeats = 36;
 /// For a loop that asks for it. The cost also holds if the counter indexes a local array.
 constexpr UnrollLimits generous_limits{256, 8192};
 
@@ -50,6 +50,7 @@ public:
       if (hint == Construct::Unroll::Never)
          return std::nullopt;
       const Body body = survey(loop);
+      const UnrollLimits usual_limits{usual_repeats, shader_.options.target.limits.unroll_cost};
       const UnrollLimits limits =
          hint == Construct::Unroll::Always ? generous_limits : usual_limits;
       const auto trips = counter_.count(loop, limits.repeats);

@@ -8,7 +8,8 @@ namespace halfpipe::nir {
 inline bool is_same_for_draw(const Shader& shader, const Instr& instr)
 {
    constexpr Traits varies = Trait::Divergent | Trait::PerWorkgroup | Trait::Convergent;
-   return shader.is_pure(instr) && !instr.info().traits.has_any(varies);
+   return shader.is_pure(instr) && !instr.info().traits.has_any(varies) &&
+          !(instr.is(Trait::Deref) && instr.mode() == Mode::Input);
 }
 
 } // namespace halfpipe::nir

@@ -103,6 +103,7 @@ private:
    void add_operation(Value value);
    void add_result(Value value);
    void add_coordinates(Value value);
+   bool may_narrow_colour(Value store) const;
    void add_colours();
    void add_nodes(Value value);
 
@@ -237,18 +238,21 @@ void CostModel::add_coordinates(Value value)
    require_narrow_definitions(value, node, true);
 }
 
+bool CostModel::may_narrow_colour(Value store) const
+{
+   const ValueFacts& facts = facts_[store];
+   return facts.role == Role::Colour &&
+          (facts.relaxed ? has_constants_in_range(store)
+                         : facts.operands == NumberKind::Float && has_lossless_operands(store));
+}
+
 /// All components of an attachment have one width, so its stores share a node.
 void CostModel::add_colours()
 {
    const auto attachment = [&](Value store) { return shader_[store].slot() / 4; };
    std::array<bool, max_color_attachments> stays_wide{};
-   for (const Value store : colours_) {
-      const ValueFacts& facts = facts_[store];
-      const bool may_narrow =
-         facts.relaxed ? has_constants_in_range(store)
-                       : facts.operands == NumberKind::Float && has_lossless_operands(store);
-      stays_wide[attachment(store)] |= facts.role != Role::Colour || !may_narrow;
-   }
+   for (const Value store : colours_)
+      stays_wide[attachment(store)] |= !may_narrow_colour(store);
 
    std::array<Node, max_color_attachments> attachment_nodes;
    for (const Value store : colours_) {
@@ -285,9 +289,12 @@ void CostModel::add_nodes(Value value)
       nodes_[value].may_widen = true;
       return;
    case Role::Narrowing: nodes_[value].operands = MinCut::narrow; return;
+   case Role::Colour: // A variable cannot be given a mark that it lacks.
+      if (instr.op == Op::store_deref && facts_[value].relaxed && may_narrow_colour(value))
+         nodes_[value].operands = new_node(value, 0);
+      return;
    case Role::Fixed:
-   case Role::Modifier:
-   case Role::Colour: return;
+   case Role::Modifier: return;
    }
 }
 
@@ -355,9 +362,11 @@ void CostModel::keep_one_precision(Value value, Node any_narrow)
    // If a phi or a select were rounded after its definition, it would differ from the value that it
    // copies. So it must itself be narrow, which rounds its operands too. Likewise for an input or a
    // conversion.
-   const bool rounds_at_source = facts.role == Role::Copy ? has_lossless_operands(value)
-                                                          : facts.role == Role::EitherWidth &&
-                                                               !shader_[value].is(Trait::Texture);
+   const bool rounds_at_source =
+      facts.role == Role::Copy
+         ? has_lossless_operands(value)
+         : facts.role == Role::EitherWidth &&
+              !shader_[value].info().traits.has_any(Trait::Texture | Trait::Opaque);
    if (facts.rounds() && rounds_at_source && own.result != MinCut::wide && own.may_widen)
       cut_.require(any_narrow, own.result);
 

@@ -24,7 +24,10 @@ Op narrowing_of(BaseType base)
 /// Narrows each type once, since a few lines of nested structs can have millions of parts.
 class TypeNarrower {
 public:
-   explicit TypeNarrower(Types& types) : types_(types) {}
+   explicit TypeNarrower(Shader& shader)
+      : types_(shader.types), narrows_integers_(shader.options.target.narrows_integers)
+   {
+   }
 
    /// Returns `id` itself if it holds nothing to narrow.
    TypeId narrow(TypeId id, bool relaxed)
@@ -40,16 +43,19 @@ private:
    TypeId make_narrow(TypeId id, bool relaxed);
 
    Types& types_;
+   const bool narrows_integers_;
    IdVector<TypeId, std::array<TypeId, 2>> known_;
 };
 
 TypeId TypeNarrower::make_narrow(TypeId id, bool relaxed)
 {
    const Type type = types_[id];
-   if (type.is_opaque() || type.is_block)
+   if (type.is_opaque() || type.is_block || !type.num_scalars)
       return id;
-   if (type.kind == Type::Kind::Scalar)
-      return relaxed && type.bit_size == 32 ? types_.scalar(type.base, 16) : id;
+   if (type.kind == Type::Kind::Scalar) {
+      const bool may_narrow = relaxed && (type.base == BaseType::Float || narrows_integers_);
+      return may_narrow && type.bit_size == 32 ? types_.scalar(type.base, 16) : id;
+   }
 
    if (type.is_struct()) {
       std::vector<Member> members = type.members;
@@ -188,7 +194,7 @@ bool lower_mediump_vars(Shader& shader, Modes modes)
       return false;
    modes &= local_modes | Mode::Shared;
 
-   TypeNarrower narrower(shader.types);
+   TypeNarrower narrower(shader);
    std::optional<BitSet> pinned;
    bool progress = false;
    for (const VariableId id : shader.variables.keys()) {

@@ -5,6 +5,7 @@ nir_sources += files(
   'min_cut.cpp',
   'opt_narrow.cpp',
   'opt_phi_precision.cpp',
+  'opt_relaxed_marks.cpp',
   'precision_class.cpp',
   'roles.cpp',
   'value_facts.cpp',

@@ -204,6 +204,10 @@ void Narrower::rewrite(Value value)
 
 bool Narrower::run()
 {
+   for (const Value value : facts_.order) {
+      if (has_declared_sizes(shader_, shader_[value]))
+         widths_[value] = {};
+   }
    record_uses();
    if (std::ranges::none_of(facts_.order, [&](Value value) { return changes(value); }))
       return false;

@@ -16,6 +16,10 @@ bool lower_mediump_vars(Shader& shader, Modes modes = local_modes | Mode::Shared
 /// Run it on lowered code with nothing dead in it, before multiplies and adds are fused.
 bool opt_narrow(Shader& shader);
 
+/// Picks the same widths, for another compiler to apply. It changes no size: afterwards just the
+/// instructions, inputs and colours that should have 16 bits are relaxed.
+bool opt_relaxed_marks(Shader& shader);
+
 /// Narrows a phi, relaxed or not, whose uses all narrow it alike, or whose inputs are all widenings
 /// or constants that fit. Leaves dead conversions behind.
 bool opt_phi_precision(Shader& shader);

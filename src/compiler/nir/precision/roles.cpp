@@ -135,7 +135,25 @@ Behaviour of_sample(const Instr& instr)
            tex.op == Op::txf || tex.op == Op::txf_ms ? Int : Float};
 }
 
+/// For a load or a store of a variable that has not been lowered.
+bool moves_floats(const Shader& shader, const Instr& access, Mode mode)
+{
+   const Instr& deref = shader[access.source(0)];
+   const Type& type = shader.types[deref.type()];
+   const VariableId variable = shader.root_variable(access.source(0));
+   return deref.mode() == mode && type.base == BaseType::Float && type.bit_size == 32 && variable &&
+          shader.variables[variable].interface.location;
+}
+
 } // namespace
+
+bool is_interpolated_input(const Shader& shader, const Instr& instr)
+{
+   if (instr.op != Op::load_deref)
+      return instr.op == Op::load_interpolated_input;
+   return input_source(shader.info.stage) == InputSource::Varyings &&
+          moves_floats(shader, instr, Mode::Input);
+}
 
 Behaviour behaviour_of(const Shader& shader, const Instr& instr)
 {
@@ -144,7 +162,17 @@ Behaviour behaviour_of(const Shader& shader, const Instr& instr)
 
    switch (instr.op) {
    case Op::phi: return {instr.bit_size == 32 ? Role::Copy : Role::Fixed};
-   case Op::load_interpolated_input: return {Role::EitherWidth, Float};
+   case Op::load_deref:
+   case Op::load_interpolated_input:
+      return is_interpolated_input(shader, instr) ? Behaviour{Role::EitherWidth, Float}
+                                                  : Behaviour{};
+   case Op::opaque_function:
+      return {instr.bit_size == 32 ? Role::Arithmetic : Role::Fixed, Float, Float};
+   case Op::opaque_fetch:
+   case Op::opaque_sample:
+   case Op::opaque_load:
+      return instr.base_type() == BaseType::Float ? Behaviour{Role::EitherWidth, Float}
+                                                  : Behaviour{};
    case Op::image_load: return {Role::EitherWidth, texel_kind(instr)};
    case Op::tex:
    case Op::txb:
@@ -158,8 +186,20 @@ Behaviour behaviour_of(const Shader& shader, const Instr& instr)
           instr.output() == OutputKind::Generic && instr.slot() / 4 < max_color_attachments)
          return {Role::Colour, Unknown, kind_of(instr.base_type())};
       return {};
+   case Op::store_deref:
+      if (output_target(shader.info.stage) == OutputTarget::Attachments &&
+          moves_floats(shader, instr, Mode::Output))
+         return {Role::Colour, Unknown, Float};
+      return {};
    default: return {};
    }
+}
+
+bool has_declared_sizes(const Shader& shader, const Instr& instr)
+{
+   const Instr& whole = instr.op == Op::extract ? shader[instr.source(0)] : instr;
+   return whole.op == Op::load_deref || whole.op == Op::store_deref ||
+          (whole.is(Trait::Opaque) && whole.op != Op::opaque_function);
 }
 
 unsigned first_operand(const Instr& instr)

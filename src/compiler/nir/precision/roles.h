@@ -47,6 +47,12 @@ struct Behaviour {
 
 Behaviour behaviour_of(const Shader& shader, const Instr& instr);
 
+bool is_interpolated_input(const Shader& shader, const Instr& instr);
+
+/// Whether a variable or the source fixes the sizes of an instruction. Choosing 16 bits for it then
+/// puts a conversion beside it, which a later compiler is expected to fold.
+bool has_declared_sizes(const Shader& shader, const Instr& instr);
+
 /// An instruction's *operands* are the sources that narrow with it. They are its 32-bit sources
 /// from this index on, which leaves out a texture and a sampler.
 unsigned first_operand(const Instr& instr);

@@ -6,6 +6,7 @@
 #include "compiler/nir/precision/value_facts.h"
 
 #include "compiler/nir/preamble/per_draw.h"
+#include "util/bit_set.h"
 
 namespace halfpipe::nir {
 namespace {
@@ -135,33 +136,59 @@ void KindInference::run()
    }
 }
 
+bool permits_16_bits(const Shader& shader, const Instr& instr, Role role)
+{
+   if (!shader.options.mediump_16bit_alu)
+      return false;
+   if (instr.op == Op::store_deref && role == Role::Colour)
+      return shader.variables[shader.root_variable(instr.source(0))].relaxed;
+   return instr.flags.has(Flag::Relaxed);
+}
+
 ValueFacts own_facts(const Shader& shader, const ShaderFacts& known, Value value)
 {
    const Instr& instr = shader[value];
    ValueFacts facts{behaviour_of(shader, instr)};
    facts.base = value;
    facts.is_32_bit = instr.bit_size == 32;
-   facts.relaxed = shader.options.mediump_16bit_alu && instr.flags.has(Flag::Relaxed);
+   facts.relaxed = permits_16_bits(shader, instr, facts.role);
    if (instr.op == Op::extract) {
       facts.result = known[instr.source(0)].result;
       facts.relaxed = known[instr.source(0)].relaxed;
    }
 
-   const bool reads_texels = !instr.is_alu() && facts.role != Role::Fixed;
+   const bool reads_texels =
+      !instr.is_alu() && facts.role != Role::Fixed && facts.role != Role::Arithmetic;
    facts.per_draw = !reads_texels && is_same_for_draw(shader, instr);
    for (const Value source : instr.sources())
       facts.per_draw &= !shader[source].block || known[source].per_draw;
    return facts;
 }
 
-/// Keeps the inputs of a sample or a derivative in 32 bits. A half addresses too few texels, and
-/// hardly differs between neighbouring pixels. A sample at a 32-bit input can also be prefetched.
-void keep_inputs_wide(const Shader& shader, ShaderFacts& facts, const Instr& user)
+/// The inputs of samples and derivatives, which stay in 32 bits. A half addresses too few texels,
+/// and hardly differs between neighbouring pixels. A sample at a 32-bit input can also be
+/// prefetched.
+BitSet find_wide_inputs(const Shader& shader, std::span<const Value> order)
 {
-   for (const Value source : user.sources()) {
-      if (shader[source].op == Op::load_interpolated_input)
-         facts.values[source].relaxed = false;
+   BitSet inputs(shader.num_values());
+   for (const Value value : shader.options.narrow_everything ? order.first(0) : order) {
+      const Instr& user = shader[value];
+      if (!user.info().traits.has_any(Trait::Texture | Trait::NeedsHelpers) &&
+          user.op != Op::opaque_fetch)
+         continue;
+      for (const Value source : user.sources()) {
+         const Value load = shader[source].op == Op::extract ? shader[source].source(0) : source;
+         if (is_interpolated_input(shader, shader[load]))
+            inputs.insert(load.index);
+      }
    }
+   return inputs;
+}
+
+bool computes_integers(const ValueFacts& facts)
+{
+   return is_integer(facts.result) ||
+          (is_integer(facts.operands) && facts.result != NumberKind::Float);
 }
 
 /// An operation that reads a float's bits as an integer, or the reverse, needs all of them.
@@ -184,16 +211,17 @@ ShaderFacts gather_facts(const Shader& shader, std::span<const BlockId> blocks)
       for (const auto* list : {&shader[block].phis, &shader[block].instrs})
          facts.order.insert(facts.order.end(), list->begin(), list->end());
    }
+   const BitSet wide_inputs = find_wide_inputs(shader, facts.order);
    for (const Value value : facts.order) {
       facts.values[value] = own_facts(shader, facts, value);
-      if (shader[value].info().traits.has_any(Trait::Texture | Trait::NeedsHelpers) &&
-          !shader.options.narrow_everything)
-         keep_inputs_wide(shader, facts, shader[value]);
+      facts.values[value].relaxed &= !wide_inputs.contains(value.index);
    }
    KindInference(shader, facts).run();
 
    for (const Value value : facts.order) {
       ValueFacts& own = facts.values[value];
+      if (!shader.options.target.narrows_integers && computes_integers(own))
+         own.role = Role::Fixed;
       if (own.role == Role::Fixed || own.role == Role::EitherWidth)
          continue;
       if (reads_bit_cast(shader, facts, value)) {

@@ -31,15 +31,16 @@ FloatRange either(FloatRange a, FloatRange b)
            a.is_integral && b.is_integral};
 }
 
-/// Of fmax, which gives the other operand for a NaN.
-FloatRange larger(FloatRange a, FloatRange b)
+/// Of fmax. For a NaN it gives the other operand if it `skips_nan`, and otherwise either.
+FloatRange larger(FloatRange a, FloatRange b, bool skips_nan)
 {
    FloatRange range = either(a, b);
    for (const FloatRange& operand : {a, b}) {
       if (!operand.may_be_nan)
          range.min = std::max(range.min, operand.min);
    }
-   range.may_be_nan = a.may_be_nan && b.may_be_nan;
+   if (skips_nan)
+      range.may_be_nan = a.may_be_nan && b.may_be_nan;
    return range;
 }
 
@@ -87,10 +88,11 @@ FloatRange unrounded(const Shader& shader, const Instr& alu, unsigned depth)
       const FloatRange range = float_range(shader, alu.source(i), depth + 1);
       return alu.flags.has(Flag::Relaxed) ? rounded(range, 16) : range;
    };
+   const bool skips_nan = shader.options.target.guarantees.min_max_skip_nan;
    switch (alu.op) {
    case Op::fneg: return negated(source(0));
    case Op::fabs: return absolute(source(0));
-   case Op::fsat: return {0, 1, false, false};
+   case Op::fsat: return {0, 1, !skips_nan && source(0).may_be_nan, false};
    case Op::fsign: return {-1, 1, false, true};
    case Op::ffloor:
    case Op::fceil:
@@ -105,8 +107,8 @@ FloatRange unrounded(const Shader& shader, const Instr& alu, unsigned depth)
       return alu.source(0) == alu.source(1) ? product(absolute(a), absolute(a))
                                             : product(a, source(1));
    }
-   case Op::fmax: return larger(source(0), source(1));
-   case Op::fmin: return negated(larger(negated(source(0)), negated(source(1))));
+   case Op::fmax: return larger(source(0), source(1), skips_nan);
+   case Op::fmin: return negated(larger(negated(source(0)), negated(source(1)), skips_nan));
    case Op::bcsel: return either(source(1), source(2));
    // The hardware's special functions are not exact, so only their sign is known.
    case Op::fsqrt:

@@ -167,6 +167,8 @@ private:
       case Fact::Flushes: return mode.flush_16 && mode.flush_32;
       case Fact::Unfused: return !mode.fused;
       case Fact::NarrowsTowardZero: return mode.narrowing == Rounding::TowardZero;
+      case Fact::ShiftCountsWrap: return options.target.guarantees.shift_counts_wrap;
+      case Fact::MinMaxSkipNaN: return options.target.guarantees.min_max_skip_nan;
       }
       return false;
    }

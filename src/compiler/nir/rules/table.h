@@ -40,6 +40,8 @@ enum class Fact : uint8_t {
    Flushes,       ///< Denormals of 16 and 32 bits count as zero.
    Unfused,
    NarrowsTowardZero,
+   ShiftCountsWrap, ///< This and the next are the target's Guarantees.
+   MinMaxSkipNaN,
 };
 
 /// A rule's requirements come first, with the constants that they need, and then its replacement.

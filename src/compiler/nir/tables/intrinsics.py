@@ -43,6 +43,7 @@ INDICES = {
     "workgroup_only": "bool",
     "reduction": "Op",
     "cluster_size": "uint32_t",  # 0 for the whole subgroup.
+    "origin": "uint32_t",  # Which of the source's instructions an opaque one stands for.
 }
 
 
@@ -232,3 +233,22 @@ intrinsic("shuffle", "value index", "", "scalar", DIFFERS)
 # Floats are combined as a tree within each group of 8 invocations, and then group after group.
 for name in ("reduce", "inclusive_scan", "exclusive_scan"):
     intrinsic(name, "value", "reduction cluster_size", "scalar", DIFFERS)
+
+# For a target that writes its source's language again, the reader leaves opaque what no pass could
+# improve, or what must stay exactly as it was. Only the effects of such an instruction are known.
+# Its sources and results are the scalars of the original's. Equal origins do equal things.
+OPAQUE = "Opaque "
+# One component of a function of floats. Its operands and its result have one size, whichever.
+intrinsic("opaque_function", "operands...", "origin", "scalar", OPAQUE + PURE)
+# BaseType::Float says that the results are texels which the GPU can deliver in 16 bits.
+for name, traits in (("arithmetic", PURE), ("fetch", "Pure"), ("sample", DERIVATIVE),
+                     ("exchange", DIFFERS + " NeedsHelpers")):
+    intrinsic(f"opaque_{name}", "operands...", "origin base_type", "vector", OPAQUE + traits,
+              builder=False)
+ACCESS = "origin base_type modes access"
+intrinsic("opaque_load", "operands...", ACCESS, "vector", OPAQUE + "Reads", builder=False)
+for name, result in (("update", "vector"), ("effect", "")):
+    intrinsic(f"opaque_{name}", "operands...", ACCESS, result,
+              OPAQUE + "Reads Writes SideEffect Convergent Divergent", builder=False)
+# The same index, with the warning that the invocations may pick different descriptors by it.
+intrinsic("non_uniform", "index", "", "scalar", OPAQUE + PURE)

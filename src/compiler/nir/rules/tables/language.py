@@ -128,6 +128,8 @@ LOWERS_MEDIUMP = Fact("LowersMediump")
 FLUSHES = Fact("Flushes")
 UNFUSED = Fact("Unfused")
 NARROWS_TOWARD_ZERO = Fact("NarrowsTowardZero")
+SHIFT_COUNTS_WRAP = Fact("ShiftCountsWrap")
+MIN_MAX_SKIP_NAN = Fact("MinMaxSkipNaN")
 
 
 class Tolerance(NamedTuple):

@@ -34,7 +34,7 @@ for size in NATIVE:
     total = iadd(iand(k, size - 1), iand(m, size - 1))
     for shift in (ishl, ishr, ushr):
         rule(shift(shift(x, k), m), shift(x, total), when=ult(total, size))
-        rule(shift(x, iand(b, size - 1)), shift(x, b))
+        rule(shift(x, iand(b, size - 1)), shift(x, b), when=SHIFT_COUNTS_WRAP)
     rule(ushr(ishl(x, k), k), iand(x, ushr(-1, k)))
     rule(ishl(ushr(x, k), k), iand(x, ishl(-1, k)))
     rule(ishl(ishr(x, k), k), iand(x, ishl(-1, k)))

@@ -48,8 +48,8 @@ for compare in (fge, feq, fneu):
 for compare, left, right in ((flt, fmin, fmax), (fge, fmax, fmin)):
     for one, other, both in ((compare(a, c), compare(b, c), compare(left(a, b), c)),
                              (compare(c, a), compare(c, b), compare(c, right(a, b)))):
-        rule(ior(once(one), once(other)), both)
-        rule(ior(once(ior(p, once(one))), once(other)), ior(p, both))
+        rule(ior(once(one), once(other)), both, when=MIN_MAX_SKIP_NAN)
+        rule(ior(once(ior(p, once(one))), once(other)), ior(p, both), when=MIN_MAX_SKIP_NAN)
 rule(iand(once(ieq(a[32], 0)), once(ieq(b[32], 0))), ieq(ior(a, b), 0))
 rule(ior(once(ine(a[32], 0)), once(ine(b[32], 0))), ine(ior(a, b), 0))
 

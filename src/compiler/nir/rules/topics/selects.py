@@ -23,8 +23,10 @@ rule(bcsel(p, q, True), ior(inot(p), q))
 
 # A NaN makes the select take its last operand, where fmin and fmax take the one that is no NaN.
 for compare, smaller, larger in ((flt, fmin, fmax), (fge, fmax, fmin)):
-    rule(bcsel(compare(a, b), a, b), smaller(a, b), needs=NO_SIGNED_ZERO, when=not_nan(b))
-    rule(bcsel(compare(a, b), b, a), larger(a, b), needs=NO_SIGNED_ZERO, when=not_nan(a))
+    rule(bcsel(compare(a, b), a, b), smaller(a, b), needs=NO_SIGNED_ZERO,
+         when=(MIN_MAX_SKIP_NAN, not_nan(b)))
+    rule(bcsel(compare(a, b), b, a), larger(a, b), needs=NO_SIGNED_ZERO,
+         when=(MIN_MAX_SKIP_NAN, not_nan(a)))
 rule(bcsel(flt(a, 0.0), fneg(a), a), fabs(a), needs=NO_SIGNED_ZERO)
 rule(bcsel(fge(a, 0.0), a, fneg(a)), fabs(a), needs=NO_SIGNED_ZERO)
 for less, at_least, smaller, larger in ((ilt, ige, imin, imax), (ult, uge, umin, umax)):
