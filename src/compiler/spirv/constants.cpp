@@ -1,4 +1,4 @@
-// Constants. Specialization is applied as they are read, so the IR never sees it.
+// Constants. Specialization is applied as they are read. Context reads those that stay open.
 
 #include "compiler/spirv/topics.h"
 

@@ -1,6 +1,7 @@
 #include "compiler/spirv/context.h"
 
 #include "compiler/spirv/capabilities.h"
+#include "compiler/spirv/carrier.h"
 #include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
@@ -92,8 +93,33 @@ const Type& Context::declare_type(uint32_t id)
    return *type;
 }
 
+uint32_t Context::open_cause(uint32_t id) const
+{
+   return carrier ? carrier->specialization.open_cause(id) : 0;
+}
+
+/// In the IR it is an instruction, which belongs to a block. So each use reads it anew.
+Operand& Context::open_constant(uint32_t id)
+{
+   if (in_constant())
+      carrier->specialization.refuse(open_cause(id));
+   const nir::Flags flags = std::exchange(code_.flags, {});
+   Declaring declaring(*this, id);
+   builder_ = &code_;
+   if (in.op() == spv::Op::OpSpecConstantComposite ||
+       in.op() == spv::Op::OpSpecConstantCompositeReplicateEXT)
+      read_composite(*this);
+   else
+      carrier->carry_constant();
+   declaring.finish();
+   code_.flags = flags;
+   return *std::construct_at(arena.allocate_array<Operand>(1), std::exchange(entry(id), {}));
+}
+
 Operand& Context::declare_value(uint32_t id)
 {
+   if (open_cause(id))
+      return open_constant(id);
    const Instruction definition = module.definition(id);
    if (!definition.has_type())
       fail("%{} is not a value", id);
@@ -298,8 +324,15 @@ const Value* Context::keep(Scalars scalars)
    return copy;
 }
 
+void Context::charge_variable(const Type& type)
+{
+   charge(type.sized_by ? type.without_arrays() : type);
+}
+
 void Context::charge(const Type& type)
 {
+   if (type.sized_by)
+      carrier->specialization.refuse(type.sized_by);
    if (type.num_parts > limits::value_parts)
       fail("type %{} has no size, or passes the limit of {} scalars outside a buffer", type.id,
            limits::value_parts);
@@ -333,7 +366,7 @@ void Context::rethrow(const Error& error) const
 {
    const nir::SourcePosition at = code_.position;
    const std::string file = at.line ? shader.files[at.file] : "";
-   const std::string lacking = lacking_capabilities(module, shader.options);
+   const std::string lacking = carrier ? "" : lacking_capabilities(module, shader.options);
    if (lacking.empty())
       module.rethrow(error, in, file, at.line);
    module.rethrow(Unsupported(fmt::format("{}; the module has capabilities that are not "

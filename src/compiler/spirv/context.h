@@ -37,6 +37,7 @@ struct Operand {
    nir::Access access;
 };
 
+class Carrier;
 class MathLibrary;
 
 class Context {
@@ -63,6 +64,8 @@ public:
    /// Of a kernel.
    nir::VariableId push_constants;
    MathLibrary* math = nullptr;
+   /// Set if the shader will be written as SPIR-V again.
+   Carrier* carrier = nullptr;
 
    /// While a constant is being read, this is a builder that only folds.
    Builder& builder() { return *builder_; }
@@ -140,6 +143,10 @@ public:
 
    /// Adds the size of this type to the work done. Throws if the type cannot have values.
    void charge(const Type& type);
+   /// The same for a variable, which may be an array whose length is still to be specialized.
+   void charge_variable(const Type& type);
+   /// The specialization constant on which the constant `id` still depends, or 0.
+   uint32_t open_cause(uint32_t id) const;
 
    /// Throws Unsupported: the shader needs `feature`, which the target lacks.
    [[noreturn]] void refuse(std::string_view feature) const;
@@ -147,7 +154,7 @@ public:
    /// A double may lie in memory, as long as nothing makes a value of it.
    void check_values_of(const Type& type) const
    {
-      if (type.has_doubles) [[unlikely]]
+      if (type.has_doubles && !carrier) [[unlikely]]
          refuse("64-bit floats (fp64)");
    }
    void require_kernel() const;
@@ -162,6 +169,7 @@ private:
    Operand& entry(uint32_t id) { return operands_[module.slot(id)]; }
    const Type& declare_type(uint32_t id);
    Operand& declare_value(uint32_t id);
+   Operand& open_constant(uint32_t id);
    Scalars flatten(const Operand& operand);
    bool fits(Scalars scalars, const Type& type) const;
    template <unsigned count, typename Compute>

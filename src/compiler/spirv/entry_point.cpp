@@ -3,8 +3,6 @@
 #include "compiler/spirv/reflect.h"
 #include "util/stage.h"
 
-#include <algorithm>
-
 namespace halfpipe::spirv {
 namespace {
 
@@ -45,13 +43,6 @@ void check_denormals(const Context& c, uint32_t bit_size, bool flushed)
    }
 }
 
-bool declares(const Module& module, spv::Capability capability)
-{
-   return std::ranges::any_of(module.capabilities, [&](Instruction declared) {
-      return declared.as<spv::Capability>(0) == capability;
-   });
-}
-
 /// Each width of floats has a default of its own, which is no freedom at all if only other widths
 /// are given one. All instructions get the freedoms that the widths have in common.
 void read_fast_math_defaults(Context& c, uint32_t function)
@@ -69,7 +60,7 @@ void read_fast_math_defaults(Context& c, uint32_t function)
       if (type.bit_size != 64)
          (type.bit_size == 16 ? of_halves : of_floats) = fast_math_flags(c.constant(mode[3]));
       c.default_flags = of_floats.value_or(nir::Flags{});
-      if (declares(c.module, spv::Capability::Float16))
+      if (c.module.has_capability(spv::Capability::Float16))
          c.default_flags &= of_halves.value_or(nir::Flags{});
    }
 }
@@ -156,6 +147,12 @@ const char* family_of(spv::ExecutionModel model)
 std::optional<Stage> stage_of(Instruction entry_point)
 {
    return supported_stage(entry_point.as<spv::ExecutionModel>(0));
+}
+
+Stage required_stage(Instruction entry_point)
+{
+   return EntryPoint{.execution_model = entry_point[0], .stage = stage_of(entry_point)}
+      .required_stage();
 }
 
 Stage EntryPoint::required_stage() const

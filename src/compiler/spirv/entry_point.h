@@ -8,6 +8,8 @@ namespace halfpipe::spirv {
 
 /// None for a stage that the compiler does not have.
 std::optional<Stage> stage_of(Instruction entry_point);
+/// The same, but throws Unsupported in place of none.
+Stage required_stage(Instruction entry_point);
 
 /// For a module with no entry point of a supported stage. Throws, and names its first stage.
 [[noreturn]] void refuse_stages(const Module& module);

@@ -32,6 +32,8 @@ struct OpcodeInfo {
    Topic topic = Topic::Other;
    /// The word after the opcode, the result's type and the result's id, where it has those.
    uint8_t first_operand = 1;
+   /// A bit for each operand that is no id. The last bit stands for all the later operands too.
+   uint16_t literals = 0;
 };
 
 constexpr unsigned num_opcodes = 8192;

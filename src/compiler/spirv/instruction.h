@@ -42,6 +42,9 @@ public:
       return static_cast<Enum>((*this)[operand]);
    }
    std::string_view string(uint32_t operand) const;
+   /// Whether an operand is an id. Not for an instruction that skips some, nor for one that has
+   /// ids after a string or among the parameters of a decoration or a mode.
+   bool is_id(uint32_t operand) const;
 
    /// The same instruction without its first `count` operands.
    Instruction skip(uint32_t count) const;

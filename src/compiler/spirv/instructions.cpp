@@ -1,5 +1,6 @@
 // Hands each instruction of a block to the file that knows its topic.
 
+#include "compiler/spirv/carrier.h"
 #include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/topics.h"
 
@@ -135,9 +136,7 @@ void read_other(Context& c)
    }
 }
 
-} // namespace
-
-void read_instruction(Context& c)
+void read_by_topic(Context& c)
 {
    switch (info(c.in.op()).topic) {
    case Topic::Arithmetic: read_arithmetic(c); return cut_relaxed_integers(c);
@@ -153,6 +152,17 @@ void read_instruction(Context& c)
    case Topic::Subgroup: return read_group_operation(c);
    case Topic::Other: return read_other(c);
    }
+}
+
+} // namespace
+
+void read_instruction(Context& c)
+{
+   if (!c.carrier)
+      return read_by_topic(c);
+   if (!carry_if_opaque(c))
+      read_by_topic(c);
+   c.carrier->note_non_uniform_result();
 }
 
 } // namespace halfpipe::spirv

@@ -100,8 +100,10 @@ void check_interface(const Context& c, const Type& type, const Decorations& deco
 nir::Interface interface_of(const Decorations& decorations)
 {
    nir::Interface interface = decorations.interface;
-   if (decorations.built_in)
-      interface.kind = find(*decorations.built_in).kind;
+   for (const BuiltInVariable& known : built_in_variables) {
+      if (decorations.built_in == known.built_in)
+         interface.kind = known.kind;
+   }
    if (interface.location)
       *interface.location += decorations.blend_index;
    return interface;

@@ -1,6 +1,7 @@
 // Loads, stores, copies and pointer arithmetic.
 
 #include "compiler/spirv/built_ins.h"
+#include "compiler/spirv/carrier.h"
 #include "compiler/spirv/opencl/opencl.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
@@ -107,7 +108,7 @@ void read_access_chain(Context& c, bool steps_first)
          access |= type->members[member].decorations.access;
          type = &type->child(member);
       } else {
-         deref = b.deref_array(deref, c.index_arg(i));
+         deref = b.deref_array(deref, c.carrier ? c.carrier->index_into(deref, i) : c.index_arg(i));
          type = type->element;
       }
    }

@@ -1,3 +1,4 @@
+#include "compiler/spirv/carrier.h"
 #include "compiler/spirv/interface.h"
 
 namespace halfpipe::spirv {
@@ -5,6 +6,12 @@ namespace {
 
 using Kind = Type::Kind;
 using nir::TypeId;
+
+TypeId scalar_type(Context& c, const Type& type)
+{
+   const bool is_double = type.has_doubles && c.carrier;
+   return c.shader.types.scalar(is_double ? nir::BaseType::Float : type.base_type(), type.bit_size);
+}
 
 TypeId handle_type(Context& c, const Type& type)
 {
@@ -30,7 +37,7 @@ TypeId matrix_type(Context& c, const Type& type, Layout layout, const Decoration
    nir::Types& types = c.shader.types;
    if (!outer.is_row_major)
       return types.matrix(memory_type(c, *type.element, layout), type.length, outer.matrix_stride);
-   const TypeId scalar = types.scalar(type.base_type(), type.bit_size);
+   const TypeId scalar = scalar_type(c, type);
    const uint32_t bytes = type.bit_size / 8;
    const uint32_t row_stride = outer.matrix_stride ? outer.matrix_stride : type.length * bytes;
    return types.matrix(types.vector(scalar, type.element->length, row_stride), type.length, bytes);
@@ -76,7 +83,7 @@ TypeId make(Context& c, const Type& type, Layout layout, const Decorations& oute
    case Kind::Array: return array_type(c, type, layout, outer);
    case Kind::Struct: return struct_type(c, type, layout);
    default: {
-      const TypeId scalar = types.scalar(type.base_type(), type.bit_size);
+      const TypeId scalar = scalar_type(c, type);
       return type.num_scalars == 1 ? scalar : types.vector(scalar, type.num_scalars);
    }
    }
@@ -96,6 +103,8 @@ TypeId memory_type(Context& c, const Type& type, Layout layout, const Decoration
    TypeId& known = type.in_memory[static_cast<unsigned>(layout)];
    if (!known)
       known = make(c, type, layout, {});
+   if (c.carrier)
+      c.carrier->origins.types.at_or_grow(known) = type.id;
    return known;
 }
 

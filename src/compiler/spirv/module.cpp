@@ -42,9 +42,22 @@ Module::Module(std::span<const uint32_t> words, Extent extent)
          fail("the module is cut off inside a function");
       if (functions.empty())
          fail("the module is cut off, or has no function");
+      declarations = {words.data() + header_words, functions[0].declaration.begin()};
    } catch (const Error& error) {
       rethrow(error, instruction);
    }
+}
+
+uint32_t Module::version() const
+{
+   return words_[version_word];
+}
+
+bool Module::has_capability(spv::Capability capability) const
+{
+   return std::ranges::any_of(capabilities, [&](Instruction declared) {
+      return declared.as<spv::Capability>(0) == capability;
+   });
 }
 
 void Module::check_header() const

@@ -38,6 +38,7 @@ public:
    /// must outlive the module.
    explicit Module(std::span<const uint32_t> words, Extent extent = Extent::Whole);
 
+   Instructions declarations; ///< All that comes before the first function.
    std::vector<Instruction> capabilities;
    std::vector<Instruction> entry_points;
    std::vector<Instruction> execution_modes;
@@ -52,6 +53,8 @@ public:
    bool has_precise_results = false; ///< Something is decorated NoContraction.
 
    bool is_kernel() const { return memory_model == spv::MemoryModel::OpenCL; }
+   uint32_t version() const;
+   bool has_capability(spv::Capability capability) const;
    uint32_t id_bound() const { return slots_.size(); }
 
    /// Tools that remap a module leave most ids unused, so tables are indexed by slot instead. All

@@ -206,7 +206,7 @@ nir::TypeId temporary_type(Context& c, const Type& type)
 
 Value temporary(Context& c, const Type& type, std::string_view name, const Decorations& decorations)
 {
-   c.charge(type);
+   c.charge_variable(type);
    nir::Variable variable{.name = std::string(name),
                           .type = temporary_type(c, type),
                           .function = c.function,

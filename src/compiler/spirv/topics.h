@@ -27,6 +27,10 @@ void read_memory_operation(Context& c);
 void read_relation(Context& c);
 void read_subgroup_operation(Context& c);
 
+/// Whether a global variable's initializer is no constant of the IR: an address, or a constant that
+/// is still to be specialized. The entry point then stores it.
+bool needs_initial_store(const Context& c, Instruction variable);
+
 /// The current instruction's operands start after the number.
 void read_glsl_std(Context& c, uint32_t number);
 

@@ -68,6 +68,7 @@ void add_children(Type& type, const Type& child, uint32_t count)
    type.has_handles |= child.has_handles;
    type.has_doubles |= child.has_doubles;
    type.has_16bit_scalars |= child.has_16bit_scalars;
+   type.sized_by = std::max(type.sized_by, child.sized_by);
    type.num_nodes += child.num_nodes;
    if (type.num_nodes > limits::type_nodes)
       fail("a type passes the limit of {} members, with those of its members", limits::type_nodes);
@@ -117,7 +118,8 @@ bool is_specialized(spv::Op op)
 
 Type read_array(Context& c)
 {
-   const bool is_sized = c.in.op() == OpTypeArray;
+   const uint32_t sized_by = c.in.op() == OpTypeArray ? c.open_cause(c.in[1]) : 0;
+   const bool is_sized = c.in.op() == OpTypeArray && !sized_by;
    uint64_t length = is_sized ? c.constant(c.in[1]) : 0;
    // Applications specialize to nothing the arrays that a variant does not use, and drivers allow
    // it.
@@ -127,6 +129,7 @@ Type read_array(Context& c)
       fail("an array cannot have {} elements", length);
    Type type = sequence(Kind::Array, c.type(c.in[0]), length);
    type.stride = decorations_of(c.module, c.in.result_id()).array_stride;
+   type.sized_by = std::max(type.sized_by, sized_by);
    if (!is_sized)
       type.num_parts = limits::value_parts + 1;
    return type;
@@ -193,7 +196,7 @@ Type read_image(Context& c)
    const Type& texel = *type.element;
    if (texel.kind != Kind::Void && (texel.kind != Kind::Scalar || texel.scalar == Scalar::Bool))
       fail("an image holds integers or floats");
-   if (texel.bit_size == 64)
+   if (texel.bit_size == 64 && !c.carrier)
       c.refuse("64-bit images");
    const bool is_2d = type.dim == Dim2D || type.dim == SubpassData;
    const bool has_layers = type.dim == Dim1D || type.dim == Dim2D || type.dim == Cube;

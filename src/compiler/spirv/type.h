@@ -59,6 +59,9 @@ struct Type {
    bool has_handles = false;
    bool has_doubles = false;
    bool has_16bit_scalars = false;
+   /// An open specialization constant that gives the length of an array in it, or 0. Such an array
+   /// counts as unsized.
+   uint32_t sized_by = 0;
 
    /// For an image, its texels' scalar; for a sampled one, that image.
    const Type* element = nullptr;

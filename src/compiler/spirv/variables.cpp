@@ -1,4 +1,5 @@
 #include "compiler/spirv/built_ins.h"
+#include "compiler/spirv/carrier.h"
 #include "compiler/spirv/interface.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
@@ -20,29 +21,60 @@ nir::Access common_access(const Type& type)
    return common;
 }
 
+bool is_per_sample(const Decorations& decorations)
+{
+   return decorations.interface.sampling == nir::Sampling::Sample ||
+          decorations.built_in == spv::BuiltIn::SampleId ||
+          decorations.built_in == spv::BuiltIn::SamplePosition;
+}
+
 bool is_per_sample(const Type& type, const Decorations& decorations)
 {
-   bool found = decorations.interface.sampling == nir::Sampling::Sample;
+   bool found = is_per_sample(decorations);
    for (uint32_t i = 0; type.is_struct() && i < type.length; ++i)
-      found |= type.members[i].decorations.interface.sampling == nir::Sampling::Sample;
+      found |= is_per_sample(type.members[i].decorations);
    return found;
 }
 
-/// Empty if the initializer is another variable's address, which the entry point stores instead.
 std::vector<uint64_t> read_initializer(Context& c, const Type& type, Mode mode)
 {
    const spv::Op given =
       c.in.num_operands() > 1 ? c.module.definition(c.in[1]).op() : spv::Op::OpUndef;
    if (mode == Mode::Constant && c.in.num_operands() < 2)
       fail("the constant '{}' has no value", c.module.name(c.in.result_id()));
-   if (mode != Mode::Constant && (given == spv::Op::OpVariable || given == spv::Op::OpUndef))
+   if (mode != Mode::Constant && (given == spv::Op::OpUndef || needs_initial_store(c, c.in)))
       return {};
    if (!(Mode::Private | Mode::Output | Mode::Shared | Mode::Constant).has(mode))
       fail("a variable of this storage class cannot have an initializer");
    return initializer_of(c, c.arg(1, type));
 }
 
+void check_variable(Context& c, const Type& type, const Decorations& decorations, Mode mode)
+{
+   const bool is_interface = mode == Mode::Input || mode == Mode::Output;
+   // The writer copies the declarations of all but the private ones, whatever their lengths.
+   if (mode == Mode::Private || ((is_interface || mode == Mode::Shared) && !type.sized_by))
+      c.charge_variable(type);
+   if (is_interface && !c.carrier)
+      check_interface(c, type, decorations, mode);
+}
+
+void note_origin(Context& c, nir::VariableId variable, bool is_per_sample_input)
+{
+   Origins& origins = c.carrier->origins;
+   origins.variables.at_or_grow(variable) = {c.in.result_id(), c.shader.variables[variable].type};
+   if (is_per_sample_input)
+      origins.per_sample_inputs.push_back(c.in.result_id());
+}
+
 } // namespace
+
+bool needs_initial_store(const Context& c, Instruction variable)
+{
+   return variable.num_operands() > 1 &&
+          (c.module.definition(variable[1]).op() == spv::Op::OpVariable ||
+           c.open_cause(variable[1]));
+}
 
 void read_global_variable(Context& c)
 {
@@ -58,14 +90,12 @@ void read_global_variable(Context& c)
 
    const bool is_interface = mode == Mode::Input || mode == Mode::Output;
    if (const std::optional<uint32_t> built_in = system_value_of(type, decorations);
-       built_in && mode == Mode::Input)
+       built_in && mode == Mode::Input && !c.carrier)
       return c.define(Operand{.detail = *built_in, .form = Form::BuiltIn});
-   if (is_interface || mode == Mode::Private || mode == Mode::Shared)
-      c.charge(type);
-   if (is_interface)
-      check_interface(c, type, decorations, mode);
-   if (mode == Mode::Input && c.shader.info.stage == Stage::Fragment)
-      c.shader.info.per_sample |= is_per_sample(type.without_arrays(), decorations);
+   check_variable(c, type, decorations, mode);
+   const bool is_per_sample_input = mode == Mode::Input && c.shader.info.stage == Stage::Fragment &&
+                                    is_per_sample(type.without_arrays(), decorations);
+   c.shader.info.per_sample |= is_per_sample_input;
 
    const nir::Access access = decorations.access | common_access(type.without_arrays());
    nir::Variable variable{
@@ -81,9 +111,10 @@ void read_global_variable(Context& c)
       .alignment = decorations.alignment,
       .initializer = read_initializer(c, type, mode),
    };
-   c.define(Operand{.detail = declare(c, std::move(variable), type).index,
-                    .form = Form::Global,
-                    .access = access});
+   const nir::VariableId id = declare(c, std::move(variable), type);
+   if (c.carrier)
+      note_origin(c, id, is_per_sample_input);
+   c.define(Operand{.detail = id.index, .form = Form::Global, .access = access});
 }
 
 void read_local_variable(Context& c)

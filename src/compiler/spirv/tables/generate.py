@@ -17,6 +17,8 @@ Members = dict[str, int]
 NAMED_ENUMS = ("AddressingModel", "BuiltIn", "Capability", "Decoration", "ExecutionMode",
                "ExecutionModel", "Op", "StorageClass")
 
+MASK_BITS = 16
+
 # The member of Topic for each of the grammar's classes that the reader knows.
 TOPICS = {
     "Arithmetic": "Arithmetic",
@@ -68,10 +70,19 @@ def first_names(members: Members) -> dict[int, str]:
     return {number: name for name, number in reversed(members.items())}
 
 
+def literal_mask(kinds: list[str]) -> int:
+    """As OpcodeInfo::literals. The last kind goes on, and what follows a mask is ids."""
+    is_literal = [not kind.startswith(("Id", "PairId")) for kind in kinds]
+    rest = bool(kinds) and kinds[-1].startswith("Literal")
+    is_literal += [rest] * (MASK_BITS - len(is_literal))
+    return sum(literal << i for i, literal in enumerate(is_literal[:MASK_BITS]))
+
+
 def opcode_row(instruction: Json) -> str:
     kinds = [operand["kind"] for operand in instruction.get("operands", [])]
     first_operand = 1 + ("IdResultType" in kinds) + ("IdResult" in kinds)
-    return f"Topic::{TOPICS.get(instruction['class'], 'Other')}, {first_operand}"
+    literals = literal_mask(kinds[first_operand - 1:])
+    return f"Topic::{TOPICS.get(instruction['class'], 'Other')}, {first_operand}, {literals:#x}"
 
 
 def main() -> None:
