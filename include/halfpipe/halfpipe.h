@@ -491,6 +491,50 @@ const halfpipe_layout* halfpipe_result_layout(const halfpipe_result* result);
 /// The library's release, such as "0.1.0".
 const char* halfpipe_version(void);
 
+// The optimiser: SPIR-V in, and SPIR-V out that takes its place on any Vulkan driver.
+
+typedef struct halfpipe_optimize_options {
+   uint32_t struct_size;
+   /// Write what is narrowed as 16-bit types, in place of RelaxedPrecision. If there is any, the
+   /// module then needs the device feature shaderFloat16.
+   bool float16;
+   bool freeze;     ///< Give every other specialization constant its default, for good.
+   bool keep_lines; ///< Keep the source's text, and the line of each instruction.
+   bool validate;   ///< Check the IR after each pass.
+   /// These constants get these values, and can no longer be specialized.
+   const halfpipe_spec_constant* spec_constants;
+   size_t num_spec_constants;
+} halfpipe_optimize_options;
+
+static inline void halfpipe_optimize_options_init(halfpipe_optimize_options* options)
+{
+   memset(options, 0, sizeof *options);
+   options->struct_size = sizeof *options;
+}
+
+enum halfpipe_module_class {
+   HALFPIPE_MODULE_FULL_32_BIT,
+   HALFPIPE_MODULE_MIN_PRECISION, ///< Some arithmetic may run in 16 bits, if the driver likes.
+   HALFPIPE_MODULE_NATIVE_16_BIT  ///< It has 16-bit types.
+};
+
+/// It may gain fields at its end.
+typedef struct halfpipe_module {
+   const uint32_t* spirv;
+   size_t num_spirv_words;
+   uint8_t precision_class; ///< A halfpipe_module_class.
+   /// What its capabilities ask of a device, by Vulkan's names, such as "shaderFloat16".
+   const char* const* features;
+   size_t num_features;
+} halfpipe_module;
+
+/// Optimises every entry point. `options` may be NULL for the defaults. The result has a module.
+halfpipe_result* halfpipe_optimize(const uint32_t* spirv, size_t num_spirv_words,
+                                   const halfpipe_optimize_options* options);
+
+/// NULL if the result has none.
+const halfpipe_module* halfpipe_result_module(const halfpipe_result* result);
+
 // For caches of compiled pipelines.
 
 /// Hexadecimal digits that differ between any two builds that may emit different code.

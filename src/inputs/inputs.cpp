@@ -96,16 +96,27 @@ std::vector<PipelineInput> pipelines_in(const std::string& name,
       input.load = [load = std::move(input.load), &options] {
          LoadedPipeline loaded = load();
          loaded.pipeline.key.update_after_bind_sets |= options.update_after_bind_sets;
+         loaded.round_trip = options.round_trip;
          return loaded;
       };
    }
    return inputs;
 }
 
+std::vector<uint32_t> vulkan_module_of(const SourceFile& source, const SourceOptions& options,
+                                       const WarningHandler& warn)
+{
+   if (is_spirv(source.language))
+      return spirv_words(source);
+   if (source.language != Language::Glsl)
+      fail("it is neither SPIR-V nor GLSL");
+   return oldest_vulkan_module(source, options, warn);
+}
+
 pipeline::Unit LoadedPipeline::read(const Options& options, pipeline::Fidelity fidelity) const
 {
    if (!ir_text)
-      return pipeline::read(pipeline, options, fidelity);
+      return pipeline::read_after(round_trip, pipeline, options, fidelity);
    return pipeline::read_text(ir_text->content, ir_text->path, pipeline.key, options, fidelity);
 }
 

@@ -10,7 +10,7 @@
 #include "compiler/clc/version.h"
 #include "compiler/glsl/glsl.h"
 #include "inputs/file_names.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/optimizer.h"
 #include "util/error.h"
 
 #include <functional>
@@ -38,6 +38,7 @@ struct SourceOptions {
    std::optional<clc::Version> opencl_version;
    uint8_t update_after_bind_sets = 0; ///< Besides those that the input itself names.
    std::array<uint32_t, 3> kernel_workgroup_size{};
+   pipeline::RoundTrip round_trip = pipeline::RoundTrip::None;
 };
 
 /// Neither the name of a file, nor its first bytes, nor SourceOptions::stage says what it holds.
@@ -65,6 +66,7 @@ struct LoadedPipeline {
    std::optional<SourceFile> ir_text; ///< If set, it stands for the stages of `pipeline`.
    glsl::Program glsl;
    std::vector<std::vector<uint32_t>> modules;
+   pipeline::RoundTrip round_trip = pipeline::RoundTrip::None;
 };
 
 /// One pipeline of an input. Each is loaded on its own, so that a fault in one does not stop the
@@ -85,5 +87,10 @@ std::vector<PipelineInput> pipelines_in(const std::string& name,
                                         std::span<const SourceFile> sources,
                                         const SourceOptions& options,
                                         const WarningHandler& warn = ignore_warning);
+
+/// The module in a file of SPIR-V or of Vulkan's GLSL. GLSL becomes the oldest version of SPIR-V
+/// that can hold it, which the most phones take. Throws an Error.
+std::vector<uint32_t> vulkan_module_of(const SourceFile& source, const SourceOptions& options,
+                                       const WarningHandler& warn = ignore_warning);
 
 } // namespace halfpipe::inputs

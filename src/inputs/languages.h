@@ -10,6 +10,10 @@ namespace halfpipe::inputs {
 LoadedPipeline load_glsl(std::span<const SourceFile> sources, const SourceOptions& options,
                          const WarningHandler& warn);
 
+/// One file of Vulkan's GLSL, as the oldest version of SPIR-V that it compiles to.
+std::vector<uint32_t> oldest_vulkan_module(const SourceFile& source, const SourceOptions& options,
+                                           const WarningHandler& warn);
+
 bool has_spirv_magic(std::string_view bytes);
 
 /// The module in a file of SPIR-V, binary or text.

@@ -5,6 +5,7 @@
 #include "halfpipe/compiler.h"
 #include "util/error.h"
 
+#include <cfenv>
 #include <type_traits>
 
 namespace halfpipe::pipeline {
@@ -26,6 +27,31 @@ try {
    }
 } catch (const std::bad_alloc&) { // No room even for the diagnostic.
    return {.out_of_memory = true};
+}
+
+/// Constants are folded on the host, in a thread whose owner may have chosen a rounding mode,
+/// flushed denormals or unmasked traps.
+class DefaultFloatEnvironment {
+public:
+   DefaultFloatEnvironment()
+   {
+      std::fegetenv(&saved_);
+      std::fesetenv(FE_DFL_ENV);
+   }
+   DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+   DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+   ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+private:
+   std::fenv_t saved_;
+};
+
+/// The same for a `make` that gives a plain value, and folds constants.
+template <typename T, typename Make>
+Result<T> guarded(Make make) noexcept
+{
+   const DefaultFloatEnvironment environment;
+   return catching([&] { return Result<T>{.value = make()}; });
 }
 
 } // namespace halfpipe::pipeline

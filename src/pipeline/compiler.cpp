@@ -12,27 +12,8 @@
 #include "util/error.h"
 #include "util/stage.h"
 
-#include <cfenv>
-
 namespace halfpipe {
 namespace {
-
-/// Constants are folded on the host, in a thread whose owner may have chosen a rounding mode,
-/// flushed denormals or unmasked traps.
-class DefaultFloatEnvironment {
-public:
-   DefaultFloatEnvironment()
-   {
-      std::fegetenv(&saved_);
-      std::fesetenv(FE_DFL_ENV);
-   }
-   DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
-   DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
-   ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
-
-private:
-   std::fenv_t saved_;
-};
 
 /// A caller may have cast any number to the enum, and the compiler indexes tables with it.
 template <typename Enum>
@@ -59,13 +40,6 @@ void check_arguments(const Pipeline& pipeline, const Options& options)
    check_enum(pipeline.key.conventions, "set of conventions");
    isa::gpu_info(options.gpu); // Throws if the table has no such row.
    check_enum(options.keep_ir, "choice of IR to keep");
-}
-
-template <typename T, typename Make>
-Result<T> guarded(Make make) noexcept
-{
-   const DefaultFloatEnvironment environment;
-   return pipeline::catching([&] { return Result<T>{.value = make()}; });
 }
 
 /// Collects each stage's IR as text.
@@ -99,7 +73,7 @@ private:
 
 Result<CompiledPipeline> compile(const Pipeline& pipeline, const Options& options) noexcept
 {
-   return guarded<CompiledPipeline>([&] {
+   return pipeline::guarded<CompiledPipeline>([&] {
       check_arguments(pipeline, options);
       pipeline::Unit unit = pipeline::read(pipeline, options);
       IrLog log;
@@ -115,7 +89,7 @@ Result<CompiledPipeline> compile(const Pipeline& pipeline, const Options& option
 
 Result<PipelineLayout> reflect_layout(std::span<const StageSource> stages) noexcept
 {
-   return guarded<PipelineLayout>([&] {
+   return pipeline::guarded<PipelineLayout>([&] {
       check_arguments(stages);
       return pipeline::default_layout(stages);
    });

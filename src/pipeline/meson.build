@@ -44,6 +44,7 @@ libpipeline = static_library(
     'contracts.cpp',
     'encoding.cpp',
     'layout.cpp',
+    'optimizer.cpp',
     'pass_manager.cpp',
     'passes.cpp',
     'pipeline.cpp',

@@ -11,6 +11,7 @@ std::unique_ptr<Command> make_compile_command();
 std::unique_ptr<Command> make_disasm_command();
 std::unique_ptr<Command> make_fuzz_command();
 std::unique_ptr<Command> make_opt_command();
+std::unique_ptr<Command> make_optimize_command();
 std::unique_ptr<Command> make_precision_command();
 std::unique_ptr<Command> make_replay_command();
 std::unique_ptr<Command> make_report_command();

@@ -6,6 +6,7 @@
 #include "tools/common/compiler_flags.h"
 #include "tools/common/console.h"
 #include "tools/common/isolate.h"
+#include "tools/common/source_flags.h"
 #include "tools/common/tally.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -62,6 +63,7 @@ public:
          {"--count", &count_, "How many seeds to try; 100 by default", "N"},
          {"--seconds", &seconds_, "Go on for this long instead", "N"},
          {"--save", &folder_, "Reduce each shader that fails, and write it here", "FOLDER"},
+         round_trip_.flag(),
       };
       compiler_flags_.add_to(flags);
       return flags;
@@ -98,7 +100,7 @@ private:
    Judgement try_shaders(const Shaders& shaders) const
    {
       const std::vector<inputs::SourceFile> sources = sources_of(shaders, "random");
-      const inputs::SourceOptions source_options;
+      const inputs::SourceOptions source_options{.round_trip = round_trip_.round_trip()};
       inputs::LoadedPipeline loaded;
       try {
          loaded = inputs::pipelines_in("random", sources, source_options).front().load();
@@ -129,6 +131,7 @@ private:
    unsigned count_ = 100;
    unsigned seconds_ = 0;
    std::string folder_;
+   RoundTripFlag round_trip_;
    CompilerFlags compiler_flags_;
 
    Options options_;

@@ -12,6 +12,7 @@ ExitStatus run(int argc, const char* const* argv)
 {
    const NamedCommand commands[] = {
       {"compile", "Compile one pipeline", make_compile_command()},
+      {"optimize", "Write optimised SPIR-V, for any Vulkan driver", make_optimize_command()},
       {"replay", "Compile many pipelines, and print their statistics", make_replay_command()},
       {"report", "Compare two replays", make_report_command()},
       {"run", "Run test scripts", make_run_command()},

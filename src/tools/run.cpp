@@ -53,6 +53,7 @@ public:
          {"--results", &results_path_, "Write the verdict of each test as JSON", "FILE"},
          {"--cl-std", &opencl_version_,
           "The version of OpenCL C, where a test names none; CL1.2 by default", "VERSION"},
+         round_trip_.flag(),
       };
       batch_flags_.add_to(flags);
       compiler_flags_.add_to(flags);
@@ -65,6 +66,7 @@ public:
          engine_ == "ir" ? scripts::EngineKind::Interpreter : scripts::EngineKind::Simulator;
       options_.engine.compiler = compiler_flags_.options();
       options_.engine.compiler.validate = true;
+      options_.engine.round_trip = round_trip_.round_trip();
       options_.engine.step_limit = step_limit();
       options_.picture = !png_.empty();
       options_.opencl_version = opencl_version(opencl_version_);
@@ -173,6 +175,7 @@ private:
    std::string known_failures_path_;
    std::string results_path_;
    std::string opencl_version_;
+   RoundTripFlag round_trip_;
    BatchFlags batch_flags_;
    CompilerFlags compiler_flags_;
 

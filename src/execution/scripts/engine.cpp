@@ -2,6 +2,7 @@
 
 #include "execution/interpreter/engine.h"
 #include "execution/simulator/runtime/engine.h"
+#include "pipeline/optimizer.h"
 
 namespace halfpipe::scripts {
 
@@ -9,7 +10,7 @@ std::unique_ptr<device::Engine> make_engine(const Pipeline& pipeline, const Engi
 {
    if (options.factory)
       return options.factory(pipeline);
-   pipeline::Unit unit = pipeline::read(pipeline, options.compiler);
+   pipeline::Unit unit = pipeline::read_after(options.round_trip, pipeline, options.compiler);
    pipeline::run_passes(unit, {.stop_after = options.passes.value_or(UINT32_MAX)});
    if (options.kind == EngineKind::Interpreter)
       return interp::make_engine(std::move(unit), {.step_limit = options.step_limit});

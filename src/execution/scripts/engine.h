@@ -5,6 +5,7 @@
 #include "execution/device/engine.h"
 #include "execution/device/step_limit.h"
 #include "halfpipe/compiler.h"
+#include "pipeline/round_trip.h"
 
 #include <functional>
 #include <memory>
@@ -16,6 +17,7 @@ enum class EngineKind : uint8_t { Simulator, Interpreter };
 struct EngineOptions {
    EngineKind kind = EngineKind::Simulator;
    Options compiler = {.validate = true};
+   pipeline::RoundTrip round_trip = pipeline::RoundTrip::None;
    uint64_t step_limit = device::default_step_limit;
    /// For the interpreter: run the IR as it is after this many passes, instead of the final IR.
    std::optional<unsigned> passes;

@@ -34,6 +34,15 @@ halfpipe_result* halfpipe_reflect_layout(const halfpipe_stage_source* stages, si
    return to_c(catching([&] { return halfpipe::reflect_layout(from_c(stages, num_stages)); }));
 }
 
+halfpipe_result* halfpipe_optimize(const uint32_t* spirv, size_t num_spirv_words,
+                                   const halfpipe_optimize_options* options)
+{
+   return to_c(catching([&] {
+      const halfpipe::OptimizeOptions cpp_options = from_c(options);
+      return halfpipe::optimize({spirv, spirv ? num_spirv_words : 0}, cpp_options);
+   }));
+}
+
 void halfpipe_result_destroy(halfpipe_result* result)
 {
    delete result;
@@ -63,6 +72,11 @@ const halfpipe_descriptor_slot* halfpipe_result_descriptor(const halfpipe_result
 const halfpipe_layout* halfpipe_result_layout(const halfpipe_result* result)
 {
    return result && result->layout ? &*result->layout : nullptr;
+}
+
+const halfpipe_module* halfpipe_result_module(const halfpipe_result* result)
+{
+   return result && result->module ? &*result->module : nullptr;
 }
 
 const char* halfpipe_version()

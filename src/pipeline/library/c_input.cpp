@@ -62,16 +62,23 @@ Cpp copy_fields(const C& given)
    return copy;
 }
 
-StageSource from_c(const halfpipe_stage_source& given)
+/// For a struct that has them.
+std::vector<SpecConstant> spec_constants_of(const auto& given)
 {
-   StageSource source = {.stage = Stage{given.stage},
-                         .spirv = array_of(given.spirv, given.num_spirv_words, "spirv"),
-                         .entry_point = given.entry_point ? given.entry_point : "",
-                         .name = given.name ? given.name : ""};
+   std::vector<SpecConstant> constants;
    for (const auto [id, bits] :
         array_of(given.spec_constants, given.num_spec_constants, "spec_constants"))
-      source.specialization.push_back({id, bits});
-   return source;
+      constants.push_back({id, bits});
+   return constants;
+}
+
+StageSource from_c(const halfpipe_stage_source& given)
+{
+   return {.stage = Stage{given.stage},
+           .spirv = array_of(given.spirv, given.num_spirv_words, "spirv"),
+           .entry_point = given.entry_point ? given.entry_point : "",
+           .specialization = spec_constants_of(given),
+           .name = given.name ? given.name : ""};
 }
 
 PipelineLayout from_c(const halfpipe_layout& given,
@@ -111,6 +118,14 @@ Pipeline from_c(const halfpipe_pipeline* pipeline)
 Options from_c(const halfpipe_options* options)
 {
    return options ? copy_fields<Options>(checked(options, "halfpipe_options")) : Options{};
+}
+
+OptimizeOptions from_c(const halfpipe_optimize_options* options)
+{
+   if (!options)
+      return {};
+   const halfpipe_optimize_options given = checked(options, "halfpipe_optimize_options");
+   return {given.float16, given.freeze, given.keep_lines, given.validate, spec_constants_of(given)};
 }
 
 } // namespace halfpipe::library

@@ -3,13 +3,14 @@
 
 #pragma once
 
-#include "halfpipe/compiler.h"
 #include "halfpipe/halfpipe.h"
+#include "halfpipe/optimize.h"
 
 namespace halfpipe::library {
 
 std::vector<StageSource> from_c(const halfpipe_stage_source* stages, size_t count);
 Pipeline from_c(const halfpipe_pipeline* pipeline);
 Options from_c(const halfpipe_options* options);
+OptimizeOptions from_c(const halfpipe_optimize_options* options);
 
 } // namespace halfpipe::library

@@ -86,6 +86,16 @@ void fill(halfpipe_result& result, const PipelineLayout& layout)
                     layout.bindings.size(), layout.push_constant_bytes};
 }
 
+void fill(halfpipe_result& result, OptimizedModule from)
+{
+   const OptimizedModule& optimized = result.optimized = std::move(from);
+   for (const std::string& feature : optimized.features)
+      result.features.push_back(feature.c_str());
+   result.module = {optimized.spirv.data(), optimized.spirv.size(),
+                    static_cast<uint8_t>(optimized.precision_class), result.features.data(),
+                    result.features.size()};
+}
+
 void fill(halfpipe_result& result, Bytes bytes)
 {
    result.bytes = std::move(bytes);
@@ -118,6 +128,11 @@ halfpipe_result* to_c(Result<CompiledPipeline> result) noexcept
 }
 
 halfpipe_result* to_c(Result<PipelineLayout> result) noexcept
+{
+   return make_result(result);
+}
+
+halfpipe_result* to_c(Result<OptimizedModule> result) noexcept
 {
    return make_result(result);
 }

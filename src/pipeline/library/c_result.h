@@ -4,6 +4,7 @@
 
 #include "halfpipe/cache.h"
 #include "halfpipe/halfpipe.h"
+#include "halfpipe/optimize.h"
 #include "util/arena.h"
 
 struct halfpipe_result {
@@ -12,11 +13,14 @@ struct halfpipe_result {
    std::span<const halfpipe_program> programs;
    std::span<const halfpipe_descriptor_slot> descriptors;
    std::optional<halfpipe_layout> layout;
+   std::optional<halfpipe_module> module;
    halfpipe::Bytes bytes;
 
    // What those point into.
    std::vector<halfpipe::Diagnostic> cpp_diagnostics;
    std::optional<halfpipe::CompiledPipeline> compiled;
+   halfpipe::OptimizedModule optimized;
+   std::vector<const char*> features;
    halfpipe::Arena arena;
 };
 
@@ -25,6 +29,7 @@ namespace halfpipe::library {
 /// Null if memory ran out, before or now.
 halfpipe_result* to_c(Result<CompiledPipeline> result) noexcept;
 halfpipe_result* to_c(Result<PipelineLayout> result) noexcept;
+halfpipe_result* to_c(Result<OptimizedModule> result) noexcept;
 halfpipe_result* to_c(Result<Bytes> result) noexcept;
 
 } // namespace halfpipe::library

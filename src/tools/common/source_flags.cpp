@@ -32,21 +32,45 @@ try {
    throw UsageError(fmt::format("--cl-std: {}", error.what()));
 }
 
-void SourceFlags::add_to(std::vector<Flag>& flags)
+Flag RoundTripFlag::flag()
+{
+   return {"--round-trip",
+           &mode_,
+           "Take each module through `optimize` first, to test that",
+           "MODE",
+           {"relaxed", "float16"}};
+}
+
+pipeline::RoundTrip RoundTripFlag::round_trip() const
+{
+   using enum pipeline::RoundTrip;
+   return mode_.empty() ? None : mode_ == "relaxed" ? Relaxed : Float16;
+}
+
+void SourceFlags::add_module_flags_to(std::vector<Flag>& flags)
 {
    flags.insert(
       flags.end(),
       {
          {"-D", &options_.defines, "Define a macro", "NAME[=VALUE]"},
          {"-I", &options_.include_folders, "Look here for included files", "FOLDER"},
+         {"--stage", &stage_, "vert, frag or comp, where the file's name does not say", "STAGE"},
+         {"--spec", &specs_, "Set a specialization constant", "ID=VALUE"},
+      });
+}
+
+void SourceFlags::add_to(std::vector<Flag>& flags)
+{
+   add_module_flags_to(flags);
+   flags.insert(
+      flags.end(),
+      {
          {"--dialect",
           &dialect_,
           "The dialect of GLSL; guessed by default",
           "NAME",
           {"vulkan", "gl", "gles"}},
-         {"--stage", &stage_, "vert, frag or comp, where the file's name does not say", "STAGE"},
          {"--entry", &options_.entry_point, "The entry point; the first by default", "NAME"},
-         {"--spec", &specs_, "Set a specialization constant", "ID=VALUE"},
          {"--cl-std", &opencl_version_, "The version of OpenCL C; CL3.0 by default", "VERSION"},
          {"--update-after-bind",
           &update_after_bind_,
@@ -55,12 +79,14 @@ void SourceFlags::add_to(std::vector<Flag>& flags)
           {"0", "1", "2", "3", "4", "5", "6", "7"}},
          {"--workgroup-size", &workgroup_size_,
           "The size that OpenCL kernels will be launched with", "X[,Y[,Z]]"},
+         round_trip_.flag(),
       });
 }
 
 inputs::SourceOptions SourceFlags::options() const
 {
    inputs::SourceOptions options = options_;
+   options.round_trip = round_trip_.round_trip();
    options.opencl_version = opencl_version(opencl_version_);
    if (!workgroup_size_.empty())
       options.kernel_workgroup_size = parse_workgroup_size(workgroup_size_);

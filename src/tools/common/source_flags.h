@@ -10,10 +10,21 @@ namespace halfpipe::tools {
 /// The value of --cl-std, or nothing if it is empty. Throws a UsageError.
 std::optional<clc::Version> opencl_version(const std::string& flag);
 
+class RoundTripFlag {
+public:
+   Flag flag();
+   pipeline::RoundTrip round_trip() const;
+
+private:
+   std::string mode_;
+};
+
 /// -D, -I, --dialect and the other flags that say how to read a source.
 class SourceFlags {
 public:
    void add_to(std::vector<Flag>& flags);
+   /// Only those that mean something for one module of Vulkan's.
+   void add_module_flags_to(std::vector<Flag>& flags);
    /// Throws a UsageError.
    inputs::SourceOptions options() const;
 
@@ -25,6 +36,7 @@ private:
    std::string opencl_version_;
    std::vector<std::string> update_after_bind_;
    std::string workgroup_size_;
+   RoundTripFlag round_trip_;
 };
 
 } // namespace halfpipe::tools
