@@ -37,6 +37,7 @@ if with['tools']
 endif
 if with['driver']
   subdir('vulkan')
+  subdir('layer')
 endif
 if with['tools']
   subdir('tools')

@@ -30,6 +30,7 @@ LAYERS = [
     "analysis/cost/",
     "analysis/precision/",
     "vulkan/",
+    "layer/",
     "tools/common/",
     "tools/reports/",
     "tools/",
@@ -56,6 +57,8 @@ CONFINED = {
     # front end for source text.
     "vulkan/": ("execution/device/", "execution/simulator/", "adreno/isa/",
                 "inputs/fossilize/", "inputs/vulkan_state.h"),
+    # It uses only the public API.
+    "layer/": (),
 }
 
 
