@@ -57,6 +57,7 @@ HALFPIPE_PASS(opt_algebraic_late);
 HALFPIPE_PASS(opt_simplify_convert_alu_types);
 HALFPIPE_PASS(opt_dce);
 HALFPIPE_PASS(opt_dead_cf);
+HALFPIPE_PASS(opt_thread_breaks);
 HALFPIPE_PASS(opt_if_convert);
 HALFPIPE_PASS(opt_conditions);
 HALFPIPE_PASS(opt_rotate_loops);

@@ -47,6 +47,12 @@ struct Limits {
    uint32_t halves_at_full_occupancy = 64;
    /// What unrolling may add to a loop that does not ask for it, in issue slots.
    uint32_t unroll_cost = 700;
+   /// Where a driver compiles the result again, a loop that would add more than this is marked as
+   /// not to be unrolled. Its body has shrunk, and could otherwise slip under the driver's limit.
+   uint32_t driver_unroll_cost = UINT32_MAX;
+   /// The early exits of one construct that may become nested ifs. Each level is one more point of
+   /// reconvergence, so with more exits than this they stay breaks.
+   uint32_t merged_exits = 6;
 };
 
 /// Corners that the IR's opcodes define, but that a target may leave undefined. No pass then makes

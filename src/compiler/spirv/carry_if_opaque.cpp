@@ -127,14 +127,13 @@ Treatment treatment_of_glsl_std(uint32_t number)
    case GLSLstd450FMin: case GLSLstd450UMin: case GLSLstd450SMin:
    case GLSLstd450FMax: case GLSLstd450UMax: case GLSLstd450SMax:
    case GLSLstd450FClamp: case GLSLstd450UClamp: case GLSLstd450SClamp:
-   case GLSLstd450Step: case GLSLstd450Cross:
+   case GLSLstd450Step: case GLSLstd450SmoothStep: case GLSLstd450Cross:
       return Treatment::Native;
    case GLSLstd450Length: case GLSLstd450Distance: case GLSLstd450Normalize:
    case GLSLstd450FaceForward: case GLSLstd450Reflect:
       return Treatment::DotProduct;
    case GLSLstd450Tan: case GLSLstd450Exp: case GLSLstd450Log: case GLSLstd450FMix:
-   case GLSLstd450SmoothStep: case GLSLstd450Fma: case GLSLstd450NMin: case GLSLstd450NMax:
-   case GLSLstd450NClamp:
+   case GLSLstd450Fma: case GLSLstd450NMin: case GLSLstd450NMax: case GLSLstd450NClamp:
       return Treatment::Components;
    default:
       return Treatment::Whole;

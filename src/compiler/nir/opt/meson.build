@@ -11,6 +11,7 @@ nir_sources += files(
   'opt_rotate_loops.cpp',
   'opt_select_uniforms.cpp',
   'opt_sink.cpp',
+  'opt_thread_breaks.cpp',
   'opt_uniform_varyings.cpp',
   'opt_variables.cpp',
   'opt_vector_inputs.cpp',

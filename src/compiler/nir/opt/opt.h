@@ -28,6 +28,10 @@ bool opt_dce(Shader& shader);
 /// Folds constant branches, drops scopes that nothing needs, and turns early exits into plain ifs.
 bool opt_dead_cf(Shader& shader);
 
+/// Sends the arms of an if straight to where the empty block after it goes, if one of them already
+/// breaks to there. opt_dead_cf can then turn that break into a plain if.
+bool opt_thread_breaks(Shader& shader);
+
 /// Replaces short ifs and scopes by selects and conditional kills.
 bool opt_if_convert(Shader& shader);
 

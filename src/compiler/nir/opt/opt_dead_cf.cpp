@@ -20,10 +20,6 @@
 namespace halfpipe::nir {
 namespace {
 
-/// Each early exit that becomes an if nests the rest a level deeper, and each level is one more
-/// reconvergence point. So when a construct has more exits than this, they stay breaks.
-constexpr uint32_t max_merged_exits = 6;
-
 bool remove_trivial_phis(Shader& shader, BlockId block)
 {
    return std::erase_if(shader[block].phis, [&](Value phi) {
@@ -181,7 +177,8 @@ bool unnest_arm(Shader& shader, ConstructId id, BlockId& arm, BlockId arm_end)
 bool can_merge_arms(const Shader& shader, Exit exit)
 {
    return exit.kind == Exit::Kind::Break &&
-          shader[shader[exit.construct].after].predecessors.size() <= max_merged_exits;
+          shader[shader[exit.construct].after].predecessors.size() <=
+             shader.options.target.limits.merged_exits;
 }
 
 bool simplify_if(Shader& shader, ConstructId id)

@@ -58,6 +58,9 @@ public:
          return std::nullopt;
       const uint64_t cost = uint64_t{std::max(trips->repeats, 1U) - 1} * body.cost;
       const uint64_t growth = uint64_t{trips->repeats} * body.size;
+      if (cost > shader_.options.target.limits.driver_unroll_cost &&
+          hint == Construct::Unroll::Default && !body.indexes_local_array)
+         shader_[loop].unroll = Construct::Unroll::Never;
       if (cost > (body.indexes_local_array ? generous_limits : limits).cost ||
           grown_ + growth > max_growth)
          return std::nullopt;
@@ -109,7 +112,7 @@ private:
       return body;
    }
 
-   const Shader& shader_;
+   Shader& shader_;
    const Nesting& nesting_;
    TripCounter counter_;
    uint32_t& grown_;

@@ -4,6 +4,8 @@
 // selection, leave the innermost switch or loop, continue that loop, or return. So an if or a scope
 // that is left from further in is written inside a switch that has only a default case, unless it
 // ends a loop's body, where leaving it is a `continue`. The breaks that remain are *far*.
+//
+// Some drivers compile such a switch as a loop, so the passes first try to do without.
 
 #pragma once
 
@@ -53,7 +55,13 @@ bool always_kills(const nir::Shader& shader, const nir::Instr& instr);
 
 namespace halfpipe::nir {
 
-/// Replaces each far break by steps that SPIR-V has. It leaves new variables for lower_vars_to_ssa.
+// These two leave new variables for lower_vars_to_ssa.
+
+/// Replaces each break that needs a switch by steps that leave one construct each.
+/// opt_dead_cf makes plain ifs of most of those.
+bool lower_nested_breaks(Shader& shader);
+
+/// Replaces each far break by steps that SPIR-V has.
 bool lower_far_breaks(Shader& shader);
 
 } // namespace halfpipe::nir

@@ -24,10 +24,12 @@ namespace {
 
 using spirv::Breaks;
 
+enum class Step : uint8_t { ToSwitchOrLoop, OneConstruct };
+
 class FarBreaks {
 public:
-   explicit FarBreaks(Shader& shader)
-      : shader_(shader), nesting_(shader), breaks_(shader, nesting_),
+   FarBreaks(Shader& shader, Step step)
+      : shader_(shader), step_(step), nesting_(shader), breaks_(shader, nesting_),
         crossings_(shader.constructs.size()), targets_(shader.constructs.size()),
         b_(shader, Builder::Style::Verbatim)
    {
@@ -36,8 +38,7 @@ public:
    bool lower()
    {
       for (const BlockId block : nesting_.order()) {
-         if (shader_[block].exit.kind == Exit::Kind::Break &&
-             breaks_.kind(block) == Breaks::Kind::Far)
+         if (needs_steps(block))
             plan(block);
       }
       if (far_.empty())
@@ -53,7 +54,7 @@ public:
       }
       for (const BlockId block : far_) {
          store(block, leaving_, depth_of(shader_[block].exit.construct));
-         set_exit(shader_, block, {Exit::Kind::Break, breaks_.breakable(block)});
+         set_exit(shader_, block, {Exit::Kind::Break, next_step(block)});
       }
       for (const ConstructId id : crossings_.keys()) {
          if (crossings_[id])
@@ -72,12 +73,33 @@ private:
       explicit operator bool() const { return continued || left; }
    };
 
+   bool needs_steps(BlockId block) const
+   {
+      const auto [kind, target] = shader_[block].exit;
+      if (kind != Exit::Kind::Break)
+         return false;
+      if (step_ == Step::ToSwitchOrLoop)
+         return breaks_.kind(block) == Breaks::Kind::Far;
+      if (breaks_.kind(block) == Breaks::Kind::Dead)
+         return false;
+      // `if (c) break` from the construct around it is as short as a step can be.
+      const ConstructId parent = nesting_.parent(block);
+      return breaks_.is_switch(target) && parent != target &&
+             nesting_.parent(shader_[parent].after) != target;
+   }
+
+   /// The construct that a step from `block` leaves.
+   ConstructId next_step(BlockId block) const
+   {
+      return step_ == Step::OneConstruct ? nesting_.parent(block) : breaks_.breakable(block);
+   }
+
    void plan(BlockId block)
    {
       const ConstructId target = shader_[block].exit.construct;
       far_.push_back(block);
       targets_.insert(target.index);
-      for (ConstructId crossed = breaks_.breakable(block); crossed != target;) {
+      for (ConstructId crossed = next_step(block); crossed != target;) {
          shader_.spend(1);
          const BlockId after = shader_[crossed].after;
          if (breaks_.is_continued(target) &&
@@ -85,7 +107,7 @@ private:
             crossings_[crossed].continued = target;
             return;
          }
-         crossed = crossings_[crossed].left = breaks_.breakable(after);
+         crossed = crossings_[crossed].left = next_step(after);
       }
    }
 
@@ -158,6 +180,7 @@ private:
    }
 
    Shader& shader_;
+   const Step step_;
    const Nesting nesting_;
    const Breaks breaks_;
    IdVector<ConstructId, Crossing> crossings_;
@@ -169,9 +192,14 @@ private:
 
 } // namespace
 
+bool lower_nested_breaks(Shader& shader)
+{
+   return !is_straight_line(shader) && FarBreaks(shader, Step::OneConstruct).lower();
+}
+
 bool lower_far_breaks(Shader& shader)
 {
-   return !is_straight_line(shader) && FarBreaks(shader).lower();
+   return !is_straight_line(shader) && FarBreaks(shader, Step::ToSwitchOrLoop).lower();
 }
 
 } // namespace halfpipe::nir

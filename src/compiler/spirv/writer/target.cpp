@@ -11,6 +11,7 @@ namespace {
 using namespace nir::pass;
 using nir::Entry;
 
+HALFPIPE_PASS(lower_nested_breaks, .needs = Inlined, .undoes = Addresses);
 HALFPIPE_PASS(lower_far_breaks, .needs = Inlined, .undoes = Addresses);
 
 bool has_real_halves(const nir::Shader& shader)
@@ -21,6 +22,10 @@ bool has_real_halves(const nir::Shader& shader)
 // clang-format off
 constexpr Entry interface[] = {lower_outputs_to_temporaries};
 
+constexpr Entry nested_breaks[] = {
+   lower_nested_breaks, nir::stop_if_unchanged, lower_vars_to_ssa, opt_dead_cf, opt_if_convert,
+   opt_algebraic, again(opt_dead_cf), opt_dce,
+};
 constexpr Entry far_breaks[] = {
    lower_far_breaks, nir::stop_if_unchanged, lower_vars_to_ssa, opt_algebraic, opt_dce,
 };
@@ -32,8 +37,9 @@ constexpr Entry halves[] = {
 constexpr Entry lowering[] = {
    // Only what SPIR-V has.
    lower_var_copies, again(lower_vars_to_ssa), lower_convert_alu_types, opt_vector_inputs,
-   opt_if_convert, opt_conditions, opt_algebraic, again(opt_dead_cf), again(opt_dce),
-   again(opt_variables), again(opt_dce), group("lower_breaks", far_breaks),
+   opt_thread_breaks, again(opt_dead_cf), opt_if_convert, opt_conditions, opt_algebraic, again(opt_dead_cf), again(opt_dce),
+   again(opt_variables), again(opt_dce),
+   group("remove_switches", nested_breaks), group("remove_far_breaks", far_breaks),
 
    // Widths: as marks for the driver, and then perhaps as types.
    opt_relaxed_marks, group("narrow_to_halves", halves),
@@ -71,7 +77,10 @@ nir::Target target()
            .guarantees = {.shift_counts_wrap = false,
                           .min_max_skip_nan = false,
                           .division_by_zero_is_harmless = false},
-           .limits = {.halves_at_full_occupancy = 24, .unroll_cost = 100},
+           .limits = {.halves_at_full_occupancy = 24,
+                      .unroll_cost = 100,
+                      .driver_unroll_cost = 700,
+                      .merged_exits = 64},
            .costs = costs,
            .passes = &passes};
 }

@@ -119,7 +119,7 @@ private:
             if (is_candidate(other) && are_alike(first, other) && !members.contains(other))
                members.push_back(other);
          }
-         try_pack(members);
+         try_pack(members, members.size() == seed.size() ? Order::AsGiven : Order::OfProgram);
       }
    }
 
@@ -152,8 +152,12 @@ private:
          local_users_[value], [&](Value user) { return positions_[packs_.last(user)] > position; });
    }
 
-   bool try_pack(Values members)
+   /// Of a pack's members in its vector. The program's is mostly that of the source's vector.
+   enum class Order : uint8_t { AsGiven, OfProgram };
+
+   bool try_pack(const Values& given, Order order)
    {
+      Values members = given;
       std::ranges::sort(members, {}, [&](Value member) { return positions_[member]; });
       const auto can_join_last = [&](Value member) {
          return can_wait(member, positions_[members.back()]);
@@ -162,7 +166,10 @@ private:
          members.pop_back();
       if (members.size() < 2)
          return false;
-      packs_.add(members);
+      const Value last = members.back();
+      if (order == Order::AsGiven && members.size() == given.size())
+         members = given;
+      packs_.add(members, last);
       for (unsigned i = 0; i < operands_of(shader_, selection_, members[0]).size(); ++i)
          add_seed(column(shader_, selection_, members, i));
       return true;
@@ -183,13 +190,20 @@ private:
              (is_candidate(a) && is_candidate(b) && are_alike(a, b));
    }
 
-   /// Halves are worth gathering, but floats only if that takes no instruction.
+   /// Floats are worth it only if gathering the operands takes no instruction. For halves it is
+   /// enough that one operand is a vector already.
    bool is_worth_packing(Value a, Value b) const
    {
-      if (shader_[a].bit_size == 16 || shader_[a].flags.has(nir::Flag::Relaxed))
-         return true;
-      return std::ranges::equal(selection_[a].operands, selection_[b].operands,
-                                [&](Value x, Value y) { return lie_together(x, y); });
+      const bool are_halves = shader_[a].bit_size == 16 || shader_[a].flags.has(nir::Flag::Relaxed);
+      bool all_together = true;
+      for (unsigned i = 0; i < selection_[a].operands.size(); ++i) {
+         const Value x = selection_[a].operands[i];
+         const Value y = selection_[b].operands[i];
+         if (are_halves && x != y && vector_of(x) == vector_of(y))
+            return true;
+         all_together &= lie_together(x, y);
+      }
+      return all_together;
    }
 
    void pack_neighbours(std::span<const Value> instrs)
@@ -205,7 +219,7 @@ private:
                 is_worth_packing(last, other) && can_wait(other, positions_[last]))
                members.push_back(other);
          }
-         if (try_pack(members))
+         if (try_pack(members, Order::OfProgram))
             grow_seeds();
       }
    }
@@ -223,9 +237,9 @@ private:
 
 } // namespace
 
-void Packs::add(const Values& members)
+void Packs::add(const Values& members, Value last)
 {
-   const PackId pack = packs_.add(members);
+   const PackId pack = packs_.add({members, last});
    for (const Value member : members)
       pack_of_.at_or_grow(member) = pack;
 }

@@ -23,25 +23,29 @@ namespace halfpipe::spirv {
 
 class Packs {
 public:
-   /// The members of the value's pack in program order, or else the value alone.
+   /// The members of the value's pack, or else the value alone.
    nir::Values members(nir::Value value) const
    {
-      return is_packed(value) ? packs_[pack_of_[value]] : nir::Values{value};
+      return is_packed(value) ? packs_[pack_of_[value]].members : nir::Values{value};
    }
    bool is_packed(nir::Value value) const { return pack_of_.has(value) && pack_of_[value]; }
    /// The member at whose place the value's pack is written.
    nir::Value last(nir::Value value) const
    {
-      return is_packed(value) ? packs_[pack_of_[value]].back() : value;
+      return is_packed(value) ? packs_[pack_of_[value]].last : value;
    }
 
-   void add(const nir::Values& members);
+   void add(const nir::Values& members, nir::Value last);
 
 private:
    using PackId = Id<struct PackTag>;
+   struct Pack {
+      nir::Values members;
+      nir::Value last;
+   };
 
    IdVector<nir::Value, PackId> pack_of_;
-   IdVector<PackId, nir::Values> packs_;
+   IdVector<PackId, Pack> packs_;
 };
 
 Packs vectorize(nir::Shader& shader, const Selection& selection, const Origins& origins,
