@@ -14,9 +14,13 @@
 namespace halfpipe::layer {
 namespace {
 
+/// The next layer's commands are looked up while the instance is being made. Later the loader would
+/// answer with those of the first layer.
 struct Instance {
    VkInstance handle;
    PFN_vkGetInstanceProcAddr get_address;
+   PFN_vkDestroyInstance destroy;
+   DeviceQueries queries;
    Optimizer optimizer;
 };
 
@@ -101,7 +105,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* given
       const VkResult result =
          NEXT(get_address, nullptr, vkCreateInstance)(&info, allocator, instance);
       if (result == VK_SUCCESS)
-         instances.add(*instance, {*instance, get_address, optimizer});
+         instances.add(*instance,
+                       {*instance,
+                        get_address,
+                        NEXT(get_address, *instance, vkDestroyInstance),
+                        {NEXT(get_address, *instance, vkEnumerateDeviceExtensionProperties),
+                         NEXT(get_address, *instance, vkGetPhysicalDeviceFeatures2KHR)},
+                        optimizer});
       return result;
    });
 }
@@ -111,7 +121,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance instance,
 {
    if (!instance)
       return;
-   const auto destroy = NEXT(instances[instance].get_address, instance, vkDestroyInstance);
+   const PFN_vkDestroyInstance destroy = instances[instance].destroy;
    instances.remove(instance);
    destroy(instance, allocator);
 }
@@ -127,8 +137,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
       const Instance& instance = instances[physical];
       Optimizer optimizer = instance.optimizer;
       VkDeviceCreateInfo info = *given;
-      if (optimizer.options.float16 &&
-          !enable_float16(instance.handle, instance.get_address, physical, info, arena)) {
+      if (optimizer.options.float16 && !enable_float16(instance.queries, physical, info, arena)) {
          say("shaderFloat16 cannot be enabled on this device, so its modules get RelaxedPrecision");
          optimizer.options.float16 = false;
       }

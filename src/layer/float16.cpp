@@ -28,31 +28,25 @@ void add_extension(auto& info, const char* name, Arena& arena)
    ++info.enabledExtensionCount;
 }
 
-bool has_extension(VkInstance instance, PFN_vkGetInstanceProcAddr get_address,
-                   VkPhysicalDevice physical, std::string_view name)
+bool has_extension(const DeviceQueries& queries, VkPhysicalDevice physical, std::string_view name)
 {
-   const auto enumerate = reinterpret_cast<PFN_vkEnumerateDeviceExtensionProperties>(
-      get_address(instance, "vkEnumerateDeviceExtensionProperties"));
    uint32_t count = 0;
-   enumerate(physical, nullptr, &count, nullptr);
+   queries.enumerate_extensions(physical, nullptr, &count, nullptr);
    std::vector<VkExtensionProperties> extensions(count);
-   enumerate(physical, nullptr, &count, extensions.data());
+   queries.enumerate_extensions(physical, nullptr, &count, extensions.data());
    return std::ranges::any_of(extensions, [&](const VkExtensionProperties& extension) {
       return extension.extensionName == name;
    });
 }
 
-bool has_float16(VkInstance instance, PFN_vkGetInstanceProcAddr get_address,
-                 VkPhysicalDevice physical)
+bool has_float16(const DeviceQueries& queries, VkPhysicalDevice physical)
 {
-   const auto get_features = reinterpret_cast<PFN_vkGetPhysicalDeviceFeatures2>(
-      get_address(instance, "vkGetPhysicalDeviceFeatures2KHR"));
-   if (!get_features ||
-       !has_extension(instance, get_address, physical, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME))
+   if (!queries.get_features ||
+       !has_extension(queries, physical, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME))
       return false;
    Float16Features halves{.sType = float16_features};
    VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &halves};
-   get_features(physical, &features);
+   queries.get_features(physical, &features);
    return halves.shaderFloat16;
 }
 
@@ -75,10 +69,10 @@ void prepare_for_float16(VkInstanceCreateInfo& info, Arena& arena)
    add_extension(info, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME, arena);
 }
 
-bool enable_float16(VkInstance instance, PFN_vkGetInstanceProcAddr get_address,
-                    VkPhysicalDevice physical, VkDeviceCreateInfo& info, Arena& arena)
+bool enable_float16(const DeviceQueries& queries, VkPhysicalDevice physical,
+                    VkDeviceCreateInfo& info, Arena& arena)
 {
-   if (!has_float16(instance, get_address, physical))
+   if (!has_float16(queries, physical))
       return false;
    add_extension(info, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME, arena);
    // The feature is in two structures, and a chain may have only one of them.
