@@ -84,8 +84,9 @@ private:
          return false;
       // `if (c) break` from the construct around it is as short as a step can be.
       const ConstructId parent = nesting_.parent(block);
-      return breaks_.is_switch(target) && parent != target &&
-             nesting_.parent(shader_[parent].after) != target;
+      const bool is_short = shader_[parent].kind == Construct::Kind::If &&
+                            nesting_.parent(shader_[parent].after) == target;
+      return breaks_.is_switch(target) && parent != target && !is_short;
    }
 
    /// The construct that a step from `block` leaves.

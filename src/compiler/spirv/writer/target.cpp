@@ -24,7 +24,7 @@ constexpr Entry interface[] = {lower_outputs_to_temporaries};
 
 constexpr Entry nested_breaks[] = {
    lower_nested_breaks, nir::stop_if_unchanged, lower_vars_to_ssa, opt_dead_cf, opt_if_convert,
-   opt_algebraic, again(opt_dead_cf), opt_dce,
+   opt_conditions, opt_algebraic, again(opt_dead_cf), opt_dce,
 };
 constexpr Entry far_breaks[] = {
    lower_far_breaks, nir::stop_if_unchanged, lower_vars_to_ssa, opt_algebraic, opt_dce,

@@ -22,6 +22,11 @@ public:
    uint32_t null(uint32_t type);
    uint32_t undef(uint32_t type);
 
+   bool has_16bit_integers() const
+   {
+      return declarations_.source.has_capability(spv::Capability::Int16);
+   }
+
    spv::Op kind(uint32_t type) const { return declarations_[type].op(); }
    bool is_pointer(uint32_t type) const { return kind(type) == spv::Op::OpTypePointer; }
    bool is_composite(uint32_t type) const;

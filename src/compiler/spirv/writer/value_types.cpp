@@ -45,10 +45,13 @@ ValueTypes::ValueTypes(const nir::Shader& shader, const Selection& selection,
       for (const auto* list : {&shader[block].phis, &shader[block].instrs})
          order.insert(order.end(), list->begin(), list->end());
    }
-   for (const Value value : std::views::reverse(order))
-      pass_wishes_on(value);
-   // The second time, the phis of loops see the types on their back edges.
+   // The second round of each walk sees across the back edges of loops.
    for (int round = 0; round < 2; ++round) {
+      for (const Value value : std::views::reverse(order))
+         pass_wishes_on(value);
+   }
+   for (const bool is_last_round : {false, true}) {
+      must_decide_ = is_last_round;
       for (const Value value : order)
          known_[value] = infer(value);
    }
@@ -132,9 +135,16 @@ uint32_t ValueTypes::of_flexible(Value value, std::span<const Value> operands, N
          return type;
    }
    const unsigned size = shader_[operands[0]].bit_size;
-   const BaseType wish = wishes_[value].value_or(BaseType::Uint);
-   const bool fits = wish == BaseType::Int || (wish == BaseType::Float && number == Number::Any);
-   return types_.scalar(fits ? wish : BaseType::Uint, size);
+   const std::optional<BaseType> wish = wishes_[value];
+   if (number == Number::Integer)
+      return types_.scalar(wish == BaseType::Int ? BaseType::Int : BaseType::Uint, size);
+   if (wish)
+      return types_.scalar(*wish, size);
+   // Halves are the one size that the source may not have had, and it then has no such integers.
+   return must_decide_ ? types_.scalar(size == 16 && !types_.has_16bit_integers() ? BaseType::Float
+                                                                                  : BaseType::Uint,
+                                       size)
+                       : 0;
 }
 
 uint32_t ValueTypes::of_deref(const Instr& deref)

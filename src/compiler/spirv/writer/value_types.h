@@ -43,6 +43,7 @@ private:
    TypeTable& types_;
    IdVector<nir::Value, std::optional<nir::BaseType>> wishes_;
    IdVector<nir::Value, uint32_t> known_;
+   bool must_decide_ = false; ///< Until then, a phi with nothing to go by stays without a type.
 };
 
 } // namespace halfpipe::spirv
