@@ -21,6 +21,13 @@ bool is_observable(const Shader& shader, const Instr& instr)
    return instr.is(Trait::SideEffect) || (instr.is(Trait::Reads) && is_volatile(instr));
 }
 
+/// A loop may read such memory only to wait until another invocation has written it.
+bool reads_coherently(const Instr& instr)
+{
+   return instr.is(Trait::Reads) && instr.has_index(Index::access) &&
+          instr.access().has(AccessFlag::Coherent);
+}
+
 class DeadCode {
 public:
    explicit DeadCode(Shader& shader)
@@ -79,7 +86,8 @@ private:
             const Value value = (*list)[i];
             const Instr& instr = shader_[value];
             Use& use = uses_[value];
-            if (!use.components && is_observable(shader_, instr))
+            if (!use.components &&
+                (is_observable(shader_, instr) || (reads_coherently(instr) && nesting_.loop(id))))
                use.components = all_components;
             use.is_passed = true;
             is_intact &= use.components && !can_trim(instr, use.components);
