@@ -3,6 +3,7 @@
 #include "compiler/nir/validate.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer/requirements.h"
+#include "compiler/spirv/writer/target.h"
 #include "compiler/spirv/writer/writer.h"
 #include "pipeline/catching.h"
 

@@ -2,6 +2,7 @@
 // timing.
 
 #include "compiler/nir/validate.h"
+#include "compiler/spirv/writer/target.h"
 #include "pipeline/contracts.h"
 #include "pipeline/passes.h"
 #include "pipeline/timing.h"
@@ -129,12 +130,14 @@ private:
    size_t steps_ = 0;
 };
 
-/// Every pass and every group, once.
+/// Every pass and every group, once. Those that prepare for the SPIR-V writer suit any target.
 std::vector<Entry> named_entries(const nir::Target& target)
 {
    std::vector<Entry> table = pass_table(target, Fidelity::Fast);
    if (target.passes)
       table.insert(table.end(), target.passes->binning.begin(), target.passes->binning.end());
+   const std::vector<Entry> for_writer = pass_table(spirv::target(), Fidelity::Fast);
+   table.insert(table.end(), for_writer.begin(), for_writer.end());
 
    std::vector<Entry> named;
    for (const Entry& entry : flattened(table)) {

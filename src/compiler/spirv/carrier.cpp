@@ -12,6 +12,8 @@ using Kind = Carried::Operand::Kind;
 using nir::Mode;
 
 constexpr uint32_t max_results = 16;
+/// What the passes must know of an access, lest they take it for dead.
+constexpr nir::Access duties = nir::AccessFlag::Volatile | nir::AccessFlag::Coherent;
 
 /// The writer decides anew on these two.
 std::vector<std::vector<uint32_t>> kept_decorations(const Module& module, uint32_t id)
@@ -84,7 +86,7 @@ void Carrier::add_operand(Draft& draft, uint32_t i)
    operands.push_back({Kind::Sources, takes_any_type ? 0 : operand.type->id,
                        static_cast<uint32_t>(scalars.size())});
    draft.sources.append(scalars);
-   draft.access |= operand.access & nir::AccessFlag::Volatile;
+   draft.access |= operand.access & duties;
 }
 
 /// Appends the scalars of the result, if there is one.
@@ -127,6 +129,9 @@ void Carrier::carry(Op as, nir::Modes modes)
    const Type& type = c_.result_type();
    c_.charge(type);
    draft.carried.decorations = kept_decorations(c_.module, in.result_id());
+   // Its image operands may make a read volatile or coherent.
+   if (in.op() == OpImageRead && in.num_operands() > 2)
+      draft.access |= nir::AccessFlag::Coherent;
    if (gives_texels(in, type))
       draft.base_type = nir::BaseType::Float;
    if (type.is_struct() && !common_size(type) && nir::info(as).traits.has(nir::Trait::Pure)) {
@@ -181,7 +186,7 @@ void Carrier::access_parts(Value deref, const Type& type, uint32_t offset, Scala
                .carried = {.op = c_.in.op(), .type = is_store ? 0 : type.id},
                .sources = {deref},
                .modes = b[deref].mode(),
-               .access = c_.arg(0).access & nir::AccessFlag::Volatile};
+               .access = (c_.arg(0).access & duties) | access_operands(c_, is_store ? 2 : 1)};
    std::vector<Carried::Operand>& operands = draft.carried.operands;
    operands.push_back({Kind::Sources, 0, 1});
    if (is_store)
@@ -193,9 +198,6 @@ void Carrier::access_parts(Value deref, const Type& type, uint32_t offset, Scala
       add_operand(draft, i);
    if (const uint32_t alignment = alignment_operand(c_, mask_at))
       operands[mask_at + 1].word = 1U << std::countr_zero(alignment | offset);
-   if (operands.size() > mask_at &&
-       operands[mask_at].word & static_cast<uint32_t>(spv::MemoryAccessMask::Volatile))
-      draft.access |= nir::AccessFlag::Volatile;
    build(draft, is_store ? nullptr : &type, loaded);
 }
 
@@ -221,6 +223,20 @@ void Carrier::carry_constant()
    ScalarList results;
    build({.op = Op::opaque_arithmetic, .carried = copy}, &type, results);
    c_.define(results);
+}
+
+void Carrier::carry_copy(Value to, Value from, const Type& type)
+{
+   // SPIR-V copies only between equal types, and only local variables are sure to get those.
+   if (!nir::local_modes.has(c_.shader[to].mode() | c_.shader[from].mode()))
+      specialization.refuse(type.sized_by);
+   const Carried::Operand pointer{Kind::Sources, 0, 1};
+   ScalarList none;
+   build({.op = Op::opaque_effect,
+          .carried = {.op = OpCopyMemory, .operands = {pointer, pointer}},
+          .sources = {to, from},
+          .modes = nir::local_modes},
+         nullptr, none);
 }
 
 bool Carrier::is_non_uniform(uint32_t id) const

@@ -37,6 +37,8 @@ public:
    /// An open constant that is no composite of others.
    void carry_constant();
 
+   /// Copies an array whose length is open, as front ends do to pass one to a function.
+   void carry_copy(Value to, Value from, const Type& type);
    /// Operand `i` of the current access chain, as an index into `array`.
    Value index_into(Value array, uint32_t i);
    /// Call it after each instruction.

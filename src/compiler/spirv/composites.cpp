@@ -1,6 +1,7 @@
 // Values are flat lists of scalars, so only a dynamic index makes any instruction here.
 
 #include "compiler/spirv/built_ins.h"
+#include "compiler/spirv/carrier.h"
 #include "compiler/spirv/formulas.h"
 #include "compiler/spirv/pointers.h"
 #include "compiler/spirv/topics.h"
@@ -68,6 +69,8 @@ void read_replicate(Context& c)
 void read_extract(Context& c)
 {
    const Operand& whole = c.arg(0);
+   if (whole.type->sized_by)
+      c.carrier->specialization.refuse(whole.type->sized_by);
    const Part part = find_part(c, *whole.type, 1);
    if (part.type->shape != c.result_type().shape)
       fail("the result does not have the type that the indices reach");

@@ -326,7 +326,7 @@ const Value* Context::keep(Scalars scalars)
 
 void Context::charge_variable(const Type& type)
 {
-   charge(type.sized_by ? type.without_arrays() : type);
+   charge(type.sized_by && !type.has_handles ? type.without_arrays() : type);
 }
 
 void Context::charge(const Type& type)

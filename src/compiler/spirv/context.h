@@ -143,7 +143,8 @@ public:
 
    /// Adds the size of this type to the work done. Throws if the type cannot have values.
    void charge(const Type& type);
-   /// The same for a variable, which may be an array whose length is still to be specialized.
+   /// The same for what stays in memory, which may be an array whose length is still to be
+   /// specialized.
    void charge_variable(const Type& type);
    /// The specialization constant on which the constant `id` still depends, or 0.
    uint32_t open_cause(uint32_t id) const;

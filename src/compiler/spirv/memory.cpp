@@ -13,19 +13,6 @@ namespace {
 using enum spv::Op;
 using Form = Operand::Form;
 
-/// From the optional memory operands at `i`.
-nir::Access access_operands(const Context& c, uint32_t i)
-{
-   using Mask = spv::MemoryAccessMask;
-   const uint32_t mask = i < c.in.num_operands() ? c.in[i] : 0;
-   nir::Access access;
-   if (mask & static_cast<uint32_t>(Mask::Volatile))
-      access |= nir::AccessFlag::Volatile;
-   if (mask & static_cast<uint32_t>(Mask::NonPrivatePointer))
-      access |= nir::AccessFlag::Coherent;
-   return access;
-}
-
 void read_load(Context& c)
 {
    const Type& type = c.result_type();

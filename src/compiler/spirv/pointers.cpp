@@ -1,6 +1,7 @@
 #include "compiler/spirv/pointers.h"
 
 #include "compiler/spirv/built_ins.h"
+#include "compiler/spirv/carrier.h"
 #include "util/stage.h"
 
 namespace halfpipe::spirv {
@@ -88,6 +89,14 @@ void check_16bit_storage(const Context& c, Value deref, const Type& type)
       c.refuse("16-bit storage");
 }
 
+void copy_whole(Context& c, Value to, Value from, const Type& type, nir::Access access)
+{
+   if (type.sized_by)
+      c.carrier->carry_copy(to, from, type);
+   else
+      c.builder().copy_deref(to, from, {.access = access});
+}
+
 Operand plain(Context& c, const Type& type, Scalars scalars)
 {
    return {.type = &type, .scalars = c.keep(scalars), .form = Form::Plain};
@@ -98,7 +107,7 @@ Operand plain(Context& c, const Type& type, Scalars scalars)
 bool moves_whole(const Type& type)
 {
    constexpr uint32_t max_unpacked_scalars = 32;
-   return type.num_scalars > max_unpacked_scalars && !type.has_handles;
+   return (type.num_scalars > max_unpacked_scalars || type.sized_by) && !type.has_handles;
 }
 
 Space space_of(Context& c, const Type& pointer)
@@ -174,6 +183,18 @@ Value handle_of(Context& c, const Operand& handle, unsigned part)
                Mode::Image);
 }
 
+nir::Access access_operands(const Context& c, uint32_t i)
+{
+   using Mask = spv::MemoryAccessMask;
+   const uint32_t mask = i < c.in.num_operands() ? c.in[i] : 0;
+   nir::Access access;
+   if (mask & static_cast<uint32_t>(Mask::Volatile))
+      access |= nir::AccessFlag::Volatile;
+   if (mask & static_cast<uint32_t>(Mask::NonPrivatePointer))
+      access |= nir::AccessFlag::Coherent;
+   return access;
+}
+
 uint32_t alignment_operand(const Context& c, uint32_t i)
 {
    const uint32_t mask = i < c.in.num_operands() ? c.in[i] : 0;
@@ -246,7 +267,7 @@ void store_scalars(Context& c, Value deref, const Type& type, nir::Access access
 
 Operand load_stable(Context& c, Value deref, const Type& type)
 {
-   c.charge(type);
+   c.charge_variable(type);
    check_16bit_storage(c, deref, type);
    if (moves_whole(type))
       return {.type = &type, .scalars = c.keep({&deref, 1}), .form = Form::InMemory};
@@ -258,7 +279,7 @@ Operand load_stable(Context& c, Value deref, const Type& type)
 Operand load(Context& c, const Operand& pointer, nir::Access access, uint32_t alignment)
 {
    const Type& type = c.pointee(*pointer.type);
-   c.charge(type);
+   c.charge_variable(type);
    ScalarList scalars;
    if (pointer.form == Form::BuiltIn) {
       load_built_in(c, pointer, scalars);
@@ -273,7 +294,7 @@ Operand load(Context& c, const Operand& pointer, nir::Access access, uint32_t al
       if (nir::read_only_modes.has(mode))
          return load_stable(c, deref, type);
       const Value copy = temporary(c, type, "copy");
-      c.builder().copy_deref(copy, deref, {.access = access});
+      copy_whole(c, copy, deref, type, access);
       return load_stable(c, copy, type);
    }
 
@@ -297,9 +318,9 @@ void store(Context& c, Value deref, Operand& value, nir::Access access)
    Builder& b = c.builder();
    require_writable(c, deref);
    check_16bit_storage(c, deref, *value.type);
-   c.charge(*value.type);
+   c.charge_variable(*value.type);
    if (value.form == Form::InMemory)
-      b.copy_deref(deref, value.scalars[0], {.access = access});
+      copy_whole(c, deref, value.scalars[0], *value.type, access);
    else if (value.form == Form::Constant && moves_whole(*value.type))
       b.copy_deref(deref, constant_table(c, value), {.access = access});
    else

@@ -29,7 +29,8 @@ Value cast_to(Context& c, Value pointer, const Type& pointee, nir::Mode mode);
 /// A deref of an image or a sampler. `part` is 1 for the sampler of a sampled image.
 Value handle_of(Context& c, const Operand& handle, unsigned part = 0);
 
-/// From the optional memory operands at `i`, or 0.
+/// These two are from the optional memory operands at `i`. The alignment is 0 if they give none.
+nir::Access access_operands(const Context& c, uint32_t i);
 uint32_t alignment_operand(const Context& c, uint32_t i);
 
 /// Adds a variable that holds a `type`, with all the bytes and the alignment that OpenCL C gives

@@ -23,6 +23,7 @@ lowering_runs = {
   'sim': [],
   'spilling': ['--stress', 'spill-everything'],
   'tiny': ['--stress', 'tiny-register-file', '--stress', 'no-preamble'],
+  'round-trip': ['--round-trip', 'relaxed'],
 }
 foreach name, flags : lowering_runs
   # With a list of known failures, even an empty one, a skip is a failure too.

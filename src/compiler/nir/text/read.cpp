@@ -108,7 +108,8 @@ void read(Lexer& lexer, Op& op)
 {
    for (unsigned i = 0; i < num_ops; ++i) {
       op = static_cast<Op>(i);
-      if (lexer.accept(info(op).name))
+      // An opaque instruction means nothing without the module that it came from.
+      if (!info(op).traits.has(Trait::Opaque) && lexer.accept(info(op).name))
          return;
    }
    lexer.expected("an opcode");

@@ -1,9 +1,10 @@
 // SPIR-V as a target: what the passes may assume of a GPU that is not known, and the half of the
 // pass table that prepares for the writer.
 
+#include "compiler/spirv/writer/target.h"
+
 #include "compiler/nir/passes.h"
 #include "compiler/spirv/writer/breaks.h"
-#include "compiler/spirv/writer/writer.h"
 
 namespace halfpipe::spirv {
 namespace {

@@ -7,9 +7,6 @@
 
 namespace halfpipe::spirv {
 
-/// SPIR-V for any Vulkan driver, as a target of the pass table.
-nir::Target target();
-
 /// The code of an entry point.
 struct WrittenFunction {
    uint32_t id = 0; ///< As in the source.
