@@ -1,3 +1,4 @@
+#include "compiler/glsl/assemble.h"
 #include "inputs/languages.h"
 #include "inputs/other_languages.h"
 #include "inputs/shader_test.h"
@@ -67,19 +68,24 @@ std::vector<uint32_t> oldest_vulkan_module(const SourceFile& source, const Sourc
 {
    glsl::Options glsl_options = glsl_options_of(options);
    glsl_options.dialect = glsl::Dialect::Vulkan;
-   // Those of Vulkan 1.0, 1.1 and 1.2.
-   constexpr std::array minor_versions{0U, 3U, 5U};
-   for (size_t i = 0;; ++i) {
-      glsl_options.vulkan_spirv_minor = minor_versions[i];
+   const auto compile_as = [&](unsigned minor_version) {
+      glsl_options.vulkan_spirv_minor = minor_version;
+      return compile_glsl({&source, 1}, options, glsl_options);
+   };
+   // Those of Vulkan 1.2, 1.0 and 1.1. Only the first can be trusted to say what is wrong.
+   glsl::Program newest = compile_as(5);
+   std::ranges::for_each(newest.warnings, warn);
+   for (const unsigned minor_version : {0, 3}) {
       try {
-         glsl::Program program = compile_glsl({&source, 1}, options, glsl_options);
-         std::ranges::for_each(program.warnings, warn);
-         return std::move(program.stages.front().spirv);
+         // glslang lets through some things that a version does not have.
+         if (glsl::Program older = compile_as(minor_version);
+             glsl::is_valid_spirv(older.stages.front().spirv))
+            return std::move(older.stages.front().spirv);
       } catch (const Error&) {
-         if (i + 1 == minor_versions.size())
-            throw;
+         continue;
       }
    }
+   return std::move(newest.stages.front().spirv);
 }
 
 } // namespace halfpipe::inputs
