@@ -85,6 +85,7 @@ subdir('analysis/precision/tests')
 if with['driver']
   subdir('inputs/tests')
   subdir('vulkan/tests')
+  subdir('layer/tests')
 endif
 subdir('tools/tests')
 # The seeds are made with every front end, and by the driver's code.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from corpus_checks.compiling import compiles, damaged_modules, legal, totals
 from corpus_checks.context import OWN_SETS, Context
 from corpus_checks.machine_code import encodings, turnip_programs, turnip_programs_without_sy
+from corpus_checks.optimizing import optimizes
 from corpus_checks.running import (conforms, conforms_where_able, kernels_conform, precision_faults,
                                    verifies)
 
@@ -65,6 +66,13 @@ def all_checks() -> Iterator[Check]:
         yield Check(verifies, "shader-db", "--shard", "2/16", "--stress", stress)
         yield Check(conforms, "--stress", stress)
     yield Check(conforms_where_able, "a630")
+
+    yield Check(optimizes, "vulkan")
+    yield Check(optimizes, "vulkan", "--float16")
+    for shard, mode in enumerate(("relaxed", "float16"), 4):
+        yield Check(verifies, "vulkan", "--round-trip", mode)
+        yield Check(verifies, "shader-db", "--shard", f"{shard}/16", "--round-trip", mode)
+        yield Check(conforms, "--round-trip", mode)
 
     for gpu in NEWER_GPUS:
         yield Check(compiles, "vulkan", gpu, 0)

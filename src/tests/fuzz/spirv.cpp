@@ -1,10 +1,11 @@
-// The whole compiler, since what the reader lets through must not break a pass or the backend.
+// The whole compiler and the optimiser, since what the reader lets through must not break a pass or
+// the backend.
 //
 // An input is a module, or two that are linked. Two words of the first header, which the reader
 // ignores, stand for all else that a driver gives.
 
 #include "compiler/spirv/reflect.h"
-#include "halfpipe/compiler.h"
+#include "halfpipe/optimize.h"
 #include "tests/fuzz/target.h"
 
 #include <algorithm>
@@ -85,6 +86,8 @@ bool try_input(std::string_view bytes)
 
    Choices choices(words[schema_word]);
    const auto second = std::find(words.begin() + 1, words.end(), words[0]);
+   succeeded(optimize({words.begin(), second},
+                      {.float16 = (words[generator_word] & 1) != 0, .validate = true}));
    Pipeline pipeline{{choose_stage({words.begin(), second}, choices)}};
    if (second != words.end())
       pipeline.stages.push_back(choose_stage({second, words.end()}, choices));

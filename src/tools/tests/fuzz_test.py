@@ -30,6 +30,12 @@ class RandomShaders(CommandTest):
         for seed in (2001837, 2022456):
             self.agree(seed, 1)
 
+    def test_round_trip(self):
+        self.agree(40000, 150, "--round-trip", "relaxed")
+
+    def test_round_trip_with_halves(self):
+        self.agree(41000, 150, "--round-trip", "float16")
+
     def test_a630(self):
         self.agree(2000, 200, "--gpu", "a630")
 

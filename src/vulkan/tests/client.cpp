@@ -10,6 +10,9 @@ namespace {
 VkBool32 fail_on_message(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
                          const VkDebugUtilsMessengerCallbackDataEXT* data, void*)
 {
+   // The loader warns of each layer that a test asks for in this way.
+   if (std::string_view(data->pMessage).starts_with("env var 'VK_INSTANCE_LAYERS'"))
+      return false;
    // Vulkan 1.1 let the host set an event that a queue waits for. Later specifications do not.
    if (!std::string_view(data->pMessage).ends_with("#VUID-vkSetEvent-event-09543)"))
       ADD_FAILURE() << data->pMessage;

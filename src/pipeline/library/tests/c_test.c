@@ -200,6 +200,39 @@ static void the_key_covers_the_build_and_the_arguments(void)
    free(key);
 }
 
+static void an_optimised_module_compiles(void)
+{
+   halfpipe_stage_source stages[2];
+   peer_stages(0, stages);
+   halfpipe_stage_source* fragment = &stages[1];
+   halfpipe_optimize_options options;
+   halfpipe_optimize_options_init(&options);
+   options.float16 = true;
+   halfpipe_result* result =
+      halfpipe_optimize(fragment->spirv, fragment->num_spirv_words, &options);
+   const halfpipe_module* module = halfpipe_result_module(result);
+   REQUIRE(module && module->num_spirv_words < fragment->num_spirv_words);
+   REQUIRE(module->precision_class == HALFPIPE_MODULE_NATIVE_16_BIT);
+   REQUIRE(module->num_features == 1 && strcmp(module->features[0], "shaderFloat16") == 0);
+   REQUIRE(is_refusal(halfpipe_optimize(fragment->spirv, 3, NULL), "cut off"));
+   REQUIRE(is_refusal(halfpipe_optimize(NULL, 9, NULL), "cut off"));
+
+   fragment->spirv = module->spirv;
+   fragment->num_spirv_words = module->num_spirv_words;
+   halfpipe_result* layout = halfpipe_reflect_layout(stages, 2);
+   REQUIRE(!halfpipe_result_module(layout));
+   halfpipe_pipeline pipeline;
+   halfpipe_pipeline_init(&pipeline);
+   pipeline.stages = stages;
+   pipeline.num_stages = 2;
+   pipeline.layout = *halfpipe_result_layout(layout);
+   halfpipe_result* compiled = halfpipe_compile(&pipeline, NULL);
+   REQUIRE(halfpipe_result_status(compiled) == HALFPIPE_SUCCESS);
+   halfpipe_result_destroy(compiled);
+   halfpipe_result_destroy(layout);
+   halfpipe_result_destroy(result);
+}
+
 static void* compile_samples(void* expected)
 {
    for (unsigned i = 0; i < ROUNDS * PEER_SAMPLES; ++i) {
@@ -232,6 +265,7 @@ int main(void)
    RUN(other_bytes_are_refused());
    RUN(only_programs_are_stored());
    RUN(the_key_covers_the_build_and_the_arguments());
+   RUN(an_optimised_module_compiles());
    RUN(threads_get_the_cpp_result(1));
    RUN(threads_get_the_cpp_result(THREADS));
    return 0;

@@ -23,7 +23,8 @@ def symbols(which):
 class Symbols(unittest.TestCase):
     def test_only_the_api_is_exported(self):
         declared = re.findall(r"^(?!static)\w.* (halfpipe_\w+)\(", HEADER, re.MULTILINE)
-        cpp = ["build_id", "cache_key", "compile", "deserialize", "reflect_layout", "serialize"]
+        cpp = ["build_id", "cache_key", "compile", "deserialize", "optimize", "reflect_layout",
+               "serialize"]
         self.assertEqual(symbols("--defined-only"),
                          {*declared, *(f"halfpipe::{name}" for name in cpp)})
 
