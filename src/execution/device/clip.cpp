@@ -84,7 +84,7 @@ ClipPolygon clip(std::span<const Vertex* const> vertices, const ShaderInterface&
       cut(polygon, [&](const ClipCorner& at) { return band * at.position[3] - at.position[axis]; });
       cut(polygon, [&](const ClipCorner& at) { return band * at.position[3] + at.position[axis]; });
    }
-   if (!state.depth_clamp) {
+   if (state.depth_clip.value_or(!state.depth_clamp)) {
       const double near = state.clip_depth == ClipDepth::ZeroToOne ? 0 : -1;
       cut(polygon, [&](const ClipCorner& at) { return at.position[2] - near * at.position[3]; });
       cut(polygon, [&](const ClipCorner& at) { return at.position[3] - at.position[2]; });

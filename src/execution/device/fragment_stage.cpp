@@ -230,6 +230,8 @@ void FragmentStage::write_colors(unsigned attachment)
       }
       for_each_bit(quad.live_samples[invocation % 4], [&](unsigned sample) {
          const Memory memory = target.texel(quad, invocation % 4, sample);
+         if (state_.logic_op)
+            return write_with_logic_op(*state_.logic_op, format, source, memory, state.write_mask);
          if (!state.enabled || !is_float)
             return pack(format, source, memory, state.write_mask);
          const Texel second = has_second ? color(1, invocation) : Texel{.undefined = 0xf};

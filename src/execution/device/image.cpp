@@ -163,6 +163,18 @@ Texel unpack_aspect(const ImageView& view, Memory memory)
    return {{texel.bits[depth_channel], 0, 0, texel.bits[3]}, (texel.undefined & 1) != 0};
 }
 
+Texel with_missing_channels(const ImageView& view, const Texel& texel)
+{
+   const FormatInfo& format = format_info(view.format);
+   Texel result = view.numeric_type() == NumericType::Float ? Texel::from_floats({0, 0, 0, 1})
+                                                            : Texel{{0, 0, 0, 1}};
+   for (unsigned c = 0; c < 4; ++c) {
+      if (format.has_stencil ? c == 0 : format.channels[c].bits != 0)
+         result.bits[c] = texel.bits[c];
+   }
+   return result;
+}
+
 Texel swizzled(const ImageView& view, const Texel& texel)
 {
    if (view.swizzle == std::array<Swizzle, 4>{})
@@ -188,7 +200,11 @@ Texel swizzled(const ImageView& view, const Texel& texel)
 Texel load_texel(const ImageView& view, const TexelPosition& position)
 {
    const Memory memory = texel_memory(view, position);
-   return memory.size ? swizzled(view, unpack_aspect(view, memory)) : Texel{};
+   if (memory.size)
+      return swizzled(view, unpack_aspect(view, memory));
+   if (view.outside == Outside::Zeros)
+      return {};
+   return swizzled(view, with_missing_channels(view, {}));
 }
 
 void store_texel(const ImageView& view, const TexelPosition& position, const Texel& texel)
@@ -215,11 +231,14 @@ void clear(const ImageView& view, const Texel& value, unsigned mask,
    });
 }
 
-void resolve(const ImageView& to, const ImageView& from, const std::optional<Rect>& area)
+void resolve(const ImageView& to, const ImageView& from, const std::optional<Rect>& area,
+             unsigned mask)
 {
    for_each_row(from, area, [&](TexelPosition position, uint32_t pixels) {
-      for (; pixels-- && texel_memory(from, position).size; ++position.x)
-         store_texel(to, position, average_of_samples(from, position));
+      for (; pixels-- && texel_memory(from, position).size; ++position.x) {
+         if (const Memory memory = texel_memory(to, position); memory.size)
+            pack(format_info(to.format), average_of_samples(from, position), memory, mask);
+      }
    });
 }
 

@@ -52,6 +52,12 @@ enum class Swizzle : uint8_t { Identity, Zero, One, R, G, B, A };
 /// What a shader reads, in red, from a format with both depth and stencil.
 enum class Aspect : uint8_t { Depth, Stencil };
 
+/// What is read from a texel that is out of range.
+enum class Outside : uint8_t {
+   Zeros,
+   ZeroBits, ///< A texel whose bits are 0, so a format without alpha gives an alpha of 1.
+};
+
 /// The default view is a null descriptor: reads give 0 and writes do nothing.
 struct ImageView {
    Image image;
@@ -63,6 +69,7 @@ struct ImageView {
    uint32_t layers = 0;
    std::array<Swizzle, 4> swizzle{};
    Aspect aspect = Aspect::Depth;
+   Outside outside = Outside::Zeros;
 
    /// All the levels and layers. Throws an Error if the image's memory is too small for them.
    static ImageView of(const Image& image, ViewType type = ViewType::Dim2D);
@@ -94,7 +101,7 @@ TexelPosition storage_position(const ImageView& view, const std::array<int32_t, 
 /// The bytes of a texel, for atomics; empty if it is out of range.
 Memory texel_memory(const ImageView& view, const TexelPosition& position);
 
-/// Converted and swizzled. All zeros if it is out of range.
+/// Converted and swizzled.
 Texel load_texel(const ImageView& view, const TexelPosition& position);
 
 /// Does nothing if it is out of range.
@@ -103,6 +110,9 @@ void store_texel(const ImageView& view, const TexelPosition& position, const Tex
 /// Decodes the texel at the start of `memory` by the view's format and aspect. It does not swizzle.
 Texel unpack_aspect(const ImageView& view, Memory memory);
 
+/// Replaces the channels that the view lacks by 0, 0, 0, 1.
+Texel with_missing_channels(const ImageView& view, const Texel& texel);
+
 /// Rearranges the channels as the view says.
 Texel swizzled(const ImageView& view, const Texel& texel);
 
@@ -110,7 +120,9 @@ Texel swizzled(const ImageView& view, const Texel& texel);
 void clear(const ImageView& view, const Texel& value, unsigned mask = 0xf,
            const std::optional<Rect>& area = {});
 
-/// Averages the samples of each pixel; integers, depth and stencil take sample 0.
-void resolve(const ImageView& to, const ImageView& from, const std::optional<Rect>& area = {});
+/// Averages the samples of each pixel; integers, depth and stencil take sample 0. Only the
+/// channels in `mask` are written.
+void resolve(const ImageView& to, const ImageView& from, const std::optional<Rect>& area = {},
+             unsigned mask = 0xf);
 
 } // namespace halfpipe::device

@@ -1,5 +1,7 @@
 #include "execution/device/output_merger.h"
 
+#include "util/bits.h"
+
 namespace halfpipe::device {
 namespace {
 
@@ -100,6 +102,15 @@ Term blend_channel(const BlendEquation& equation, const BlendInputs& in, unsigne
    return {a.value + b.value, undefined};
 }
 
+uint32_t apply(LogicOp op, uint32_t source, uint32_t stored)
+{
+   const auto row = [op](unsigned n, uint32_t bits) {
+      return static_cast<unsigned>(op) >> n & 1 ? bits : 0;
+   };
+   return row(0, source & stored) | row(1, source & ~stored) | row(2, ~source & stored) |
+          row(3, ~source & ~stored);
+}
+
 } // namespace
 
 bool test_depth_stencil(const DepthStencilState& state, const FormatInfo& format, Memory memory,
@@ -153,6 +164,29 @@ Texel blend(const BlendState& state, const FormatInfo& format, BlendInputs input
       result.undefined |= term.undefined << c;
    }
    return result;
+}
+
+void write_with_logic_op(LogicOp op, const FormatInfo& format, const Texel& source, Memory memory,
+                         unsigned mask)
+{
+   const Encoding encoding = format.channels[0].encoding;
+   if (encoding == Encoding::Sfloat || encoding == Encoding::Ufloat || encoding == Encoding::Srgb)
+      return pack(format, source, memory, mask);
+
+   // The same fields, read as plain bits.
+   FormatInfo fields = format;
+   for (Channel& channel : fields.channels)
+      channel.encoding = Encoding::Uint;
+
+   std::array<uint8_t, sizeof(Texel::bits)> bytes{};
+   const Memory encoded{bytes.data(), bytes.size()};
+   pack(format, source, encoded);
+   const Texel given = unpack(fields, encoded);
+   Texel result = unpack(fields, memory);
+   result.undefined |= source.undefined;
+   for (unsigned c = 0; c < 4; ++c)
+      result.bits[c] = apply(op, given.bits[c], result.bits[c]) & bit_mask(fields.channels[c].bits);
+   pack(fields, result, memory, mask);
 }
 
 } // namespace halfpipe::device

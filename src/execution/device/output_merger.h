@@ -1,4 +1,5 @@
-// What happens to one sample of a fragment: the depth and stencil tests, and blending.
+// What happens to one sample of a fragment: the depth and stencil tests, blending, and logic
+// operations.
 
 #pragma once
 
@@ -29,5 +30,10 @@ struct BlendInputs {
 
 /// A channel of the result is undefined if it depends on an undefined channel of the inputs.
 Texel blend(const BlendState& state, const FormatInfo& format, BlendInputs inputs);
+
+/// Combines the channels in `mask` with the texel at the start of `memory`, bit by bit. A float or
+/// sRGB format has no logic operations, and takes `source` as it is.
+void write_with_logic_op(LogicOp op, const FormatInfo& format, const Texel& source, Memory memory,
+                         unsigned mask);
 
 } // namespace halfpipe::device

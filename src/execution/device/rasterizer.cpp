@@ -69,10 +69,7 @@ void Rasterizer::add(std::span<const Vertex* const> vertices, const Vertex& prov
       surface.shape = point_shape(corners[0], size.undefined ? 1 : size.as_float(), raster.origin);
       return scan(surface, scissor);
    }
-   if (corners[0].point.x != corners[1].point.x || corners[0].point.y != corners[1].point.y) {
-      surface.shape = line_shape(corners[0], corners[1], raster.line_width);
-      scan(surface, scissor);
-   }
+   add_line(surface, corners[0], corners[1], 0, scissor);
 }
 
 void Rasterizer::flush()
@@ -134,9 +131,36 @@ void Rasterizer::add_polygon(Surface surface, const Corners& corners, const Rect
       if (piece_area(n) == 0 || (piece_area(n) > 0) != (area > 0))
          continue;
       surface.shape = triangle_shape(corners[0], corners[n - 1], corners[n]);
-      surface.shape.depth.at_origin += depth_bias(surface.shape, corners);
+      const double bias = depth_bias(surface.shape, corners);
+      if (raster.polygon_mode != PolygonMode::Fill)
+         return add_outline(surface, corners, bias, scissor);
+      surface.shape.depth.at_origin += bias;
       scan(surface, scissor);
    }
+}
+
+void Rasterizer::add_outline(Surface surface, const Corners& corners, double bias,
+                             const Rect& scissor)
+{
+   for (unsigned n = 0; n < corners.size(); ++n) {
+      if (state_.raster.polygon_mode == PolygonMode::Line) {
+         add_line(surface, corners[n], corners[(n + 1) % corners.size()], bias, scissor);
+      } else {
+         surface.shape = corner_shape(corners[n], 1);
+         surface.shape.depth.at_origin += bias;
+         scan(surface, scissor);
+      }
+   }
+}
+
+void Rasterizer::add_line(Surface surface, const ScreenCorner& from, const ScreenCorner& to,
+                          double bias, const Rect& scissor)
+{
+   if (from.point.x == to.point.x && from.point.y == to.point.y)
+      return;
+   surface.shape = line_shape(from, to, state_.raster.line_width, state_.raster.line_mode);
+   surface.shape.depth.at_origin += bias;
+   scan(surface, scissor);
 }
 
 double Rasterizer::depth_bias(const Shape& shape, const Corners& corners) const

@@ -22,6 +22,9 @@ private:
 
    Primitive with_generated_varyings(Primitive primitive, uint32_t id);
    void add_polygon(Surface surface, const Corners& corners, const Rect& scissor);
+   void add_outline(Surface surface, const Corners& corners, double bias, const Rect& scissor);
+   void add_line(Surface surface, const ScreenCorner& from, const ScreenCorner& to, double bias,
+                 const Rect& scissor);
    double depth_bias(const Shape& shape, const Corners& corners) const;
    void scan(const Surface& surface, const Rect& scissor);
 

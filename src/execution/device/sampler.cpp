@@ -195,15 +195,17 @@ private:
       return point_.reference ? compared(value) : value;
    }
 
-   /// The border colour has only the channels that the format has.
+   /// The border colour has only the channels that the format has, and only their range.
    Texel border() const
    {
-      const FormatInfo& format = format_info(view_.format);
-      Texel value = view_.numeric_type() == NumericType::Float ? Texel::from_floats({0, 0, 0, 1})
-                                                               : Texel{{0, 0, 0, 1}};
-      for (unsigned c = 0; c < 4; ++c) {
-         if (format.has_stencil ? c == 0 : format.channels[c].bits != 0)
-            value.bits[c] = sampler_.border.bits[c];
+      Texel value = with_missing_channels(view_, sampler_.border);
+      const Encoding encoding = format_info(view_.format).channels[0].encoding;
+      const bool is_normalized =
+         encoding == Encoding::Unorm || encoding == Encoding::Srgb || encoding == Encoding::Snorm;
+      if (is_normalized && view_.numeric_type() == NumericType::Float) {
+         const float low = encoding == Encoding::Snorm ? -1 : 0;
+         for (unsigned c = 0; c < 4; ++c)
+            value.set_float(c, std::clamp(value.as_float(c), low, 1.0f));
       }
       return value;
    }
@@ -254,6 +256,90 @@ int32_t accessed_level(const ImageView& view, Filter mip_filter, int32_t clamped
    return mip_filter == Filter::Nearest ? (level + one / 2 - 1) / one * one : level;
 }
 
+/// The square of the number of texels that a gradient crosses at the view's first level.
+double squared_length(const ImageView& view, const Sampler& sampler, const Vec3& coordinates,
+                      const Vec3& gradient)
+{
+   Direction step = widened(gradient);
+   if (view.is_cube()) {
+      const int face = face_of(widened(coordinates));
+      const FaceVector at = to_face(face, widened(coordinates));
+      const FaceVector by = to_face(face, step);
+      const double scale = 2 * at.major * at.major;
+      step = {(by.s * at.major - at.s * by.major) / scale,
+              (by.t * at.major - at.t * by.major) / scale};
+   }
+   const Index size = size_of(view, 0);
+   double sum = 0;
+   for (unsigned d = 0; d < dimensions(view); ++d) {
+      const double texels = sampler.unnormalized_coordinates ? step[d] : step[d] * size[d];
+      sum += texels * texels;
+   }
+   return sum;
+}
+
+/// How a pixel lies on the texture.
+struct Spread {
+   Vec3 axis; ///< The longer gradient.
+   double squared_length;
+   double ratio = 1; ///< Of its length to the other's, as far as the sampler allows.
+};
+
+Spread spread_of(const ImageView& view, const Sampler& sampler, const SamplePoint& point)
+{
+   const auto& [dx, dy] = point.gradients;
+   const double x = squared_length(view, sampler, point.coordinates, dx);
+   const double y = squared_length(view, sampler, point.coordinates, dy);
+   Spread spread = {x < y ? dy : dx, std::max(x, y)};
+   if (sampler.max_anisotropy > 1 && spread.squared_length > 1) {
+      // Taps that lie less than a texel apart would add nothing.
+      const double ratio = std::sqrt(spread.squared_length / std::fmax(std::fmin(x, y), 1));
+      spread.ratio = std::fmin(ratio, sampler.max_anisotropy);
+   }
+   return spread;
+}
+
+Texel sample_levels(const ImageView& view, const Sampler& sampler, const SamplePoint& point,
+                    float level)
+{
+   const bool can_filter = view.numeric_type() == NumericType::Float;
+   const int32_t clamped = clamped_level(sampler, level);
+   const Filter filter = clamped <= 0 ? sampler.mag_filter : sampler.min_filter;
+   const auto filtered = [&](int32_t index) {
+      const LevelReader reader(view, sampler, point, index);
+      return filter == Filter::Linear && can_filter ? reader.linear() : reader.nearest();
+   };
+
+   const int32_t accessed =
+      accessed_level(view, can_filter ? sampler.mip_filter : Filter::Nearest, clamped);
+   if (accessed % one == 0)
+      return filtered(accessed / one);
+   const double weight = accessed % one / double{one};
+   Blend blend;
+   blend.add(filtered(accessed / one), 1 - weight);
+   blend.add(filtered(accessed / one + 1), weight);
+   return blend.result();
+}
+
+/// The mean of taps at even steps along the longer gradient, as in Vulkan's "Texel Anisotropic
+/// Filtering".
+Texel sample_along_axis(const ImageView& view, const Sampler& sampler, const SamplePoint& point,
+                        float level)
+{
+   const Spread spread = spread_of(view, sampler, point);
+   const auto taps = static_cast<unsigned>(std::ceil(spread.ratio));
+   if (taps == 1)
+      return sample_levels(view, sampler, point, level);
+   Blend blend;
+   SamplePoint tap = point;
+   for (unsigned n = 1; n <= taps; ++n) {
+      for (unsigned d = 0; d < 3; ++d)
+         tap.coordinates[d] = point.coordinates[d] + spread.axis[d] * (n / (taps + 1.0) - 0.5);
+      blend.add(sample_levels(view, sampler, tap, level), 1.0 / taps);
+   }
+   return blend.result();
+}
+
 } // namespace
 
 int32_t truncated_layer(float layer)
@@ -271,52 +357,20 @@ Gradients quad_gradients(const std::array<Vec3, 4>& coordinates)
    return gradients;
 }
 
-float level_from_gradients(const ImageView& view, const Sampler& sampler, const Vec3& coordinates,
-                           const Gradients& gradients)
+float level_from_gradients(const ImageView& view, const Sampler& sampler, const SamplePoint& point)
 {
-   const Index size = size_of(view, 0);
-   const auto squared_length = [&](Direction step) {
-      if (view.is_cube()) {
-         const int face = face_of(widened(coordinates));
-         const FaceVector at = to_face(face, widened(coordinates));
-         const FaceVector by = to_face(face, step);
-         const double scale = 2 * at.major * at.major;
-         step = {(by.s * at.major - at.s * by.major) / scale,
-                 (by.t * at.major - at.t * by.major) / scale};
-      }
-      double sum = 0;
-      for (unsigned d = 0; d < dimensions(view); ++d) {
-         const double texels = sampler.unnormalized_coordinates ? step[d] : step[d] * size[d];
-         sum += texels * texels;
-      }
-      return sum;
-   };
-   const double longest =
-      std::max(squared_length(widened(gradients.dx)), squared_length(widened(gradients.dy)));
-   return std::log2(longest) / 2;
+   const Spread spread = spread_of(view, sampler, point);
+   return std::log2(spread.squared_length / (spread.ratio * spread.ratio)) / 2;
 }
 
 Texel sample(const ImageView& view, const Sampler& sampler, const SamplePoint& point, float level)
 {
    if (!has_texels(view))
       return {};
-   const bool can_filter = view.numeric_type() == NumericType::Float;
-   const int32_t clamped = clamped_level(sampler, level);
-   const Filter filter = clamped <= 0 ? sampler.mag_filter : sampler.min_filter;
-   const auto filtered = [&](int32_t index) {
-      const LevelReader reader(view, sampler, point, index);
-      return filter == Filter::Linear && can_filter ? reader.linear() : reader.nearest();
-   };
-
-   const int32_t accessed =
-      accessed_level(view, can_filter ? sampler.mip_filter : Filter::Nearest, clamped);
-   if (accessed % one == 0)
-      return swizzled(view, filtered(accessed / one));
-   const double weight = accessed % one / double{one};
-   Blend blend;
-   blend.add(filtered(accessed / one), 1 - weight);
-   blend.add(filtered(accessed / one + 1), weight);
-   return swizzled(view, blend.result());
+   const bool is_anisotropic =
+      sampler.max_anisotropy > 1 && view.numeric_type() == NumericType::Float;
+   return swizzled(view, is_anisotropic ? sample_along_axis(view, sampler, point, level)
+                                        : sample_levels(view, sampler, point, level));
 }
 
 Texel gather(const ImageView& view, const Sampler& sampler, const SamplePoint& point,

@@ -57,38 +57,38 @@ struct Sampler {
    CompareOp compare_op = CompareOp::Never; ///< Used by samples that have a reference.
    Texel border;                            ///< Floats or integers, as the view's format is.
    bool unnormalized_coordinates = false;
+   uint8_t max_anisotropy = 1; ///< The most taps along a pixel's longer gradient.
 };
 
 using Vec3 = std::array<float, 3>;
-
-struct SamplePoint {
-   Vec3 coordinates{}; ///< A direction, for a cube. Those that the view lacks are ignored.
-   int32_t layer = 0;  ///< The cube, in an array of them. Clamped to the view.
-   std::array<int32_t, 3> offset{};
-   std::optional<float> reference; ///< Compare depths with this one.
-};
-
-/// The layer that the hardware takes for a float: toward zero, and 0 for NaN.
-int32_t truncated_layer(float layer);
 
 struct Gradients {
    Vec3 dx{};
    Vec3 dy{};
 };
 
+struct SamplePoint {
+   Vec3 coordinates{}; ///< A direction, for a cube. Those that the view lacks are ignored.
+   int32_t layer = 0;  ///< The cube, in an array of them. Clamped to the view.
+   std::array<int32_t, 3> offset{};
+   std::optional<float> reference; ///< Compare depths with this one.
+   Gradients gradients;            ///< Zeros if the shader gives the level.
+};
+
+/// The layer that the hardware takes for a float: toward zero, and 0 for NaN.
+int32_t truncated_layer(float layer);
+
 /// The coarse differences of the coordinates of a quad's four invocations.
 Gradients quad_gradients(const std::array<Vec3, 4>& coordinates);
 
-/// Whether the level can change a sample.
+/// Whether the gradients, or the level that they give, can change a sample.
 inline bool level_matters(const ImageView& view, const Sampler& sampler)
 {
-   return view.levels > 1 || sampler.min_filter != sampler.mag_filter;
+   return view.levels > 1 || sampler.min_filter != sampler.mag_filter || sampler.max_anisotropy > 1;
 }
 
-/// The level before any bias or clamp. `coordinates` are the invocation's own; only cubes need
-/// them.
-float level_from_gradients(const ImageView& view, const Sampler& sampler, const Vec3& coordinates,
-                           const Gradients& gradients);
+/// The level before any bias or clamp.
+float level_from_gradients(const ImageView& view, const Sampler& sampler, const SamplePoint& point);
 
 /// Adds the sampler's bias to `level`, clamps it, filters and swizzles. A comparison's result is in
 /// red before the swizzle.

@@ -65,7 +65,7 @@ Scanner::Scanner(const Shape& shape, const Rect& scissor, unsigned samples) : sa
       const bool is_top_or_left = inward.x > 0 || (inward.x == 0 && inward.y > 0);
       Edge edge{inward.x * subpixels, inward.y * subpixels, {}};
       for (unsigned s = 0; s < samples; ++s) {
-         const auto [x, y] = sample_position(samples, s);
+         const auto [x, y] = sample_position(shape.whole_pixels ? 1 : samples, s);
          edge.at_sample[s] = inward.x * (static_cast<int64_t>(x * subpixels) - from.x) +
                              inward.y * (static_cast<int64_t>(y * subpixels) - from.y) -
                              !is_top_or_left;

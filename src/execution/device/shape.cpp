@@ -63,23 +63,37 @@ Shape triangle_shape(const ScreenCorner& a, const ScreenCorner& b, const ScreenC
    return shape;
 }
 
-Shape line_shape(const ScreenCorner& from, const ScreenCorner& to, float width)
+Shape line_shape(const ScreenCorner& from, const ScreenCorner& to, float width, LineMode mode)
 {
    const Point a = from.point;
    const Point b = to.point;
    assert(a.x != b.x || a.y != b.y);
-   const bool along_x = std::abs(b.x - a.x) >= std::abs(b.y - a.y);
-   const Point side = along_x ? Point{0, radius(width)} : Point{radius(width), 0};
+   // The values vary along this vector, and the line is widened at right angles to it.
+   Point run = {b.x - a.x, b.y - a.y};
+   if (mode != LineMode::Rectangle)
+      run = std::abs(run.x) >= std::abs(run.y) ? Point{run.x, 0} : Point{0, run.y};
+   const double length = std::hypot(run.x, run.y);
+   const double along_x = run.x / length, along_y = run.y / length;
+
+   const int64_t reach = radius(mode == LineMode::Bresenham ? std::round(width) : width);
+   const Point side = {std::llrint(-along_y * reach), std::llrint(along_x * reach)};
    Shape shape{.outline = {{a.x - side.x, a.y - side.y},
                            {b.x - side.x, b.y - side.y},
                            {b.x + side.x, b.y + side.y},
                            {a.x + side.x, a.y + side.y}},
-               .origin = a};
-   const double length = static_cast<double>(along_x ? b.x - a.x : b.y - a.y) / subpixels;
+               .origin = a,
+               .whole_pixels = mode == LineMode::Bresenham};
    set_planes(shape, [&](double ScreenCorner::*value) {
-      const double slope = (to.*value - from.*value) / length;
-      return along_x ? Plane{from.*value, slope, 0} : Plane{from.*value, 0, slope};
+      const double slope = (to.*value - from.*value) / (length / subpixels);
+      return Plane{from.*value, slope * along_x, slope * along_y};
    });
+   return shape;
+}
+
+Shape corner_shape(const ScreenCorner& corner, float size)
+{
+   Shape shape = point_shape(corner, size, Origin::UpperLeft);
+   set_planes(shape, [&](double ScreenCorner::*value) { return Plane{corner.*value}; });
    return shape;
 }
 

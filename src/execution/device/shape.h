@@ -27,6 +27,7 @@ struct Plane {
 struct Shape {
    SmallVector<Point, 4> outline; ///< In either direction.
    Point origin{};
+   bool whole_pixels = false; ///< All samples of a pixel are covered if its centre is.
    Plane depth;
    Plane rcp_w;
    Plane i_over_w;
@@ -50,8 +51,11 @@ int64_t doubled_area(Point a, Point b, Point c);
 /// The triangle's area must not be zero.
 Shape triangle_shape(const ScreenCorner& a, const ScreenCorner& b, const ScreenCorner& c);
 
-/// A parallelogram, `width` pixels across along the minor axis. The ends must differ.
-Shape line_shape(const ScreenCorner& from, const ScreenCorner& to, float width);
+/// The ends must differ.
+Shape line_shape(const ScreenCorner& from, const ScreenCorner& to, float width, LineMode mode);
+
+/// A square that has the corner's values all over, for a polygon that is drawn as points.
+Shape corner_shape(const ScreenCorner& corner, float size);
 
 /// A square, across which i and j run from 0 to 1 as the point's coordinate does.
 Shape point_shape(const ScreenCorner& centre, float size, Origin origin);

@@ -39,6 +39,13 @@ enum class CullMode : uint8_t { None, Front, Back, FrontAndBack };
 enum class FrontFace : uint8_t { CounterClockwise, Clockwise };
 enum class ProvokingVertex : uint8_t { First, Last };
 enum class ClipDepth : uint8_t { ZeroToOne, MinusOneToOne };
+enum class PolygonMode : uint8_t { Fill, Line, Point };
+
+enum class LineMode : uint8_t {
+   Parallelogram, ///< Widened along its minor axis.
+   Rectangle,     ///< Widened at right angles.
+   Bresenham,     ///< A parallelogram of whole pixels, however many samples they have.
+};
 
 /// Which corner of the picture the framebuffer's first pixel is. It decides what is clockwise, and
 /// which way a point's coordinate runs; clip-space y = -1 is the first row either way.
@@ -56,8 +63,11 @@ struct RasterState {
    ProvokingVertex provoking_vertex = ProvokingVertex::First;
    ClipDepth clip_depth = ClipDepth::ZeroToOne;
    Origin origin = Origin::UpperLeft;
+   PolygonMode polygon_mode = PolygonMode::Fill;
+   LineMode line_mode = LineMode::Parallelogram;
    bool depth_clamp = false;
-   bool discard = false; ///< Stop after the vertex shader.
+   std::optional<bool> depth_clip; ///< By default, depth is clipped unless it is clamped.
+   bool discard = false;           ///< Stop after the vertex shader.
    DepthBias depth_bias;
    float line_width = 1;
    uint32_t sample_mask = ~uint32_t{0};
@@ -147,6 +157,10 @@ struct BlendState {
    uint8_t write_mask = 0xf;
 };
 
+/// The number of each is its truth table. From the lowest bit, it has the results where both the
+/// source and the destination are set, only the source, only the destination, and neither.
+enum class LogicOp : uint8_t { Clear = 0, And = 1, Copy = 3, Xor = 6, Or = 7, Set = 15 };
+
 struct GraphicsState {
    std::vector<VertexAttribute> attributes; ///< A location without one reads 0, 0, 0, 1.0.
    Topology topology = Topology::TriangleList;
@@ -156,6 +170,7 @@ struct GraphicsState {
    DepthStencilState depth_stencil;
    std::array<BlendState, max_color_attachments> blend;
    std::array<float, 4> blend_constants{};
+   std::optional<LogicOp> logic_op; ///< Turns all blending off.
 };
 
 } // namespace halfpipe::device

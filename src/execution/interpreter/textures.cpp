@@ -151,8 +151,10 @@ private:
       if (tex_.op == Op::lod || (tex_.op != Op::txl && device::level_matters(view, sampler))) {
          const std::optional<device::Gradients> found = gradients(invocation);
          has_level = found.has_value();
-         if (found)
-            level += device::level_from_gradients(view, sampler, point.coordinates, *found);
+         if (found) {
+            point.gradients = *found;
+            level += device::level_from_gradients(view, sampler, point);
+         }
       }
       if (tex_.min_lod)
          level = std::fmax(level, real(tex_.min_lod, invocation) - sampler.lod_bias);

@@ -37,13 +37,13 @@ TexelResults prefetched(const Wave& wave, const Prefetch& prefetch)
       if (has_invocation(undefined, fiber) || (needs_level && lacks_gradients(undefined, fiber)))
          return results.set(fiber, undefined_texel);
       const unsigned quad = fiber & ~3u;
+      device::SamplePoint point = {.coordinates = at(fiber)};
       float level = 0;
       if (needs_level) {
-         const auto gradients =
-            device::quad_gradients({at(quad), at(quad + 1), at(quad + 2), Vec3{}});
-         level = device::level_from_gradients(view, sampler, at(fiber), gradients);
+         point.gradients = device::quad_gradients({at(quad), at(quad + 1), at(quad + 2), Vec3{}});
+         level = device::level_from_gradients(view, sampler, point);
       }
-      results.set(fiber, device::sample(view, sampler, {.coordinates = at(fiber)}, level));
+      results.set(fiber, device::sample(view, sampler, point, level));
    });
    return results;
 }

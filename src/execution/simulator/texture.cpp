@@ -182,8 +182,8 @@ private:
 
       if (has_implicit_level(op) && lacks_gradients(no_coordinates_, fiber))
          return undefined_texel;
-      float level =
-         device::level_from_gradients(view, sampler, point.coordinates, gradients(fiber));
+      point.gradients = gradients(fiber);
+      float level = device::level_from_gradients(view, sampler, point);
       if (op == samb)
          level += real(second_ + layout_.level, fiber);
       if (op != getlod)

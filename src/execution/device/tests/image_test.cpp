@@ -123,7 +123,8 @@ TEST(Sampler, ChoosesLevels)
       image.set({.layer = 1, .level = level}, 10 + level);
    }
    Sampler sampler{.mip_filter = Filter::Linear, .lod_bias = 0.25f, .max_lod = 2.5f};
-   const float level = level_from_gradients(image.view, sampler, {}, {{0.125f}, {0, 0.25f}});
+   const float level =
+      level_from_gradients(image.view, sampler, {.gradients = {{0.125f}, {0, 0.25f}}});
    EXPECT_EQ(level, 1);
    EXPECT_EQ(sample(image.view, sampler, {}, level).as_float(0), 1.25f);
    EXPECT_EQ(sample(image.view, sampler, {.layer = 5}, 9).as_float(0), 12.5f);
