@@ -15,11 +15,17 @@ Descriptor& Bindings::at(uint32_t set, uint32_t binding, uint32_t element)
    return elements[element];
 }
 
+void Bindings::borrow(uint32_t set, uint32_t binding, std::span<const Descriptor> elements)
+{
+   assert(array(set, binding).empty());
+   bindings_.push_back({set, binding, {}, elements});
+}
+
 std::span<const Descriptor> Bindings::array(uint32_t set, uint32_t binding) const
 {
    for (const Binding& other : bindings_) {
       if (other.set == set && other.binding == binding)
-         return other.elements;
+         return other.borrowed.empty() ? other.elements : other.borrowed;
    }
    return {};
 }

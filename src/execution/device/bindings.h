@@ -21,6 +21,10 @@ public:
    /// The descriptor, to be filled in. Invalidates what the other functions returned.
    Descriptor& at(uint32_t set, uint32_t binding, uint32_t element = 0);
 
+   /// Gives a binding the caller's descriptors without copying them. They must outlive their use
+   /// here, and `at` may not be called for that binding.
+   void borrow(uint32_t set, uint32_t binding, std::span<const Descriptor> elements);
+
    /// The elements of a binding, up to the last one that was set.
    std::span<const Descriptor> array(uint32_t set, uint32_t binding) const;
 
@@ -45,6 +49,7 @@ private:
       uint32_t set;
       uint32_t binding;
       std::vector<Descriptor> elements;
+      std::span<const Descriptor> borrowed; ///< In place of `elements`.
    };
 
    std::vector<Binding> bindings_;

@@ -1,16 +1,23 @@
-#include "execution/device/engine.h"
+#include "execution/device/cores.h"
 
 namespace halfpipe::device {
 
+void dispatch(Cores& cores, const Bindings& bindings, const Grid& grid)
+{
+   cores.begin({.bindings = &bindings, .grid = grid});
+   const uint64_t row = grid.count[0];
+   const uint64_t plane = row * grid.count[1];
+   cores.share(plane * grid.count[2], [&](unsigned, Engine& engine, uint64_t index) {
+      engine.run_workgroup({static_cast<uint32_t>(index % row),
+                            static_cast<uint32_t>(index % plane / row),
+                            static_cast<uint32_t>(index / plane)});
+   });
+}
+
 void dispatch(Engine& engine, const Bindings& bindings, const Grid& grid)
 {
-   engine.begin({.bindings = &bindings, .grid = grid});
-   for (uint32_t z = 0; z < grid.count[2]; ++z) {
-      for (uint32_t y = 0; y < grid.count[1]; ++y) {
-         for (uint32_t x = 0; x < grid.count[0]; ++x)
-            engine.run_workgroup({x, y, z});
-      }
-   }
+   Cores one(engine);
+   dispatch(one, bindings, grid);
 }
 
 } // namespace halfpipe::device

@@ -117,7 +117,7 @@ uint32_t assemble(std::span<const Vertex* const> sequence, const GraphicsState& 
 
 } // namespace
 
-DrawCounts draw(Engine& engine, const Bindings& bindings, const GraphicsState& state,
+DrawCounts draw(Cores& cores, const Bindings& bindings, const GraphicsState& state,
                 const Framebuffer& framebuffer, const Draw& call)
 {
    check(state, framebuffer, call);
@@ -135,16 +135,23 @@ DrawCounts draw(Engine& engine, const Bindings& bindings, const GraphicsState& s
       const Encoding encoding = format_info(view.format).channels[0].encoding;
       launch.unorm_colors |= (encoding == Encoding::Unorm || encoding == Encoding::Srgb) << n;
    }
-   engine.begin(launch);
+   cores.begin(launch);
 
    DrawCounts counts;
-   Rasterizer rasterizer(engine, state, framebuffer, call, counts);
+   Rasterizer rasterizer(cores, state, framebuffer, call, counts);
    for (uint32_t instance = 0; instance < call.instances; ++instance) {
-      const ShadedVertices shaded = shade_instance(engine, state, call, instance);
+      const ShadedVertices shaded = shade_instance(cores, state, call, instance);
       counts.vertices += shaded.vertices.size();
       counts.primitives += assemble(shaded.sequence, state, rasterizer);
    }
    return counts;
+}
+
+DrawCounts draw(Engine& engine, const Bindings& bindings, const GraphicsState& state,
+                const Framebuffer& framebuffer, const Draw& call)
+{
+   Cores one(engine);
+   return draw(one, bindings, state, framebuffer, call);
 }
 
 } // namespace halfpipe::device

@@ -7,6 +7,8 @@
 
 namespace halfpipe::device {
 
+class Cores;
+
 /// Each attachment must be at least as large as the framebuffer, and have the same number of
 /// samples. A null view is an unused attachment.
 struct Framebuffer {
@@ -47,6 +49,10 @@ struct DrawCounts {
 };
 
 /// Throws an Error if the framebuffer is inconsistent, and a Fault if a shader goes wrong.
+DrawCounts draw(Cores& cores, const Bindings& bindings, const GraphicsState& state,
+                const Framebuffer& framebuffer, const Draw& call);
+
+/// On one core.
 DrawCounts draw(Engine& engine, const Bindings& bindings, const GraphicsState& state,
                 const Framebuffer& framebuffer, const Draw& call);
 

@@ -61,9 +61,8 @@ Memory FragmentStage::Target::texel(const Quad& quad, unsigned pixel, unsigned s
 }
 
 FragmentStage::FragmentStage(Engine& engine, const GraphicsState& state,
-                             const Framebuffer& framebuffer, DrawCounts& counts)
-   : engine_(engine), shaders_(engine.interface()), state_(state), counts_(counts),
-     samples_(framebuffer.samples),
+                             const Framebuffer& framebuffer)
+   : engine_(engine), shaders_(engine.interface()), state_(state), samples_(framebuffer.samples),
      tests_early_(shaders_.early_fragment_tests || !must_test_late(shaders_, state.raster))
 {
    for_each_bit(shaders_.color_outputs,
@@ -264,6 +263,13 @@ void FragmentStage::flush()
          write_colors(attachment);
    }
    batch_.quads = 0;
+}
+
+void FragmentStage::move_counts_to(DrawCounts& total)
+{
+   total.fragments += counts_.fragments;
+   total.samples_passed += counts_.samples_passed;
+   counts_ = {};
 }
 
 } // namespace halfpipe::device

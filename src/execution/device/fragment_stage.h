@@ -19,12 +19,13 @@ struct Surface {
 
 class FragmentStage {
 public:
-   FragmentStage(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer,
-                 DrawCounts& counts);
+   FragmentStage(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer);
 
    /// (x, y) is the quad's first pixel.
    void add_quad(const Surface& surface, int32_t x, int32_t y, QuadCoverage coverage);
    void flush();
+   /// Adds what it has counted since the last call.
+   void move_counts_to(DrawCounts& total);
 
 private:
    struct Quad {
@@ -59,7 +60,7 @@ private:
    Engine& engine_;
    const ShaderInterface& shaders_;
    const GraphicsState& state_;
-   DrawCounts& counts_;
+   DrawCounts counts_;
    unsigned samples_;
    std::array<Target, max_color_attachments> colors_;
    Target depth_stencil_;

@@ -1,8 +1,10 @@
+device_deps = [util_dep, dependency('threads')]
 libdevice = static_library(
   'device',
   files(
     'bindings.cpp',
     'clip.cpp',
+    'cores.cpp',
     'dispatch.cpp',
     'draw.cpp',
     'format.cpp',
@@ -15,9 +17,11 @@ libdevice = static_library(
     'scan.cpp',
     'shape.cpp',
     'texel.cpp',
+    'thread_pool.cpp',
+    'tiler.cpp',
     'vertex_stage.cpp',
   ),
-  dependencies: util_dep,
+  dependencies: device_deps,
 )
 
-device_dep = declare_dependency(link_with: libdevice, dependencies: util_dep)
+device_dep = declare_dependency(link_with: libdevice, dependencies: device_deps)

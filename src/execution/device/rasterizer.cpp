@@ -24,12 +24,10 @@ Rect pixels_of(const Viewport& viewport)
 
 } // namespace
 
-Rasterizer::Rasterizer(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer,
+Rasterizer::Rasterizer(Cores& cores, const GraphicsState& state, const Framebuffer& framebuffer,
                        const Draw& call, DrawCounts& counts)
-   : shaders_(engine.interface()), state_(state), framebuffer_(framebuffer), call_(call),
-     filter_({0, 0, framebuffer.width, framebuffer.height},
-             shaders_.fragment_writes_memory ? std::nullopt : call.regions),
-     fragments_(engine, state, framebuffer, counts)
+   : shaders_(cores.interface()), state_(state), framebuffer_(framebuffer), call_(call),
+     tiler_(cores, state, framebuffer, call, counts)
 {
 }
 
@@ -45,9 +43,8 @@ void Rasterizer::add(std::span<const Vertex* const> vertices, const Vertex& prov
    Viewport viewport{0, 0, 1.0f * framebuffer_.width, 1.0f * framebuffer_.height};
    if (const uint32_t index = or_zero(provoking.viewport_index); !state_.viewports.empty())
       viewport = state_.viewports[index < state_.viewports.size() ? index : 0];
-   const Rect scissor = pixels_of(viewport)
-                           .intersection(Rect{0, 0, framebuffer_.width, framebuffer_.height})
-                           .intersection(filter_.bounds());
+   const Rect scissor =
+      pixels_of(viewport).intersection(Rect{0, 0, framebuffer_.width, framebuffer_.height});
    Corners corners;
    for (const ClipCorner& corner : polygon)
       corners.push_back(project(corner, viewport, raster.clip_depth));
@@ -67,15 +64,14 @@ void Rasterizer::add(std::span<const Vertex* const> vertices, const Vertex& prov
    if (vertices.size() == 1) {
       const Word size = provoking.point_size;
       surface.shape = point_shape(corners[0], size.undefined ? 1 : size.as_float(), raster.origin);
-      return scan(surface, scissor);
+      return tiler_.add(surface, scissor);
    }
    add_line(surface, corners[0], corners[1], 0, scissor);
 }
 
 void Rasterizer::flush()
 {
-   fragments_.flush();
-   surfaces_.clear();
+   tiler_.flush();
    vertex_copies_.clear();
 }
 
@@ -135,7 +131,7 @@ void Rasterizer::add_polygon(Surface surface, const Corners& corners, const Rect
       if (raster.polygon_mode != PolygonMode::Fill)
          return add_outline(surface, corners, bias, scissor);
       surface.shape.depth.at_origin += bias;
-      scan(surface, scissor);
+      tiler_.add(surface, scissor);
    }
 }
 
@@ -148,7 +144,7 @@ void Rasterizer::add_outline(Surface surface, const Corners& corners, double bia
       } else {
          surface.shape = corner_shape(corners[n], 1);
          surface.shape.depth.at_origin += bias;
-         scan(surface, scissor);
+         tiler_.add(surface, scissor);
       }
    }
 }
@@ -160,7 +156,7 @@ void Rasterizer::add_line(Surface surface, const ScreenCorner& from, const Scree
       return;
    surface.shape = line_shape(from, to, state_.raster.line_width, state_.raster.line_mode);
    surface.shape.depth.at_origin += bias;
-   scan(surface, scissor);
+   tiler_.add(surface, scissor);
 }
 
 double Rasterizer::depth_bias(const Shape& shape, const Corners& corners) const
@@ -183,23 +179,6 @@ double Rasterizer::depth_bias(const Shape& shape, const Corners& corners) const
       return offset;
    return bias.clamp > 0 ? std::min<double>(offset, bias.clamp)
                          : std::max<double>(offset, bias.clamp);
-}
-
-void Rasterizer::scan(const Surface& surface, const Rect& scissor)
-{
-   const Scanner scanner(surface.shape, scissor, framebuffer_.samples);
-   const Rect& bounds = scanner.bounds();
-   if (bounds.empty())
-      return;
-   const Surface& kept = surfaces_.emplace_back(surface);
-   for (int32_t y = bounds.y & ~1; y < bounds.bottom(); y += 2) {
-      for (int32_t x = bounds.x & ~1; x < bounds.right(); x += 2) {
-         if (!filter_.wants(x, y))
-            continue;
-         if (const QuadCoverage coverage = scanner.coverage(x, y); coverage != QuadCoverage{})
-            fragments_.add_quad(kept, x, y, coverage);
-      }
-   }
 }
 
 } // namespace halfpipe::device

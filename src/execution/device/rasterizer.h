@@ -1,8 +1,8 @@
-// Turns shaded primitives into covered quads for the fragment stage.
+// Turns shaded primitives into surfaces for the tiler.
 
 #pragma once
 
-#include "execution/device/fragment_stage.h"
+#include "execution/device/tiler.h"
 
 #include <deque>
 
@@ -10,7 +10,7 @@ namespace halfpipe::device {
 
 class Rasterizer {
 public:
-   Rasterizer(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer,
+   Rasterizer(Cores& cores, const GraphicsState& state, const Framebuffer& framebuffer,
               const Draw& call, DrawCounts& counts);
 
    /// A point, a line or a triangle. The vertices must stay in place until the next flush.
@@ -26,17 +26,13 @@ private:
    void add_line(Surface surface, const ScreenCorner& from, const ScreenCorner& to, double bias,
                  const Rect& scissor);
    double depth_bias(const Shape& shape, const Corners& corners) const;
-   void scan(const Surface& surface, const Rect& scissor);
 
    const ShaderInterface& shaders_;
    const GraphicsState& state_;
    const Framebuffer& framebuffer_;
    const Draw& call_;
-   QuadFilter filter_;
-   FragmentStage fragments_;
-   // Quads that wait in the fragment stage point into these.
-   std::deque<Surface> surfaces_;
-   std::deque<Vertex> vertex_copies_;
+   Tiler tiler_;
+   std::deque<Vertex> vertex_copies_; ///< Surfaces that wait in the tiler point into these.
 };
 
 } // namespace halfpipe::device

@@ -58,19 +58,21 @@ Texel fetch(const VertexAttribute& attribute, const VertexInput& vertex, uint32_
 
 } // namespace
 
-ShadedVertices shade_instance(Engine& engine, const GraphicsState& state, const Draw& call,
+ShadedVertices shade_instance(Cores& cores, const GraphicsState& state, const Draw& call,
                               uint32_t instance)
 {
    const VertexList list = list_vertices(state, call);
    ShadedVertices shaded;
    shaded.vertices.resize(list.indices.size(),
-                          {.varyings = std::vector<Word>(engine.interface().varying_slots)});
+                          {.varyings = std::vector<Word>(cores.interface().varying_slots)});
 
    VertexInput unfetched{.instance = instance};
    unfetched.attributes.fill(Texel::from_floats({0, 0, 0, 1}));
-   std::vector<VertexInput> inputs;
-   for (size_t first = 0; first < list.indices.size(); first += max_batch_size) {
-      inputs.assign(std::min<size_t>(list.indices.size() - first, max_batch_size), unfetched);
+   const uint64_t batches = (list.indices.size() + max_batch_size - 1) / max_batch_size;
+   cores.share(batches, [&](unsigned, Engine& engine, uint64_t batch) {
+      const size_t first = batch * max_batch_size;
+      std::vector<VertexInput> inputs(std::min<size_t>(list.indices.size() - first, max_batch_size),
+                                      unfetched);
       for (size_t i = 0; i < inputs.size(); ++i) {
          inputs[i].vertex_index = list.indices[first + i];
          for (const VertexAttribute& attribute : state.attributes)
@@ -78,7 +80,7 @@ ShadedVertices shade_instance(Engine& engine, const GraphicsState& state, const 
                fetch(attribute, inputs[i], call.first_instance);
       }
       engine.shade_vertices(inputs, std::span(shaded.vertices).subspan(first, inputs.size()));
-   }
+   });
 
    for (const uint32_t position : list.sequence)
       shaded.sequence.push_back(position == restart ? nullptr : &shaded.vertices[position]);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "execution/device/cores.h"
 #include "execution/device/draw.h"
 
 namespace halfpipe::device {
@@ -12,7 +13,7 @@ struct ShadedVertices {
    std::vector<const Vertex*> sequence;
 };
 
-ShadedVertices shade_instance(Engine& engine, const GraphicsState& state, const Draw& call,
+ShadedVertices shade_instance(Cores& cores, const GraphicsState& state, const Draw& call,
                               uint32_t instance);
 
 } // namespace halfpipe::device

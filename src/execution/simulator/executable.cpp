@@ -30,10 +30,10 @@ Handler flow_handler(const Instruction& in)
    case end: return execute_end;
    case bar: return execute_barrier;
    case alias_rt: return execute_color_alias;
+   case fence: return execute_fence;
    case alias_tex: // Its user does the work.
-   case fence:     // There is one memory, which is sequentially consistent and has no cache.
-   case ccinv:
-   case lock: // What these two do is not known.
+   case ccinv:     // There is no cache.
+   case lock:      // What these two do is not known.
    case unlock: return nullptr;
    default: break;
    }

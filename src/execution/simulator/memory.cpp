@@ -5,6 +5,7 @@
 
 #include "execution/simulator/addressing.h"
 
+#include <atomic>
 #include <cassert>
 
 namespace halfpipe::sim {
@@ -67,6 +68,31 @@ uint64_t combine(const Instruction& in, uint64_t old, uint64_t operand, uint64_t
    case Atomic::Xor: return old ^ operand;
    default: return operand;
    }
+}
+
+template <typename Word, typename Change>
+uint64_t update_atomically(uint8_t* bytes, Change change)
+{
+   const std::atomic_ref word(*reinterpret_cast<Word*>(bytes));
+   Word old = word.load();
+   while (!word.compare_exchange_weak(old, static_cast<Word>(change(old)))) {
+   }
+   return old;
+}
+
+/// Replaces the value of `memory` by what `change` makes of it, and gives the old value. To other
+/// cores that is one step, if `memory` is a whole and aligned word.
+template <typename Change>
+uint64_t update(const Memory& memory, Change change)
+{
+   const bool is_aligned = reinterpret_cast<uintptr_t>(memory.bytes) % memory.size == 0;
+   if (is_aligned && memory.size == sizeof(uint32_t))
+      return update_atomically<uint32_t>(memory.bytes, change);
+   if (is_aligned && memory.size == sizeof(uint64_t))
+      return update_atomically<uint64_t>(memory.bytes, change);
+   const uint64_t old = memory.load(0, memory.size);
+   memory.store(0, memory.size, change(old));
+   return old;
 }
 
 /// One register, or a pair with the low word first.
@@ -139,6 +165,12 @@ void execute_store(Wave& wave, const Step& step)
    store(wave, step.in);
 }
 
+// There is one memory and no cache, but the host may show its threads each other's stores late.
+void execute_fence(Wave&, const Step&)
+{
+   std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
 bool accesses_byte(const Wave& wave, const Instruction& in)
 {
    using Kind = Descriptor::Kind;
@@ -195,12 +227,16 @@ void execute_atomic(Wave& wave, const Step& step)
       if (!memory.size)
          return give(fiber, 0, false);
 
-      const uint64_t old = memory.load(0, memory.size);
       const bool old_undefined = memory.is_undefined(0, memory.size);
+      const uint64_t given = read_words(registers, operand, words, fiber);
       const uint64_t compared = compares ? read_words(registers, operand + words, words, fiber) : 0;
-      memory.store(
-         0, memory.size, combine(in, old, read_words(registers, operand, words, fiber), compared),
-         has_invocation(undefined_operand, fiber) || (old_undefined && kind != Atomic::Exchange));
+      const uint64_t old =
+         update(memory, [&](uint64_t value) { return combine(in, value, given, compared); });
+      if (memory.shadow) {
+         const bool undefined =
+            has_invocation(undefined_operand, fiber) || (old_undefined && kind != Atomic::Exchange);
+         std::fill_n(memory.shadow, memory.size, undefined ? 0xff : 0);
+      }
       log_store(wave, in.opcode, memory);
       give(fiber, old, old_undefined);
    });

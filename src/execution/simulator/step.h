@@ -135,6 +135,7 @@ void execute_descriptor_prefetch(Wave& wave, const Step& step);
 void execute_load(Wave& wave, const Step& step);
 void execute_store(Wave& wave, const Step& step);
 void execute_atomic(Wave& wave, const Step& step);
+void execute_fence(Wave& wave, const Step& step);
 /// For an instruction that may_access_byte.
 void execute_byte_or_texel_access(Wave& wave, const Step& step);
 /// Whether its descriptor is that of a buffer's bytes, and not that of an image.

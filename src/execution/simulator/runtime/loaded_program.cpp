@@ -82,7 +82,7 @@ device::Uvec3 workgroup_size(const Program& program, const device::Grid& grid)
 LoadedProgram::LoadedProgram(const CompiledPipeline& pipeline, const Program& program,
                              const Options& options)
    : program(program), executable(program, pipeline.gpu), slots_(pipeline.descriptors),
-     constant_data_{.buffer = view_of(program.constant_data)},
+     bound_(slots_.size()), constant_data_{.buffer = view_of(program.constant_data)},
      driver_values_buffer_{.buffer = view_of(driver_values_)}
 {
    resources.global_memory = this;
@@ -105,29 +105,38 @@ void LoadedProgram::begin(const device::Launch& launch)
    resources.begin();
    resources.samples = launch.samples;
    resources.push_constants = view_of(bindings_->push_constants);
-   bind_descriptors();
+   update_descriptor_tables();
    for (uint32_t number = 0; number < driver_values_.size() / 4 * 3; ++number)
       driver_values_[number / 3 * 4 + number % 3] = driver_value(number, program, launch);
    for (const ConstantLoad& load : program.constant_loads)
       load_constants(load, launch);
 }
 
-void LoadedProgram::bind_descriptors()
+void LoadedProgram::update_descriptor_tables()
 {
-   for (const DescriptorSlot& slot : slots_) {
-      const DescriptorBinding& binding = slot.binding;
-      const Kind second = second_kind(slot, executable.gpu);
-      const std::span<const device::Descriptor> bound =
+   for (size_t n = 0; n < slots_.size(); ++n) {
+      const DescriptorBinding& binding = slots_[n].binding;
+      const std::span<const device::Descriptor> now =
          bindings_->array(binding.set, binding.binding);
-      sim::DescriptorTable& table = resources.bindless[slot.table];
-      for (uint32_t i = 0; i < binding.count; ++i) {
-         const size_t entry = slot.first + size_t{i} * slot.stride;
-         const device::Descriptor* resource = i < bound.size() ? &bound[i] : &null_descriptor;
-         table.resize(std::max(table.size(), entry + (second == Kind::None ? 1 : 2)));
-         table[entry] = {kind_of(binding.type), resource};
-         if (second != Kind::None)
-            table[entry + 1] = {second, resource};
-      }
+      // An entry is only a pointer, so it stays right while its array stays in place.
+      if (!bound_[n] || bound_[n]->data() != now.data() || bound_[n]->size() != now.size())
+         bind_descriptors(slots_[n], now);
+      bound_[n] = now;
+   }
+}
+
+void LoadedProgram::bind_descriptors(const DescriptorSlot& slot,
+                                     std::span<const device::Descriptor> bound)
+{
+   const Kind second = second_kind(slot, executable.gpu);
+   sim::DescriptorTable& table = resources.bindless[slot.table];
+   for (uint32_t i = 0; i < slot.binding.count; ++i) {
+      const size_t entry = slot.first + size_t{i} * slot.stride;
+      const device::Descriptor* resource = i < bound.size() ? &bound[i] : &null_descriptor;
+      table.resize(std::max(table.size(), entry + (second == Kind::None ? 1 : 2)));
+      table[entry] = {kind_of(slot.binding.type), resource};
+      if (second != Kind::None)
+         table[entry + 1] = {second, resource};
    }
 }
 

@@ -23,11 +23,14 @@ public:
 
 private:
    device::Memory at(uint64_t address) const override { return bindings_->at_address(address); }
-   void bind_descriptors();
+   void update_descriptor_tables();
+   void bind_descriptors(const DescriptorSlot& slot, std::span<const device::Descriptor> bound);
    void load_constants(const ConstantLoad& load, const device::Launch& launch);
    device::Memory uniform_buffer(uint32_t table, uint32_t entry) const;
 
    std::span<const DescriptorSlot> slots_;
+   /// For each slot, the descriptors that its entries point to; nothing before the first launch.
+   std::vector<std::optional<std::span<const device::Descriptor>>> bound_;
    const device::Bindings* bindings_ = nullptr;
    device::Descriptor constant_data_;
    /// Every DriverValue, three to a vec4, and padded to whole copies of four vec4s.
