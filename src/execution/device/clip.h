@@ -22,6 +22,6 @@ using ClipPolygon = SmallVector<ClipCorner, 8>;
 /// triangles are clipped only to a guard band around the viewport. That is enough to keep the
 /// rasterizer's numbers in range.
 ClipPolygon clip(std::span<const Vertex* const> vertices, const ShaderInterface& shaders,
-                 const RasterState& state);
+                 const RasterState& state, Warnings* warnings);
 
 } // namespace halfpipe::device

@@ -6,8 +6,8 @@ namespace halfpipe::device {
 
 Cores::Cores(Engine& engine) : engines_{&engine} {}
 
-Cores::Cores(ThreadPool& threads, EngineSource source)
-   : threads_(&threads), source_(std::move(source)), engines_(threads.size())
+Cores::Cores(ThreadPool& threads, EngineSource source, Warnings* warnings)
+   : threads_(&threads), source_(std::move(source)), warnings_(warnings), engines_(threads.size())
 {
    engines_[0] = &source_(0);
 }
@@ -15,8 +15,9 @@ Cores::Cores(ThreadPool& threads, EngineSource source)
 void Cores::begin(const Launch& launch)
 {
    launch_ = launch;
+   launch_.warnings = warnings_;
    std::fill(engines_.begin() + 1, engines_.end(), nullptr);
-   engines_[0]->begin(launch);
+   engines_[0]->begin(launch_);
 }
 
 Engine& Cores::engine_of(unsigned core)

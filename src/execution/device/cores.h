@@ -19,11 +19,11 @@ public:
 
    /// One core, on the caller's thread.
    explicit Cores(Engine& engine);
-   Cores(ThreadPool& threads, EngineSource source);
+   Cores(ThreadPool& threads, EngineSource source, Warnings* warnings = nullptr);
 
    unsigned count() const { return engines_.size(); }
    const ShaderInterface& interface() const { return engines_[0]->interface(); }
-   const Launch& launch() const { return launch_; }
+   Warnings* warnings() const { return warnings_; }
 
    /// Each engine is told of the launch before its first job.
    void begin(const Launch& launch);
@@ -36,6 +36,7 @@ private:
 
    ThreadPool* threads_ = nullptr;
    EngineSource source_;
+   Warnings* warnings_ = nullptr;
    Launch launch_;
    std::vector<Engine*> engines_; ///< Null for a later core that has not joined this launch.
 };

@@ -9,6 +9,8 @@
 
 namespace halfpipe::device {
 
+class Warnings;
+
 using Uvec3 = std::array<uint32_t, 3>;
 
 /// What the fixed functions must know about a pipeline's shaders.
@@ -45,6 +47,8 @@ struct Grid {
 /// What holds for a whole draw or dispatch.
 struct Launch {
    const Bindings* bindings = nullptr; ///< Stays alive and unchanged until the next launch.
+   Warnings* warnings =
+      nullptr; ///< Null if every fault stops the run, as it always does in the interpreter.
 
    Grid grid;
 

@@ -26,6 +26,24 @@ public:
    Cause cause;
 };
 
+/// Hears of the faults that a real GPU runs past, such as a branch on a value that was never
+/// written. A run that has one of these goes on, with whatever bits it finds.
+class Warnings {
+public:
+   virtual ~Warnings() = default;
+   /// `place` is equal for the faults of one place in the source. Any thread may call this.
+   virtual void warn(std::string_view place, std::string_view message) = 0;
+};
+
+/// For an output that the fixed functions act on. Throws a Fault if `warnings` is null.
+inline void report_undefined_output(Warnings* warnings, const char* stage, const char* output)
+{
+   const std::string message = fmt::format("the {} shader left {} undefined", stage, output);
+   if (!warnings)
+      throw Fault(Fault::Cause::UndefinedOutput, message);
+   warnings->warn(output, message);
+}
+
 template <typename... Args>
 [[noreturn]] void fault(Fault::Cause cause, fmt::format_string<Args...> format, Args&&... args)
 {

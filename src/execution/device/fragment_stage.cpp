@@ -25,13 +25,6 @@ Place place_in(const Shape& shape, int32_t x, int32_t y, Offset offset)
            static_cast<double>(y * subpixels - shape.origin.y) / subpixels + offset[1]};
 }
 
-uint32_t defined(Word word, const char* what)
-{
-   if (word.undefined)
-      fault(Fault::Cause::UndefinedOutput, "the fragment shader left {} undefined", what);
-   return word.bits;
-}
-
 /// Whether the depth and stencil tests must follow the shader, because it could change their
 /// outcome or notice that they ran first.
 bool must_test_late(const ShaderInterface& shaders, const RasterState& state)
@@ -61,8 +54,9 @@ Memory FragmentStage::Target::texel(const Quad& quad, unsigned pixel, unsigned s
 }
 
 FragmentStage::FragmentStage(Engine& engine, const GraphicsState& state,
-                             const Framebuffer& framebuffer)
-   : engine_(engine), shaders_(engine.interface()), state_(state), samples_(framebuffer.samples),
+                             const Framebuffer& framebuffer, Warnings* warnings)
+   : engine_(engine), shaders_(engine.interface()), state_(state), warnings_(warnings),
+     samples_(framebuffer.samples),
      tests_early_(shaders_.early_fragment_tests || !must_test_late(shaders_, state.raster))
 {
    for_each_bit(shaders_.color_outputs,
@@ -175,6 +169,13 @@ uint8_t FragmentStage::test_samples(const Quad& quad, unsigned pixel, std::optio
                 << sample;
    });
    return passed;
+}
+
+uint32_t FragmentStage::defined(Word word, const char* what) const
+{
+   if (word.undefined)
+      report_undefined_output(warnings_, "fragment", what);
+   return word.bits;
 }
 
 uint8_t FragmentStage::surviving_samples(unsigned invocation) const

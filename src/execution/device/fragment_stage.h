@@ -19,7 +19,8 @@ struct Surface {
 
 class FragmentStage {
 public:
-   FragmentStage(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer);
+   FragmentStage(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer,
+                 Warnings* warnings);
 
    /// (x, y) is the quad's first pixel.
    void add_quad(const Surface& surface, int32_t x, int32_t y, QuadCoverage coverage);
@@ -53,6 +54,7 @@ private:
    void set_up_invocation(unsigned invocation, std::optional<unsigned> sample);
    uint8_t test_samples(const Quad& quad, unsigned pixel, std::optional<float> depth,
                         std::optional<uint8_t> stencil_reference) const;
+   uint32_t defined(Word word, const char* what) const;
    uint8_t surviving_samples(unsigned invocation) const;
    Texel color(unsigned attachment, unsigned invocation) const;
    void write_colors(unsigned attachment);
@@ -60,6 +62,7 @@ private:
    Engine& engine_;
    const ShaderInterface& shaders_;
    const GraphicsState& state_;
+   Warnings* warnings_;
    DrawCounts counts_;
    unsigned samples_;
    std::array<Target, max_color_attachments> colors_;

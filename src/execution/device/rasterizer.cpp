@@ -27,7 +27,7 @@ Rect pixels_of(const Viewport& viewport)
 Rasterizer::Rasterizer(Cores& cores, const GraphicsState& state, const Framebuffer& framebuffer,
                        const Draw& call, DrawCounts& counts)
    : shaders_(cores.interface()), state_(state), framebuffer_(framebuffer), call_(call),
-     tiler_(cores, state, framebuffer, call, counts)
+     warnings_(cores.warnings()), tiler_(cores, state, framebuffer, call, counts)
 {
 }
 
@@ -35,7 +35,7 @@ void Rasterizer::add(std::span<const Vertex* const> vertices, const Vertex& prov
 {
    assert(!vertices.empty() && vertices.size() <= 3);
    const RasterState& raster = state_.raster;
-   const ClipPolygon polygon = clip(vertices, shaders_, raster);
+   const ClipPolygon polygon = clip(vertices, shaders_, raster, warnings_);
    const uint32_t layer = call_.view.value_or(or_zero(provoking.layer));
    if (polygon.empty() || (!call_.view && layer >= framebuffer_.layers))
       return;

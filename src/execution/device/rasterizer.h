@@ -31,6 +31,7 @@ private:
    const GraphicsState& state_;
    const Framebuffer& framebuffer_;
    const Draw& call_;
+   Warnings* warnings_;
    Tiler tiler_;
    std::deque<Vertex> vertex_copies_; ///< Surfaces that wait in the tiler point into these.
 };

@@ -66,7 +66,8 @@ void Tiler::flush()
    const std::vector<Tile> tiles = make_tiles();
    cores_.share(tiles.size(), [&](unsigned core, Engine& engine, uint64_t index) {
       if (!stages_[core])
-         stages_[core] = std::make_unique<FragmentStage>(engine, state_, framebuffer_);
+         stages_[core] =
+            std::make_unique<FragmentStage>(engine, state_, framebuffer_, cores_.warnings());
       shade(tiles[index], *stages_[core]);
    });
    for (const std::unique_ptr<FragmentStage>& stage : stages_) {

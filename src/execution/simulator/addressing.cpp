@@ -20,8 +20,8 @@ void require_constant_address(const Wave& wave, unsigned first)
 {
    for (const unsigned word : {first, first + 1}) {
       if (wave.constant(word).low_undefined || wave.constant(word).high_undefined) {
-         fault(Cause::UndefinedAddress, "takes an address from c{}.{}, which is undefined",
-               word / 4, "xyzw"[word % 4]);
+         wave.complain(Cause::UndefinedAddress, "takes an address from c{}.{}, which is undefined",
+                       word / 4, "xyzw"[word % 4]);
       }
    }
 }
@@ -146,8 +146,14 @@ std::optional<Memory> Addressing::unprotected(const char* space, uint64_t addres
       return rest.slice(0, size);
    if (has_invocation(wave_.helpers, fiber))
       return std::nullopt;
-   fault(Cause::OutOfRange, "fiber {} accesses {} bytes at {} address {:#x}, which is {}", fiber,
-         size, space, address, aligned ? "out of range" : "not aligned");
+   constexpr std::string_view message =
+      "fiber {} accesses {} bytes at {} address {:#x}, which is {}";
+   const char* flaw = aligned ? "out of range" : "not aligned";
+   // Only a global address can meet a page that is not mapped.
+   if (has_global_address(in_.opcode))
+      fault(Cause::OutOfRange, message, fiber, size, space, address, flaw);
+   wave_.complain(Cause::OutOfRange, message, fiber, size, space, address, flaw);
+   return std::nullopt;
 }
 
 Addressing::Texel Addressing::texel(unsigned fiber) const

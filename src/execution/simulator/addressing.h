@@ -16,14 +16,14 @@ public:
    unsigned element_bytes() const { return element_bytes_; }
 
    /// The bytes of `count` elements. Fewer, past the end of a descriptor's range; other memory has
-   /// no such protection, and fails. Nothing if a helper's address is wild.
+   /// no such protection, and fails. Nothing if the address is wild and the run goes on.
    std::optional<device::Memory> bytes(unsigned fiber, unsigned count) const;
 
    /// If all of `fibers` point at the same bytes, the last that is no helper. It can act for all.
    std::optional<unsigned> representative(Mask fibers) const;
 
    struct Texel {
-      const device::ImageView* view; ///< Null if a helper's index is wild.
+      const device::ImageView* view; ///< Null if the index is wild and the run goes on.
       device::TexelPosition position;
    };
 

@@ -36,7 +36,7 @@ uint32_t read_constant(const Wave& wave, const AluSource& source, unsigned word,
 }
 
 /// Calls `visit` with each active fiber and the number that a0.x + `offset` gives it. Returns the
-/// helpers that have no valid one.
+/// fibers that have no valid one.
 template <typename Visit>
 Mask for_each_indexed(const Wave& wave, Kind kind, bool half, int offset, Visit visit)
 {
@@ -47,11 +47,13 @@ Mask for_each_indexed(const Wave& wave, Kind kind, bool half, int offset, Visit 
       if (kind == Kind::RelativeConst ? executable.has_constant(number)
                                       : in_footprint(number, half, executable.program.footprint)) {
          visit(fiber, number);
-      } else if (has_invocation(wave.helpers, fiber)) {
-         valid &= ~invocation_bit(fiber);
-      } else {
-         fault(Cause::OutOfRange, "indexes component {} in fiber {}, outside the declared {}",
-               number, fiber, kind == Kind::RelativeConst ? "const length" : "footprint");
+         return;
+      }
+      valid &= ~invocation_bit(fiber);
+      if (!has_invocation(wave.helpers, fiber)) {
+         wave.complain(Cause::OutOfRange,
+                       "indexes component {} in fiber {}, outside the declared {}", number, fiber,
+                       kind == Kind::RelativeConst ? "const length" : "footprint");
       }
    });
    return wave.active() & ~valid;

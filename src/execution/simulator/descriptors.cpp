@@ -87,8 +87,9 @@ DescriptorRef DescriptorRef::of_sampler(const Wave& wave, const Instruction& in)
 void DescriptorRef::check_in_table(unsigned fiber) const
 {
    if (index_ && has_invocation(wave_->registers.undefined(*index_).any(), fiber)) {
-      fault(Cause::UndefinedAddress, "takes an index from {}, which is undefined in fiber {}",
-            index_->name(), fiber);
+      return wave_->complain(Cause::UndefinedAddress,
+                             "takes an index from {}, which is undefined in fiber {}",
+                             index_->name(), fiber);
    }
    const uint32_t entry = index_ ? wave_->registers.read(*index_, fiber) : entry_;
    if (entry >= table_->size())
@@ -109,7 +110,8 @@ const Descriptor* DescriptorRef::find(unsigned fiber, Kind kind, Kind other) con
    const Kind found = this->kind(fiber);
    if (found == kind || found == other) [[likely]]
       return &(*table_)[entry];
-   if (index_ && has_invocation(wave_->helpers, fiber))
+   // An undefined index has had its warning.
+   if (index_ && has_invocation(wave_->helpers | wave_->registers.undefined(*index_).any(), fiber))
       return nullptr;
    fault(Cause::OutOfRange, "descriptor {} holds {}, but fiber {} needs {}", entry, name_of(found),
          fiber, name_of(kind));

@@ -27,7 +27,8 @@ public:
    /// Kind::None if there is no such entry.
    Descriptor::Kind kind(unsigned fiber) const;
 
-   /// Fails unless the entry is of one of two kinds; but for a helper, that gives null.
+   /// Fails unless the entry is of one of two kinds; but for a helper, or an undefined index, that
+   /// gives null.
    const Descriptor* find(unsigned fiber, Descriptor::Kind kind, Descriptor::Kind other) const;
 
    /// As find, for one kind.

@@ -284,11 +284,21 @@ std::string Executable::locate(size_t index) const
    return fmt::format("{}, instruction {} `{}`", name(), index, text);
 }
 
+uint32_t Executable::source_line(size_t index) const
+{
+   return index < program.source_lines.size() ? program.source_lines[index] : 0;
+}
+
+std::string Executable::describe(size_t index, std::string_view message) const
+{
+   const uint32_t line = source_line(index);
+   return fmt::format("{}{}: {}", locate(index), line ? fmt::format(" (source line {})", line) : "",
+                      message);
+}
+
 void Executable::blame(size_t index, const Fault& cause) const
 {
-   const uint32_t line = index < program.source_lines.size() ? program.source_lines[index] : 0;
-   fault(cause.cause, "{}{}: {}", locate(index), line ? fmt::format(" (source line {})", line) : "",
-         cause.what());
+   throw Fault(cause.cause, describe(index, cause.what()));
 }
 
 } // namespace halfpipe::sim

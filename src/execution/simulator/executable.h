@@ -47,6 +47,10 @@ public:
 
    /// The program's name, and the number and text of an instruction.
    std::string locate(size_t index) const;
+   /// The message, after the instruction at `index` and its source line.
+   std::string describe(size_t index, std::string_view message) const;
+   /// 0 if it is unknown.
+   uint32_t source_line(size_t index) const;
    /// Throws `fault` again, naming the instruction at `index`.
    [[noreturn]] void blame(size_t index, const Fault& fault) const;
    /// "vertex program", and the like.

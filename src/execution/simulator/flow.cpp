@@ -44,8 +44,8 @@ Mask either_holds(const Wave& wave, const Operand& first, const Operand& second)
    const Mask b = holds(wave, second);
    const Mask decided = (a & ~undefined(first)) | (b & ~undefined(second));
    if (const Mask open = (undefined(first) | undefined(second)) & wave.active_covered() & ~decided)
-      fault(Cause::UndefinedBranch, "branches on a predicate that is undefined in fiber {}",
-            lowest_invocation(open));
+      wave.complain(Cause::UndefinedBranch, "branches on a predicate that is undefined in fiber {}",
+                    lowest_invocation(open));
    return a | b;
 }
 

@@ -51,6 +51,8 @@ void execute_image_store(Wave& wave, const Step& step)
             texel.undefined &= ~(1 << i);
       }
       const auto [view, position] = addressing.texel(fiber);
+      if (!view)
+         return;
       device::store_texel(*view, position, texel);
       if (wave.executable.logs_stores) {
          const device::Memory memory = device::texel_memory(*view, position);

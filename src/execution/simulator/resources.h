@@ -4,6 +4,7 @@
 #pragma once
 
 #include "execution/device/bindings.h"
+#include "execution/device/fault.h"
 #include "execution/device/stage_io.h"
 
 namespace halfpipe::sim {
@@ -135,13 +136,15 @@ struct Resources {
    /// A wave that executes more words than this is taken to be endless.
    uint64_t step_limit = default_step_limit;
    Watcher* watcher = nullptr;
+   device::Warnings* warnings = nullptr; ///< Null if every fault stops the run.
 
    // The rest belongs to the simulator.
    bool preamble_done = false;
    /// What alias.rt has given each colour component, at 4 * attachment + component.
    std::array<device::Word, 4 * size_t{device::max_color_attachments}> aliased_colors;
    StoreLog stores;
-   Counts counts; ///< Of all launches so far.
+   std::vector<bool> has_warned; ///< By address, in all launches so far.
+   Counts counts;                ///< Of all launches so far.
 
    /// Starts a draw or a dispatch, with an undefined constant file.
    void begin()

@@ -78,6 +78,24 @@ void Wave::set_active(Mask fibers)
    active_count_ = count_invocations(fibers);
 }
 
+bool Wave::has_warned() const
+{
+   return resources.warnings && address_ < resources.has_warned.size() &&
+          resources.has_warned[address_];
+}
+
+void Wave::warn_or_throw(Cause cause, const std::string& message) const
+{
+   if (!resources.warnings)
+      throw Fault(cause, message);
+   resources.has_warned.resize(executable.steps.size());
+   resources.has_warned[address_] = true;
+   const uint32_t line = executable.source_line(address_);
+   const std::string place =
+      line ? fmt::format("{}:{}", executable.name(), line) : executable.locate(address_);
+   resources.warnings->warn(place, executable.describe(address_, message));
+}
+
 Mask Wave::require_defined(Cell first, unsigned count, Cause cause) const
 {
    const Mask undefined = registers.undefined_run(first, count) & active();
@@ -85,21 +103,23 @@ Mask Wave::require_defined(Cell first, unsigned count, Cause cause) const
       const unsigned fiber = lowest_invocation(undefined & ~helpers);
       while (!has_invocation(registers.undefined(first).any(), fiber))
          first = first + 1;
-      fault(cause, "{} {}, which is undefined in fiber {}",
-            cause == Cause::UndefinedBranch ? "branches on" : "takes an address or an index from",
-            first.name(), fiber);
+      complain(cause, "{} {}, which is undefined in fiber {}",
+               cause == Cause::UndefinedBranch ? "branches on"
+                                               : "takes an address or an index from",
+               first.name(), fiber);
    }
-   return active() & ~undefined;
+   return active() & ~(undefined & helpers);
 }
 
 std::optional<uint32_t> Wave::require_uniform(Cell cell, const char* what) const
 {
-   const Mask defined = require_defined(cell, 1, Cause::UndefinedAddress);
-   if (!defined)
+   const Mask usable = require_defined(cell, 1, Cause::UndefinedAddress);
+   if (!usable)
       return std::nullopt;
-   const unsigned first = lowest_invocation(active_covered() ? active_covered() : defined);
+   const Mask compared = active_covered() & ~registers.undefined(cell).any();
+   const unsigned first = lowest_invocation(compared ? compared : usable);
    const uint32_t value = registers.read(cell, first);
-   for_each_invocation(active_covered(), [&](unsigned fiber) {
+   for_each_invocation(compared, [&](unsigned fiber) {
       if (registers.read(cell, fiber) != value)
          illegal("{} {} differs in fibers {} and {}", what, cell.name(), first, fiber);
    });
@@ -128,17 +148,16 @@ Wave::State Wave::run()
 void Wave::run_steps()
 {
    state = State::Running;
-   uint32_t address = next;
    try {
       while (state == State::Running) {
-         address = next;
-         assert(address < executable.steps.size());
-         execute(executable.steps[address]);
+         address_ = next;
+         assert(address_ < executable.steps.size());
+         execute(executable.steps[address_]);
          if (resources.watcher) [[unlikely]]
-            resources.watcher->after(*this, address);
+            resources.watcher->after(*this, address_);
       }
    } catch (const Fault& fault) {
-      executable.blame(address, fault);
+      executable.blame(address_, fault);
    }
 }
 

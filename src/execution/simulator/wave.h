@@ -55,8 +55,18 @@ public:
    /// undefined or wild addresses and branches fail nothing.
    Mask active_covered() const { return active() & ~helpers; }
 
-   /// Fails if any of `count` registers from `first` is undefined in an active, covered fiber.
-   /// Returns the active fibers in which all are defined.
+   /// For what a shader's source can cause and a real GPU runs past. Throws a Fault, unless the
+   /// launch takes warnings. Then it warns once for each instruction, and the caller must go on.
+   template <typename... Args>
+   [[gnu::cold, gnu::noinline]] void complain(Cause cause, fmt::format_string<Args...> format,
+                                              Args&&... args) const
+   {
+      if (!has_warned())
+         warn_or_throw(cause, fmt::format(format, std::forward<Args>(args)...));
+   }
+
+   /// Complains if any of `count` registers from `first` is undefined in an active, covered fiber.
+   /// Returns the active fibers, without the helpers in which any is undefined.
    Mask require_defined(Cell first, unsigned count, Cause cause) const;
 
    /// The value of `cell`, which must be the same in all active, covered fibers. Nothing if only
@@ -101,6 +111,8 @@ public:
    PrivateMemory private_memory;
 
 private:
+   bool has_warned() const;
+   void warn_or_throw(Cause cause, const std::string& message) const;
    void reset(Mask fibers);
    void run_early_preamble();
    void prefetch();
@@ -115,6 +127,7 @@ private:
 
    std::unique_ptr<Wave> scalar_unit_; ///< Runs an early preamble, with registers of its own.
    unsigned active_count_ = 0;
+   uint32_t address_ = 0; ///< Of the instruction that is running.
 };
 
 } // namespace halfpipe::sim

@@ -103,6 +103,7 @@ void LoadedProgram::begin(const device::Launch& launch)
 {
    bindings_ = launch.bindings;
    resources.begin();
+   resources.warnings = launch.warnings;
    resources.samples = launch.samples;
    resources.push_constants = view_of(bindings_->push_constants);
    update_descriptor_tables();
