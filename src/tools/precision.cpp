@@ -104,7 +104,7 @@ std::array<uint32_t, 2> parse_size(const std::string& text)
    return {width, height};
 }
 
-scripts::Picture read_png(const std::string& path)
+device::Picture read_png(const std::string& path)
 {
    const std::string bytes = read_file(path);
    png_image image = {.version = PNG_IMAGE_VERSION};
@@ -115,8 +115,8 @@ scripts::Picture read_png(const std::string& path)
       throw Error(fmt::format("a texture may have at most {} texels a side", max_side), path);
    }
    image.format = PNG_FORMAT_RGBA;
-   scripts::Picture picture = {image.width, image.height,
-                               std::vector<uint8_t>(PNG_IMAGE_SIZE(image))};
+   device::Picture picture = {image.width, image.height,
+                              std::vector<uint8_t>(PNG_IMAGE_SIZE(image))};
    if (!png_image_finish_read(&image, nullptr, picture.rgba.data(), 0, nullptr))
       throw Error(fmt::format("cannot read it as a PNG: {}", image.message), path);
    return picture;

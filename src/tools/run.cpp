@@ -110,7 +110,7 @@ private:
 
    static auto members(scripts::Outcome& outcome)
    {
-      scripts::Picture& picture = outcome.picture;
+      device::Picture& picture = outcome.picture;
       return std::tie(outcome.verdict, outcome.reason, picture.width, picture.height, picture.rgba);
    }
 
@@ -162,7 +162,7 @@ private:
    {
       if (outcomes_[0].picture.rgba.empty())
          throw Error("the test drew no picture", tests_[0]);
-      write_file(png_, scripts::encode_png(outcomes_[0].picture));
+      write_file(png_, device::encode_png(outcomes_[0].picture));
    }
 
    std::vector<std::string> paths_;

@@ -42,7 +42,7 @@ Sampler default_sampler(const nir::Type& type)
    return {.mag_filter = filter, .min_filter = filter, .compare_op = CompareOp::LessOrEqual};
 }
 
-ImageView make_image(const nir::Type& type, const scripts::Picture& picture, Allocation& memory)
+ImageView make_image(const nir::Type& type, const device::Picture& picture, Allocation& memory)
 {
    const bool is_row = type.dim == ImageDim::D1 || type.dim == ImageDim::Buffer;
    const bool is_cube = type.dim == ImageDim::Cube;
@@ -71,7 +71,7 @@ ImageView make_pattern(const nir::Type& type, std::array<uint32_t, 2> target, Al
 {
    const uint32_t side = type.dim == ImageDim::Cube ? layered_pattern_size : pattern_size;
    const bool fits_target = type.is_storage_image || type.is_input_attachment;
-   scripts::Picture picture = {fits_target ? target[0] : side, fits_target ? target[1] : side};
+   device::Picture picture = {fits_target ? target[0] : side, fits_target ? target[1] : side};
    const auto wave = [](uint32_t texel, uint32_t size, double phase) {
       return std::sin(2 * std::numbers::pi * waves * (texel + 0.5) / size + phase);
    };

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "compiler/nir/types.h"
+#include "execution/device/picture.h"
 #include "execution/device/sampler.h"
-#include "execution/scripts/picture.h"
 
 namespace halfpipe::precision {
 
@@ -15,7 +15,7 @@ device::Format word_format(nir::BaseType base);
 device::Sampler default_sampler(const nir::Type& type);
 
 /// Shows the picture on every face, layer and slice. Its top row is the first.
-device::ImageView make_image(const nir::Type& type, const scripts::Picture& picture,
+device::ImageView make_image(const nir::Type& type, const device::Picture& picture,
                              device::Allocation& memory);
 
 /// Waves of colour that tile. A storage image or an attachment has the size of the `target`.

@@ -125,7 +125,7 @@ public:
                {y > 1 || output_image_
                    ? Uvec3{div_round_up(size_[0], x), div_round_up(size_[1], y), 1}
                    : Uvec3{div_round_up(size_[0] * size_[1], x), 1, 1}});
-      return {scripts::take_picture(output_image_, false), std::move(inputs_)};
+      return {device::take_picture(output_image_, false), std::move(inputs_)};
    }
 
 private:
@@ -317,7 +317,7 @@ private:
       const Framebuffer framebuffer = make_framebuffer();
       draw(*on_grid(std::move(engine)), bindings_, state, framebuffer,
            {.count = static_cast<uint32_t>(indices.size()), .indices = IndexBuffer{index_memory}});
-      return {scripts::take_picture(framebuffer.colors[0], is_gl), std::move(inputs_)};
+      return {device::take_picture(framebuffer.colors[0], is_gl), std::move(inputs_)};
    }
 
    const Settings& settings_;

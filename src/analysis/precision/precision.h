@@ -38,8 +38,8 @@ struct Report {
    size_t pixels_on_edges = 0; ///< They differ only because an edge moved, and do not count.
    std::vector<SafeRange> safe_ranges;
    std::optional<Advice> advice;
-   scripts::Picture wide_picture;
-   scripts::Picture narrow_picture;
+   device::Picture wide_picture;
+   device::Picture narrow_picture;
 };
 
 /// A uniform that was given a range is examined at the worst value in that range. Throws an Error.

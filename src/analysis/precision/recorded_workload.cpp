@@ -79,7 +79,7 @@ EngineMaker RecordedWorkload::narrow_engines() const
    };
 }
 
-scripts::Picture RecordedWorkload::narrow_picture() const
+device::Picture RecordedWorkload::narrow_picture() const
 try {
    return run_scene(workload, narrow_engines()).picture;
 } catch (const device::Fault&) {

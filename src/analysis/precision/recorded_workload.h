@@ -17,7 +17,7 @@ public:
    /// Engines for this workload or an edit of it, with every site in 16 bits.
    EngineMaker narrow_engines() const;
    /// What the workload draws with every site in 16 bits. Empty if that cannot run.
-   scripts::Picture narrow_picture() const;
+   device::Picture narrow_picture() const;
 
    const Workload& workload;
    const Model model;

@@ -97,7 +97,7 @@ SceneResult run_scene(const Workload& workload, const EngineMaker& make_engine)
       throw BadSetting("the script sets its own size and textures");
    const auto test = load_script(workload, make_engine, {.picture = true, .checks = false});
    test->run();
-   result.picture = scripts::take_picture(test->picture(), test->first_row_is_bottom());
+   result.picture = device::take_picture(test->picture(), test->first_row_is_bottom());
    return result;
 }
 

@@ -20,7 +20,7 @@ struct Input {
 };
 
 struct SceneResult {
-   scripts::Picture picture;
+   device::Picture picture;
    std::vector<Input> inputs;
 };
 

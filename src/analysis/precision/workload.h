@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "execution/scripts/picture.h"
+#include "execution/device/picture.h"
 #include "halfpipe/compiler.h"
 #include "util/error.h"
 
@@ -32,7 +32,7 @@ struct Settings {
    struct Texture {
       std::string name;
       std::string path;
-      scripts::Picture picture;
+      device::Picture picture;
    };
 
    std::vector<Value> values; ///< Later ones override earlier ones.

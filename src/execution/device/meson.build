@@ -1,4 +1,4 @@
-device_deps = [util_dep, dependency('threads')]
+device_deps = [util_dep, dependency('libpng', version: '>= 1.6'), dependency('threads')]
 libdevice = static_library(
   'device',
   files(
@@ -12,6 +12,7 @@ libdevice = static_library(
     'image.cpp',
     'memory.cpp',
     'output_merger.cpp',
+    'picture.cpp',
     'rasterizer.cpp',
     'sampler.cpp',
     'scan.cpp',

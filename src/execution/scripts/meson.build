@@ -30,7 +30,6 @@ libscripts = static_library(
     'opencl/program_test.cpp',
     'opencl/runner.cpp',
     'opencl/values.cpp',
-    'picture.cpp',
     'piglit/commands.cpp',
     'piglit/context.cpp',
     'piglit/probes.cpp',
@@ -41,7 +40,7 @@ libscripts = static_library(
     'run.cpp',
     'scanner.cpp',
   ),
-  dependencies: [scripts_deps, dependency('libpng', version: '>= 1.6')],
+  dependencies: scripts_deps,
 )
 
 scripts_dep = declare_dependency(link_with: libscripts, dependencies: scripts_deps)

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "execution/scripts/picture.h"
+#include "execution/device/picture.h"
 #include "execution/scripts/test.h"
 
 namespace halfpipe::scripts {
@@ -11,8 +11,8 @@ enum class Verdict : uint8_t { Pass, Fail, Skip };
 
 struct Outcome {
    Verdict verdict = Verdict::Pass;
-   std::string reason; ///< Why it failed, or what it needs.
-   Picture picture;    ///< If it was asked for. A test that fails stops at once.
+   std::string reason;      ///< Why it failed, or what it needs.
+   device::Picture picture; ///< If it was asked for. A test that fails stops at once.
 };
 
 /// Whether a file that was found in a folder is one for run_script.

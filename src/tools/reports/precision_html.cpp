@@ -8,7 +8,7 @@
 namespace halfpipe::tools {
 
 using namespace precision;
-using scripts::Picture;
+using device::Picture;
 
 namespace {
 
