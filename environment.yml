@@ -19,9 +19,11 @@ dependencies:
   - libpng
   - libvulkan-headers
   - libvulkan-loader
+  - libxcb
   - nlohmann_json
   - spirv-headers
   - spirv-tools
+  - xorg-xorgproto # libxcb's pkg-config file needs it.
   - xxhash
   - zlib
 

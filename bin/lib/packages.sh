@@ -8,10 +8,12 @@ ninja-build         ninja                   Ninja
 pkgconf             pkg-config              pkg-config
 python3-mako        mako                    Mako for Python 3
 glslang-dev         glslang/build_info.h    glslang
+libastcenc-dev      astcenc.h               astcenc, for ASTC textures (optional)
 libcli11-dev        CLI/CLI.hpp             CLI11
 libfmt-dev          fmt/format.h            fmt
 libpng-dev          png.h                   libpng
 libvulkan-dev       vulkan/vulkan.h         the Vulkan headers and loader
+libxcb1-dev         xcb/xcb.h               libxcb
 libxxhash-dev       xxhash.h                xxHash
 nlohmann-json3-dev  nlohmann/json.hpp       nlohmann-json
 spirv-headers       spirv/unified1/spirv.h  SPIRV-Headers

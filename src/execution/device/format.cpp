@@ -2,6 +2,8 @@
 
 #include "execution/device/format.h"
 
+#include "execution/device/compressed/block.h"
+
 namespace halfpipe::device {
 namespace {
 
@@ -77,11 +79,37 @@ private:
    unsigned awaiting_encoding_ = 0;
 };
 
+constexpr uint8_t block_bytes(Codec codec, unsigned channels)
+{
+   if (codec == Codec::Bc4 || codec == Codec::Eac)
+      return 8 * channels;
+   return codec == Codec::Bc1 || codec == Codec::Etc2 ? 8 : 16;
+}
+
+/// The name ends in the encoding and "_BLOCK".
+constexpr FormatInfo compressed(std::string_view name, Codec codec, unsigned channels,
+                                uint8_t width, uint8_t height)
+{
+   FormatInfo info = {.name = name,
+                      .bytes = block_bytes(codec, channels),
+                      .codec = codec,
+                      .block_width = width,
+                      .block_height = height};
+   const std::string_view stem = name.substr(0, name.rfind('_'));
+   const Encoding encoding = encoding_named(stem.substr(stem.rfind('_') + 1)).value();
+   for (unsigned c = 0; c < channels; ++c)
+      info.channels[c] = {.bits = 8, .encoding = c == 3 ? Encoding::Unorm : encoding};
+   return info;
+}
+
 constexpr std::array<FormatInfo, 256> make_table()
 {
    std::array<FormatInfo, 256> table{};
 #define FORMAT(name, number) table[number] = NameReader().read(#name);
+#define COMPRESSED(name, number, codec, ...)                                                       \
+   table[number] = compressed(#name, Codec::codec, __VA_ARGS__);
 #include "execution/device/format_list.h"
+#undef COMPRESSED
 #undef FORMAT
    table[static_cast<size_t>(Format::UNDEFINED)] = {.name = "UNDEFINED"};
    return table;
@@ -98,14 +126,17 @@ const FormatInfo& format_info(Format format)
 
 std::optional<Format> format_numbered(uint32_t number)
 {
-   if (number >= formats.size() || formats[number].bytes == 0)
+   if (number >= formats.size() || formats[number].bytes == 0 || !can_decode(formats[number].codec))
       return std::nullopt;
    return static_cast<Format>(number);
 }
 
 std::optional<Format> format_named(std::string_view name)
 {
-   return format_numbered(std::ranges::find(formats, name, &FormatInfo::name) - formats.begin());
+   const auto found = std::ranges::find(formats, name, &FormatInfo::name);
+   if (found == formats.end() || found->is_compressed())
+      return std::nullopt;
+   return format_numbered(found - formats.begin());
 }
 
 } // namespace halfpipe::device

@@ -14,7 +14,9 @@ namespace halfpipe::device {
 /// Named and numbered as VkFormat.
 enum class Format : uint8_t {
 #define FORMAT(name, number) name = (number),
+#define COMPRESSED(name, number, ...) FORMAT(name, number)
 #include "execution/device/format_list.h"
+#undef COMPRESSED
 #undef FORMAT
 };
 
@@ -48,20 +50,34 @@ struct Channel {
 constexpr unsigned depth_channel = 0;
 constexpr unsigned stencil_channel = 1;
 
+/// How the texels of a block are compressed. BC5 is a block of BC4 for each channel.
+enum class Codec : uint8_t { None, Bc1, Bc2, Bc3, Bc4, Bc6, Bc7, Etc2, Etc2WithAlpha, Eac, Astc };
+
 struct FormatInfo {
-   std::string_view name; ///< Without "VK_FORMAT_".
-   uint8_t bytes = 0;
+   std::string_view name;             ///< Without "VK_FORMAT_".
+   uint8_t bytes = 0;                 ///< Of a texel, or of a compressed block.
    std::array<Channel, 4> channels{}; ///< Red, green, blue, alpha.
    NumericType type = NumericType::Float;
    bool has_depth = false;
    bool has_stencil = false;
    bool shared_exponent = false;
+   /// With a codec, `channels` tells only which there are, and their encodings.
+   Codec codec = Codec::None;
+   uint8_t block_width = 1;
+   uint8_t block_height = 1;
+
+   bool is_compressed() const { return codec != Codec::None; }
 };
 
 const FormatInfo& format_info(Format format);
+/// Finds only uncompressed formats.
 std::optional<Format> format_named(std::string_view name);
 /// The format with this VkFormat number, if the device has it.
 std::optional<Format> format_numbered(uint32_t number);
+
+float srgb_to_linear(double value);
+
+// These two are for uncompressed formats.
 
 /// Reads the texel at the start of `memory`. Channels that the format lacks are 0, 0, 0, 1.
 Texel unpack(const FormatInfo& format, Memory memory);

@@ -1,5 +1,7 @@
 #include "execution/device/image.h"
 
+#include "execution/device/compressed/block.h"
+#include "util/bits.h"
 #include "util/error.h"
 
 namespace halfpipe::device {
@@ -69,9 +71,19 @@ Extent Image::level_extent(uint32_t level) const
    return {shrink(extent.width), shrink(extent.height), shrink(extent.depth)};
 }
 
+Extent Image::level_blocks(uint32_t level) const
+{
+   const FormatInfo& info = format_info(format);
+   const Extent size = level_extent(level);
+   if (!info.is_compressed())
+      return size;
+   return {div_round_up(size.width, info.block_width), div_round_up(size.height, info.block_height),
+           size.depth};
+}
+
 uint64_t Image::layer_bytes(uint32_t level) const
 {
-   const Extent size = level_extent(level);
+   const Extent size = level_blocks(level);
    return uint64_t{size.width} * size.height * size.depth * samples * format_info(format).bytes;
 }
 
@@ -142,18 +154,27 @@ Memory texel_memory(const ImageView& view, const TexelPosition& position)
        !below(position.sample, image.samples))
       return {};
 
-   const unsigned bytes = format_info(view.format).bytes;
+   const FormatInfo& format = format_info(view.format);
+   const unsigned bytes = format.bytes;
+   const auto index_of = [&](const Extent& blocks, uint32_t x, uint32_t y) {
+      return (uint64_t{blocks.height} * position.z + y) * blocks.width + x;
+   };
    const uint64_t pixel =
-      (uint64_t{size.height} * position.z + position.y) * size.width + position.x;
+      format.is_compressed()
+         ? index_of(image.level_blocks(view.base_level + position.level),
+                    position.x / format.block_width, position.y / format.block_height)
+         : index_of(size, position.x, position.y);
    const uint64_t offset =
       image.offset_of(view.base_level + position.level, view.base_layer + position.layer) +
       (pixel * image.samples + position.sample) * bytes;
    return image.memory.contains(offset, bytes) ? image.memory.slice(offset, bytes) : Memory{};
 }
 
-Texel unpack_aspect(const ImageView& view, Memory memory)
+Texel unpack_aspect(const ImageView& view, Memory memory, uint32_t x, uint32_t y)
 {
    const FormatInfo& format = format_info(view.format);
+   if (format.is_compressed())
+      return decode_texel(format, memory, x % format.block_width, y % format.block_height);
    const Texel texel = unpack(format, memory);
    if (!format.has_stencil)
       return texel;
@@ -201,7 +222,7 @@ Texel load_texel(const ImageView& view, const TexelPosition& position)
 {
    const Memory memory = texel_memory(view, position);
    if (memory.size)
-      return swizzled(view, unpack_aspect(view, memory));
+      return swizzled(view, unpack_aspect(view, memory, position.x, position.y));
    if (view.outside == Outside::Zeros)
       return {};
    return swizzled(view, with_missing_channels(view, {}));

@@ -27,7 +27,8 @@ struct Rect {
    Rect intersection(const std::optional<Rect>& other) const;
 };
 
-/// Tightly packed. From the slowest index to the fastest: level, layer, z, y, x, sample.
+/// Tightly packed. From the slowest index to the fastest: level, layer, z, y, x, sample. In a
+/// compressed image, y and x count blocks.
 struct Image {
    Format format = Format::UNDEFINED;
    Extent extent;
@@ -37,6 +38,8 @@ struct Image {
    Memory memory; ///< At least byte_size().
 
    Extent level_extent(uint32_t level) const;
+   /// The same, in blocks. Each texel of an uncompressed image is a block.
+   Extent level_blocks(uint32_t level) const;
    /// The bytes of one layer of a level.
    uint64_t layer_bytes(uint32_t level) const;
    uint64_t offset_of(uint32_t level, uint32_t layer = 0) const;
@@ -98,7 +101,7 @@ struct TexelPosition {
 /// view's own dimensions. Coordinates that the view lacks are ignored.
 TexelPosition storage_position(const ImageView& view, const std::array<int32_t, 3>& coordinates);
 
-/// The bytes of a texel, for atomics; empty if it is out of range.
+/// The bytes of a texel, or of the compressed block that holds it; empty if it is out of range.
 Memory texel_memory(const ImageView& view, const TexelPosition& position);
 
 /// Converted and swizzled.
@@ -107,8 +110,9 @@ Texel load_texel(const ImageView& view, const TexelPosition& position);
 /// Does nothing if it is out of range.
 void store_texel(const ImageView& view, const TexelPosition& position, const Texel& texel);
 
-/// Decodes the texel at the start of `memory` by the view's format and aspect. It does not swizzle.
-Texel unpack_aspect(const ImageView& view, Memory memory);
+/// Decodes the texel at (x, y) by the view's format and aspect, from its texel_memory(). It does
+/// not swizzle.
+Texel unpack_aspect(const ImageView& view, Memory memory, uint32_t x, uint32_t y);
 
 /// Replaces the channels that the view lacks by 0, 0, 0, 1.
 Texel with_missing_channels(const ImageView& view, const Texel& texel);

@@ -1,9 +1,19 @@
-device_deps = [util_dep, dependency('libpng', version: '>= 1.6'), dependency('threads')]
+# conda-forge has no astcenc. Without it, the device has no ASTC formats.
+astcenc = cpp.find_library('astcenc', has_headers: 'astcenc.h', required: false)
+summary('ASTC', astcenc.found(), section: 'Parts', bool_yn: true)
+
+device_deps = [util_dep, astcenc, dependency('libpng', version: '>= 1.6'), dependency('threads')]
 libdevice = static_library(
   'device',
   files(
     'bindings.cpp',
     'clip.cpp',
+    'compressed/bc1_to_bc5.cpp',
+    'compressed/bc6.cpp',
+    'compressed/bc7.cpp',
+    'compressed/block.cpp',
+    'compressed/bptc.cpp',
+    'compressed/etc2.cpp',
     'cores.cpp',
     'dispatch.cpp',
     'draw.cpp',
@@ -22,6 +32,8 @@ libdevice = static_library(
     'tiler.cpp',
     'vertex_stage.cpp',
   ),
+  astcenc.found() ? 'compressed/astc.cpp' : [],
+  cpp_args: '-DHALFPIPE_HAS_ASTC=@0@'.format(astcenc.found()),
   dependencies: device_deps,
 )
 

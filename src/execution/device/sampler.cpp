@@ -191,7 +191,7 @@ private:
    {
       const auto at = [&](unsigned d) { return static_cast<int32_t>(index[d]); };
       const Memory memory = texel_memory(view_, {at(0), at(1), at(2), layer, level_});
-      const Texel value = memory.size ? unpack_aspect(view_, memory) : border();
+      const Texel value = memory.size ? unpack_aspect(view_, memory, at(0), at(1)) : border();
       return point_.reference ? compared(value) : value;
    }
 

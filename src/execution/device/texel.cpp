@@ -74,8 +74,7 @@ uint32_t decode(Channel channel, uint32_t field)
    case Encoding::Ufloat: return as_bits(half_to_float(field << (15 - channel.bits)));
    case Encoding::Srgb: break;
    }
-   const double value = field / largest;
-   return as_bits(value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4));
+   return as_bits(srgb_to_linear(field / largest));
 }
 
 uint32_t encode(Channel channel, uint32_t bits)
@@ -139,8 +138,14 @@ void pack_unorm_bytes(const FormatInfo& format, const Texel& texel, Memory memor
 
 } // namespace
 
+float srgb_to_linear(double value)
+{
+   return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+}
+
 Texel unpack(const FormatInfo& format, Memory memory)
 {
+   assert(!format.is_compressed());
    Texel texel;
    texel.bits[3] = format.type == NumericType::Float ? std::bit_cast<uint32_t>(1.0f) : 1;
    for (unsigned c = 0; c < 4; ++c) {
@@ -160,6 +165,7 @@ Texel unpack(const FormatInfo& format, Memory memory)
 
 void pack(const FormatInfo& format, const Texel& texel, Memory memory, unsigned mask)
 {
+   assert(!format.is_compressed());
    if (mask == 0xf && !texel.undefined && is_four_unorm_bytes(format))
       return pack_unorm_bytes(format, texel, memory);
    if (format.shared_exponent)

@@ -55,7 +55,8 @@ TEST(Format, WhatWasReadSurvivesAWrite)
 {
    for (uint32_t number = 0; number < 200; ++number) {
       const std::optional<Format> format = format_numbered(number);
-      for (uint64_t seed = 1; format && seed < 50; ++seed) {
+      for (uint64_t seed = 1; format && !format_info(*format).is_compressed() && seed < 50;
+           ++seed) {
          const FormatInfo& info = format_info(*format);
          Allocation first(16), second(16);
          first.memory().store(0, 8, seed * 0x9e3779b97f4a7c15);
