@@ -21,6 +21,12 @@ struct Dispatchable {
    uintptr_t loader_data = ICD_LOADER_MAGIC;
 };
 
+/// The base of everything that has a handle.
+struct Object {
+   /// By PrivateDataSlot::id. Guarded by the device's monitor.
+   std::vector<std::pair<uint64_t, uint64_t>> private_data;
+};
+
 /// Thrown to make the running command return `result`.
 struct Failure {
    VkResult result;

@@ -41,6 +41,8 @@ device::Texel nearest(const device::ImageView& view, const Point& point, int32_t
    };
    const device::TexelPosition position = {index(point[0], width), index(point[1], height),
                                            index(point[2], depth), layer};
+   if (device::format_info(view.format).is_compressed())
+      return device::load_texel(view, position);
    return device::unpack(device::format_info(view.format), device::texel_memory(view, position));
 }
 
@@ -120,6 +122,28 @@ void CmdResolveImage(VkCommandBuffer commands, VkImage source, VkImageLayout, Vk
 {
    for (const VkImageResolve& region : std::span(regions, count))
       commands->record([=](Execution&) { resolve(*target, *source, region); });
+}
+
+void CmdBlitImage2(VkCommandBuffer commands, const VkBlitImageInfo2* info)
+{
+   for (const VkImageBlit2& r : std::span(info->pRegions, info->regionCount)) {
+      const VkImageBlit region = {r.srcSubresource,
+                                  {r.srcOffsets[0], r.srcOffsets[1]},
+                                  r.dstSubresource,
+                                  {r.dstOffsets[0], r.dstOffsets[1]}};
+      CmdBlitImage(commands, info->srcImage, info->srcImageLayout, info->dstImage,
+                   info->dstImageLayout, 1, &region, info->filter);
+   }
+}
+
+void CmdResolveImage2(VkCommandBuffer commands, const VkResolveImageInfo2* info)
+{
+   for (const VkImageResolve2& r : std::span(info->pRegions, info->regionCount)) {
+      const VkImageResolve region = {r.srcSubresource, r.srcOffset, r.dstSubresource, r.dstOffset,
+                                     r.extent};
+      CmdResolveImage(commands, info->srcImage, info->srcImageLayout, info->dstImage,
+                      info->dstImageLayout, 1, &region);
+   }
 }
 
 } // namespace halfpipe::vulkan

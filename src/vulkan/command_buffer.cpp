@@ -9,18 +9,22 @@
 
 namespace halfpipe::vulkan {
 
-device::Bindings Execution::bindings(const BindPoint& point)
+BoundResources::BoundResources(const Execution& run, const BindPoint& point) : device_(run.device)
 {
-   device::Bindings result;
-   result.push_constants.assign(push_constants.begin(), push_constants.end());
-   result.addresses = &addresses;
-   held.clear();
-   const std::lock_guard lock(device.descriptor_mutex);
+   bindings.push_constants.assign(run.push_constants.begin(), run.push_constants.end());
+   bindings.addresses = &run.addresses;
+   const std::lock_guard lock(device_.descriptor_mutex);
    for (uint32_t i = 0; i < point.sets.size(); ++i) {
       if (const auto& [set, dynamic_offsets] = point.sets[i]; set)
-         set->bind(i, dynamic_offsets, result, held);
+         set->bind(i, dynamic_offsets, bindings, held_);
    }
-   return result;
+}
+
+BoundResources::~BoundResources()
+{
+   // Under the lock, so that an update which finds the contents unshared comes after our reads.
+   const std::lock_guard lock(device_.descriptor_mutex);
+   held_.clear();
 }
 
 void CommandBuffer::record(Command command)
@@ -112,21 +116,39 @@ void CmdPushConstants(VkCommandBuffer commands, VkPipelineLayout, VkShaderStageF
       });
 }
 
+void CmdBindVertexBuffers2(VkCommandBuffer commands, uint32_t first, uint32_t count,
+                           const VkBuffer* buffers, const VkDeviceSize* offsets,
+                           const VkDeviceSize* sizes, const VkDeviceSize* strides)
+{
+   for (uint32_t i = 0; i < count; ++i) {
+      const device::Memory memory =
+         memory_of(buffers[i], offsets[i], sizes ? sizes[i] : VK_WHOLE_SIZE);
+      commands->record([=](Execution& run) { run.vertex_buffers.at(first + i) = memory; });
+      if (strides)
+         commands->record([=, stride = strides[i]](Execution& run) {
+            run.dynamic.strides.at(first + i) = stride;
+         });
+   }
+}
+
 void CmdBindVertexBuffers(VkCommandBuffer commands, uint32_t first, uint32_t count,
                           const VkBuffer* buffers, const VkDeviceSize* offsets)
 {
-   for (uint32_t i = 0; i < count; ++i) {
-      const device::Memory memory = buffers[i]->memory.slice(offsets[i]);
-      commands->record([=](Execution& run) { run.vertex_buffers.at(first + i) = memory; });
-   }
+   CmdBindVertexBuffers2(commands, first, count, buffers, offsets, nullptr, nullptr);
+}
+
+void CmdBindIndexBuffer2KHR(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset,
+                            VkDeviceSize size, VkIndexType type)
+{
+   const uint32_t bytes = type == VK_INDEX_TYPE_UINT32 ? 4 : type == VK_INDEX_TYPE_UINT16 ? 2 : 1;
+   const device::IndexBuffer indices = {memory_of(buffer, offset, size), bytes};
+   commands->record([=](Execution& run) { run.index_buffer = indices; });
 }
 
 void CmdBindIndexBuffer(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset,
                         VkIndexType type)
 {
-   const uint32_t bytes = type == VK_INDEX_TYPE_UINT32 ? 4 : type == VK_INDEX_TYPE_UINT16 ? 2 : 1;
-   const device::IndexBuffer indices = {buffer->memory.slice(offset), bytes};
-   commands->record([=](Execution& run) { run.index_buffer = indices; });
+   CmdBindIndexBuffer2KHR(commands, buffer, offset, VK_WHOLE_SIZE, type);
 }
 
 } // namespace halfpipe::vulkan

@@ -2,8 +2,9 @@
 
 #pragma once
 
-#include "execution/device/draw.h"
-#include "vulkan/device_limits.h"
+#include "vulkan/dynamic_state.h"
+#include "vulkan/render_pass.h"
+#include "vulkan/rendering.h"
 
 #include <functional>
 
@@ -30,26 +31,12 @@ struct BindPoint {
    std::array<Set, max_descriptor_sets> sets;
 };
 
-/// Where in a render pass the commands are.
-struct RenderPassInstance {
-   const RenderPass* pass = nullptr;
-   const Framebuffer* framebuffer = nullptr;
-   device::Rect area;
-   std::vector<VkClearValue> clear_values;
-   uint32_t subpass = 0;
-   uint32_t view_mask = 0;      ///< Of the subpass; 0 without multiview.
-   device::Framebuffer targets; ///< Of the subpass.
-};
-
 /// The state of one run of a primary command buffer.
 struct Execution {
    BindPoint& bind_point(VkPipelineBindPoint point)
    {
       return point == VK_PIPELINE_BIND_POINT_COMPUTE ? compute : graphics;
    }
-
-   /// Sets are read only now, so every descriptor may be updated after it is bound.
-   device::Bindings bindings(const BindPoint& point);
 
    Device& device;
    device::AddressSpace addresses; ///< A copy, since the host may allocate meanwhile.
@@ -58,14 +45,29 @@ struct Execution {
    std::array<uint8_t, max_push_constant_bytes> push_constants{};
    std::array<device::Memory, max_vertex_buffers> vertex_buffers;
    device::IndexBuffer index_buffer;
-   /// Only what the vkCmdSet commands reach is used.
-   device::GraphicsState dynamic = {.viewports = std::vector<device::Viewport>(max_viewports)};
-   RenderPassInstance rendering;
+   FixedState dynamic; ///< Only what the vkCmdSet commands reach is used.
+   RenderPassInstance pass;
+   Rendering rendering;
+   bool fails_condition = false; ///< Of conditional rendering.
    Counters counters;
-   std::vector<Mapping> held; ///< What the latest bindings reach.
 };
 
-struct CommandBuffer : Dispatchable {
+/// The resources of one draw or dispatch. Sets are read only when it is made, so every descriptor
+/// may be updated after it is bound.
+class BoundResources {
+public:
+   BoundResources(const Execution& run, const BindPoint& point);
+   BoundResources(const BoundResources&) = delete;
+   ~BoundResources();
+
+   device::Bindings bindings;
+
+private:
+   Device& device_;
+   std::vector<std::shared_ptr<void>> held_;
+};
+
+struct CommandBuffer : Dispatchable, Object {
    using Command = std::function<void(Execution&)>;
 
    void record(Command command);
@@ -76,7 +78,7 @@ struct CommandBuffer : Dispatchable {
    VkResult result = VK_SUCCESS; ///< What went wrong while recording, for vkEndCommandBuffer.
 };
 
-struct CommandPool {
+struct CommandPool : Object {
    CommandPool(Device&, const VkCommandPoolCreateInfo&) {}
 
    Pool<CommandBuffer> buffers;

@@ -6,7 +6,23 @@
 
 namespace halfpipe::vulkan {
 
-struct DescriptorSetLayout {
+inline bool has_sampler(VkDescriptorType type)
+{
+   return type == VK_DESCRIPTOR_TYPE_SAMPLER || type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+}
+
+inline bool is_dynamic(VkDescriptorType type)
+{
+   return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC ||
+          type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+}
+
+inline bool is_inline(VkDescriptorType type)
+{
+   return type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+}
+
+struct DescriptorSetLayout : Object {
    struct Binding {
       uint32_t number;
       VkDescriptorType type;
@@ -21,7 +37,7 @@ struct DescriptorSetLayout {
    bool is_updated_after_bind;
 };
 
-struct PipelineLayout {
+struct PipelineLayout : Object {
    PipelineLayout(Device&, const VkPipelineLayoutCreateInfo& info);
 
    halfpipe::PipelineLayout layout;
@@ -29,20 +45,30 @@ struct PipelineLayout {
 };
 
 /// It keeps nothing of its layout, which may be destroyed first.
-struct DescriptorSet {
-   struct Element {
-      /// The descriptor of a buffer reaches to the end of the buffer, so that a dynamic offset can
-      /// move `range` along it.
-      device::Descriptor descriptor;
-      uint64_t range = 0;
+struct DescriptorSet : Object {
+   /// What a descriptor points into.
+   struct Backing {
       Mapping mapping;
+      /// Of a buffer, from the descriptor's offset to its end. A dynamic offset moves along this.
+      device::Memory rest;
+   };
+
+   struct Contents {
+      std::vector<device::Descriptor> descriptors;
+      std::vector<Backing> backings; ///< One for each descriptor.
+      std::vector<uint8_t> bytes;    ///< Of an inline uniform block, which has no descriptors.
    };
 
    struct Binding {
+      /// The host may update the descriptors that a running draw does not use, but code that was
+      /// hoisted out of a branch may still read them. So contents that a draw shares are copied.
+      Contents& contents_to_change();
+
       uint32_t number;
-      bool is_dynamic;
+      VkDescriptorType type;
+      uint32_t count; ///< Of descriptors, or of an inline block's bytes.
       bool has_immutable_samplers;
-      std::vector<Element> elements;
+      std::shared_ptr<Contents> contents;
    };
 
    DescriptorSet(const DescriptorSetLayout& layout, uint32_t variable_count);
@@ -50,20 +76,21 @@ struct DescriptorSet {
    /// How many dynamic offsets it takes.
    size_t dynamic_buffers() const;
 
-   /// Makes its descriptors those of set number `set`, and adds their memory to `held`.
+   /// Lends its descriptors as those of set number `set`. They last as long as what it adds to
+   /// `held`.
    void bind(uint32_t set, std::span<const uint32_t> dynamic_offsets, device::Bindings& to,
-             std::vector<Mapping>& held) const;
+             std::vector<std::shared_ptr<void>>& held) const;
 
    std::vector<Binding> bindings; ///< By rising number.
 };
 
-struct DescriptorPool {
+struct DescriptorPool : Object {
    DescriptorPool(Device&, const VkDescriptorPoolCreateInfo&) {}
 
    Pool<DescriptorSet> sets;
 };
 
-struct DescriptorUpdateTemplate {
+struct DescriptorUpdateTemplate : Object {
    DescriptorUpdateTemplate(Device&, const VkDescriptorUpdateTemplateCreateInfo& info)
       : entries(copy_of(info.pDescriptorUpdateEntries, info.descriptorUpdateEntryCount))
    {

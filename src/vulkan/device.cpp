@@ -7,12 +7,17 @@
 namespace halfpipe::vulkan {
 namespace {
 
-void require_features(const PhysicalDevice& physical, VkStructureType type, const void* booleans)
+/// Adds the names of those that are asked for.
+void enable_features(const PhysicalDevice& physical, VkStructureType type, const void* booleans,
+                     std::vector<std::string_view>& enabled)
 {
    const auto* requested = static_cast<const VkBool32*>(booleans);
    for (const Feature& feature : features_in(type)) {
-      if (*requested++ && !physical.has(feature))
+      if (!*requested++)
+         continue;
+      if (!physical.has(feature))
          refuse_feature(feature.name);
+      enabled.push_back(feature.name);
    }
 }
 
@@ -26,12 +31,15 @@ Device::Device(const PhysicalDevice& physical, const VkDeviceCreateInfo& info)
    extensions.assign(names.begin(), names.end());
 
    for (auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link; link = link->pNext)
-      require_features(physical, link->sType, link + 1);
-   const auto* chained = find_chained<VkPhysicalDeviceFeatures2>(info.pNext);
-   if (const auto* core = chained ? &chained->features : info.pEnabledFeatures) {
-      require_features(physical, structure_type<VkPhysicalDeviceFeatures2>, core);
-      robust_buffer_access = core->robustBufferAccess;
-   }
+      enable_features(physical, link->sType, link + 1, features);
+   if (info.pEnabledFeatures)
+      enable_features(physical, structure_type<VkPhysicalDeviceFeatures2>, info.pEnabledFeatures,
+                      features);
+}
+
+bool Device::has_feature(std::string_view name) const
+{
+   return std::ranges::find(features, name) != features.end();
 }
 
 bool Device::has_extension(std::string_view name) const

@@ -8,20 +8,22 @@
 
 namespace halfpipe::vulkan {
 
-struct Device : Dispatchable {
+struct Device : Dispatchable, Object {
    Device(const PhysicalDevice& physical, const VkDeviceCreateInfo& info);
 
+   // Whether the application has enabled it.
    bool has_extension(std::string_view name) const;
+   bool has_feature(std::string_view name) const;
 
    const PhysicalDevice& physical;
    const Settings settings;
    std::vector<std::string> extensions;
-   bool robust_buffer_access = false;
+   std::vector<std::string_view> features;
+   std::atomic<uint64_t> private_data_slots = 0; ///< How many have been made.
 
    DiskCache disk_cache{settings.cache_folder};
 
-   /// Guards the elements of all sets. A draw reads the whole of a set, while the host may update
-   /// the descriptors that it does not use.
+   /// Guards the contents of all sets, and who shares them.
    std::mutex descriptor_mutex;
    Monitor monitor;
    device::AddressSpace addresses; ///< Guarded by the monitor.

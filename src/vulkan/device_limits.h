@@ -23,6 +23,7 @@ constexpr VkSampleCountFlags sample_counts =
 constexpr uint32_t max_descriptor_sets = isa::max_descriptor_tables - 1;
 /// In one set. VK_EXT_descriptor_indexing requires 500,000.
 constexpr uint32_t max_descriptors = 1 << 19;
+constexpr uint32_t max_inline_block_bytes = 4096;
 constexpr uint32_t max_push_constant_bytes = 256;
 constexpr uint32_t max_vertex_buffers = 32;
 constexpr uint32_t max_viewports = 16;

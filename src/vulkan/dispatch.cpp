@@ -68,8 +68,12 @@ PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char* name)
    const EntryPoint* entry = find_entry_point(name);
    if (!entry || entry->level != Level::Device)
       return nullptr;
-   return entry->extension.empty() || device->has_extension(entry->extension) ? entry->function
-                                                                              : nullptr;
+   if (!entry->extension.empty())
+      return device->has_extension(entry->extension) ? entry->function : nullptr;
+   // Only this extension forbids the commands of a later version than the application asked for.
+   const bool is_too_new = entry->minor_version > device->physical.requested_minor_version &&
+                           device->has_feature("maintenance5");
+   return is_too_new ? nullptr : entry->function;
 }
 
 // The library's only exported symbols, which exports.map lists.

@@ -13,6 +13,7 @@ struct EntryPoint {
    std::string_view name;
    Level level;
    std::string_view extension; ///< Empty for a core command.
+   uint32_t minor_version;     ///< Of the Vulkan that made it a core command.
    PFN_vkVoidFunction function;
 };
 
@@ -27,6 +28,9 @@ extern const std::span<const VkExtensionProperties> device_extensions;
 
 /// The booleans that follow sType and pNext in a structure of features; none for any other.
 std::span<const Feature> features_in(VkStructureType type);
+
+/// Null for a type of which the driver has no objects.
+Object* object_of(VkObjectType type, uint64_t handle);
 
 /// Throws a Failure unless all of `requested` are `available`.
 void require_extensions(std::span<const char* const> requested,

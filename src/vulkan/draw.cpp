@@ -1,4 +1,4 @@
-// Draws and dispatches.
+// Draws and dispatches, and the condition that may skip them.
 
 #include "util/bits.h"
 #include "util/error.h"
@@ -18,9 +18,11 @@ Pipeline& bound_pipeline(const BindPoint& point)
 
 void draw(Execution& run, device::Draw call)
 {
+   if (run.fails_condition)
+      return;
    Pipeline& pipeline = bound_pipeline(run.graphics);
    const device::GraphicsState state = pipeline.fixed_functions.state_at_draw(run);
-   const device::Bindings bindings = run.bindings(run.graphics);
+   const BoundResources resources(run, run.graphics);
    device::Framebuffer targets = run.rendering.targets;
    if (state.raster.discard)
       targets = {.width = targets.width, .height = targets.height};
@@ -30,7 +32,7 @@ void draw(Execution& run, device::Draw call)
    const auto draw_view = [&](std::optional<uint32_t> view) {
       call.view = view;
       const device::DrawCounts counts =
-         device::draw(pipeline.engine(), bindings, state, targets, call);
+         device::draw(pipeline.engine(), resources.bindings, state, targets, call);
       run.counters.samples_passed += counts.samples_passed;
       run.counters.input_vertices += uint64_t{call.count} * call.instances;
       run.counters.primitives += counts.primitives;
@@ -61,7 +63,7 @@ template <typename T>
 T read(const Buffer& buffer, uint64_t offset)
 {
    if (!buffer.memory.contains(offset, sizeof(T)))
-      fail("indirect parameters at byte {} lie outside a buffer of {}", offset, buffer.size);
+      fail("parameters at byte {} lie outside a buffer of {}", offset, buffer.size);
    T value;
    std::memcpy(&value, buffer.memory.bytes + offset, sizeof(T));
    return value;
@@ -83,8 +85,10 @@ void record_indirect(CommandBuffer& commands, const Buffer* buffer, uint64_t off
 
 void dispatch(Execution& run, const device::Grid& grid)
 {
+   if (run.fails_condition)
+      return;
    device::Engine& engine = bound_pipeline(run.compute).engine();
-   device::dispatch(engine, run.bindings(run.compute), grid);
+   device::dispatch(engine, BoundResources(run, run.compute).bindings, grid);
    uint64_t invocations = 1;
    for (unsigned axis = 0; axis < 3; ++axis)
       invocations *= uint64_t{grid.count[axis]} * engine.interface().workgroup_size[axis];
@@ -150,6 +154,20 @@ void CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
 void CmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)
 {
    commands->record([=](Execution& run) { dispatch(run, {read<device::Uvec3>(*buffer, offset)}); });
+}
+
+void CmdBeginConditionalRenderingEXT(VkCommandBuffer commands,
+                                     const VkConditionalRenderingBeginInfoEXT* info)
+{
+   const bool is_inverted = info->flags & VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT;
+   commands->record([=, buffer = info->buffer, offset = info->offset](Execution& run) {
+      run.fails_condition = (read<uint32_t>(*buffer, offset) != 0) == is_inverted;
+   });
+}
+
+void CmdEndConditionalRenderingEXT(VkCommandBuffer commands)
+{
+   commands->record([](Execution& run) { run.fails_condition = false; });
 }
 
 } // namespace halfpipe::vulkan

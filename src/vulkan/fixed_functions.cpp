@@ -1,29 +1,38 @@
 #include "vulkan/fixed_functions.h"
 
-#include "util/error.h"
 #include "vulkan/command_buffer.h"
-#include "vulkan/render_pass.h"
 #include "vulkan/resources.h"
 
 namespace halfpipe::vulkan {
 namespace {
 
-void set_viewport(device::Viewport& to, const VkViewport& from)
+device::LineMode line_mode(const VkPipelineRasterizationStateCreateInfo& info)
 {
-   to = {from.x, from.y, from.width, from.height, from.minDepth, from.maxDepth, to.scissor};
+   const auto* lines = find_chained<VkPipelineRasterizationLineStateCreateInfoEXT>(info.pNext);
+   switch (lines ? lines->lineRasterizationMode : VK_LINE_RASTERIZATION_MODE_DEFAULT_EXT) {
+   case VK_LINE_RASTERIZATION_MODE_RECTANGULAR_EXT: return device::LineMode::Rectangle;
+   case VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT: return device::LineMode::Bresenham;
+   default: return device::LineMode::Parallelogram;
+   }
 }
 
 device::RasterState raster_state(const VkPipelineRasterizationStateCreateInfo& info)
 {
-   device::RasterState raster = {.cull_mode = static_cast<device::CullMode>(info.cullMode),
-                                 .front_face = static_cast<device::FrontFace>(info.frontFace),
-                                 .depth_clamp = info.depthClampEnable != 0,
-                                 .discard = info.rasterizerDiscardEnable != 0,
-                                 .line_width = info.lineWidth};
-   if (info.depthBiasEnable) {
-      raster.depth_bias = {info.depthBiasConstantFactor, info.depthBiasSlopeFactor,
-                           info.depthBiasClamp};
-   }
+   device::RasterState raster = {
+      .cull_mode = static_cast<device::CullMode>(info.cullMode),
+      .front_face = static_cast<device::FrontFace>(info.frontFace),
+      .polygon_mode = static_cast<device::PolygonMode>(info.polygonMode),
+      .line_mode = line_mode(info),
+      .depth_clamp = info.depthClampEnable != 0,
+      .discard = info.rasterizerDiscardEnable != 0,
+      .depth_bias = {info.depthBiasConstantFactor, info.depthBiasSlopeFactor, info.depthBiasClamp},
+      .line_width = info.lineWidth};
+   if (const auto* clip =
+          find_chained<VkPipelineRasterizationDepthClipStateCreateInfoEXT>(info.pNext))
+      raster.depth_clip = clip->depthClipEnable;
+   if (const auto* vertex =
+          find_chained<VkPipelineRasterizationProvokingVertexStateCreateInfoEXT>(info.pNext))
+      raster.provoking_vertex = static_cast<device::ProvokingVertex>(vertex->provokingVertexMode);
    return raster;
 }
 
@@ -68,50 +77,56 @@ void read_blending(const VkPipelineColorBlendStateCreateInfo& info, device::Grap
          .write_mask = static_cast<uint8_t>(a.colorWriteMask)};
    }
    state.blend_constants = std::to_array(info.blendConstants);
+   if (info.logicOpEnable)
+      state.logic_op = static_cast<device::LogicOp>(info.logicOp);
 }
 
-void record_stencil(CommandBuffer& commands, VkStencilFaceFlags faces,
-                    uint8_t device::StencilState::*field, uint8_t value)
+uint32_t divisor_of(const VkPipelineVertexInputStateCreateInfo& info, uint32_t binding)
 {
-   commands.record([=](Execution& run) {
-      if (faces & VK_STENCIL_FACE_FRONT_BIT)
-         run.dynamic.depth_stencil.front.*field = value;
-      if (faces & VK_STENCIL_FACE_BACK_BIT)
-         run.dynamic.depth_stencil.back.*field = value;
-   });
+   if (const auto* given =
+          find_chained<VkPipelineVertexInputDivisorStateCreateInfoEXT>(info.pNext)) {
+      for (const auto& each :
+           std::span(given->pVertexBindingDivisors, given->vertexBindingDivisorCount)) {
+         if (each.binding == binding)
+            return each.divisor;
+      }
+   }
+   return 1;
 }
 
 } // namespace
 
 FixedFunctions::FixedFunctions(const VkGraphicsPipelineCreateInfo& info)
 {
-   if (const VkPipelineDynamicStateCreateInfo* dynamic = info.pDynamicState) {
-      for (VkDynamicState state : std::span(dynamic->pDynamicStates, dynamic->dynamicStateCount)) {
-         if (state > VK_DYNAMIC_STATE_STENCIL_REFERENCE)
-            unsupported("VkDynamicState {} is not supported", static_cast<int>(state));
-         dynamic_ |= 1u << state;
-      }
-   }
-   if (!info.pRasterizationState->depthBiasEnable)
-      dynamic_ &= ~(1u << VK_DYNAMIC_STATE_DEPTH_BIAS);
+   if (const VkPipelineDynamicStateCreateInfo* dynamic = info.pDynamicState)
+      dynamic_ = copy_of(dynamic->pDynamicStates, dynamic->dynamicStateCount);
+   std::ranges::transform(dynamic_, std::back_inserter(takers_), taker_of);
 
    read_vertex_input(*info.pVertexInputState);
-   if (info.pInputAssemblyState->topology > VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN)
-      unsupported("patches and primitives with adjacency are not supported");
-   state_.topology = static_cast<device::Topology>(info.pInputAssemblyState->topology);
+   state_.topology = to_topology(info.pInputAssemblyState->topology);
    state_.primitive_restart = info.pInputAssemblyState->primitiveRestartEnable;
    state_.raster = raster_state(*info.pRasterizationState);
-
-   // The pointers to state that has no effect may dangle.
-   if (state_.raster.discard)
+   state_.has_depth_bias = info.pRasterizationState->depthBiasEnable;
+   if (!can_rasterize())
       return;
+
    read_viewports(*info.pViewportState);
    read_multisample(*info.pMultisampleState);
-   const Subpass& subpass = info.renderPass->subpasses.at(info.subpass);
-   if (subpass.depth_stencil != VK_ATTACHMENT_UNUSED)
+   const AttachmentUse attachments = attachment_use(info);
+   if (attachments.has_depth_stencil && info.pDepthStencilState)
       state_.depth_stencil = depth_stencil_state(*info.pDepthStencilState);
-   if (subpass.color_mask())
+   if (attachments.colors)
       read_blending(*info.pColorBlendState, state_);
+}
+
+bool FixedFunctions::is_dynamic(VkDynamicState state) const
+{
+   return std::ranges::find(dynamic_, state) != dynamic_.end();
+}
+
+bool FixedFunctions::can_rasterize() const
+{
+   return !state_.raster.discard || is_dynamic(VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE);
 }
 
 void FixedFunctions::read_vertex_input(const VkPipelineVertexInputStateCreateInfo& info)
@@ -125,21 +140,24 @@ void FixedFunctions::read_vertex_input(const VkPipelineVertexInputStateCreateInf
       state_.attributes.push_back(
          {.location = attribute.location,
           .format = to_format(attribute.format),
-          .stride = binding.stride,
-          .per_instance = binding.inputRate == VK_VERTEX_INPUT_RATE_INSTANCE});
+          .per_instance = binding.inputRate == VK_VERTEX_INPUT_RATE_INSTANCE,
+          .divisor = divisor_of(info, attribute.binding)});
+      state_.strides[attribute.binding] = binding.stride;
       sources_.push_back({attribute.binding, attribute.offset});
    }
 }
 
 void FixedFunctions::read_viewports(const VkPipelineViewportStateCreateInfo& info)
 {
-   state_.viewports.resize(info.viewportCount);
-   for (uint32_t i = 0; i < info.viewportCount; ++i) {
-      if (!is_dynamic(VK_DYNAMIC_STATE_VIEWPORT))
-         set_viewport(state_.viewports[i], info.pViewports[i]);
-      if (!is_dynamic(VK_DYNAMIC_STATE_SCISSOR))
-         state_.viewports[i].scissor = to_rect(info.pScissors[i]);
-   }
+   state_.viewport_count = info.viewportCount;
+   // With a dynamic count, the count here is 0.
+   for (uint32_t i = 0; !is_dynamic(VK_DYNAMIC_STATE_VIEWPORT) && i < info.viewportCount; ++i)
+      state_.transforms.at(i) = info.pViewports[i];
+   for (uint32_t i = 0; !is_dynamic(VK_DYNAMIC_STATE_SCISSOR) && i < info.scissorCount; ++i)
+      state_.scissors.at(i) = info.pScissors[i];
+   const auto* range = find_chained<VkPipelineViewportDepthClipControlCreateInfoEXT>(info.pNext);
+   if (range && range->negativeOneToOne)
+      state_.raster.clip_depth = device::ClipDepth::MinusOneToOne;
 }
 
 void FixedFunctions::read_multisample(const VkPipelineMultisampleStateCreateInfo& info)
@@ -151,100 +169,28 @@ void FixedFunctions::read_multisample(const VkPipelineMultisampleStateCreateInfo
    state_.raster.alpha_to_one = info.alphaToOneEnable;
 }
 
-void FixedFunctions::take_dynamic(const device::GraphicsState& from,
-                                  device::GraphicsState& to) const
-{
-   const auto take = [&](VkDynamicState which, auto& field, const auto& value) {
-      if (is_dynamic(which))
-         field = value;
-   };
-   for (size_t i = 0; i < to.viewports.size(); ++i) {
-      std::optional<device::Rect> scissor = to.viewports[i].scissor;
-      take(VK_DYNAMIC_STATE_SCISSOR, scissor, from.viewports.at(i).scissor);
-      take(VK_DYNAMIC_STATE_VIEWPORT, to.viewports[i], from.viewports.at(i));
-      to.viewports[i].scissor = scissor;
-   }
-   take(VK_DYNAMIC_STATE_LINE_WIDTH, to.raster.line_width, from.raster.line_width);
-   take(VK_DYNAMIC_STATE_DEPTH_BIAS, to.raster.depth_bias, from.raster.depth_bias);
-   take(VK_DYNAMIC_STATE_BLEND_CONSTANTS, to.blend_constants, from.blend_constants);
-   take(VK_DYNAMIC_STATE_DEPTH_BOUNDS, to.depth_stencil.min_bound, from.depth_stencil.min_bound);
-   take(VK_DYNAMIC_STATE_DEPTH_BOUNDS, to.depth_stencil.max_bound, from.depth_stencil.max_bound);
-   for (const auto face : {&device::DepthStencilState::front, &device::DepthStencilState::back}) {
-      device::StencilState& stencil = to.depth_stencil.*face;
-      const device::StencilState& set = from.depth_stencil.*face;
-      take(VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK, stencil.compare_mask, set.compare_mask);
-      take(VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, stencil.write_mask, set.write_mask);
-      take(VK_DYNAMIC_STATE_STENCIL_REFERENCE, stencil.reference, set.reference);
-   }
-}
-
 device::GraphicsState FixedFunctions::state_at_draw(const Execution& run) const
 {
-   device::GraphicsState state = state_;
-   take_dynamic(run.dynamic, state);
-   for (device::Viewport& viewport : state.viewports)
-      viewport.scissor = run.rendering.area.intersection(viewport.scissor);
-   for (size_t i = 0; i < sources_.size(); ++i)
-      state.attributes[i].data = run.vertex_buffers[sources_[i].binding].slice(sources_[i].offset);
-   return state;
-}
+   FixedState state = state_;
+   for (const TakeState take : takers_)
+      take(state, run.dynamic);
 
-void CmdSetViewport(VkCommandBuffer commands, uint32_t first, uint32_t count,
-                    const VkViewport* viewports)
-{
-   commands->record([first, viewports = copy_of(viewports, count)](Execution& run) {
-      for (size_t i = 0; i < viewports.size(); ++i)
-         set_viewport(run.dynamic.viewports.at(first + i), viewports[i]);
-   });
-}
-
-void CmdSetScissor(VkCommandBuffer commands, uint32_t first, uint32_t count, const VkRect2D* rects)
-{
-   commands->record([first, rects = copy_of(rects, count)](Execution& run) {
-      for (size_t i = 0; i < rects.size(); ++i)
-         run.dynamic.viewports.at(first + i).scissor = to_rect(rects[i]);
-   });
-}
-
-void CmdSetLineWidth(VkCommandBuffer commands, float width)
-{
-   commands->record([=](Execution& run) { run.dynamic.raster.line_width = width; });
-}
-
-void CmdSetDepthBias(VkCommandBuffer commands, float constant, float clamp, float slope)
-{
-   commands->record([=](Execution& run) {
-      run.dynamic.raster.depth_bias = {constant, slope, clamp};
-   });
-}
-
-void CmdSetBlendConstants(VkCommandBuffer commands, const float constants[4])
-{
-   const std::array values = {constants[0], constants[1], constants[2], constants[3]};
-   commands->record([=](Execution& run) { run.dynamic.blend_constants = values; });
-}
-
-void CmdSetDepthBounds(VkCommandBuffer commands, float min, float max)
-{
-   commands->record([=](Execution& run) {
-      run.dynamic.depth_stencil.min_bound = min;
-      run.dynamic.depth_stencil.max_bound = max;
-   });
-}
-
-void CmdSetStencilCompareMask(VkCommandBuffer commands, VkStencilFaceFlags faces, uint32_t mask)
-{
-   record_stencil(*commands, faces, &device::StencilState::compare_mask, mask);
-}
-
-void CmdSetStencilWriteMask(VkCommandBuffer commands, VkStencilFaceFlags faces, uint32_t mask)
-{
-   record_stencil(*commands, faces, &device::StencilState::write_mask, mask);
-}
-
-void CmdSetStencilReference(VkCommandBuffer commands, VkStencilFaceFlags faces, uint32_t reference)
-{
-   record_stencil(*commands, faces, &device::StencilState::reference, reference);
+   for (size_t i = 0; i < sources_.size(); ++i) {
+      const auto [binding, offset] = sources_[i];
+      state.attributes[i].data = run.vertex_buffers[binding].slice(offset);
+      state.attributes[i].stride = state.strides[binding];
+   }
+   for (uint32_t i = 0; i < state.viewport_count; ++i) {
+      const auto [x, y, width, height, min_depth, max_depth] = state.transforms.at(i);
+      state.viewports.push_back({x, y, width, height, min_depth, max_depth,
+                                 run.rendering.area.intersection(to_rect(state.scissors[i]))});
+   }
+   if (!state.has_depth_bias)
+      state.raster.depth_bias = {};
+   state.depth_stencil.depth_test &= run.rendering.has_depth;
+   state.depth_stencil.bounds_test &= run.rendering.has_depth;
+   state.depth_stencil.stencil_test &= run.rendering.has_stencil;
+   return std::move(static_cast<device::GraphicsState&>(state));
 }
 
 } // namespace halfpipe::vulkan

@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include "execution/device/state.h"
-#include "vulkan/api.h"
+#include "vulkan/dynamic_state.h"
 
 namespace halfpipe::vulkan {
 
@@ -17,6 +16,10 @@ public:
    /// With the dynamic state, the vertex buffers and the render area filled in.
    device::GraphicsState state_at_draw(const Execution& run) const;
 
+   /// False if every draw stops after the vertex shader. Then the pointers to the later state in
+   /// the pipeline's description may dangle.
+   bool can_rasterize() const;
+
    uint32_t samples = 1;
 
 private:
@@ -25,15 +28,15 @@ private:
       uint32_t offset;
    };
 
-   bool is_dynamic(VkDynamicState state) const { return dynamic_ >> state & 1; }
+   bool is_dynamic(VkDynamicState state) const;
    void read_vertex_input(const VkPipelineVertexInputStateCreateInfo& info);
    void read_viewports(const VkPipelineViewportStateCreateInfo& info);
    void read_multisample(const VkPipelineMultisampleStateCreateInfo& info);
-   void take_dynamic(const device::GraphicsState& from, device::GraphicsState& to) const;
 
-   device::GraphicsState state_;
+   FixedState state_;
    std::vector<AttributeSource> sources_; ///< For each of the state's attributes.
-   uint32_t dynamic_ = 0;                 ///< A bit for each VkDynamicState.
+   std::vector<VkDynamicState> dynamic_;
+   std::vector<TakeState> takers_; ///< For each of those.
 };
 
 } // namespace halfpipe::vulkan

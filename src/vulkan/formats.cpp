@@ -2,6 +2,7 @@
 
 #include "execution/device/format.h"
 #include "vulkan/device_limits.h"
+#include "vulkan/resources.h"
 
 namespace halfpipe::vulkan {
 namespace {
@@ -58,8 +59,24 @@ VkFormatProperties features_of(VkFormat number)
    if (!found || number == VK_FORMAT_UNDEFINED)
       return {};
    const device::FormatInfo& format = device::format_info(*found);
+   if (format.is_compressed())
+      return {.optimalTilingFeatures =
+                 readable | VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT};
    return format.has_depth || format.has_stencil ? depth_stencil_features(format)
                                                  : color_features(format);
+}
+
+/// Adds the features that only the wider flags can name.
+VkFormatFeatureFlags2 widened(VkFormatFeatureFlags features, VkFormat format)
+{
+   VkFormatFeatureFlags2 all = features;
+   if (features &
+       (VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT | VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT))
+      all |= VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT |
+             VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
+   if (features && device::format_info(to_format(format)).has_depth)
+      all |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
+   return all;
 }
 
 constexpr VkFormatFeatureFlags attachable =
@@ -96,6 +113,11 @@ void GetPhysicalDeviceFormatProperties(VkPhysicalDevice, VkFormat format, VkForm
 void GetPhysicalDeviceFormatProperties2(VkPhysicalDevice, VkFormat format, VkFormatProperties2* out)
 {
    out->formatProperties = features_of(format);
+   if (auto* wide = find_chained<VkFormatProperties3>(out->pNext)) {
+      const auto [linear, optimal, buffer] = out->formatProperties;
+      *wide = {wide->sType, wide->pNext, widened(linear, format), widened(optimal, format),
+               widened(buffer, format)};
+   }
 }
 
 VkResult GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice, VkFormat format, VkImageType type,
@@ -162,6 +184,12 @@ void GetImageSparseMemoryRequirements(VkDevice, VkImage, uint32_t* count,
 
 void GetImageSparseMemoryRequirements2(VkDevice, const VkImageSparseMemoryRequirementsInfo2*,
                                        uint32_t* count, VkSparseImageMemoryRequirements2*)
+{
+   *count = 0;
+}
+
+void GetDeviceImageSparseMemoryRequirements(VkDevice, const VkDeviceImageMemoryRequirements*,
+                                            uint32_t* count, VkSparseImageMemoryRequirements2*)
 {
    *count = 0;
 }

@@ -2,6 +2,7 @@
 
 #include "vulkan/instance.h"
 
+#include "execution/device/format.h"
 #include "vulkan/device_limits.h"
 #include "vulkan/dispatch.h"
 
@@ -18,11 +19,13 @@ constexpr VkQueueFamilyProperties queue_families[] = {{
    .minImageTransferGranularity = {1, 1, 1},
 }};
 
-/// Of the features and extensions that the driver has, those that some GPUs lack.
+/// Of the features and extensions that the driver has, those that some GPUs or builds lack.
 bool is_lacking(const isa::GpuInfo& gpu, std::string_view name)
 {
    if (name == VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME || name == "shaderBufferInt64Atomics")
       return !gpu.has_64bit_atomics;
+   if (name == "textureCompressionASTC_LDR")
+      return !device::format_numbered(VK_FORMAT_ASTC_4x4_UNORM_BLOCK);
    return !gpu.has_16bit_storage &&
           (name == VK_KHR_16BIT_STORAGE_EXTENSION_NAME || name == "storageBuffer16BitAccess" ||
            name == "uniformAndStorageBuffer16BitAccess" || name == "storagePushConstant16" ||
@@ -95,6 +98,9 @@ try {
    require_extensions({info->ppEnabledExtensionNames, info->enabledExtensionCount},
                       instance_extensions);
    *instance = new Instance;
+   if (const VkApplicationInfo* application = info->pApplicationInfo)
+      (*instance)->physical_device.requested_minor_version =
+         VK_API_VERSION_MINOR(application->apiVersion);
    return VK_SUCCESS;
 } catch (const std::runtime_error& error) {
    report(error.what());
@@ -154,6 +160,13 @@ void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice device,
                                         VkPhysicalDeviceMemoryProperties2* out)
 {
    GetPhysicalDeviceMemoryProperties(device, &out->memoryProperties);
+}
+
+VkResult GetPhysicalDeviceToolProperties(VkPhysicalDevice, uint32_t* count,
+                                         VkPhysicalDeviceToolProperties*)
+{
+   *count = 0;
+   return VK_SUCCESS;
 }
 
 // No kind of handle can be exported or imported.

@@ -8,11 +8,12 @@ namespace halfpipe::vulkan {
 
 struct Feature;
 
-constexpr uint32_t api_version = VK_MAKE_API_VERSION(0, 1, 1, VK_HEADER_VERSION);
+constexpr uint32_t api_version = VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION);
 
 /// There is one, and it never changes: properties.cpp and formats.cpp describe it.
-struct PhysicalDevice : Dispatchable {
+struct PhysicalDevice : Dispatchable, Object {
    const isa::GpuInfo& gpu = isa::gpu_info(gpu_from_environment());
+   uint32_t requested_minor_version = 0; ///< Of Vulkan, by the application.
 
    /// The model's number in hexadecimal digits, such as 0x660.
    uint32_t id() const;
@@ -20,7 +21,7 @@ struct PhysicalDevice : Dispatchable {
    std::vector<VkExtensionProperties> extensions() const;
 };
 
-struct Instance : Dispatchable {
+struct Instance : Dispatchable, Object {
    PhysicalDevice physical_device;
 };
 

@@ -6,12 +6,12 @@ cache_entry_dep = declare_dependency(
 
 vk_xml = vulkan_loader.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
 vulkan_generated = []
-foreach name : ['entry_points.h', 'dispatch_tables.cpp']
+foreach name : ['additions.h', 'entry_points.h', 'property_tables.h', 'dispatch_tables.cpp']
   vulkan_generated += custom_target(
     input: ['tables/generate.py', 'tables' / name + '.mako', vk_xml],
     output: name,
     command: [python, '-B', '@INPUT@', '@OUTPUT@'],
-    depend_files: files('tables/capabilities.py', 'tables/registry.py'),
+    depend_files: files('tables/additions.xml', 'tables/capabilities.py', 'tables/registry.py'),
   )
 endforeach
 
@@ -22,22 +22,28 @@ vulkan_driver = shared_module(
     'command_buffer.cpp',
     'copy.cpp',
     'descriptor_set.cpp',
+    'descriptor_update.cpp',
     'device.cpp',
     'disk_cache.cpp',
     'dispatch.cpp',
     'draw.cpp',
+    'dynamic_state.cpp',
     'executables.cpp',
     'fixed_functions.cpp',
     'formats.cpp',
     'instance.cpp',
     'pipeline.cpp',
     'pipeline_cache.cpp',
+    'pipeline_source.cpp',
+    'private_data.cpp',
     'properties.cpp',
     'query_pool.cpp',
     'queue.cpp',
     'render_pass.cpp',
+    'rendering.cpp',
     'resources.cpp',
     'settings.cpp',
+    'sync.cpp',
   ),
   vulkan_generated,
   link_args: [

@@ -5,9 +5,11 @@
 #include "vulkan/fixed_functions.h"
 #include "vulkan/pipeline_cache.h"
 
+#include <functional>
+
 namespace halfpipe::vulkan {
 
-struct ShaderModule {
+struct ShaderModule : Object {
    ShaderModule(Device&, const VkShaderModuleCreateInfo& info)
       : words(copy_of(info.pCode, info.codeSize / 4))
    {
@@ -16,7 +18,7 @@ struct ShaderModule {
    std::vector<uint32_t> words;
 };
 
-struct Pipeline {
+struct Pipeline : Object {
    Pipeline(Device& device, PipelineCache* cache, const VkComputePipelineCreateInfo& info);
    Pipeline(Device& device, PipelineCache* cache, const VkGraphicsPipelineCreateInfo& info);
 
@@ -24,10 +26,16 @@ struct Pipeline {
    device::Engine& engine();
 
    FixedFunctions fixed_functions;
+   std::string name; ///< In messages and captures.
    CompiledPipeline code;
+   bool was_in_application_cache = false;
 
 private:
-   const Device& device_;
+   void build(const halfpipe::Pipeline& source, PipelineCache* cache, VkPipelineCreateFlags flags);
+   CompiledPipeline cached(const Digest& key, PipelineCache* cache,
+                           const std::function<CompiledPipeline()>& compile);
+
+   Device& device_;
    std::unique_ptr<device::Engine> engine_;
 };
 

@@ -9,7 +9,7 @@
 namespace halfpipe::vulkan {
 
 /// Its data is Vulkan's header and then its entries, in the order of their keys.
-struct PipelineCache {
+struct PipelineCache : Object {
    /// Takes the entries of the initial data, up to the first that is damaged.
    PipelineCache(Device&, const VkPipelineCacheCreateInfo& info);
 

@@ -6,11 +6,13 @@
 #include "vulkan/cache_entry.h"
 #include "vulkan/device_limits.h"
 #include "vulkan/instance.h"
+#include "vulkan/property_tables.h"
 
 namespace halfpipe::vulkan {
 namespace {
 
 constexpr uint32_t max_dynamic_buffers = 16;
+constexpr uint32_t max_inline_blocks = 16;
 constexpr uint32_t max_input_attachments = 8;
 /// Position takes the rest of the 128 slots.
 constexpr uint32_t max_varying_components = 124;
@@ -62,7 +64,7 @@ constexpr VkPhysicalDeviceLimits limits = {
    .maxDrawIndexedIndexValue = UINT32_MAX,
    .maxDrawIndirectCount = UINT32_MAX,
    .maxSamplerLodBias = 15,
-   .maxSamplerAnisotropy = 1,
+   .maxSamplerAnisotropy = 16,
    .maxViewports = max_viewports,
    .maxViewportDimensions = {max_image_extent, max_image_extent},
    .viewportBoundsRange = {-32768, 32767},
@@ -108,7 +110,7 @@ constexpr VkPhysicalDeviceLimits limits = {
    .nonCoherentAtomSize = 1,
 };
 
-VkPhysicalDeviceSubgroupProperties subgroups_of(const isa::GpuInfo& gpu)
+void describe_subgroups(const isa::GpuInfo& gpu, Properties& p)
 {
    constexpr VkSubgroupFeatureFlags on_all =
       VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
@@ -120,52 +122,92 @@ VkPhysicalDeviceSubgroupProperties subgroups_of(const isa::GpuInfo& gpu)
    VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT;
    if (gpu.has_getfiberid)
       stages |= VK_SHADER_STAGE_FRAGMENT_BIT;
-   return {.subgroupSize = 2 * gpu.base_wave_size,
-           .supportedStages = stages,
-           .supportedOperations = on_all | (gpu.has_subgroup_shuffles ? with_shuffles : 0)};
+   p.subgroupSupportedStages = stages;
+   p.subgroupSupportedOperations = on_all | (gpu.has_subgroup_shuffles ? with_shuffles : 0);
+   p.minSubgroupSize = gpu.base_wave_size;
+   p.subgroupSize = p.maxSubgroupSize = 2 * gpu.base_wave_size;
+   p.maxComputeWorkgroupSubgroups = limits.maxComputeWorkGroupInvocations / p.minSubgroupSize;
+   p.requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
 }
 
 /// The ALU rounds to nearest even and flushes denormals, and has no other mode.
-constexpr VkPhysicalDeviceFloatControlsProperties float_controls = {
-   .denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
-   .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
-   .shaderSignedZeroInfNanPreserveFloat16 = true,
-   .shaderSignedZeroInfNanPreserveFloat32 = true,
-   .shaderDenormFlushToZeroFloat16 = true,
-   .shaderDenormFlushToZeroFloat32 = true,
-   .shaderRoundingModeRTEFloat16 = true,
-   .shaderRoundingModeRTEFloat32 = true,
-};
-
-constexpr VkPhysicalDeviceDescriptorIndexingProperties descriptor_indexing = {
-   .maxUpdateAfterBindDescriptorsInAllPools = UINT32_MAX,
-   .robustBufferAccessUpdateAfterBind = true,
-   .maxPerStageDescriptorUpdateAfterBindSamplers = max_descriptors,
-   .maxPerStageDescriptorUpdateAfterBindUniformBuffers = max_descriptors,
-   .maxPerStageDescriptorUpdateAfterBindStorageBuffers = max_descriptors,
-   .maxPerStageDescriptorUpdateAfterBindSampledImages = max_descriptors,
-   .maxPerStageDescriptorUpdateAfterBindStorageImages = max_descriptors,
-   .maxPerStageDescriptorUpdateAfterBindInputAttachments = max_input_attachments,
-   .maxPerStageUpdateAfterBindResources = max_descriptors,
-   .maxDescriptorSetUpdateAfterBindSamplers = max_descriptors,
-   .maxDescriptorSetUpdateAfterBindUniformBuffers = max_descriptors,
-   .maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = max_dynamic_buffers,
-   .maxDescriptorSetUpdateAfterBindStorageBuffers = max_descriptors,
-   .maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = max_dynamic_buffers,
-   .maxDescriptorSetUpdateAfterBindSampledImages = max_descriptors,
-   .maxDescriptorSetUpdateAfterBindStorageImages = max_descriptors,
-   .maxDescriptorSetUpdateAfterBindInputAttachments = max_input_attachments,
-};
-
-/// Overwrites the structure of this type, if the chain has one.
-template <typename T>
-void answer(void* chain, T value)
+void describe_floats(Properties& p)
 {
-   if (T* found = find_chained<T>(chain)) {
-      value.sType = found->sType;
-      value.pNext = found->pNext;
-      *found = value;
-   }
+   p.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+   p.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+   p.shaderSignedZeroInfNanPreserveFloat16 = true;
+   p.shaderSignedZeroInfNanPreserveFloat32 = true;
+   p.shaderDenormFlushToZeroFloat16 = true;
+   p.shaderDenormFlushToZeroFloat32 = true;
+   p.shaderRoundingModeRTEFloat16 = true;
+   p.shaderRoundingModeRTEFloat32 = true;
+}
+
+void describe_descriptors(Properties& p)
+{
+   p.maxPerSetDescriptors = max_descriptors;
+   p.maxUpdateAfterBindDescriptorsInAllPools = UINT32_MAX;
+   p.robustBufferAccessUpdateAfterBind = true;
+   p.maxPerStageDescriptorUpdateAfterBindSamplers = max_descriptors;
+   p.maxPerStageDescriptorUpdateAfterBindUniformBuffers = max_descriptors;
+   p.maxPerStageDescriptorUpdateAfterBindStorageBuffers = max_descriptors;
+   p.maxPerStageDescriptorUpdateAfterBindSampledImages = max_descriptors;
+   p.maxPerStageDescriptorUpdateAfterBindStorageImages = max_descriptors;
+   p.maxPerStageDescriptorUpdateAfterBindInputAttachments = max_input_attachments;
+   p.maxPerStageUpdateAfterBindResources = max_descriptors;
+   p.maxDescriptorSetUpdateAfterBindSamplers = max_descriptors;
+   p.maxDescriptorSetUpdateAfterBindUniformBuffers = max_descriptors;
+   p.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = max_dynamic_buffers;
+   p.maxDescriptorSetUpdateAfterBindStorageBuffers = max_descriptors;
+   p.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = max_dynamic_buffers;
+   p.maxDescriptorSetUpdateAfterBindSampledImages = max_descriptors;
+   p.maxDescriptorSetUpdateAfterBindStorageImages = max_descriptors;
+   p.maxDescriptorSetUpdateAfterBindInputAttachments = max_input_attachments;
+
+   p.maxInlineUniformBlockSize = max_inline_block_bytes;
+   p.maxInlineUniformTotalSize = max_inline_blocks * max_inline_block_bytes;
+   p.maxPerStageDescriptorInlineUniformBlocks = max_inline_blocks;
+   p.maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks = max_inline_blocks;
+   p.maxDescriptorSetInlineUniformBlocks = max_inline_blocks;
+   p.maxDescriptorSetUpdateAfterBindInlineUniformBlocks = max_inline_blocks;
+}
+
+void describe_resources(Properties& p)
+{
+   p.maxMemoryAllocationSize = p.maxBufferSize = heap_bytes;
+   p.storageTexelBufferOffsetAlignmentBytes = p.uniformTexelBufferOffsetAlignmentBytes =
+      memory_alignment;
+   p.storageTexelBufferOffsetSingleTexelAlignment = true;
+   p.uniformTexelBufferOffsetSingleTexelAlignment = true;
+   p.robustStorageBufferAccessSizeAlignment = p.robustUniformBufferAccessSizeAlignment = 4;
+   p.maxCustomBorderColorSamplers = limits.maxSamplerAllocationCount;
+   p.depthStencilSwizzleOneSupport = true;
+   p.maxTimelineSemaphoreValueDifference = UINT64_MAX;
+}
+
+void describe_fixed_functions(Properties& p)
+{
+   p.maxVertexAttribDivisor = UINT32_MAX;
+   p.maxMultiviewViewCount = 16;
+   p.maxMultiviewInstanceIndex = INT32_MAX;
+   p.pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES;
+   p.provokingVertexModePerPipeline = true;
+   p.lineSubPixelPrecisionBits = limits.subPixelPrecisionBits;
+   p.nonStrictSinglePixelWideLinesUseParallelogram = p.nonStrictWideLinesUseParallelogram = true;
+   p.earlyFragmentSampleMaskTestBeforeSampleCounting = true;
+   p.framebufferIntegerColorSampleCounts = sample_counts;
+   p.supportedDepthResolveModes = p.supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
+   p.independentResolveNone = p.independentResolve = true;
+}
+
+/// The driver's id and its conformance version stay 0, since it has neither.
+void describe_identity(const isa::GpuInfo& gpu, Properties& p)
+{
+   std::ranges::copy(fmt::format("halfpipe {}", gpu.name), p.deviceUUID);
+   std::ranges::copy(build_digest(), p.driverUUID);
+   set_string(p.driverName, "halfpipe");
+   set_string(p.driverInfo, fmt::format("{}.{}.{}", HALFPIPE_VERSION_MAJOR, HALFPIPE_VERSION_MINOR,
+                                        HALFPIPE_VERSION_PATCH));
 }
 
 } // namespace
@@ -189,20 +231,15 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice device, VkPhysicalDevicePrope
 {
    GetPhysicalDeviceProperties(device, &out->properties);
 
-   VkPhysicalDeviceIDProperties ids{};
-   std::ranges::copy(fmt::format("halfpipe {}", device->gpu.name), ids.deviceUUID);
-   std::ranges::copy(build_digest(), ids.driverUUID);
-   answer(out, ids);
-   answer(out, subgroups_of(device->gpu));
-   answer(out, float_controls);
-   answer(out, descriptor_indexing);
-   answer<VkPhysicalDeviceMaintenance3Properties>(
-      out, {.maxPerSetDescriptors = max_descriptors, .maxMemoryAllocationSize = heap_bytes});
-   answer<VkPhysicalDeviceMultiviewProperties>(
-      out, {.maxMultiviewViewCount = 16, .maxMultiviewInstanceIndex = INT32_MAX});
-   answer<VkPhysicalDevicePointClippingProperties>(
-      out, {.pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES});
-   answer<VkPhysicalDeviceProtectedMemoryProperties>(out, {.protectedNoFault = false});
+   Properties all;
+   describe_identity(device->gpu, all);
+   describe_subgroups(device->gpu, all);
+   describe_floats(all);
+   describe_descriptors(all);
+   describe_resources(all);
+   describe_fixed_functions(all);
+   for (auto* link = static_cast<VkBaseOutStructure*>(out->pNext); link; link = link->pNext)
+      write_properties(all, *link);
 }
 
 } // namespace halfpipe::vulkan

@@ -112,6 +112,12 @@ void CmdWriteTimestamp(VkCommandBuffer commands, VkPipelineStageFlagBits, VkQuer
    });
 }
 
+void CmdWriteTimestamp2(VkCommandBuffer commands, VkPipelineStageFlags2, VkQueryPool pool,
+                        uint32_t index)
+{
+   CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, pool, index);
+}
+
 void CmdCopyQueryPoolResults(VkCommandBuffer commands, VkQueryPool pool, uint32_t first,
                              uint32_t count, VkBuffer buffer, VkDeviceSize offset,
                              VkDeviceSize stride, VkQueryResultFlags flags)

@@ -4,7 +4,7 @@
 
 namespace halfpipe::vulkan {
 
-struct QueryPool {
+struct QueryPool : Object {
    /// Guarded by the device's monitor.
    struct Query {
       bool available = false;

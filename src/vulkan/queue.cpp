@@ -11,11 +11,6 @@
 namespace halfpipe::vulkan {
 namespace {
 
-void set_event(Device& device, Event& event, bool value)
-{
-   device.monitor.change([&] { event.set = value; });
-}
-
 /// Blocks all signals in the threads that start while it lives. An application may block a signal
 /// in all of its own threads and then wait for it. If ours received that signal, it would kill the
 /// process.
@@ -36,27 +31,90 @@ private:
    sigset_t before_;
 };
 
+/// One VkSubmitInfo, without its binary semaphores.
+struct Batch {
+   struct TimePoint {
+      Semaphore* timeline;
+      uint64_t value;
+   };
+
+   std::vector<TimePoint> waits;
+   std::vector<const CommandBuffer*> command_buffers;
+   std::vector<TimePoint> signals;
+};
+
+/// `values` may be null if there is no timeline among the semaphores.
+std::vector<Batch::TimePoint> time_points(std::span<const VkSemaphore> semaphores,
+                                          const uint64_t* values)
+{
+   std::vector<Batch::TimePoint> points;
+   for (size_t i = 0; values && i < semaphores.size(); ++i) {
+      if (semaphores[i]->is_timeline)
+         points.push_back({semaphores[i], values[i]});
+   }
+   return points;
+}
+
+std::vector<Batch::TimePoint> time_points(std::span<const VkSemaphoreSubmitInfo> infos)
+{
+   std::vector<Batch::TimePoint> points;
+   for (const VkSemaphoreSubmitInfo& info : infos) {
+      if (info.semaphore->is_timeline)
+         points.push_back({info.semaphore, info.value});
+   }
+   return points;
+}
+
+Batch batch_of(const VkSubmitInfo& info)
+{
+   const auto* values = find_chained<VkTimelineSemaphoreSubmitInfo>(info.pNext);
+   return {time_points({info.pWaitSemaphores, info.waitSemaphoreCount},
+                       values ? values->pWaitSemaphoreValues : nullptr),
+           {info.pCommandBuffers, info.pCommandBuffers + info.commandBufferCount},
+           time_points({info.pSignalSemaphores, info.signalSemaphoreCount},
+                       values ? values->pSignalSemaphoreValues : nullptr)};
+}
+
+Batch batch_of(const VkSubmitInfo2& info)
+{
+   Batch batch = {.waits = time_points({info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount}),
+                  .signals =
+                     time_points({info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount})};
+   for (const auto& each : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount))
+      batch.command_buffers.push_back(each.commandBuffer);
+   return batch;
+}
+
+void execute(const Batch& batch, Device& device)
+{
+   for (const Batch::TimePoint& point : batch.waits)
+      device.monitor.wait_or_throw([&] { return point.timeline->value >= point.value; });
+   for (const CommandBuffer* command_buffer : batch.command_buffers)
+      command_buffer->execute(device);
+   device.monitor.change([&] {
+      for (const Batch::TimePoint& point : batch.signals)
+         point.timeline->value = point.value;
+   });
+}
+
+template <typename Info>
+VkResult submit(Queue& queue, std::span<const Info> infos, Fence* fence)
+{
+   std::vector<Batch> batches;
+   batches.reserve(infos.size());
+   for (const Info& info : infos)
+      batches.push_back(batch_of(info));
+   return queue.submit([&device = queue.device, batches = std::move(batches), fence] {
+      for (const Batch& batch : batches)
+         execute(batch, device);
+      if (fence)
+         device.monitor.change([&] { fence->signaled = true; });
+   });
+}
+
 } // namespace
 
-VkResult Monitor::wait(uint64_t nanoseconds, const std::function<bool()>& condition)
-{
-   std::unique_lock lock(mutex_);
-   const auto over = [&] { return lost_ || condition(); };
-   // A century does not overflow the clock.
-   constexpr uint64_t longest = uint64_t{1} << 62;
-   const bool in_time =
-      nanoseconds
-         ? changed_.wait_for(lock, std::chrono::nanoseconds(std::min(nanoseconds, longest)), over)
-         : over();
-   return lost_ ? VK_ERROR_DEVICE_LOST : in_time ? VK_SUCCESS : VK_TIMEOUT;
-}
-
-void Monitor::lose_device()
-{
-   change([&] { lost_ = true; });
-}
-
-Queue::Queue(Device& device) : device_(device)
+Queue::Queue(Device& device) : device(device)
 {
    const SignalsBlocked blocked;
    thread_ = std::thread([this] { serve(); });
@@ -64,135 +122,60 @@ Queue::Queue(Device& device) : device_(device)
 
 Queue::~Queue()
 {
-   device_.monitor.lose_device();
+   device.monitor.lose_device();
    thread_.join();
 }
 
-VkResult Queue::submit(Submission submission)
+VkResult Queue::submit(Task task)
 {
-   device_.monitor.change([&] {
-      pending_.push_back(std::move(submission));
+   device.monitor.change([&] {
+      pending_.push_back(std::move(task));
       ++unfinished_;
    });
-   return device_.monitor.wait(0, [] { return true; });
+   return device.monitor.wait(0, [] { return true; });
 }
 
 VkResult Queue::wait_until_idle()
 {
-   return device_.monitor.wait(Monitor::forever, [&] { return unfinished_ == 0; });
+   return device.monitor.wait(Monitor::forever, [&] { return unfinished_ == 0; });
 }
 
 void Queue::serve()
 try {
    // A thread inherits the application's rounding mode, and the simulator needs the default.
    std::fesetenv(FE_DFL_ENV);
-   Monitor& monitor = device_.monitor;
+   Monitor& monitor = device.monitor;
    while (monitor.wait(Monitor::forever, [&] { return !pending_.empty(); }) == VK_SUCCESS) {
-      std::vector<Submission> batch;
-      monitor.change([&] { batch.swap(pending_); });
-      for (const Submission& submission : batch)
-         execute(submission);
+      std::vector<Task> tasks;
+      monitor.change([&] { tasks.swap(pending_); });
+      for (const Task& task : tasks) {
+         task();
+         monitor.change([&] { --unfinished_; });
+      }
    }
 } catch (const device::Fault& fault) {
    // A fault in the simulator loses the device, as one on hardware does.
    const bool is_endless = fault.cause == device::Fault::Cause::Endless;
    report(fault.what() + std::string(is_endless ? " (see HALFPIPE_STEP_LIMIT)" : ""));
-   device_.monitor.lose_device();
+   device.monitor.lose_device();
 } catch (...) {
    result_of_exception();
-   device_.monitor.lose_device();
-}
-
-void Queue::execute(const Submission& submission)
-{
-   for (const CommandBuffer* command_buffer : submission.command_buffers)
-      command_buffer->execute(device_);
-   device_.monitor.change([&] {
-      if (submission.fence)
-         submission.fence->signaled = true;
-      --unfinished_;
-   });
+   device.monitor.lose_device();
 }
 
 VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFence fence)
 {
-   Queue::Submission submission = {.fence = fence};
-   for (const VkSubmitInfo& info : std::span(infos, count)) {
-      std::copy_n(info.pCommandBuffers, info.commandBufferCount,
-                  std::back_inserter(submission.command_buffers));
-   }
-   return queue->submit(std::move(submission));
+   return submit(*queue, std::span(infos, count), fence);
+}
+
+VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2* infos, VkFence fence)
+{
+   return submit(*queue, std::span(infos, count), fence);
 }
 
 VkResult QueueWaitIdle(VkQueue queue)
 {
    return queue->wait_until_idle();
-}
-
-VkResult WaitForFences(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 all,
-                       uint64_t timeout)
-{
-   return device->monitor.wait(timeout, [&] {
-      const auto signaled = std::ranges::count(fences, fences + count, true, &Fence::signaled);
-      return signaled >= (all ? count : 1);
-   });
-}
-
-VkResult GetFenceStatus(VkDevice device, VkFence fence)
-{
-   const VkResult result = WaitForFences(device, 1, &fence, true, 0);
-   return result == VK_TIMEOUT ? VK_NOT_READY : result;
-}
-
-VkResult ResetFences(VkDevice device, uint32_t count, const VkFence* fences)
-{
-   device->monitor.change([&] {
-      for (Fence* fence : std::span(fences, count))
-         fence->signaled = false;
-   });
-   return VK_SUCCESS;
-}
-
-VkResult GetEventStatus(VkDevice device, VkEvent event)
-{
-   switch (device->monitor.wait(0, [&] { return event->set; })) {
-   case VK_SUCCESS: return VK_EVENT_SET;
-   case VK_TIMEOUT: return VK_EVENT_RESET;
-   default: return VK_ERROR_DEVICE_LOST;
-   }
-}
-
-VkResult SetEvent(VkDevice device, VkEvent event)
-{
-   set_event(*device, *event, true);
-   return VK_SUCCESS;
-}
-
-VkResult ResetEvent(VkDevice device, VkEvent event)
-{
-   set_event(*device, *event, false);
-   return VK_SUCCESS;
-}
-
-void CmdSetEvent(VkCommandBuffer commands, VkEvent event, VkPipelineStageFlags)
-{
-   commands->record([=](Execution& run) { set_event(run.device, *event, true); });
-}
-
-void CmdResetEvent(VkCommandBuffer commands, VkEvent event, VkPipelineStageFlags)
-{
-   commands->record([=](Execution& run) { set_event(run.device, *event, false); });
-}
-
-void CmdWaitEvents(VkCommandBuffer commands, uint32_t count, const VkEvent* events,
-                   VkPipelineStageFlags, VkPipelineStageFlags, uint32_t, const VkMemoryBarrier*,
-                   uint32_t, const VkBufferMemoryBarrier*, uint32_t, const VkImageMemoryBarrier*)
-{
-   commands->record([events = copy_of(events, count)](Execution& run) {
-      const auto all_set = [&] { return std::ranges::all_of(events, &Event::set); };
-      if (const VkResult result = run.device.monitor.wait(Monitor::forever, all_set))
-         throw Failure{result};
-   });
 }
 
 } // namespace halfpipe::vulkan

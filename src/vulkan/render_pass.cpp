@@ -1,16 +1,16 @@
-// Render passes. The device draws straight to memory, so of the load and store operations only
-// clears and resolves are work.
+// Render passes, whose subpasses each become a Rendering.
 
 #include "vulkan/render_pass.h"
 
-#include "util/bits.h"
 #include "vulkan/command_buffer.h"
 #include "vulkan/resources.h"
 
 namespace halfpipe::vulkan {
 namespace {
 
-std::vector<uint32_t> numbers(const VkAttachmentReference* references, uint32_t count)
+// The structures of Vulkan 1.0 and 1.2 have mostly the same members.
+
+std::vector<uint32_t> numbers(const auto* references, uint32_t count)
 {
    std::vector<uint32_t> result(references ? count : 0);
    for (size_t i = 0; i < result.size(); ++i)
@@ -18,7 +18,7 @@ std::vector<uint32_t> numbers(const VkAttachmentReference* references, uint32_t 
    return result;
 }
 
-VkImageAspectFlags cleared_aspects(const VkAttachmentDescription& attachment)
+VkImageAspectFlags cleared_aspects(const auto& attachment)
 {
    const device::FormatInfo& format = device::format_info(to_format(attachment.format));
    VkImageAspectFlags aspects = 0;
@@ -31,97 +31,80 @@ VkImageAspectFlags cleared_aspects(const VkAttachmentDescription& attachment)
    return aspects;
 }
 
-/// Calls `visit` with the number of each view, or without multiview, of each layer in the range.
-template <typename Visit>
-void for_each_layer(uint32_t view_mask, uint32_t first, uint32_t count, Visit visit)
+void read_the_rest(const VkRenderPassCreateInfo& info, uint32_t index, Subpass& subpass)
 {
-   for_each_bit(view_mask, visit);
-   for (uint32_t i = 0; !view_mask && i < count; ++i)
-      visit(first + i);
+   const auto* multiview = find_chained<VkRenderPassMultiviewCreateInfo>(info.pNext);
+   if (multiview && multiview->subpassCount)
+      subpass.view_mask = multiview->pViewMasks[index];
 }
 
-device::ImageView one_layer(device::ImageView view, uint32_t layer)
+void read_the_rest(const VkRenderPassCreateInfo2& info, uint32_t index, Subpass& subpass)
 {
-   view.base_layer += layer;
-   view.layers = 1;
-   return view;
+   const VkSubpassDescription2& given = info.pSubpasses[index];
+   subpass.view_mask = given.viewMask;
+   const auto* resolve = find_chained<VkSubpassDescriptionDepthStencilResolve>(given.pNext);
+   if (!resolve || !resolve->pDepthStencilResolveAttachment)
+      return;
+   subpass.depth_stencil_resolve = resolve->pDepthStencilResolveAttachment->attachment;
+   if (resolve->depthResolveMode)
+      subpass.resolved_aspects |= VK_IMAGE_ASPECT_DEPTH_BIT;
+   if (resolve->stencilResolveMode)
+      subpass.resolved_aspects |= VK_IMAGE_ASPECT_STENCIL_BIT;
 }
 
-void begin_subpass(RenderPassInstance& instance)
+std::vector<device::ImageView> views_of(std::span<const VkImageView> attachments)
+{
+   std::vector<device::ImageView> views(attachments.size());
+   std::ranges::transform(attachments, views.begin(), &ImageView::view);
+   return views;
+}
+
+Rendering begin_subpass(const RenderPassInstance& instance)
 {
    const Subpass& subpass = instance.pass->subpasses.at(instance.subpass);
    const Framebuffer& framebuffer = *instance.framebuffer;
-   instance.view_mask = subpass.view_mask;
-   instance.targets = {.width = framebuffer.width,
-                       .height = framebuffer.height,
-                       .layers = framebuffer.layers,
-                       .depth_stencil = framebuffer.view(subpass.depth_stencil)};
+   Rendering rendering = {instance.area,
+                          subpass.view_mask,
+                          {.width = framebuffer.width,
+                           .height = framebuffer.height,
+                           .layers = framebuffer.layers,
+                           .depth_stencil = instance.view(subpass.depth_stencil)}};
+   const auto resolve = [&](uint32_t to, uint32_t from, VkImageAspectFlags aspects) {
+      if (to != VK_ATTACHMENT_UNUSED)
+         rendering.resolves.push_back({instance.view(to), instance.view(from), aspects});
+   };
    for (size_t i = 0; i < subpass.colors.size(); ++i)
-      instance.targets.colors.at(i) = framebuffer.view(subpass.colors[i]);
+      rendering.targets.colors.at(i) = instance.view(subpass.colors[i]);
+   for (size_t i = 0; i < subpass.resolves.size(); ++i)
+      resolve(subpass.resolves[i], subpass.colors[i], VK_IMAGE_ASPECT_COLOR_BIT);
+   resolve(subpass.depth_stencil_resolve, subpass.depth_stencil, subpass.resolved_aspects);
 
    for (const uint32_t number : subpass.first_used) {
-      const RenderPass::Attachment& attachment = instance.pass->attachments[number];
-      if (!attachment.cleared)
-         continue;
-      for_each_layer(attachment.view_mask, 0, framebuffer.layers, [&](uint32_t layer) {
-         clear(one_layer(framebuffer.view(number), layer), attachment.cleared,
-               instance.clear_values.at(number), instance.area);
-      });
+      const auto [cleared, views] = instance.pass->attachments[number];
+      if (cleared)
+         rendering.clear_on_load(instance.view(number), cleared, instance.clear_values.at(number),
+                                 views);
    }
-}
-
-void end_subpass(const RenderPassInstance& instance)
-{
-   const Subpass& subpass = instance.pass->subpasses.at(instance.subpass);
-   for (size_t i = 0; i < subpass.resolves.size(); ++i) {
-      const device::ImageView to = instance.framebuffer->view(subpass.resolves[i]);
-      if (!to)
-         continue;
-      for_each_layer(subpass.view_mask, 0, instance.targets.layers, [&](uint32_t layer) {
-         device::resolve(one_layer(to, layer), one_layer(instance.targets.colors[i], layer),
-                         instance.area);
-      });
-   }
-}
-
-void clear_attachment(const RenderPassInstance& instance, const VkClearAttachment& attachment,
-                      const VkClearRect& rect)
-{
-   const device::ImageView& view = attachment.aspectMask & VK_IMAGE_ASPECT_COLOR_BIT
-                                      ? instance.targets.colors.at(attachment.colorAttachment)
-                                      : instance.targets.depth_stencil;
-   for_each_layer(instance.view_mask, rect.baseArrayLayer, rect.layerCount, [&](uint32_t layer) {
-      clear(one_layer(view, layer), attachment.aspectMask, attachment.clearValue,
-            to_rect(rect.rect));
-   });
+   return rendering;
 }
 
 } // namespace
 
-uint8_t Subpass::color_mask() const
-{
-   uint8_t mask = 0;
-   for (size_t i = 0; i < colors.size(); ++i)
-      mask |= (colors[i] != VK_ATTACHMENT_UNUSED) << i;
-   return mask;
-}
-
-RenderPass::RenderPass(Device&, const VkRenderPassCreateInfo& info)
+template <typename Info>
+void RenderPass::read(const Info& info)
 {
    for (const auto& attachment : std::span(info.pAttachments, info.attachmentCount))
       attachments.push_back({cleared_aspects(attachment)});
 
-   const auto* multiview = find_chained<VkRenderPassMultiviewCreateInfo>(info.pNext);
    std::vector<bool> used(attachments.size());
    for (uint32_t i = 0; i < info.subpassCount; ++i) {
-      const VkSubpassDescription& given = info.pSubpasses[i];
+      const auto& given = info.pSubpasses[i];
       Subpass& subpass = subpasses.emplace_back();
       subpass.colors = numbers(given.pColorAttachments, given.colorAttachmentCount);
       subpass.resolves = numbers(given.pResolveAttachments, given.colorAttachmentCount);
       if (given.pDepthStencilAttachment)
          subpass.depth_stencil = given.pDepthStencilAttachment->attachment;
-      if (multiview && multiview->subpassCount)
-         subpass.view_mask = multiview->pViewMasks[i];
+      read_the_rest(info, i, subpass);
 
       const auto use = [&](uint32_t number) {
          if (number == VK_ATTACHMENT_UNUSED)
@@ -135,17 +118,28 @@ RenderPass::RenderPass(Device&, const VkRenderPassCreateInfo& info)
       std::ranges::for_each(subpass.colors, use);
       std::ranges::for_each(subpass.resolves, use);
       use(subpass.depth_stencil);
+      use(subpass.depth_stencil_resolve);
    }
+}
+
+RenderPass::RenderPass(Device&, const VkRenderPassCreateInfo& info)
+{
+   read(info);
+}
+
+RenderPass::RenderPass(Device&, const VkRenderPassCreateInfo2& info)
+{
+   read(info);
 }
 
 Framebuffer::Framebuffer(Device&, const VkFramebufferCreateInfo& info)
    : width(info.width), height(info.height), layers(info.layers)
 {
-   for (const ImageView* attachment : std::span(info.pAttachments, info.attachmentCount))
-      views.push_back(attachment->view);
+   if (!(info.flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT))
+      views = views_of({info.pAttachments, info.attachmentCount});
 }
 
-device::ImageView Framebuffer::view(uint32_t attachment) const
+device::ImageView RenderPassInstance::view(uint32_t attachment) const
 {
    return attachment == VK_ATTACHMENT_UNUSED ? device::ImageView{} : views.at(attachment);
 }
@@ -158,38 +152,46 @@ void GetRenderAreaGranularity(VkDevice, VkRenderPass, VkExtent2D* out)
 void CmdBeginRenderPass(VkCommandBuffer commands, const VkRenderPassBeginInfo* info,
                         VkSubpassContents)
 {
-   const RenderPassInstance instance = {info->renderPass, info->framebuffer,
-                                        to_rect(info->renderArea),
-                                        copy_of(info->pClearValues, info->clearValueCount)};
-   commands->record([=](Execution& run) { begin_subpass(run.rendering = instance); });
+   RenderPassInstance instance = {info->renderPass, info->framebuffer, info->framebuffer->views,
+                                  to_rect(info->renderArea)};
+   // The pointer may dangle if nothing is cleared.
+   if (std::ranges::any_of(info->renderPass->attachments, &RenderPass::Attachment::cleared))
+      instance.clear_values = copy_of(info->pClearValues, info->clearValueCount);
+   const auto* given = find_chained<VkRenderPassAttachmentBeginInfo>(info->pNext);
+   if (given && given->attachmentCount)
+      instance.views = views_of({given->pAttachments, given->attachmentCount});
+   commands->record([=](Execution& run) { run.rendering = begin_subpass(run.pass = instance); });
 }
 
 void CmdNextSubpass(VkCommandBuffer commands, VkSubpassContents)
 {
    commands->record([](Execution& run) {
-      end_subpass(run.rendering);
-      ++run.rendering.subpass;
-      begin_subpass(run.rendering);
+      run.rendering.end();
+      ++run.pass.subpass;
+      run.rendering = begin_subpass(run.pass);
    });
 }
 
 void CmdEndRenderPass(VkCommandBuffer commands)
 {
-   commands->record([](Execution& run) {
-      end_subpass(run.rendering);
-      run.rendering = {};
-   });
+   CmdEndRendering(commands);
 }
 
-void CmdClearAttachments(VkCommandBuffer commands, uint32_t count,
-                         const VkClearAttachment* attachments, uint32_t rect_count,
-                         const VkClearRect* rects)
+void CmdBeginRenderPass2(VkCommandBuffer commands, const VkRenderPassBeginInfo* info,
+                         const VkSubpassBeginInfo* subpass)
 {
-   for (const VkClearAttachment& attachment : std::span(attachments, count)) {
-      for (const VkClearRect& rect : std::span(rects, rect_count))
-         commands->record(
-            [=](Execution& run) { clear_attachment(run.rendering, attachment, rect); });
-   }
+   CmdBeginRenderPass(commands, info, subpass->contents);
+}
+
+void CmdNextSubpass2(VkCommandBuffer commands, const VkSubpassBeginInfo* subpass,
+                     const VkSubpassEndInfo*)
+{
+   CmdNextSubpass(commands, subpass->contents);
+}
+
+void CmdEndRenderPass2(VkCommandBuffer commands, const VkSubpassEndInfo*)
+{
+   CmdEndRendering(commands);
 }
 
 } // namespace halfpipe::vulkan

@@ -30,6 +30,15 @@ device::Image slices_as_layers(const device::Image& image, uint32_t level)
            .memory = image.memory.slice(image.offset_of(level))};
 }
 
+/// One level of a compressed image, with a texel of `format` for each block.
+device::Image blocks_as_texels(const device::Image& image, uint32_t level, device::Format format)
+{
+   return {.format = format,
+           .extent = image.level_blocks(level),
+           .layers = image.layers,
+           .memory = image.memory.slice(image.offset_of(level))};
+}
+
 device::ImageView view_of(const device::Image& image, const VkImageSubresourceRange& range)
 {
    return {.image = image,
@@ -42,9 +51,15 @@ device::ImageView view_of(const device::Image& image, const VkImageSubresourceRa
                                                                      : device::Aspect::Depth};
 }
 
-device::Texel border_texel(VkBorderColor color)
+device::Texel border_texel(const VkSamplerCreateInfo& info)
 {
-   switch (color) {
+   const auto* custom = find_chained<VkSamplerCustomBorderColorCreateInfoEXT>(info.pNext);
+   switch (info.borderColor) {
+   case VK_BORDER_COLOR_FLOAT_CUSTOM_EXT:
+   case VK_BORDER_COLOR_INT_CUSTOM_EXT:
+      if (!custom)
+         fail("a sampler with a custom border colour does not give the colour");
+      return {std::to_array(custom->customBorderColor.uint32)};
    case VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK: return device::Texel::from_floats({0, 0, 0, 1});
    case VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE: return device::Texel::from_floats({1, 1, 1, 1});
    case VK_BORDER_COLOR_INT_OPAQUE_BLACK: return {{0, 0, 0, 1}};
@@ -79,11 +94,13 @@ DeviceMemory::~DeviceMemory()
            MADV_DONTNEED); // Frees the pages, even if the mapping is still held.
 }
 
-BufferView::BufferView(Device&, const VkBufferViewCreateInfo& info)
+BufferView::BufferView(Device& device, const VkBufferViewCreateInfo& info)
    : view(device::ImageView::texel_buffer(info.buffer->memory.slice(info.offset, info.range),
                                           to_format(info.format))),
      mapping(info.buffer->mapping)
 {
+   if (device.has_feature("robustBufferAccess2"))
+      view.outside = device::Outside::ZeroBits;
 }
 
 Image::Image(Device&, const VkImageCreateInfo& info)
@@ -108,15 +125,21 @@ device::ImageView Image::view(const VkImageSubresourceLayers& layers) const
    return view({layers.aspectMask, layers.mipLevel, 1, layers.baseArrayLayer, layers.layerCount});
 }
 
-ImageView::ImageView(Device&, const VkImageViewCreateInfo& info) : mapping(info.image->mapping)
+ImageView::ImageView(Device& device, const VkImageViewCreateInfo& info)
+   : mapping(info.image->mapping)
 {
    VkImageSubresourceRange range = info.subresourceRange;
    device::Image image = info.image->image;
+   const device::Format format = to_format(info.format);
+   if (format_info(image.format).is_compressed() && !format_info(format).is_compressed())
+      image = blocks_as_texels(image, std::exchange(range.baseMipLevel, 0), format);
    if (info.image->type == VK_IMAGE_TYPE_3D && info.viewType != VK_IMAGE_VIEW_TYPE_3D)
       image = slices_as_layers(image, std::exchange(range.baseMipLevel, 0));
    view = view_of(image, range);
    view.type = static_cast<device::ViewType>(info.viewType);
-   view.format = to_format(info.format);
+   view.format = format;
+   if (device.has_feature("robustImageAccess2"))
+      view.outside = device::Outside::ZeroBits;
    const auto [r, g, b, a] = info.components;
    std::ranges::transform(std::array{r, g, b, a}, view.swizzle.begin(),
                           [](VkComponentSwizzle s) { return static_cast<device::Swizzle>(s); });
@@ -134,8 +157,9 @@ Sampler::Sampler(Device&, const VkSamplerCreateInfo& info)
              .max_lod = info.maxLod,
              .compare_op = info.compareEnable ? static_cast<device::CompareOp>(info.compareOp)
                                               : device::CompareOp::Never,
-             .border = border_texel(info.borderColor),
-             .unnormalized_coordinates = info.unnormalizedCoordinates != 0}
+             .border = border_texel(info),
+             .unnormalized_coordinates = info.unnormalizedCoordinates != 0,
+             .max_anisotropy = static_cast<uint8_t>(info.anisotropyEnable ? info.maxAnisotropy : 1)}
 {
 }
 
@@ -206,6 +230,23 @@ void GetImageMemoryRequirements2(VkDevice device, const VkImageMemoryRequirement
    needs_no_dedicated_memory(*out);
 }
 
+void GetDeviceBufferMemoryRequirements(VkDevice device,
+                                       const VkDeviceBufferMemoryRequirements* info,
+                                       VkMemoryRequirements2* out)
+{
+   Buffer buffer(*device, *info->pCreateInfo);
+   GetBufferMemoryRequirements(device, &buffer, &out->memoryRequirements);
+   needs_no_dedicated_memory(*out);
+}
+
+void GetDeviceImageMemoryRequirements(VkDevice device, const VkDeviceImageMemoryRequirements* info,
+                                      VkMemoryRequirements2* out)
+{
+   Image image(*device, *info->pCreateInfo);
+   GetImageMemoryRequirements(device, &image, &out->memoryRequirements);
+   needs_no_dedicated_memory(*out);
+}
+
 VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
 {
    buffer->memory = memory->memory.slice(offset, buffer->size);
@@ -244,13 +285,29 @@ void GetImageSubresourceLayout(VkDevice, VkImage handle, const VkImageSubresourc
                                VkSubresourceLayout* out)
 {
    const device::Image& image = handle->image;
-   const device::Extent extent = image.level_extent(subresource->mipLevel);
+   const device::Extent extent = image.level_blocks(subresource->mipLevel);
    const uint64_t layer = image.layer_bytes(subresource->mipLevel);
    *out = {.offset = image.offset_of(subresource->mipLevel, subresource->arrayLayer),
            .size = layer,
            .rowPitch = layer / extent.depth / extent.height,
            .arrayPitch = layer,
            .depthPitch = layer / extent.depth};
+}
+
+void GetImageSubresourceLayout2KHR(VkDevice device, VkImage image,
+                                   const VkImageSubresource2EXT* subresource,
+                                   VkSubresourceLayout2EXT* out)
+{
+   GetImageSubresourceLayout(device, image, &subresource->imageSubresource,
+                             &out->subresourceLayout);
+}
+
+void GetDeviceImageSubresourceLayoutKHR(VkDevice device,
+                                        const VkDeviceImageSubresourceInfoKHR* info,
+                                        VkSubresourceLayout2EXT* out)
+{
+   Image image(*device, *info->pCreateInfo);
+   GetImageSubresourceLayout2KHR(device, &image, info->pSubresource, out);
 }
 
 } // namespace halfpipe::vulkan

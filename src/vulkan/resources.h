@@ -7,7 +7,7 @@
 
 namespace halfpipe::vulkan {
 
-struct DeviceMemory {
+struct DeviceMemory : Object {
    DeviceMemory(Device& device, const VkMemoryAllocateInfo& info);
    DeviceMemory(const DeviceMemory&) = delete;
    ~DeviceMemory();
@@ -18,7 +18,7 @@ struct DeviceMemory {
    uint64_t address = 0; ///< Zero unless the application asked for one.
 };
 
-struct Buffer {
+struct Buffer : Object {
    Buffer(Device&, const VkBufferCreateInfo& info) : size(info.size) {}
 
    uint64_t size;
@@ -27,14 +27,14 @@ struct Buffer {
    uint64_t address = 0;
 };
 
-struct BufferView {
+struct BufferView : Object {
    BufferView(Device&, const VkBufferViewCreateInfo& info);
 
    device::ImageView view;
    Mapping mapping;
 };
 
-struct Image {
+struct Image : Object {
    Image(Device&, const VkImageCreateInfo& info);
 
    device::ImageView view(const VkImageSubresourceRange& range) const;
@@ -45,18 +45,25 @@ struct Image {
    Mapping mapping;
 };
 
-struct ImageView {
+struct ImageView : Object {
    ImageView(Device&, const VkImageViewCreateInfo& info);
 
    device::ImageView view;
    Mapping mapping;
 };
 
-struct Sampler {
+struct Sampler : Object {
    Sampler(Device&, const VkSamplerCreateInfo& info);
 
    device::Sampler sampler;
 };
+
+/// The bytes from `offset` on. A null buffer has none.
+inline device::Memory memory_of(const Buffer* buffer, uint64_t offset,
+                                uint64_t size = VK_WHOLE_SIZE)
+{
+   return buffer ? buffer->memory.slice(offset, size) : device::Memory{};
+}
 
 /// Throws an Error if the device lacks it.
 device::Format to_format(VkFormat format);

@@ -47,6 +47,16 @@ std::string specialization(std::span<const SpecConstant> constants)
                       encode_base64(data), entries);
 }
 
+/// A member to follow others. The key's size does not bind a vertex stage.
+std::string required_size(Stage stage, unsigned size)
+{
+   if (!size || stage == Stage::Vertex)
+      return "";
+   return fmt::format(
+      R"(,"pNext":[{{"sType":{},"requiredSubgroupSize":{}}}])",
+      int{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO}, size);
+}
+
 /// Each function adds an object's record, and returns its hash as a JSON string.
 class Writer {
 public:
@@ -60,7 +70,7 @@ public:
 
       std::string stages;
       for (const StageSource& source : pipeline.stages)
-         append_item(stages, stage(source));
+         append_item(stages, stage(source, key.subgroup_size));
       const std::string layout = pipeline_layout(pipeline.layout, key.update_after_bind_sets);
       if (std::ranges::none_of(pipeline.stages, is_graphics, &StageSource::stage)) {
          const int flags = key.dispatch_base ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0;
@@ -86,7 +96,7 @@ private:
       return json_string(name);
    }
 
-   std::string stage(const StageSource& source)
+   std::string stage(const StageSource& source, unsigned subgroup_size)
    {
       const std::string code = encode_varints(source.spirv);
       const std::string module =
@@ -94,9 +104,10 @@ private:
              fmt::format(R"("varintOffset":0,"varintSize":{},"codeSize":{})", code.size(),
                          source.spirv.size_bytes()),
              '\0' + code);
-      return fmt::format(R"({{"stage":{},"name":{},"module":{},"specializationInfo":{}}})",
+      return fmt::format(R"({{"stage":{},"name":{},"module":{},"specializationInfo":{}{}}})",
                          inputs::stage_bit(source.stage), json_string(source.entry_point), module,
-                         specialization(source.specialization));
+                         specialization(source.specialization),
+                         required_size(source.stage, subgroup_size));
    }
 
    std::string pipeline_layout(const PipelineLayout& layout, uint8_t update_after_bind_sets)

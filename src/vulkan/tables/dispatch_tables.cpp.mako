@@ -4,6 +4,7 @@
 #include "vulkan/dispatch.h"
 #include "vulkan/instance.h"
 #include "vulkan/pipeline.h"
+#include "vulkan/private_data.h"
 #include "vulkan/query_pool.h"
 #include "vulkan/render_pass.h"
 #include "vulkan/resources.h"
@@ -22,7 +23,7 @@ try {
 % elif c.name in capabilities.NEEDS_MISSING_FEATURE:
    refuse_feature("${capabilities.NEEDS_MISSING_FEATURE[c.name]}");
 % elif c.is_constructor:
-   *${names[2]} = new ${c.parameters[3].type[2:]}(*device, *${names[1]});
+   *${names[2]} = new ${class_of(c.parameters[3].type)}(*device, *${names[1]});
    return VK_SUCCESS;
 % elif c.is_destructor:
    delete ${names[-1]};
@@ -42,8 +43,9 @@ try {
 
 % endfor
 const EntryPoint entry_point_table[] = {
-% for name, (c, extension) in sorted(registry.entry_points.items()):
-   {"${name}", Level::${c.level}, "${extension}", reinterpret_cast<PFN_vkVoidFunction>(${c.name})},
+% for name, entry in sorted(registry.entry_points.items()):
+   {"${name}", Level::${entry.command.level}, "${entry.extension}", ${entry.minor_version},
+    reinterpret_cast<PFN_vkVoidFunction>(${entry.command.name})},
 % endfor
 };
 
@@ -73,11 +75,21 @@ const std::span<const VkExtensionProperties> device_extensions = device_extensio
 
 std::span<const Feature> features_in(VkStructureType type)
 {
-   switch (type) {
+   switch (static_cast<int32_t>(type)) {
 % for name in registry.features:
    case structure_type<${name}${"2" if name == "VkPhysicalDeviceFeatures" else ""}>: return features_of_${name};
 % endfor
    default: return {};
+   }
+}
+
+Object* object_of(VkObjectType type, uint64_t handle)
+{
+   switch (type) {
+% for handle, tag in registry.object_types.items():
+   case ${tag}: return reinterpret_cast<${handle}>(handle);
+% endfor
+   default: return nullptr;
    }
 }
 

@@ -4,12 +4,12 @@ static_assert(sizeof(void*) == 8, "Vulkan's handles are pointers only on a 64-bi
 
 // Vulkan declares VkBuffer as a pointer to VkBuffer_T. These make it a pointer to our Buffer.
 % for handle in registry.handles:
-namespace halfpipe::vulkan { struct ${handle[2:]}; }
-#define ${handle}_T halfpipe::vulkan::${handle[2:]}
+namespace halfpipe::vulkan { struct ${class_of(handle)}; }
+#define ${handle}_T halfpipe::vulkan::${class_of(handle)}
 % endfor
 
 #define VK_NO_PROTOTYPES
-#include <vulkan/vulkan_core.h>
+#include "vulkan/additions.h"
 
 namespace halfpipe::vulkan {
 

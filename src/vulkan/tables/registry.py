@@ -50,6 +50,15 @@ class Command:
 
 
 @dataclass
+class EntryPoint:
+    """A name that the loader may ask for."""
+
+    command: Command
+    extension: str  # Empty for a core command.
+    minor_version: int
+
+
+@dataclass
 class Extension:
     name: str
     version: int
@@ -78,26 +87,66 @@ def applies(requirement: Element) -> bool:
     return all(holds(requirement.get(key, "True")) for key in ("extension", "feature", "depends"))
 
 
+def declaration_of(element: Element) -> str:
+    return " ".join("".join(element.itertext()).split())
+
+
+def class_of(handle: str) -> str:
+    """The driver's class, such as Swapchain for VkSwapchainKHR."""
+    return handle.removeprefix("Vk").removesuffix("KHR")
+
+
+def property_of(structure: str, member: str) -> str:
+    """The name of a property among all of them, which is its name in VkPhysicalDeviceVulkan11...
+    and the like. Only the structure for subgroups has shorter ones."""
+    if structure == "VkPhysicalDeviceSubgroupProperties" and not member.startswith("subgroup"):
+        return "subgroup" + member[0].upper() + member[1:]
+    return member
+
+
 class Registry:
     def __init__(self, path: Path) -> None:
         root = ElementTree.parse(path).getroot()
+        additions = ElementTree.parse(Path(__file__).with_name("additions.xml")).getroot()
         self._definitions = {
-            name_of(e): e
-            for e in for_vulkan(root, "types/type") + for_vulkan(root, "commands/command")}
-        extensions = {name_of(e): e for e in root.findall("extensions/extension")}
+            name_of(e): e for tree in (additions, root)
+            for e in for_vulkan(tree, "types/type") + for_vulkan(tree, "commands/command")}
+        extensions = {name_of(e): e for tree in (additions, root)
+                      for e in tree.findall("extensions/extension")}
         versions = [e for e in for_vulkan(root, "feature") if e.get("number") in VERSIONS]
         sources = versions + [extensions[name] for name in EXTENSIONS]
 
         self.extensions = [self._extension(extensions[name]) for name in EXTENSIONS]
-        # For each name that the loader may ask for: its command, and its extension or "".
-        self.entry_points = {
-            name: (self._command(name), name_of(source) if source.tag == "extension" else "")
-            for source in sources for name in self._required(source, "command")}
-        self.commands = list({c.name: c for c, _ in self.entry_points.values()}.values())
+        self._read_commands(sources)
+        self._read_structures(sources)
+        added = [e for e in additions.findall("extensions/extension") if e in sources]
+        self.added_structures = {
+            name: [declaration_of(m) for m in self._definitions[name].findall("member")]
+            for e in added for name in self._required(e, "type")}
+        self.added_commands = [
+            self._command(name) for e in added for name in self._required(e, "command")]
+
+    def _read_commands(self, sources: list[Element]) -> None:
+        # A command with aliases goes by the first that is required, whichever vk.xml prefers.
+        commands: dict[str, Command] = {}
+        self.entry_points: dict[str, EntryPoint] = {}
+        for source in sources:
+            is_extension = source.tag == "extension"
+            for name in self._required(source, "command"):
+                command = commands.setdefault(name_of(self._resolve(name)), self._command(name))
+                self.entry_points[name] = EntryPoint(
+                    command, name_of(source) if is_extension else "",
+                    0 if is_extension else VERSIONS.index(source.attrib["number"]))
+        self.commands = list(commands.values())
         self.handles = sorted({
             p.type for c in self.commands for p in c.parameters
             if self._definitions[p.type].get("category") == "handle"})
+        # The VkObjectType of each handle that can be created.
+        self.object_types = {
+            handle: self._definitions[handle].attrib["objtypeenum"] for handle in self.handles
+            if "vkCreate" + handle.removeprefix("Vk") not in NEEDS_MISSING_FEATURE}
 
+    def _read_structures(self, sources: list[Element]) -> None:
         types = {name_of(e): e for source in sources
                  for e in map(self._resolve, self._required(source, "type"))}
         self.structure_types = {
@@ -110,6 +159,11 @@ class Registry:
             or name == "VkPhysicalDeviceFeatures"}
         if unknown := set(FEATURES).difference(*self.features.values()):
             raise ValueError(f"no advertised version or extension has {sorted(unknown)}")
+        # For each structure, the property behind each member after sType and pNext.
+        self.properties = {
+            name: {name_of(m): property_of(name, name_of(m)) for m in for_vulkan(e, "member")[2:]}
+            for name, e in types.items()
+            if "VkPhysicalDeviceProperties2" in e.get("structextends", "")}
 
     def _resolve(self, name: str) -> Element:
         alias = self._definitions[name].get("alias")
@@ -128,7 +182,6 @@ class Registry:
 
     def _command(self, name: str) -> Command:
         element = self._resolve(name)
-        parameters = [
-            Parameter(p.findtext("type", ""), name_of(p), " ".join("".join(p.itertext()).split()))
-            for p in for_vulkan(element, "param")]
-        return Command(name_of(element), element.findtext("proto/type", ""), parameters)
+        parameters = [Parameter(p.findtext("type", ""), name_of(p), declaration_of(p))
+                      for p in for_vulkan(element, "param")]
+        return Command(name, element.findtext("proto/type", ""), parameters)

@@ -3,6 +3,7 @@
 #include "compiler/glsl/glsl.h"
 
 #include <algorithm>
+#include <forward_list>
 
 namespace halfpipe::test {
 namespace {
@@ -32,6 +33,45 @@ uint32_t count(const auto& items)
 #define __has_feature(feature) 0
 #endif
 constexpr uint32_t num_layers = __has_feature(thread_sanitizer) ? 0 : 1;
+
+constexpr auto maintenance5_features = static_cast<VkStructureType>(1000470000);
+
+/// The structures of all the features that the tests use.
+class FeatureChain {
+public:
+   FeatureChain()
+   {
+      for (const VkStructureType type : {
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_ENABLE_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT,
+           })
+         add(type);
+   }
+
+   void add(VkStructureType type) { links_.push_front({type, first()}); }
+   void* first() { return links_.empty() ? nullptr : &links_.front(); }
+
+private:
+   struct Link {
+      VkStructureType type;
+      void* next;
+      VkBool32 room_for_any[64];
+   };
+
+   std::forward_list<Link> links_;
+};
 
 VkBufferImageCopy whole(const Image& image, VkImageAspectFlags aspect)
 {
@@ -90,7 +130,7 @@ Variable::~Variable()
 Client::Client(Validation validation)
 {
    create_instance(validation);
-   create_device();
+   create_device(validation);
 }
 
 Client::~Client()
@@ -110,7 +150,7 @@ void Client::create_instance(Validation validation)
                      VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
       .pfnUserCallback = fail_on_message};
    const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                          .apiVersion = VK_API_VERSION_1_1};
+                                          .apiVersion = VK_API_VERSION_1_3};
    const char* layer = "VK_LAYER_KHRONOS_validation";
    const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -136,23 +176,13 @@ void Client::create_instance(Validation validation)
    check(vkEnumeratePhysicalDevices(instance, &devices, &physical_device));
 }
 
-void Client::create_device()
+void Client::create_device(Validation validation)
 {
-   VkPhysicalDeviceMultiviewFeatures multiview = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
-   VkPhysicalDeviceShaderDrawParametersFeatures parameters = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES, &multiview};
-   VkPhysicalDeviceDescriptorIndexingFeatures indexing = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES, &parameters};
-   VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, &indexing};
-   VkPhysicalDevicePipelineCreationCacheControlFeatures cache_control = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_CREATION_CACHE_CONTROL_FEATURES, &addresses};
-   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
-      &cache_control};
+   FeatureChain chain;
+   if (validation == Validation::Off)
+      chain.add(maintenance5_features);
    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                         &executables};
+                                         chain.first()};
    vkGetPhysicalDeviceFeatures2(physical_device, &features);
 
    uint32_t available = 0;
@@ -161,6 +191,9 @@ void Client::create_device()
    check(vkEnumerateDeviceExtensionProperties(physical_device, nullptr, &available, all.data()));
    std::vector<const char*> extensions(available);
    std::ranges::transform(all, extensions.begin(), [](auto& each) { return each.extensionName; });
+   // The oldest validation layer that is tried warns that it does not know this one.
+   if (validation == Validation::On)
+      std::erase(extensions, std::string_view("VK_KHR_maintenance5"));
 
    const float priority = 1;
    const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

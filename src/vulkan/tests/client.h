@@ -144,7 +144,7 @@ public:
 
 private:
    void create_instance(Validation validation);
-   void create_device();
+   void create_device(Validation validation);
    void at_end(std::function<void()> action);
    VkDeviceMemory allocate(uint64_t bytes);
    VkPipelineShaderStageCreateInfo stage(VkShaderStageFlagBits bit, const Words& code);

@@ -1,0 +1,84 @@
+#include "vulkan/pipeline_source.h"
+
+#include "inputs/vulkan_state.h"
+#include "util/error.h"
+#include "vulkan/descriptor_set.h"
+#include "vulkan/device.h"
+#include "vulkan/pipeline.h"
+#include "vulkan/rendering.h"
+
+namespace halfpipe::vulkan {
+namespace {
+
+std::span<const uint32_t> spirv_of(const VkPipelineShaderStageCreateInfo& info)
+{
+   if (info.module)
+      return info.module->words;
+   const auto* given = find_chained<VkShaderModuleCreateInfo>(info.pNext);
+   if (!given)
+      fail("a stage has neither a shader module nor its own code");
+   return {given->pCode, given->codeSize / 4};
+}
+
+StageSource stage_source(const VkPipelineShaderStageCreateInfo& info)
+{
+   StageSource source = {inputs::to_stage(info.stage), spirv_of(info), info.pName};
+   if (const VkSpecializationInfo* given = info.pSpecializationInfo) {
+      const std::span data(static_cast<const uint8_t*>(given->pData), given->dataSize);
+      for (const auto& [id, offset, size] : std::span(given->pMapEntries, given->mapEntryCount))
+         source.specialization.push_back(inputs::to_spec_constant(id, data, offset, size));
+   }
+   return source;
+}
+
+inputs::OutputState output_state(const VkGraphicsPipelineCreateInfo& info, uint8_t colors)
+{
+   const VkPipelineMultisampleStateCreateInfo& multisample = *info.pMultisampleState;
+   inputs::OutputState state = {colors, multisample.alphaToCoverageEnable != 0,
+                                static_cast<uint32_t>(multisample.rasterizationSamples),
+                                multisample.sampleShadingEnable ? multisample.minSampleShading : 0};
+   if (state.color_attachments & 1) {
+      if (const auto& first = info.pColorBlendState->pAttachments[0]; first.blendEnable) {
+         state.blend_factors = {first.srcColorBlendFactor, first.dstColorBlendFactor,
+                                first.srcAlphaBlendFactor, first.dstAlphaBlendFactor};
+      }
+   }
+   return state;
+}
+
+halfpipe::Pipeline without_stages(const Device& device, const PipelineLayout& layout)
+{
+   return {.layout = layout.layout,
+           .key = {.robust_buffer_access = device.has_feature("robustBufferAccess"),
+                   .update_after_bind_sets = layout.update_after_bind_sets}};
+}
+
+} // namespace
+
+halfpipe::Pipeline source_of(const Device& device, const VkComputePipelineCreateInfo& info)
+{
+   halfpipe::Pipeline source = without_stages(device, *info.layout);
+   source.stages = {stage_source(info.stage)};
+   source.key.dispatch_base = flags_of(info) & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
+   if (const auto* size =
+          find_chained<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(info.stage.pNext))
+      source.key.subgroup_size = size->requiredSubgroupSize;
+   return source;
+}
+
+halfpipe::Pipeline source_of(const Device& device, const VkGraphicsPipelineCreateInfo& info,
+                             const FixedFunctions& fixed_functions)
+{
+   const AttachmentUse attachments = attachment_use(info);
+   halfpipe::Pipeline source = without_stages(device, *info.layout);
+   source.key.multiview = inputs::is_multiview(attachments.view_mask, flags_of(info));
+   for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
+      if (fixed_functions.can_rasterize() || stage.stage != VK_SHADER_STAGE_FRAGMENT_BIT)
+         source.stages.push_back(stage_source(stage));
+   }
+   if (fixed_functions.can_rasterize())
+      inputs::apply(output_state(info, attachments.colors), source.key);
+   return source;
+}
+
+} // namespace halfpipe::vulkan
