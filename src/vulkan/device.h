@@ -22,6 +22,9 @@ struct Device : Dispatchable, Object {
    std::atomic<uint64_t> private_data_slots = 0; ///< How many have been made.
 
    DiskCache disk_cache{settings.cache_folder};
+   // These two are for the queue's thread.
+   uint64_t frames_saved = 0;
+   bool has_lost_a_frame = false;
 
    /// Guards the contents of all sets, and who shares them.
    std::mutex descriptor_mutex;

@@ -13,6 +13,7 @@ constexpr uint32_t api_version = VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION)
 /// There is one, and it never changes: properties.cpp and formats.cpp describe it.
 struct PhysicalDevice : Dispatchable, Object {
    const isa::GpuInfo& gpu = isa::gpu_info(gpu_from_environment());
+   const VkPhysicalDeviceType type = device_type_from_environment();
    uint32_t requested_minor_version = 0; ///< Of Vulkan, by the application.
 
    /// The model's number in hexadecimal digits, such as 0x660.

@@ -15,6 +15,7 @@ foreach name : ['additions.h', 'entry_points.h', 'property_tables.h', 'dispatch_
   )
 endforeach
 
+xcb = dependency('xcb', version: '>= 1.15')
 vulkan_driver = shared_module(
   'vulkan_halfpipe',
   files(
@@ -44,6 +45,9 @@ vulkan_driver = shared_module(
     'resources.cpp',
     'settings.cpp',
     'sync.cpp',
+    'window/surface.cpp',
+    'window/swapchain.cpp',
+    'window/xcb.cpp',
   ),
   vulkan_generated,
   link_args: [
@@ -58,6 +62,7 @@ vulkan_driver = shared_module(
     fossilize_dep,
     pipeline_dep,
     runtime_dep,
+    xcb,
   ],
   install: true,
 )

@@ -219,7 +219,7 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProper
                                                 HALFPIPE_VERSION_PATCH),
            .vendorID = vendor_id,
            .deviceID = device->id(),
-           .deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU,
+           .deviceType = device->type,
            .limits = limits};
    fmt::format("halfpipe (simulated {}, not conformant)", device->gpu.product_name)
       .copy(out->deviceName, sizeof out->deviceName - 1);

@@ -3,6 +3,7 @@
 #include "util/error.h"
 #include "vulkan/device.h"
 #include "vulkan/device_limits.h"
+#include "vulkan/window/swapchain.h"
 
 #include <sys/mman.h>
 
@@ -271,8 +272,13 @@ VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMe
 
 VkResult BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo* infos)
 {
-   for (const VkBindImageMemoryInfo& info : std::span(infos, count))
-      BindImageMemory(device, info.image, info.memory, info.memoryOffset);
+   for (const VkBindImageMemoryInfo& info : std::span(infos, count)) {
+      const auto* alias = find_chained<VkBindImageMemorySwapchainInfoKHR>(info.pNext);
+      if (alias && alias->swapchain)
+         BindImageMemory(device, info.image, &alias->swapchain->memories.at(alias->imageIndex), 0);
+      else
+         BindImageMemory(device, info.image, info.memory, info.memoryOffset);
+   }
    return VK_SUCCESS;
 }
 

@@ -71,11 +71,22 @@ Gpu gpu_from_environment()
    return *gpu;
 }
 
+VkPhysicalDeviceType device_type_from_environment()
+{
+   const std::string name = variable("HALFPIPE_DEVICE_TYPE");
+   if (name == "integrated")
+      return VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+   if (!name.empty() && name != "cpu")
+      fail("HALFPIPE_DEVICE_TYPE: '{}' is neither 'cpu' nor 'integrated'", name);
+   return VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
 Settings Settings::from_environment(Gpu gpu)
 {
    Settings settings = {.options = {.gpu = gpu},
                         .cache_folder = vulkan::cache_folder(),
-                        .capture_folder = variable("HALFPIPE_CAPTURE")};
+                        .capture_folder = variable("HALFPIPE_CAPTURE"),
+                        .frame_folder = variable("HALFPIPE_FRAMES")};
    if (const std::string limit = variable("HALFPIPE_STEP_LIMIT"); !limit.empty()) {
       const std::optional<uint64_t> steps = device::parse_step_limit(limit);
       if (!steps)

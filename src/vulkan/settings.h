@@ -4,6 +4,7 @@
 
 #include "execution/device/step_limit.h"
 #include "halfpipe/compiler.h"
+#include "vulkan/api.h"
 
 namespace halfpipe::vulkan {
 
@@ -16,6 +17,7 @@ struct Settings {
    uint64_t step_limit = device::default_step_limit;
    std::string cache_folder;   ///< Empty for no disk cache.
    std::string capture_folder; ///< Empty to capture nothing.
+   std::string frame_folder;   ///< Empty to save no frames.
 
    /// Throws an Error that names a variable with a wrong value, and what it may be.
    static Settings from_environment(Gpu gpu);
@@ -23,5 +25,8 @@ struct Settings {
 
 /// The GPU that the driver is to be. Throws an Error for an unknown name.
 Gpu gpu_from_environment();
+
+/// What the device says that it is. Throws an Error for an unknown name.
+VkPhysicalDeviceType device_type_from_environment();
 
 } // namespace halfpipe::vulkan

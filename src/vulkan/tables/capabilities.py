@@ -3,7 +3,11 @@
 VERSIONS = ["1.0", "1.1", "1.2", "1.3"]
 
 EXTENSIONS = """
+    VK_EXT_headless_surface
     VK_KHR_get_physical_device_properties2
+    VK_KHR_get_surface_capabilities2
+    VK_KHR_surface
+    VK_KHR_xcb_surface
 
     VK_EXT_conditional_rendering
     VK_EXT_custom_border_color
@@ -66,6 +70,8 @@ EXTENSIONS = """
     VK_KHR_shader_terminate_invocation
     VK_KHR_spirv_1_4
     VK_KHR_storage_buffer_storage_class
+    VK_KHR_swapchain
+    VK_KHR_swapchain_mutable_format
     VK_KHR_synchronization2
     VK_KHR_timeline_semaphore
     VK_KHR_uniform_buffer_standard_layout

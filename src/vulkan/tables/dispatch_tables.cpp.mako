@@ -8,6 +8,7 @@
 #include "vulkan/query_pool.h"
 #include "vulkan/render_pass.h"
 #include "vulkan/resources.h"
+#include "vulkan/window/swapchain.h"
 
 namespace halfpipe::vulkan {
 namespace {

@@ -11,6 +11,10 @@ namespace halfpipe::vulkan { struct ${class_of(handle)}; }
 #define VK_NO_PROTOTYPES
 #include "vulkan/additions.h"
 
+#include <xcb/xcb.h>
+
+#include <vulkan/vulkan_xcb.h>
+
 namespace halfpipe::vulkan {
 
 template <typename T>

@@ -152,15 +152,16 @@ void Client::create_instance(Validation validation)
    const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                           .apiVersion = VK_API_VERSION_1_3};
    const char* layer = "VK_LAYER_KHRONOS_validation";
-   const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+   const char* extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME,
+                               VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME};
    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                       .pNext = &messages,
                                       .pApplicationInfo = &application,
                                       .enabledLayerCount =
                                          validation == Validation::On ? num_layers : 0,
                                       .ppEnabledLayerNames = &layer,
-                                      .enabledExtensionCount = 1,
-                                      .ppEnabledExtensionNames = &extension};
+                                      .enabledExtensionCount = count(extensions),
+                                      .ppEnabledExtensionNames = extensions};
    VkInstance instance = nullptr;
    check(vkCreateInstance(&info, nullptr, &instance));
 
