@@ -1,6 +1,7 @@
 #pragma once
 
 #include "execution/device/memory.h"
+#include "execution/device/thread_pool.h"
 #include "vulkan/disk_cache.h"
 #include "vulkan/instance.h"
 #include "vulkan/queue.h"
@@ -29,8 +30,9 @@ struct Device : Dispatchable, Object {
    /// Guards the contents of all sets, and who shares them.
    std::mutex descriptor_mutex;
    Monitor monitor;
-   device::AddressSpace addresses; ///< Guarded by the monitor.
-   Queue queue{*this};             ///< Last, since its thread uses the rest.
+   device::AddressSpace addresses;               ///< Guarded by the monitor.
+   device::ThreadPool threads{settings.threads}; ///< The queue's thread is the first of them.
+   Queue queue{*this};                           ///< Last, since its thread uses the rest.
 };
 
 } // namespace halfpipe::vulkan

@@ -32,7 +32,7 @@ void draw(Execution& run, device::Draw call)
    const auto draw_view = [&](std::optional<uint32_t> view) {
       call.view = view;
       const device::DrawCounts counts =
-         device::draw(pipeline.engine(), resources.bindings, state, targets, call);
+         pipeline.runner.draw(resources.bindings, state, targets, call);
       run.counters.samples_passed += counts.samples_passed;
       run.counters.input_vertices += uint64_t{call.count} * call.instances;
       run.counters.primitives += counts.primitives;
@@ -87,12 +87,9 @@ void dispatch(Execution& run, const device::Grid& grid)
 {
    if (run.fails_condition)
       return;
-   device::Engine& engine = bound_pipeline(run.compute).engine();
-   device::dispatch(engine, BoundResources(run, run.compute).bindings, grid);
-   uint64_t invocations = 1;
-   for (unsigned axis = 0; axis < 3; ++axis)
-      invocations *= uint64_t{grid.count[axis]} * engine.interface().workgroup_size[axis];
-   run.counters.compute_invocations += invocations;
+   const BoundResources resources(run, run.compute);
+   run.counters.compute_invocations +=
+      bound_pipeline(run.compute).runner.dispatch(resources.bindings, grid);
 }
 
 } // namespace

@@ -43,6 +43,7 @@ vulkan_driver = shared_module(
     'render_pass.cpp',
     'rendering.cpp',
     'resources.cpp',
+    'runner.cpp',
     'settings.cpp',
     'sync.cpp',
     'window/surface.cpp',

@@ -5,7 +5,6 @@
 #include "adreno/isa/disassemble.h"
 #include "adreno/isa/gpu.h"
 #include "adreno/isa/statistics.h"
-#include "execution/simulator/runtime/engine.h"
 #include "inputs/fossilize/capture.h"
 #include "util/error.h"
 #include "vulkan/device.h"
@@ -91,13 +90,13 @@ VkResult create_pipelines(Device& device, PipelineCache* cache, std::span<const 
 } // namespace
 
 Pipeline::Pipeline(Device& device, PipelineCache* cache, const VkComputePipelineCreateInfo& info)
-   : device_(device)
+   : runner(device, *this), device_(device)
 {
    build(source_of(device, info), cache, flags_of(info));
 }
 
 Pipeline::Pipeline(Device& device, PipelineCache* cache, const VkGraphicsPipelineCreateInfo& info)
-   : fixed_functions(info), device_(device)
+   : fixed_functions(info), runner(device, *this), device_(device)
 {
    build(source_of(device, info, fixed_functions), cache, flags_of(info));
 }
@@ -144,16 +143,6 @@ CompiledPipeline Pipeline::cached(const Digest& key, PipelineCache* cache,
    if (cache)
       cache->insert(key, std::move(entry));
    return std::move(*found);
-}
-
-device::Engine& Pipeline::engine()
-{
-   const Settings& settings = device_.settings;
-   if (!engine_) {
-      engine_ = runtime::make_engine(
-         code, {.check_binning = settings.check_binning, .step_limit = settings.step_limit});
-   }
-   return *engine_;
 }
 
 VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,

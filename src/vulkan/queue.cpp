@@ -1,6 +1,5 @@
 #include "vulkan/queue.h"
 
-#include "execution/device/fault.h"
 #include "vulkan/command_buffer.h"
 #include "vulkan/device.h"
 #include "vulkan/dispatch.h"
@@ -153,12 +152,8 @@ try {
          monitor.change([&] { --unfinished_; });
       }
    }
-} catch (const device::Fault& fault) {
-   // A fault in the simulator loses the device, as one on hardware does.
-   const bool is_endless = fault.cause == device::Fault::Cause::Endless;
-   report(fault.what() + std::string(is_endless ? " (see HALFPIPE_STEP_LIMIT)" : ""));
-   device.monitor.lose_device();
 } catch (...) {
+   // A fault in the simulator loses the device, as one on hardware does.
    result_of_exception();
    device.monitor.lose_device();
 }

@@ -3,6 +3,8 @@
 #include "adreno/isa/gpu.h"
 #include "util/error.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -20,6 +22,7 @@ constexpr Switch switches[] = {
    {"nir", [](Settings& s) { s.options.keep_ir = std::max(s.options.keep_ir, KeepIr::Final); }},
    {"passes", [](Settings& s) { s.options.keep_ir = KeepIr::EveryPass; }},
    {"validate", [](Settings& s) { s.options.validate = s.check_binning = true; }},
+   {"strict", [](Settings& s) { s.is_strict = true; }},
    {"no-cache", [](Settings& s) { s.use_caches = false; }},
    {"no-16bit", [](Settings& s) { s.options.mediump_16bit_alu = false; }},
    {"preserve-mediump", [](Settings& s) { s.options.preserve_mediump = true; }},
@@ -58,6 +61,24 @@ std::string cache_folder()
       return caches + "/halfpipe";
    const std::string home = variable("HOME");
    return home.empty() ? "" : home + "/.cache/halfpipe";
+}
+
+constexpr unsigned max_threads = 256;
+
+/// A core sees only its own stores when it checks what the texture cache may read. So by default,
+/// a run that is meant to find the compiler's faults has one.
+unsigned thread_count(const Options& options)
+{
+   if (const std::string text = variable("HALFPIPE_THREADS"); !text.empty()) {
+      const unsigned count = parse_whole<unsigned>(text).value_or(0);
+      if (count < 1 || count > max_threads)
+         fail("HALFPIPE_THREADS: '{}' is not a number from 1 to {}", text, max_threads);
+      return count;
+   }
+   cpu_set_t allowed;
+   if (options.validate || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+      return 1;
+   return std::min<unsigned>(CPU_COUNT(&allowed), max_threads);
 }
 
 } // namespace
@@ -100,6 +121,7 @@ Settings Settings::from_environment(Gpu gpu)
       turn_on(list.substr(start, end - start), settings);
       start = list.find_first_not_of(separators, end);
    }
+   settings.threads = thread_count(settings.options);
    return settings;
 }
 

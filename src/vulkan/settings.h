@@ -14,6 +14,8 @@ struct Settings {
    bool print_assembly = false;
    bool check_binning = false;
    bool use_caches = true;
+   bool is_strict = false; ///< What would be a warning loses the device.
+   unsigned threads = 1;
    uint64_t step_limit = device::default_step_limit;
    std::string cache_folder;   ///< Empty for no disk cache.
    std::string capture_folder; ///< Empty to capture nothing.
