@@ -12,6 +12,8 @@
 namespace halfpipe::vulkan {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr VkQueueFamilyProperties queue_families[] = {{
    .queueFlags = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
    .queueCount = 1,
@@ -59,7 +61,9 @@ std::vector<VkExtensionProperties> PhysicalDevice::extensions() const
 {
    std::vector<VkExtensionProperties> all(device_extensions.begin(), device_extensions.end());
    std::erase_if(all, [&](const VkExtensionProperties& extension) {
-      return is_lacking(gpu, extension.extensionName);
+      const std::string_view name = extension.extensionName;
+      return is_lacking(gpu, name) ||
+             (is_for_wgpu && name == VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME);
    });
    return all;
 }
@@ -98,9 +102,11 @@ try {
    require_extensions({info->ppEnabledExtensionNames, info->enabledExtensionCount},
                       instance_extensions);
    *instance = new Instance;
-   if (const VkApplicationInfo* application = info->pApplicationInfo)
-      (*instance)->physical_device.requested_minor_version =
-         VK_API_VERSION_MINOR(application->apiVersion);
+   if (const VkApplicationInfo* application = info->pApplicationInfo) {
+      PhysicalDevice& device = (*instance)->physical_device;
+      device.requested_minor_version = VK_API_VERSION_MINOR(application->apiVersion);
+      device.is_for_wgpu = application->pEngineName && application->pEngineName == "wgpu-hal"sv;
+   }
    return VK_SUCCESS;
 } catch (const std::runtime_error& error) {
    report(error.what());

@@ -15,6 +15,9 @@ struct PhysicalDevice : Dispatchable, Object {
    const isa::GpuInfo& gpu = isa::gpu_info(gpu_from_environment());
    const VkPhysicalDeviceType type = device_type_from_environment();
    uint32_t requested_minor_version = 0; ///< Of Vulkan, by the application.
+   /// wgpu hides a device whose conformance version is 0, and wgpu-native has no switch for that.
+   /// Vulkan 1.1 has no such version, so wgpu gets 1.1, with all the later features as extensions.
+   bool is_for_wgpu = false;
 
    /// The model's number in hexadecimal digits, such as 0x660.
    uint32_t id() const;

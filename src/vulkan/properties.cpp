@@ -214,7 +214,7 @@ void describe_identity(const isa::GpuInfo& gpu, Properties& p)
 
 void GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties* out)
 {
-   *out = {.apiVersion = api_version,
+   *out = {.apiVersion = device->is_for_wgpu ? VK_API_VERSION_1_1 : api_version,
            .driverVersion = VK_MAKE_API_VERSION(0, HALFPIPE_VERSION_MAJOR, HALFPIPE_VERSION_MINOR,
                                                 HALFPIPE_VERSION_PATCH),
            .vendorID = vendor_id,
