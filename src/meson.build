@@ -35,6 +35,8 @@ if with['tools']
   subdir('analysis/cost')
   subdir('analysis/precision')
 endif
+driver_manifest_name = 'halfpipe_icd.@0@.json'.format(host_machine.cpu_family())
+driver_manifest_folder = get_option('datadir') / 'vulkan/icd.d'
 if with['driver']
   subdir('vulkan')
 endif

@@ -14,6 +14,7 @@ foreach name : ['additions.h', 'entry_points.h', 'property_tables.h', 'dispatch_
     depend_files: files('tables/additions.xml', 'tables/capabilities.py', 'tables/registry.py'),
   )
 endforeach
+vulkan_additions = vulkan_generated[0]
 
 xcb = dependency('xcb', version: '>= 1.15')
 vulkan_driver = shared_module(
@@ -75,7 +76,7 @@ configure_file(
 )
 configure_file(
   input: 'halfpipe_icd.json.in',
-  output: 'halfpipe_icd.@0@.json'.format(host_machine.cpu_family()),
+  output: driver_manifest_name,
   configuration: {'library': get_option('prefix') / get_option('libdir') / 'libvulkan_halfpipe.so'},
-  install_dir: get_option('datadir') / 'vulkan/icd.d',
+  install_dir: driver_manifest_folder,
 )

@@ -2,7 +2,8 @@
 astcenc = cpp.find_library('astcenc', has_headers: 'astcenc.h', required: false)
 summary('ASTC', astcenc.found(), section: 'Parts', bool_yn: true)
 
-device_deps = [util_dep, astcenc, dependency('libpng', version: '>= 1.6'), dependency('threads')]
+libpng = dependency('libpng', version: '>= 1.6')
+device_deps = [util_dep, astcenc, libpng, dependency('threads')]
 libdevice = static_library(
   'device',
   files(

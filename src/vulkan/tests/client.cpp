@@ -96,20 +96,22 @@ void transition(VkCommandBuffer commands, const Image* image, VkImageLayout from
 
 } // namespace
 
-Words spirv(Stage stage, const std::string& glsl)
+Words spirv(Stage stage, const std::string& glsl, unsigned minor_version)
 {
    const glsl::Source source = {stage, "#version 450\n" + glsl, "test"};
-   return glsl::compile({&source, 1}, {.dialect = glsl::Dialect::Vulkan, .vulkan_spirv_minor = 3})
+   return glsl::compile({&source, 1},
+                        {.dialect = glsl::Dialect::Vulkan, .vulkan_spirv_minor = minor_version})
       .stages[0]
       .spirv;
 }
 
-void dispatch(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout)
+void dispatch(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
+              uint32_t workgroups)
 {
    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout.handle, 0, 1,
                            &layout.set, 0, nullptr);
-   vkCmdDispatch(commands, 1, 1, 1);
+   vkCmdDispatch(commands, workgroups, 1, 1);
 }
 
 Variable::Variable(const char* name, const std::string& value) : name_(name)
@@ -162,13 +164,12 @@ void Client::create_instance(Validation validation)
                                       .ppEnabledLayerNames = &layer,
                                       .enabledExtensionCount = count(extensions),
                                       .ppEnabledExtensionNames = extensions};
-   VkInstance instance = nullptr;
    check(vkCreateInstance(&info, nullptr, &instance));
 
    VkDebugUtilsMessengerEXT messenger = nullptr;
    check(reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(vkGetInstanceProcAddr(
       instance, "vkCreateDebugUtilsMessengerEXT"))(instance, &messages, nullptr, &messenger));
-   at_end([=] {
+   at_end([=, this] {
       reinterpret_cast<PFN_vkDestroyDebugUtilsMessengerEXT>(vkGetInstanceProcAddr(
          instance, "vkDestroyDebugUtilsMessengerEXT"))(instance, messenger, nullptr);
       vkDestroyInstance(instance, nullptr);
@@ -197,16 +198,17 @@ void Client::create_device(Validation validation)
       std::erase(extensions, std::string_view("VK_KHR_maintenance5"));
 
    const float priority = 1;
-   const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                          .queueCount = 1,
-                                          .pQueuePriorities = &priority};
+   const VkDeviceQueueCreateInfo one_queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                              .queueCount = 1,
+                                              .pQueuePriorities = &priority};
    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                     .pNext = &features,
                                     .queueCreateInfoCount = 1,
-                                    .pQueueCreateInfos = &queue,
+                                    .pQueueCreateInfos = &one_queue,
                                     .enabledExtensionCount = count(extensions),
                                     .ppEnabledExtensionNames = extensions.data()};
    check(vkCreateDevice(physical_device, &info, nullptr, &device));
+   vkGetDeviceQueue(device, 0, 0, &queue);
    at_end([this] { vkDestroyDevice(device, nullptr); });
 }
 
@@ -232,7 +234,8 @@ Buffer Client::buffer(const Words& contents)
       make(vkCreateBuffer, vkDestroyBuffer,
            {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
             .size = 4 * contents.size(),
-            .usage = every_core_usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT});
+            .usage = every_core_usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                     VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT});
    VkMemoryRequirements needs;
    vkGetBufferMemoryRequirements(device, handle, &needs);
    // Not at the start, so that a lost offset shows.
@@ -267,7 +270,7 @@ Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsa
    vkGetImageMemoryRequirements(device, image.handle, &needs);
    check(vkBindImageMemory(device, image.handle, allocate(needs.size), 0));
 
-   if (format >= VK_FORMAT_D16_UNORM_S8_UINT)
+   if (format >= VK_FORMAT_D16_UNORM_S8_UINT && format <= VK_FORMAT_D32_SFLOAT_S8_UINT)
       image.range.aspectMask = VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
    image.view = make(vkCreateImageView, vkDestroyImageView,
                      {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
@@ -315,9 +318,12 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
                           .pPushConstantRanges = &push}),
                     nullptr, set_layout};
 
+   const VkDescriptorPoolInlineUniformBlockCreateInfo blocks = {
+      VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO, nullptr, 1};
    const VkDescriptorPool pool =
       make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
            {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+            .pNext = &blocks,
             .flags = after_bind * VkFlags{VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT},
             .maxSets = 1,
             .poolSizeCount = count(sizes),
@@ -328,11 +334,11 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
    for (uint32_t i = 0; i < descriptors.size(); ++i) {
       const Descriptor& descriptor = descriptors[i];
       const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                          nullptr,
+                                          descriptor.next,
                                           result.set,
                                           i,
                                           0,
-                                          1,
+                                          descriptor.next ? descriptor.count : 1,
                                           descriptor.type,
                                           &descriptor.image,
                                           &descriptor.buffer};
@@ -363,6 +369,8 @@ VkPipeline Client::compute_pipeline(const Words& code, const Layout& layout,
                                        .stage = stage(VK_SHADER_STAGE_COMPUTE_BIT, code),
                                        .layout = layout.handle};
    info.stage.pSpecializationInfo = &constants;
+   if (options.change)
+      options.change(info);
    VkPipeline pipeline = nullptr;
    const VkResult result =
       vkCreateComputePipelines(device, options.cache, 1, &info, nullptr, &pipeline);
@@ -462,30 +470,32 @@ VkPipeline Client::graphics_pipeline(const std::string& vertex, const std::strin
    const VkDynamicState scissor = VK_DYNAMIC_STATE_SCISSOR;
    const VkPipelineDynamicStateCreateInfo dynamic = {
       VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 1, &scissor};
-   const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                              nullptr,
-                                              0,
-                                              2,
-                                              stages,
-                                              &input,
-                                              &assembly,
-                                              nullptr,
-                                              &viewports,
-                                              &raster,
-                                              &multisample,
-                                              &depth,
-                                              &blend,
-                                              &dynamic,
-                                              layout.handle,
-                                              pass.handle,
-                                              options.subpass};
+   VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                        nullptr,
+                                        0,
+                                        2,
+                                        stages,
+                                        &input,
+                                        &assembly,
+                                        nullptr,
+                                        &viewports,
+                                        &raster,
+                                        &multisample,
+                                        &depth,
+                                        &blend,
+                                        &dynamic,
+                                        layout.handle,
+                                        pass.handle,
+                                        options.subpass};
+   if (options.change)
+      options.change(info);
    VkPipeline pipeline = nullptr;
    check(vkCreateGraphicsPipelines(device, nullptr, 1, &info, nullptr, &pipeline));
    at_end([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
    return pipeline;
 }
 
-VkFence Client::submit(const Recorder& record)
+VkCommandBuffer Client::command_buffer(const Recorder& record)
 {
    const VkCommandPool pool =
       make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
@@ -505,14 +515,17 @@ VkFence Client::submit(const Recorder& record)
    vkCmdPipelineBarrier(commands, all, all | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr,
                         0, nullptr);
    check(vkEndCommandBuffer(commands));
+   return commands;
+}
 
+VkFence Client::submit(const Recorder& record)
+{
+   const VkCommandBuffer commands = command_buffer(record);
    const VkFence fence = make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
    const VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                               .commandBufferCount = 1,
                               .pCommandBuffers = &commands};
    const std::lock_guard lock(mutex_);
-   VkQueue queue = nullptr;
-   vkGetDeviceQueue(device, 0, 0, &queue);
    check(vkQueueSubmit(queue, 1, &info, fence));
    return fence;
 }

@@ -48,6 +48,7 @@ struct Descriptor {
    VkDescriptorImageInfo image;
    uint32_t count = 1; ///< Of an array. Only its first element is written.
    VkDescriptorBindingFlags flags = 0;
+   const void* next = nullptr; ///< For the write, which then has `count` elements.
 };
 
 struct Layout {
@@ -60,6 +61,7 @@ struct ComputeOptions {
    VkPipelineCache cache = nullptr;
    VkPipelineCreateFlags flags = 0;
    uint32_t constant = 0; ///< Specialization constant 0.
+   std::function<void(VkComputePipelineCreateInfo&)> change;
 };
 
 struct GraphicsOptions {
@@ -68,6 +70,7 @@ struct GraphicsOptions {
    uint32_t viewports = 1; ///< Side by side.
    VkPipelineColorBlendAttachmentState blend = {.colorWriteMask = 0xf};
    VkStencilOp stencil = VK_STENCIL_OP_KEEP;
+   std::function<void(VkGraphicsPipelineCreateInfo&)> change;
 };
 
 struct Pass {
@@ -76,10 +79,11 @@ struct Pass {
    VkExtent2D extent;
 };
 
-Words spirv(Stage stage, const std::string& glsl);
+Words spirv(Stage stage, const std::string& glsl, unsigned minor_version = 3);
 
-/// Binds both, and runs one workgroup.
-void dispatch(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout);
+/// Binds both, and runs a row of workgroups.
+void dispatch(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
+              uint32_t workgroups = 1);
 
 /// Sets an environment variable for as long as it lives.
 class Variable {
@@ -117,7 +121,9 @@ public:
                                 const GraphicsOptions& options = {});
 
    using Recorder = std::function<void(VkCommandBuffer)>;
-   /// Gives a fence, which is signalled when the results are visible to everything.
+   /// It ends by making its results visible to everything.
+   VkCommandBuffer command_buffer(const Recorder& record);
+   /// Gives a fence.
    VkFence submit(const Recorder& record);
    void run(const Recorder& record);
    /// Runs with the images in the layouts `as_source` and `as_target`. Either may be null.
@@ -139,8 +145,10 @@ public:
       return handle;
    }
 
+   VkInstance instance = nullptr;
    VkPhysicalDevice physical_device = nullptr;
    VkDevice device = nullptr;
+   VkQueue queue = nullptr;
 
 private:
    void create_instance(Validation validation);

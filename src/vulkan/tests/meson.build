@@ -1,22 +1,29 @@
+vulkan_test = executable(
+  'vulkan_test',
+  files(
+    'cache_entry_test.cpp',
+    'client.cpp',
+    'commands_test.cpp',
+    'features_test.cpp',
+    'layers_test.cpp',
+    'pipelines_test.cpp',
+    'properties_test.cpp',
+    'rendering_test.cpp',
+    'running_test.cpp',
+    'window_test.cpp',
+  ),
+  vulkan_additions,
+  cpp_args: '-DVK_XML="@0@"'.format(vk_xml),
+  dependencies: [cache_entry_dep, fossilize_dep, glsl_dep, gtest, libpng, vulkan_loader],
+)
+
 test(
   'vulkan',
-  executable(
-    'vulkan_test',
-    files(
-      'cache_entry_test.cpp',
-      'client.cpp',
-      'commands_test.cpp',
-      'layers_test.cpp',
-      'pipelines_test.cpp',
-      'properties_test.cpp',
-    ),
-    cpp_args: '-DVK_XML="@0@"'.format(vk_xml),
-    dependencies: [cache_entry_dep, fossilize_dep, glsl_dep, gtest, vulkan_loader],
-  ),
+  vulkan_test,
   depends: vulkan_driver,
   env: {
     'VK_ICD_FILENAMES': meson.project_build_root() / 'src/vulkan/halfpipe_icd.json',
-    'HALFPIPE_DEBUG': 'no-cache,validate',
+    'HALFPIPE_DEBUG': 'no-cache,strict,validate',
   },
 )
 

@@ -249,6 +249,64 @@ TEST_F(Advertised, Vulkan11HasTheLimitsThatItRequires)
    EXPECT_TRUE(subgroups.supportedOperations & VK_SUBGROUP_FEATURE_BASIC_BIT);
 }
 
+TEST_F(Advertised, Vulkan13HasTheFeaturesThatItRequires)
+{
+   VkPhysicalDeviceVulkan13Features v13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+   VkPhysicalDeviceVulkan12Features v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                           &v13};
+   VkPhysicalDeviceFeatures2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v12};
+   vkGetPhysicalDeviceFeatures2(physical_device, &all);
+   EXPECT_EQ(VK_API_VERSION_MINOR(core().apiVersion), 3u);
+   EXPECT_TRUE(all.features.textureCompressionBC && all.features.textureCompressionETC2);
+   EXPECT_TRUE(v12.bufferDeviceAddress && v12.hostQueryReset && v12.imagelessFramebuffer &&
+               v12.separateDepthStencilLayouts && v12.shaderSubgroupExtendedTypes &&
+               v12.subgroupBroadcastDynamicId && v12.timelineSemaphore &&
+               v12.uniformBufferStandardLayout && v12.vulkanMemoryModel &&
+               v12.vulkanMemoryModelDeviceScope);
+   EXPECT_TRUE(v13.computeFullSubgroups && v13.descriptorBindingInlineUniformBlockUpdateAfterBind &&
+               v13.dynamicRendering && v13.inlineUniformBlock && v13.maintenance4 &&
+               v13.pipelineCreationCacheControl && v13.privateData && v13.robustImageAccess &&
+               v13.shaderDemoteToHelperInvocation && v13.shaderIntegerDotProduct &&
+               v13.shaderTerminateInvocation && v13.shaderZeroInitializeWorkgroupMemory &&
+               v13.subgroupSizeControl && v13.synchronization2);
+}
+
+TEST_F(Advertised, Vulkan13HasTheLimitsThatItRequires)
+{
+   const auto v11 = properties<VkPhysicalDeviceVulkan11Properties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
+   EXPECT_TRUE(v11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT);
+   const auto v12 = properties<VkPhysicalDeviceVulkan12Properties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
+   EXPECT_GE(v12.maxTimelineSemaphoreValueDifference, uint64_t{INT32_MAX});
+   EXPECT_TRUE(v12.supportedDepthResolveModes & v12.supportedStencilResolveModes &
+               VK_RESOLVE_MODE_SAMPLE_ZERO_BIT);
+   EXPECT_TRUE(v12.framebufferIntegerColorSampleCounts & VK_SAMPLE_COUNT_1_BIT);
+
+   const auto limits = properties<VkPhysicalDeviceVulkan13Properties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
+   AT_MOST(minSubgroupSize, v11.subgroupSize);
+   AT_LEAST(maxSubgroupSize, v11.subgroupSize);
+   AT_LEAST(maxBufferSize, 1 << 30);
+   AT_LEAST(maxInlineUniformBlockSize, 256);
+   AT_LEAST(maxInlineUniformTotalSize, 256);
+   AT_LEAST(maxPerStageDescriptorInlineUniformBlocks, 4);
+   AT_LEAST(maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks, 4);
+   AT_LEAST(maxDescriptorSetInlineUniformBlocks, 4);
+   AT_LEAST(maxDescriptorSetUpdateAfterBindInlineUniformBlocks, 4);
+   AT_MOST(storageTexelBufferOffsetAlignmentBytes, 256);
+   AT_MOST(uniformTexelBufferOffsetAlignmentBytes, 256);
+}
+
+TEST_F(Advertised, TheDeviceIsACpuUnlessItIsToldOtherwise)
+{
+   EXPECT_EQ(core().deviceType, VK_PHYSICAL_DEVICE_TYPE_CPU);
+   const Variable type("HALFPIPE_DEVICE_TYPE", "integrated");
+   VkPhysicalDeviceProperties told;
+   vkGetPhysicalDeviceProperties(Client().physical_device, &told);
+   EXPECT_EQ(told.deviceType, VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU);
+}
+
 TEST_F(Advertised, FloatControlsPromiseNoModeThatTheAluLacks)
 {
    const auto modes = properties<VkPhysicalDeviceFloatControlsProperties>(

@@ -3,6 +3,7 @@ test(
   executable(
     'device_test',
     files(
+      'compressed_test.cpp',
       'cores_test.cpp',
       'draw_test.cpp',
       'image_test.cpp',
