@@ -12,6 +12,7 @@ std::unique_ptr<Command> make_disasm_command();
 std::unique_ptr<Command> make_fuzz_command();
 std::unique_ptr<Command> make_opt_command();
 std::unique_ptr<Command> make_precision_command();
+std::unique_ptr<Command> make_record_command();
 std::unique_ptr<Command> make_replay_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_run_command();

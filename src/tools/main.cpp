@@ -13,6 +13,7 @@ ExitStatus run(int argc, const char* const* argv)
    const NamedCommand commands[] = {
       {"compile", "Compile one pipeline", make_compile_command()},
       {"replay", "Compile many pipelines, and print their statistics", make_replay_command()},
+      {"record", "Run a Vulkan program, and save its pipelines", make_record_command()},
       {"report", "Compare two replays", make_report_command()},
       {"run", "Run test scripts", make_run_command()},
       {"precision", "Find where 16 bits go wrong", make_precision_command()},

@@ -15,6 +15,7 @@ halfpipe = executable(
     'main.cpp',
     'opt.cpp',
     'precision.cpp',
+    'record.cpp',
     'replay.cpp',
     'report.cpp',
     'run.cpp',
@@ -43,7 +44,12 @@ halfpipe = executable(
     'reports/precision_text.cpp',
     'reports/results.cpp',
   ),
-  cpp_args: '-DHALFPIPE_VERSION="@0@"'.format(meson.project_version()),
+  cpp_args: [
+    '-DHALFPIPE_VERSION="@0@"'.format(meson.project_version()),
+    '-DHALFPIPE_DRIVER_MANIFEST="@0@"'.format(
+      get_option('prefix') / driver_manifest_folder / driver_manifest_name,
+    ),
+  ],
   link_with: libcommand_line,
   dependencies: [
     json_dep,

@@ -8,6 +8,7 @@ test('crash', python, args: ['-B', files('crash_test.py'), halfpipe], timeout: 1
 test('step-limit', python, args: ['-B', files('step_limit_test.py'), halfpipe], timeout: 300)
 if with['driver']
   test('archives', python, args: ['-B', files('archives_test.py'), halfpipe])
+  test('record', python, args: ['-B', files('record_test.py'), halfpipe, vulkan_test], depends: vulkan_driver)
 endif
 if is_variable('man_page')
   test('man-page', python, args: ['-B', files('man_page_test.py'), halfpipe, man_page])
