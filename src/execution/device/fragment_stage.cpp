@@ -2,6 +2,7 @@
 
 #include "execution/device/fault.h"
 #include "execution/device/output_merger.h"
+#include "execution/device/unorm_bytes.h"
 #include "util/bits.h"
 
 #include <cassert>
@@ -47,7 +48,7 @@ FragmentStage::Target::Target(const ImageView& view)
    layer_bytes = view.image.layer_bytes(view.base_level);
 }
 
-Memory FragmentStage::Target::texel(const Quad& quad, unsigned pixel, unsigned sample) const
+inline Memory FragmentStage::Target::texel(const Quad& quad, unsigned pixel, unsigned sample) const
 {
    return memory.slice(quad.surface->layer * layer_bytes + (quad.y + pixel / 2) * row_bytes +
                        (quad.x + pixel % 2) * pixel_bytes + sample * format->bytes);
@@ -214,8 +215,38 @@ Texel FragmentStage::color(unsigned attachment, unsigned invocation) const
    return texel;
 }
 
+/// Whether defined colours simply replace single samples of four unorm bytes, as most do.
+bool FragmentStage::is_plain_write(unsigned attachment) const
+{
+   const BlendState& blend = state_.blend[attachment];
+   InvocationMask undefined = 0;
+   for (const QuadOutputs::Values& values : outputs_.colors[attachment])
+      undefined |= values.undefined;
+   return !(undefined & first_invocations(batch_.size())) && samples_ == 1 && !blend.enabled &&
+          blend.write_mask == 0xf && !state_.logic_op && !state_.raster.alpha_to_one &&
+          is_four_unorm_bytes(*colors_[attachment].format);
+}
+
+void FragmentStage::write_plain_colors(unsigned attachment)
+{
+   const Target& target = colors_[attachment];
+   const auto& channels = outputs_.colors[attachment];
+   for (unsigned invocation = 0; invocation < batch_.size(); ++invocation) {
+      const Quad& quad = quads_[invocation / 4];
+      if (!quad.live_samples[invocation % 4])
+         continue;
+      const auto value_of = [&](unsigned c) {
+         return std::bit_cast<float>(channels[c].bits[invocation]);
+      };
+      target.texel(quad, invocation % 4, 0)
+         .store(0, 4, packed_unorm_bytes(*target.format, value_of));
+   }
+}
+
 void FragmentStage::write_colors(unsigned attachment)
 {
+   if (is_plain_write(attachment))
+      return write_plain_colors(attachment);
    const Target& target = colors_[attachment];
    const FormatInfo& format = *target.format;
    const BlendState& state = state_.blend[attachment];

@@ -57,6 +57,8 @@ private:
    uint32_t defined(Word word, const char* what) const;
    uint8_t surviving_samples(unsigned invocation) const;
    Texel color(unsigned attachment, unsigned invocation) const;
+   bool is_plain_write(unsigned attachment) const;
+   void write_plain_colors(unsigned attachment);
    void write_colors(unsigned attachment);
 
    Engine& engine_;

@@ -1,6 +1,7 @@
 #include "execution/device/sampler.h"
 
 #include "execution/device/cube.h"
+#include "execution/device/unorm_bytes.h"
 
 namespace halfpipe::device {
 namespace {
@@ -33,10 +34,13 @@ Direction widened(const Vec3& vector)
 }
 
 /// Rounds down, to at most `limit` either way; NaN becomes 0.
-int64_t floor_within(double value, double limit)
+inline int64_t floor_within(double value, double limit)
 {
-   return std::isnan(value) ? 0
-                            : static_cast<int64_t>(std::floor(std::clamp(value, -limit, limit)));
+   if (std::isnan(value))
+      return 0;
+   const double within = std::clamp(value, -limit, limit);
+   const auto truncated = static_cast<int64_t>(within);
+   return truncated - (within < truncated);
 }
 
 int32_t fixed_level(double level)
@@ -113,9 +117,17 @@ public:
       return texel(index);
    }
 
+   struct Footprint {
+      Index first{};
+      std::array<int32_t, 3> fraction{};
+   };
+
    Texel linear() const
    {
-      const auto [first, fraction] = footprint();
+      const Footprint around = footprint();
+      if (const std::optional<Texel> texel = bilinear_inside(around))
+         return *texel;
+      const auto& [first, fraction] = around;
       Blend blend;
       for (unsigned corner = 0; corner < 1u << dimensions_; ++corner) {
          Index index = first;
@@ -129,11 +141,6 @@ public:
       }
       return blend.result();
    }
-
-   struct Footprint {
-      Index first{};
-      std::array<int32_t, 3> fraction{};
-   };
 
    Footprint footprint() const
    {
@@ -157,7 +164,38 @@ public:
    }
 
 private:
-   Texel cube_texel(int64_t x, int64_t y) const
+   /// What linear() gives, in the common case: four texels of unorm bytes in a 2D level that
+   /// has no shadow, none of which wraps.
+   std::optional<Texel> bilinear_inside(const Footprint& around) const
+   {
+      const FormatInfo& format = format_info(view_.format);
+      const auto [x, y, z] = around.first;
+      if (dimensions_ != 2 || point_.reference || !is_four_unorm_bytes(format) ||
+          format.is_compressed() || x < 0 || y < 0 || x + 1 >= size_[0] || y + 1 >= size_[1])
+         return std::nullopt;
+
+      const Image& image = view_.image;
+      const uint64_t across = uint64_t{format.bytes} * image.samples, down = across * size_[0];
+      const Memory memory = image.memory.slice(
+         image.offset_of(view_.base_level + level_, view_.base_layer + layer_ + face_) + y * down +
+         x * across);
+      if (memory.shadow || !memory.contains(down + across, format.bytes))
+         return std::nullopt;
+
+      const int32_t right = around.fraction[0], left = one - right;
+      const int32_t below = around.fraction[1], above = one - below;
+      const auto channel = [&](unsigned c) {
+         const auto term = [&](uint64_t offset, double weight) {
+            return weight * unorm_byte_channel(format, memory.bytes + offset, c);
+         };
+         const double sum = term(0, left * above) + term(across, right * above) +
+                            term(down, left * below) + term(down + across, right * below);
+         return static_cast<float>(sum / (one * one));
+      };
+      return Texel::from_floats({channel(0), channel(1), channel(2), channel(3)});
+   }
+
+   [[gnu::noinline]] Texel cube_texel(int64_t x, int64_t y) const
    {
       const int64_t size = size_[0];
       const int64_t inner_x = std::clamp<int64_t>(x, 0, size - 1);
@@ -323,8 +361,8 @@ Texel sample_levels(const ImageView& view, const Sampler& sampler, const SampleP
 
 /// The mean of taps at even steps along the longer gradient, as in Vulkan's "Texel Anisotropic
 /// Filtering".
-Texel sample_along_axis(const ImageView& view, const Sampler& sampler, const SamplePoint& point,
-                        float level)
+[[gnu::noinline]] Texel sample_along_axis(const ImageView& view, const Sampler& sampler,
+                                          const SamplePoint& point, float level)
 {
    const Spread spread = spread_of(view, sampler, point);
    const auto taps = static_cast<unsigned>(std::ceil(spread.ratio));
@@ -363,7 +401,9 @@ float level_from_gradients(const ImageView& view, const Sampler& sampler, const 
    return std::log2(spread.squared_length / (spread.ratio * spread.ratio)) / 2;
 }
 
-Texel sample(const ImageView& view, const Sampler& sampler, const SamplePoint& point, float level)
+// As one function, it can keep the texel in registers.
+[[gnu::flatten]] Texel sample(const ImageView& view, const Sampler& sampler,
+                              const SamplePoint& point, float level)
 {
    if (!has_texels(view))
       return {};

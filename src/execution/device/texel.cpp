@@ -2,6 +2,7 @@
 // marked in the shadow separately, since the channels of a packed format share bytes.
 
 #include "execution/device/format.h"
+#include "execution/device/unorm_bytes.h"
 #include "util/bits.h"
 #include "util/half.h"
 
@@ -118,22 +119,10 @@ void pack_shared_exponent(const FormatInfo& format, const Texel& texel, Memory m
       write_field(memory.bytes, format.channels[c], std::lround(values[c] / shared_step(exponent)));
 }
 
-/// Nearly every pixel that is drawn has such a format.
-bool is_four_unorm_bytes(const FormatInfo& format)
+Texel unpack_unorm_bytes(const FormatInfo& format, Memory memory)
 {
-   return format.channels[3].bits == 8 && format.channels[0].encoding == Encoding::Unorm;
-}
-
-void pack_unorm_bytes(const FormatInfo& format, const Texel& texel, Memory memory)
-{
-   uint32_t word = 0;
-   for (unsigned c = 0; c < 4; ++c) {
-      // The only tie is 127.5, which rounds to even by rounding up.
-      const double scaled = clamped(texel.as_float(c), 0, 1) * 255;
-      word |= static_cast<uint32_t>(scaled + 0.5) // NOLINT(bugprone-incorrect-roundings)
-              << format.channels[c].offset;
-   }
-   memory.store(0, 4, word);
+   const auto channel = [&](unsigned c) { return unorm_byte_channel(format, memory.bytes, c); };
+   return Texel::from_floats({channel(0), channel(1), channel(2), channel(3)});
 }
 
 } // namespace
@@ -146,6 +135,8 @@ float srgb_to_linear(double value)
 Texel unpack(const FormatInfo& format, Memory memory)
 {
    assert(!format.is_compressed());
+   if (is_four_unorm_bytes(format) && !memory.is_undefined(0, 4))
+      return unpack_unorm_bytes(format, memory);
    Texel texel;
    texel.bits[3] = format.type == NumericType::Float ? std::bit_cast<uint32_t>(1.0f) : 1;
    for (unsigned c = 0; c < 4; ++c) {
@@ -167,7 +158,8 @@ void pack(const FormatInfo& format, const Texel& texel, Memory memory, unsigned 
 {
    assert(!format.is_compressed());
    if (mask == 0xf && !texel.undefined && is_four_unorm_bytes(format))
-      return pack_unorm_bytes(format, texel, memory);
+      return memory.store(
+         0, 4, packed_unorm_bytes(format, [&](unsigned c) { return texel.as_float(c); }));
    if (format.shared_exponent)
       return pack_shared_exponent(format, texel, memory);
 

@@ -94,6 +94,32 @@ std::optional<unsigned> Addressing::representative(Mask fibers) const
    return std::nullopt;
 }
 
+std::optional<Addressing::Array> Addressing::array() const
+{
+   const Operand& address = in_.src[0];
+   if (!fibers_ || fibers_ != wave_.active() || address.kind != Operand::Kind::Register ||
+       address.half)
+      return std::nullopt;
+   const uint32_t* indices = wave_.registers.row(cell_of(address));
+   const auto bias = static_cast<uint32_t>(in_.offset);
+   if (in_.opcode == ldl)
+      return Array{wave_.shared_memory, indices, bias, 1};
+   if (in_.opcode != ldib_b || in_.typed || in_.index_mode != isa::IndexMode::Immediate)
+      return std::nullopt;
+   return Array{buffer_descriptor(lowest_invocation(fibers_))->resource->buffer, indices, bias,
+                element_bytes_};
+}
+
+const Descriptor* Addressing::buffer_descriptor(unsigned fiber) const
+{
+   using Kind = Descriptor::Kind;
+   const bool uniform = is_one_of(in_.opcode, ldc, ldc_k);
+   const Kind kind = uniform               ? Kind::UniformBuffer
+                     : element_bytes_ == 1 ? Kind::ByteBuffer
+                                           : Kind::StorageBuffer;
+   return descriptor_.find(fiber, kind, !uniform && element_bytes_ == 4 ? Kind::WordBuffer : kind);
+}
+
 std::optional<Memory> Addressing::in_buffer(unsigned fiber, unsigned size) const
 {
    if (in_.typed) {
@@ -101,13 +127,7 @@ std::optional<Memory> Addressing::in_buffer(unsigned fiber, unsigned size) const
       return at.view ? std::optional(device::texel_memory(*at.view, at.position)) : std::nullopt;
    }
 
-   using Kind = Descriptor::Kind;
-   const bool uniform = is_one_of(in_.opcode, ldc, ldc_k);
-   const Kind kind = uniform               ? Kind::UniformBuffer
-                     : element_bytes_ == 1 ? Kind::ByteBuffer
-                                           : Kind::StorageBuffer;
-   const Descriptor* descriptor =
-      descriptor_.find(fiber, kind, !uniform && element_bytes_ == 4 ? Kind::WordBuffer : kind);
+   const Descriptor* descriptor = buffer_descriptor(fiber);
    if (!descriptor)
       return std::nullopt;
 
@@ -120,6 +140,7 @@ std::optional<Memory> Addressing::in_buffer(unsigned fiber, unsigned size) const
                fiber, 2 * uint64_t{index});
       return buffer.slice(2 * uint64_t{index}, size);
    }
+   const bool uniform = is_one_of(in_.opcode, ldc, ldc_k);
    const uint64_t element = uniform ? 4 * uint64_t{index} + in_.offset : index + in_.offset;
    return buffer.slice(element * element_bytes_, size);
 }

@@ -22,6 +22,20 @@ public:
    /// If all of `fibers` point at the same bytes, the last that is no helper. It can act for all.
    std::optional<unsigned> representative(Mask fibers) const;
 
+   /// One memory that all fibers index.
+   struct Array {
+      uint64_t offset(unsigned fiber) const { return uint64_t{indices[fiber] + bias} * stride; }
+
+      device::Memory memory;
+      const uint32_t* indices;
+      uint32_t bias;
+      unsigned stride;
+   };
+
+   /// For shared memory, and for a storage buffer that the instruction names itself. The caller
+   /// must check the offsets.
+   std::optional<Array> array() const;
+
    struct Texel {
       const device::ImageView* view; ///< Null if the index is wild and the run goes on.
       device::TexelPosition position;
@@ -32,6 +46,7 @@ public:
 
 private:
    uint32_t read(unsigned source, unsigned component, unsigned fiber) const;
+   const Descriptor* buffer_descriptor(unsigned fiber) const;
    std::optional<device::Memory> in_buffer(unsigned fiber, unsigned size) const;
    std::optional<device::Memory> in_global(unsigned fiber, unsigned size) const;
    std::optional<device::Memory> unprotected(const char* space, uint64_t address,

@@ -102,28 +102,74 @@ uint64_t read_words(const RegisterFile& registers, Cell first, unsigned words, u
    return registers.read(first, fiber) | high << 32;
 }
 
-void load(Wave& wave, const Instruction& in)
+/// Whether each fiber's elements are aligned and in range.
+bool all_lie_in(const Addressing::Array& array, Mask fibers, unsigned count, unsigned size)
 {
-   const Addressing addressing(wave, in);
+   uint64_t highest = 0, any_bits = 0;
+   for_each_invocation(fibers, [&](unsigned fiber) {
+      highest = std::max(highest, array.offset(fiber));
+      any_bits |= array.offset(fiber);
+   });
+   return any_bits % size == 0 && array.memory.contains(highest, uint64_t{count} * size);
+}
+
+/// Returns whether all that it read is defined.
+template <unsigned size>
+bool gather(const Addressing::Array array, Mask fibers, std::span<Values> results)
+{
+   uint64_t undefined = 0;
+   for (unsigned i = 0; i < results.size(); ++i) {
+      const Memory memory = array.memory.slice(uint64_t{i} * size);
+      uint32_t* lanes = results[i].lanes.data();
+      for_each_invocation(fibers, [&](unsigned fiber) {
+         const uint64_t offset = array.offset(fiber);
+         lanes[fiber] = memory.load(offset, size);
+         undefined |= memory.undefined_bits(offset, size);
+      });
+   }
+   return !undefined;
+}
+
+/// Most loads are of defined halves or words that lie well within one array. Returns whether this
+/// one was; if not, `results` have no undefined fibers yet.
+bool load_plainly(const Addressing& addressing, std::span<Values> results)
+{
    const unsigned size = addressing.element_bytes();
-   std::array<Values, 4> results;
+   const std::optional<Addressing::Array> array = addressing.array();
+   if (!array || !all_lie_in(*array, addressing.fibers(), results.size(), size))
+      return false;
+   return (size == 2 && gather<2>(*array, addressing.fibers(), results)) ||
+          (size == 4 && gather<4>(*array, addressing.fibers(), results));
+}
+
+void load_with_care(const Wave& wave, const Addressing& addressing, std::span<Values> results)
+{
+   const unsigned size = addressing.element_bytes();
    const std::optional<unsigned> one = addressing.representative(wave.active());
    for_each_invocation(one ? invocation_bit(*one) : wave.active(), [&](unsigned fiber) {
       const std::optional<Memory> memory = has_invocation(addressing.fibers(), fiber)
-                                              ? addressing.bytes(fiber, in.count)
+                                              ? addressing.bytes(fiber, results.size())
                                               : std::nullopt;
-      for (unsigned i = 0; i < in.count; ++i) {
+      for (unsigned i = 0; i < results.size(); ++i) {
          if (memory)
             load_element(results[i], fiber, *memory, i * size, size);
          else
             results[i].set(fiber, 0, true);
       }
    });
-   for (unsigned i = 0; i < in.count; ++i) {
-      if (one)
-         spread(results[i], *one);
+   for (unsigned i = 0; one && i < results.size(); ++i)
+      spread(results[i], *one);
+}
+
+void load(Wave& wave, const Instruction& in)
+{
+   const Addressing addressing(wave, in);
+   std::array<Values, 4> room;
+   const std::span<Values> results = std::span(room).first(in.count);
+   if (!load_plainly(addressing, results))
+      load_with_care(wave, addressing, results);
+   for (unsigned i = 0; i < in.count; ++i)
       wave.registers.write(cell_of(in.dst) + i, results[i]);
-   }
 }
 
 void store(Wave& wave, const Instruction& in)

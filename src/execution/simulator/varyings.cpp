@@ -2,6 +2,8 @@
 
 #include "execution/simulator/floats.h"
 
+#include <utility>
+
 namespace halfpipe::sim {
 namespace {
 
@@ -35,10 +37,16 @@ void read_varying(const Wave& wave, unsigned slot, Cell ij, Values& result)
    const uint32_t* i = wave.registers.row(ij);
    const uint32_t* j = wave.registers.row(ij + 1);
    result.undefined = Undefined::in(wave.registers.undefined_run(ij, 2));
+   // Neighbouring quads are mostly of one primitive.
+   const device::Primitive* primitive = nullptr;
+   std::array<device::Word, 3> corners;
    for_each_invocation(wave.active(), [&](unsigned fiber) {
-      const device::Word word =
-         device::interpolate(*wave.primitives[fiber / 4], slot, std::bit_cast<float>(i[fiber]),
-                             std::bit_cast<float>(j[fiber]));
+      if (std::exchange(primitive, wave.primitives[fiber / 4]) != wave.primitives[fiber / 4]) {
+         for (unsigned n = 0; n < corners.size(); ++n)
+            corners[n] = primitive->vertices[n]->varyings[slot];
+      }
+      const device::Word word = device::interpolate(corners, std::bit_cast<float>(i[fiber]),
+                                                    std::bit_cast<float>(j[fiber]));
       result.set(fiber, word.bits, word.undefined);
    });
 }
