@@ -1,6 +1,7 @@
 #pragma once
 
 #include "execution/device/memory.h"
+#include "execution/device/thread_pool.h"
 #include "vulkan/disk_cache.h"
 #include "vulkan/instance.h"
 #include "vulkan/queue.h"
@@ -8,24 +9,30 @@
 
 namespace halfpipe::vulkan {
 
-struct Device : Dispatchable {
+struct Device : Dispatchable, Object {
    Device(const PhysicalDevice& physical, const VkDeviceCreateInfo& info);
 
+   // Whether the application has enabled it.
    bool has_extension(std::string_view name) const;
+   bool has_feature(std::string_view name) const;
 
    const PhysicalDevice& physical;
    const Settings settings;
    std::vector<std::string> extensions;
-   bool robust_buffer_access = false;
+   std::vector<std::string_view> features;
+   std::atomic<uint64_t> private_data_slots = 0; ///< How many have been made.
 
    DiskCache disk_cache{settings.cache_folder};
+   // These two are for the queue's thread.
+   uint64_t frames_saved = 0;
+   bool has_lost_a_frame = false;
 
-   /// Guards the elements of all sets. A draw reads the whole of a set, while the host may update
-   /// the descriptors that it does not use.
+   /// Guards the contents of all sets, and who shares them.
    std::mutex descriptor_mutex;
    Monitor monitor;
-   device::AddressSpace addresses; ///< Guarded by the monitor.
-   Queue queue{*this};             ///< Last, since its thread uses the rest.
+   device::AddressSpace addresses;               ///< Guarded by the monitor.
+   device::ThreadPool threads{settings.threads}; ///< The queue's thread is the first of them.
+   Queue queue{*this};                           ///< Last, since its thread uses the rest.
 };
 
 } // namespace halfpipe::vulkan

@@ -2,6 +2,7 @@
 
 #include "vulkan/instance.h"
 
+#include "execution/device/format.h"
 #include "vulkan/device_limits.h"
 #include "vulkan/dispatch.h"
 
@@ -11,6 +12,8 @@
 namespace halfpipe::vulkan {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr VkQueueFamilyProperties queue_families[] = {{
    .queueFlags = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
    .queueCount = 1,
@@ -18,11 +21,13 @@ constexpr VkQueueFamilyProperties queue_families[] = {{
    .minImageTransferGranularity = {1, 1, 1},
 }};
 
-/// Of the features and extensions that the driver has, those that some GPUs lack.
+/// Of the features and extensions that the driver has, those that some GPUs or builds lack.
 bool is_lacking(const isa::GpuInfo& gpu, std::string_view name)
 {
    if (name == VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME || name == "shaderBufferInt64Atomics")
       return !gpu.has_64bit_atomics;
+   if (name == "textureCompressionASTC_LDR")
+      return !device::format_numbered(VK_FORMAT_ASTC_4x4_UNORM_BLOCK);
    return !gpu.has_16bit_storage &&
           (name == VK_KHR_16BIT_STORAGE_EXTENSION_NAME || name == "storageBuffer16BitAccess" ||
            name == "uniformAndStorageBuffer16BitAccess" || name == "storagePushConstant16" ||
@@ -56,7 +61,9 @@ std::vector<VkExtensionProperties> PhysicalDevice::extensions() const
 {
    std::vector<VkExtensionProperties> all(device_extensions.begin(), device_extensions.end());
    std::erase_if(all, [&](const VkExtensionProperties& extension) {
-      return is_lacking(gpu, extension.extensionName);
+      const std::string_view name = extension.extensionName;
+      return is_lacking(gpu, name) ||
+             (is_for_wgpu && name == VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME);
    });
    return all;
 }
@@ -95,6 +102,11 @@ try {
    require_extensions({info->ppEnabledExtensionNames, info->enabledExtensionCount},
                       instance_extensions);
    *instance = new Instance;
+   if (const VkApplicationInfo* application = info->pApplicationInfo) {
+      PhysicalDevice& device = (*instance)->physical_device;
+      device.requested_minor_version = VK_API_VERSION_MINOR(application->apiVersion);
+      device.is_for_wgpu = application->pEngineName && application->pEngineName == "wgpu-hal"sv;
+   }
    return VK_SUCCESS;
 } catch (const std::runtime_error& error) {
    report(error.what());
@@ -154,6 +166,13 @@ void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice device,
                                         VkPhysicalDeviceMemoryProperties2* out)
 {
    GetPhysicalDeviceMemoryProperties(device, &out->memoryProperties);
+}
+
+VkResult GetPhysicalDeviceToolProperties(VkPhysicalDevice, uint32_t* count,
+                                         VkPhysicalDeviceToolProperties*)
+{
+   *count = 0;
+   return VK_SUCCESS;
 }
 
 // No kind of handle can be exported or imported.

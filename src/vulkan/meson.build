@@ -6,15 +6,17 @@ cache_entry_dep = declare_dependency(
 
 vk_xml = vulkan_loader.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
 vulkan_generated = []
-foreach name : ['entry_points.h', 'dispatch_tables.cpp']
+foreach name : ['additions.h', 'entry_points.h', 'property_tables.h', 'dispatch_tables.cpp']
   vulkan_generated += custom_target(
     input: ['tables/generate.py', 'tables' / name + '.mako', vk_xml],
     output: name,
     command: [python, '-B', '@INPUT@', '@OUTPUT@'],
-    depend_files: files('tables/capabilities.py', 'tables/registry.py'),
+    depend_files: files('tables/additions.xml', 'tables/capabilities.py', 'tables/registry.py'),
   )
 endforeach
+vulkan_additions = vulkan_generated[0]
 
+xcb = dependency('xcb', version: '>= 1.15')
 vulkan_driver = shared_module(
   'vulkan_halfpipe',
   files(
@@ -22,22 +24,32 @@ vulkan_driver = shared_module(
     'command_buffer.cpp',
     'copy.cpp',
     'descriptor_set.cpp',
+    'descriptor_update.cpp',
     'device.cpp',
     'disk_cache.cpp',
     'dispatch.cpp',
     'draw.cpp',
+    'dynamic_state.cpp',
     'executables.cpp',
     'fixed_functions.cpp',
     'formats.cpp',
     'instance.cpp',
     'pipeline.cpp',
     'pipeline_cache.cpp',
+    'pipeline_source.cpp',
+    'private_data.cpp',
     'properties.cpp',
     'query_pool.cpp',
     'queue.cpp',
     'render_pass.cpp',
+    'rendering.cpp',
     'resources.cpp',
+    'runner.cpp',
     'settings.cpp',
+    'sync.cpp',
+    'window/surface.cpp',
+    'window/swapchain.cpp',
+    'window/xcb.cpp',
   ),
   vulkan_generated,
   link_args: [
@@ -52,6 +64,7 @@ vulkan_driver = shared_module(
     fossilize_dep,
     pipeline_dep,
     runtime_dep,
+    xcb,
   ],
   install: true,
 )
@@ -63,7 +76,7 @@ configure_file(
 )
 configure_file(
   input: 'halfpipe_icd.json.in',
-  output: 'halfpipe_icd.@0@.json'.format(host_machine.cpu_family()),
+  output: driver_manifest_name,
   configuration: {'library': get_option('prefix') / get_option('libdir') / 'libvulkan_halfpipe.so'},
-  install_dir: get_option('datadir') / 'vulkan/icd.d',
+  install_dir: driver_manifest_folder,
 )

@@ -2,6 +2,7 @@
 
 #include "execution/device/fault.h"
 #include "execution/device/output_merger.h"
+#include "execution/device/unorm_bytes.h"
 #include "util/bits.h"
 
 #include <cassert>
@@ -23,13 +24,6 @@ Place place_in(const Shape& shape, int32_t x, int32_t y, Offset offset)
 {
    return {static_cast<double>(x * subpixels - shape.origin.x) / subpixels + offset[0],
            static_cast<double>(y * subpixels - shape.origin.y) / subpixels + offset[1]};
-}
-
-uint32_t defined(Word word, const char* what)
-{
-   if (word.undefined)
-      fault(Fault::Cause::UndefinedOutput, "the fragment shader left {} undefined", what);
-   return word.bits;
 }
 
 /// Whether the depth and stencil tests must follow the shader, because it could change their
@@ -54,15 +48,15 @@ FragmentStage::Target::Target(const ImageView& view)
    layer_bytes = view.image.layer_bytes(view.base_level);
 }
 
-Memory FragmentStage::Target::texel(const Quad& quad, unsigned pixel, unsigned sample) const
+inline Memory FragmentStage::Target::texel(const Quad& quad, unsigned pixel, unsigned sample) const
 {
    return memory.slice(quad.surface->layer * layer_bytes + (quad.y + pixel / 2) * row_bytes +
                        (quad.x + pixel % 2) * pixel_bytes + sample * format->bytes);
 }
 
 FragmentStage::FragmentStage(Engine& engine, const GraphicsState& state,
-                             const Framebuffer& framebuffer, DrawCounts& counts)
-   : engine_(engine), shaders_(engine.interface()), state_(state), counts_(counts),
+                             const Framebuffer& framebuffer, Warnings* warnings)
+   : engine_(engine), shaders_(engine.interface()), state_(state), warnings_(warnings),
      samples_(framebuffer.samples),
      tests_early_(shaders_.early_fragment_tests || !must_test_late(shaders_, state.raster))
 {
@@ -178,6 +172,13 @@ uint8_t FragmentStage::test_samples(const Quad& quad, unsigned pixel, std::optio
    return passed;
 }
 
+uint32_t FragmentStage::defined(Word word, const char* what) const
+{
+   if (word.undefined)
+      report_undefined_output(warnings_, "fragment", what);
+   return word.bits;
+}
+
 uint8_t FragmentStage::surviving_samples(unsigned invocation) const
 {
    if (has_invocation(outputs_.killed, invocation))
@@ -214,8 +215,38 @@ Texel FragmentStage::color(unsigned attachment, unsigned invocation) const
    return texel;
 }
 
+/// Whether defined colours simply replace single samples of four unorm bytes, as most do.
+bool FragmentStage::is_plain_write(unsigned attachment) const
+{
+   const BlendState& blend = state_.blend[attachment];
+   InvocationMask undefined = 0;
+   for (const QuadOutputs::Values& values : outputs_.colors[attachment])
+      undefined |= values.undefined;
+   return !(undefined & first_invocations(batch_.size())) && samples_ == 1 && !blend.enabled &&
+          blend.write_mask == 0xf && !state_.logic_op && !state_.raster.alpha_to_one &&
+          is_four_unorm_bytes(*colors_[attachment].format);
+}
+
+void FragmentStage::write_plain_colors(unsigned attachment)
+{
+   const Target& target = colors_[attachment];
+   const auto& channels = outputs_.colors[attachment];
+   for (unsigned invocation = 0; invocation < batch_.size(); ++invocation) {
+      const Quad& quad = quads_[invocation / 4];
+      if (!quad.live_samples[invocation % 4])
+         continue;
+      const auto value_of = [&](unsigned c) {
+         return std::bit_cast<float>(channels[c].bits[invocation]);
+      };
+      target.texel(quad, invocation % 4, 0)
+         .store(0, 4, packed_unorm_bytes(*target.format, value_of));
+   }
+}
+
 void FragmentStage::write_colors(unsigned attachment)
 {
+   if (is_plain_write(attachment))
+      return write_plain_colors(attachment);
    const Target& target = colors_[attachment];
    const FormatInfo& format = *target.format;
    const BlendState& state = state_.blend[attachment];
@@ -230,6 +261,8 @@ void FragmentStage::write_colors(unsigned attachment)
       }
       for_each_bit(quad.live_samples[invocation % 4], [&](unsigned sample) {
          const Memory memory = target.texel(quad, invocation % 4, sample);
+         if (state_.logic_op)
+            return write_with_logic_op(*state_.logic_op, format, source, memory, state.write_mask);
          if (!state.enabled || !is_float)
             return pack(format, source, memory, state.write_mask);
          const Texel second = has_second ? color(1, invocation) : Texel{.undefined = 0xf};
@@ -262,6 +295,13 @@ void FragmentStage::flush()
          write_colors(attachment);
    }
    batch_.quads = 0;
+}
+
+void FragmentStage::move_counts_to(DrawCounts& total)
+{
+   total.fragments += counts_.fragments;
+   total.samples_passed += counts_.samples_passed;
+   counts_ = {};
 }
 
 } // namespace halfpipe::device

@@ -20,11 +20,13 @@ struct Surface {
 class FragmentStage {
 public:
    FragmentStage(Engine& engine, const GraphicsState& state, const Framebuffer& framebuffer,
-                 DrawCounts& counts);
+                 Warnings* warnings);
 
    /// (x, y) is the quad's first pixel.
    void add_quad(const Surface& surface, int32_t x, int32_t y, QuadCoverage coverage);
    void flush();
+   /// Adds what it has counted since the last call.
+   void move_counts_to(DrawCounts& total);
 
 private:
    struct Quad {
@@ -52,14 +54,18 @@ private:
    void set_up_invocation(unsigned invocation, std::optional<unsigned> sample);
    uint8_t test_samples(const Quad& quad, unsigned pixel, std::optional<float> depth,
                         std::optional<uint8_t> stencil_reference) const;
+   uint32_t defined(Word word, const char* what) const;
    uint8_t surviving_samples(unsigned invocation) const;
    Texel color(unsigned attachment, unsigned invocation) const;
+   bool is_plain_write(unsigned attachment) const;
+   void write_plain_colors(unsigned attachment);
    void write_colors(unsigned attachment);
 
    Engine& engine_;
    const ShaderInterface& shaders_;
    const GraphicsState& state_;
-   DrawCounts& counts_;
+   Warnings* warnings_;
+   DrawCounts counts_;
    unsigned samples_;
    std::array<Target, max_color_attachments> colors_;
    Target depth_stencil_;

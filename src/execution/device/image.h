@@ -27,7 +27,8 @@ struct Rect {
    Rect intersection(const std::optional<Rect>& other) const;
 };
 
-/// Tightly packed. From the slowest index to the fastest: level, layer, z, y, x, sample.
+/// Tightly packed. From the slowest index to the fastest: level, layer, z, y, x, sample. In a
+/// compressed image, y and x count blocks.
 struct Image {
    Format format = Format::UNDEFINED;
    Extent extent;
@@ -37,6 +38,8 @@ struct Image {
    Memory memory; ///< At least byte_size().
 
    Extent level_extent(uint32_t level) const;
+   /// The same, in blocks. Each texel of an uncompressed image is a block.
+   Extent level_blocks(uint32_t level) const;
    /// The bytes of one layer of a level.
    uint64_t layer_bytes(uint32_t level) const;
    uint64_t offset_of(uint32_t level, uint32_t layer = 0) const;
@@ -52,6 +55,12 @@ enum class Swizzle : uint8_t { Identity, Zero, One, R, G, B, A };
 /// What a shader reads, in red, from a format with both depth and stencil.
 enum class Aspect : uint8_t { Depth, Stencil };
 
+/// What is read from a texel that is out of range.
+enum class Outside : uint8_t {
+   Zeros,
+   ZeroBits, ///< A texel whose bits are 0, so a format without alpha gives an alpha of 1.
+};
+
 /// The default view is a null descriptor: reads give 0 and writes do nothing.
 struct ImageView {
    Image image;
@@ -63,6 +72,7 @@ struct ImageView {
    uint32_t layers = 0;
    std::array<Swizzle, 4> swizzle{};
    Aspect aspect = Aspect::Depth;
+   Outside outside = Outside::Zeros;
 
    /// All the levels and layers. Throws an Error if the image's memory is too small for them.
    static ImageView of(const Image& image, ViewType type = ViewType::Dim2D);
@@ -91,17 +101,21 @@ struct TexelPosition {
 /// view's own dimensions. Coordinates that the view lacks are ignored.
 TexelPosition storage_position(const ImageView& view, const std::array<int32_t, 3>& coordinates);
 
-/// The bytes of a texel, for atomics; empty if it is out of range.
+/// The bytes of a texel, or of the compressed block that holds it; empty if it is out of range.
 Memory texel_memory(const ImageView& view, const TexelPosition& position);
 
-/// Converted and swizzled. All zeros if it is out of range.
+/// Converted and swizzled.
 Texel load_texel(const ImageView& view, const TexelPosition& position);
 
 /// Does nothing if it is out of range.
 void store_texel(const ImageView& view, const TexelPosition& position, const Texel& texel);
 
-/// Decodes the texel at the start of `memory` by the view's format and aspect. It does not swizzle.
-Texel unpack_aspect(const ImageView& view, Memory memory);
+/// Decodes the texel at (x, y) by the view's format and aspect, from its texel_memory(). It does
+/// not swizzle.
+Texel unpack_aspect(const ImageView& view, Memory memory, uint32_t x, uint32_t y);
+
+/// Replaces the channels that the view lacks by 0, 0, 0, 1.
+Texel with_missing_channels(const ImageView& view, const Texel& texel);
 
 /// Rearranges the channels as the view says.
 Texel swizzled(const ImageView& view, const Texel& texel);
@@ -110,7 +124,9 @@ Texel swizzled(const ImageView& view, const Texel& texel);
 void clear(const ImageView& view, const Texel& value, unsigned mask = 0xf,
            const std::optional<Rect>& area = {});
 
-/// Averages the samples of each pixel; integers, depth and stencil take sample 0.
-void resolve(const ImageView& to, const ImageView& from, const std::optional<Rect>& area = {});
+/// Averages the samples of each pixel; integers, depth and stencil take sample 0. Only the
+/// channels in `mask` are written.
+void resolve(const ImageView& to, const ImageView& from, const std::optional<Rect>& area = {},
+             unsigned mask = 0xf);
 
 } // namespace halfpipe::device

@@ -5,6 +5,7 @@
 
 #include "execution/simulator/addressing.h"
 
+#include <atomic>
 #include <cassert>
 
 namespace halfpipe::sim {
@@ -69,6 +70,31 @@ uint64_t combine(const Instruction& in, uint64_t old, uint64_t operand, uint64_t
    }
 }
 
+template <typename Word, typename Change>
+uint64_t update_atomically(uint8_t* bytes, Change change)
+{
+   const std::atomic_ref word(*reinterpret_cast<Word*>(bytes));
+   Word old = word.load();
+   while (!word.compare_exchange_weak(old, static_cast<Word>(change(old)))) {
+   }
+   return old;
+}
+
+/// Replaces the value of `memory` by what `change` makes of it, and gives the old value. To other
+/// cores that is one step, if `memory` is a whole and aligned word.
+template <typename Change>
+uint64_t update(const Memory& memory, Change change)
+{
+   const bool is_aligned = reinterpret_cast<uintptr_t>(memory.bytes) % memory.size == 0;
+   if (is_aligned && memory.size == sizeof(uint32_t))
+      return update_atomically<uint32_t>(memory.bytes, change);
+   if (is_aligned && memory.size == sizeof(uint64_t))
+      return update_atomically<uint64_t>(memory.bytes, change);
+   const uint64_t old = memory.load(0, memory.size);
+   memory.store(0, memory.size, change(old));
+   return old;
+}
+
 /// One register, or a pair with the low word first.
 uint64_t read_words(const RegisterFile& registers, Cell first, unsigned words, unsigned fiber)
 {
@@ -76,28 +102,74 @@ uint64_t read_words(const RegisterFile& registers, Cell first, unsigned words, u
    return registers.read(first, fiber) | high << 32;
 }
 
-void load(Wave& wave, const Instruction& in)
+/// Whether each fiber's elements are aligned and in range.
+bool all_lie_in(const Addressing::Array& array, Mask fibers, unsigned count, unsigned size)
 {
-   const Addressing addressing(wave, in);
+   uint64_t highest = 0, any_bits = 0;
+   for_each_invocation(fibers, [&](unsigned fiber) {
+      highest = std::max(highest, array.offset(fiber));
+      any_bits |= array.offset(fiber);
+   });
+   return any_bits % size == 0 && array.memory.contains(highest, uint64_t{count} * size);
+}
+
+/// Returns whether all that it read is defined.
+template <unsigned size>
+bool gather(const Addressing::Array array, Mask fibers, std::span<Values> results)
+{
+   uint64_t undefined = 0;
+   for (unsigned i = 0; i < results.size(); ++i) {
+      const Memory memory = array.memory.slice(uint64_t{i} * size);
+      uint32_t* lanes = results[i].lanes.data();
+      for_each_invocation(fibers, [&](unsigned fiber) {
+         const uint64_t offset = array.offset(fiber);
+         lanes[fiber] = memory.load(offset, size);
+         undefined |= memory.undefined_bits(offset, size);
+      });
+   }
+   return !undefined;
+}
+
+/// Most loads are of defined halves or words that lie well within one array. Returns whether this
+/// one was; if not, `results` have no undefined fibers yet.
+bool load_plainly(const Addressing& addressing, std::span<Values> results)
+{
    const unsigned size = addressing.element_bytes();
-   std::array<Values, 4> results;
+   const std::optional<Addressing::Array> array = addressing.array();
+   if (!array || !all_lie_in(*array, addressing.fibers(), results.size(), size))
+      return false;
+   return (size == 2 && gather<2>(*array, addressing.fibers(), results)) ||
+          (size == 4 && gather<4>(*array, addressing.fibers(), results));
+}
+
+void load_with_care(const Wave& wave, const Addressing& addressing, std::span<Values> results)
+{
+   const unsigned size = addressing.element_bytes();
    const std::optional<unsigned> one = addressing.representative(wave.active());
    for_each_invocation(one ? invocation_bit(*one) : wave.active(), [&](unsigned fiber) {
       const std::optional<Memory> memory = has_invocation(addressing.fibers(), fiber)
-                                              ? addressing.bytes(fiber, in.count)
+                                              ? addressing.bytes(fiber, results.size())
                                               : std::nullopt;
-      for (unsigned i = 0; i < in.count; ++i) {
+      for (unsigned i = 0; i < results.size(); ++i) {
          if (memory)
             load_element(results[i], fiber, *memory, i * size, size);
          else
             results[i].set(fiber, 0, true);
       }
    });
-   for (unsigned i = 0; i < in.count; ++i) {
-      if (one)
-         spread(results[i], *one);
+   for (unsigned i = 0; one && i < results.size(); ++i)
+      spread(results[i], *one);
+}
+
+void load(Wave& wave, const Instruction& in)
+{
+   const Addressing addressing(wave, in);
+   std::array<Values, 4> room;
+   const std::span<Values> results = std::span(room).first(in.count);
+   if (!load_plainly(addressing, results))
+      load_with_care(wave, addressing, results);
+   for (unsigned i = 0; i < in.count; ++i)
       wave.registers.write(cell_of(in.dst) + i, results[i]);
-   }
 }
 
 void store(Wave& wave, const Instruction& in)
@@ -137,6 +209,12 @@ void execute_load(Wave& wave, const Step& step)
 void execute_store(Wave& wave, const Step& step)
 {
    store(wave, step.in);
+}
+
+// There is one memory and no cache, but the host may show its threads each other's stores late.
+void execute_fence(Wave&, const Step&)
+{
+   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 bool accesses_byte(const Wave& wave, const Instruction& in)
@@ -195,12 +273,16 @@ void execute_atomic(Wave& wave, const Step& step)
       if (!memory.size)
          return give(fiber, 0, false);
 
-      const uint64_t old = memory.load(0, memory.size);
       const bool old_undefined = memory.is_undefined(0, memory.size);
+      const uint64_t given = read_words(registers, operand, words, fiber);
       const uint64_t compared = compares ? read_words(registers, operand + words, words, fiber) : 0;
-      memory.store(
-         0, memory.size, combine(in, old, read_words(registers, operand, words, fiber), compared),
-         has_invocation(undefined_operand, fiber) || (old_undefined && kind != Atomic::Exchange));
+      const uint64_t old =
+         update(memory, [&](uint64_t value) { return combine(in, value, given, compared); });
+      if (memory.shadow) {
+         const bool undefined =
+            has_invocation(undefined_operand, fiber) || (old_undefined && kind != Atomic::Exchange);
+         std::fill_n(memory.shadow, memory.size, undefined ? 0xff : 0);
+      }
       log_store(wave, in.opcode, memory);
       give(fiber, old, old_undefined);
    });

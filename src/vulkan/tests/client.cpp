@@ -3,6 +3,7 @@
 #include "compiler/glsl/glsl.h"
 
 #include <algorithm>
+#include <forward_list>
 
 namespace halfpipe::test {
 namespace {
@@ -36,6 +37,45 @@ uint32_t count(const auto& items)
 #endif
 constexpr uint32_t num_layers = __has_feature(thread_sanitizer) ? 0 : 1;
 
+constexpr auto maintenance5_features = static_cast<VkStructureType>(1000470000);
+
+/// The structures of all the features that the tests use.
+class FeatureChain {
+public:
+   FeatureChain()
+   {
+      for (const VkStructureType type : {
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_ENABLE_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT,
+              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT,
+           })
+         add(type);
+   }
+
+   void add(VkStructureType type) { links_.push_front({type, first()}); }
+   void* first() { return links_.empty() ? nullptr : &links_.front(); }
+
+private:
+   struct Link {
+      VkStructureType type;
+      void* next;
+      VkBool32 room_for_any[64];
+   };
+
+   std::forward_list<Link> links_;
+};
+
 VkBufferImageCopy whole(const Image& image, VkImageAspectFlags aspect)
 {
    return {.imageSubresource = {aspect, 0, 0, image.range.layerCount}, .imageExtent = image.extent};
@@ -59,20 +99,22 @@ void transition(VkCommandBuffer commands, const Image* image, VkImageLayout from
 
 } // namespace
 
-Words spirv(Stage stage, const std::string& glsl)
+Words spirv(Stage stage, const std::string& glsl, unsigned minor_version)
 {
    const glsl::Source source = {stage, "#version 450\n" + glsl, "test"};
-   return glsl::compile({&source, 1}, {.dialect = glsl::Dialect::Vulkan, .vulkan_spirv_minor = 3})
+   return glsl::compile({&source, 1},
+                        {.dialect = glsl::Dialect::Vulkan, .vulkan_spirv_minor = minor_version})
       .stages[0]
       .spirv;
 }
 
-void dispatch(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout)
+void dispatch(VkCommandBuffer commands, VkPipeline pipeline, const Layout& layout,
+              uint32_t workgroups)
 {
    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout.handle, 0, 1,
                            &layout.set, 0, nullptr);
-   vkCmdDispatch(commands, 1, 1, 1);
+   vkCmdDispatch(commands, workgroups, 1, 1);
 }
 
 Variable::Variable(const char* name, const std::string& value) : name_(name)
@@ -93,7 +135,7 @@ Variable::~Variable()
 Client::Client(Validation validation)
 {
    create_instance(validation);
-   create_device();
+   create_device(validation);
 }
 
 Client::~Client()
@@ -113,24 +155,24 @@ void Client::create_instance(Validation validation)
                      VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
       .pfnUserCallback = fail_on_message};
    const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                          .apiVersion = VK_API_VERSION_1_1};
+                                          .apiVersion = VK_API_VERSION_1_3};
    const char* layer = "VK_LAYER_KHRONOS_validation";
-   const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+   const char* extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME,
+                               VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME};
    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                       .pNext = &messages,
                                       .pApplicationInfo = &application,
                                       .enabledLayerCount =
                                          validation == Validation::On ? num_layers : 0,
                                       .ppEnabledLayerNames = &layer,
-                                      .enabledExtensionCount = 1,
-                                      .ppEnabledExtensionNames = &extension};
-   VkInstance instance = nullptr;
+                                      .enabledExtensionCount = count(extensions),
+                                      .ppEnabledExtensionNames = extensions};
    check(vkCreateInstance(&info, nullptr, &instance));
 
    VkDebugUtilsMessengerEXT messenger = nullptr;
    check(reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(vkGetInstanceProcAddr(
       instance, "vkCreateDebugUtilsMessengerEXT"))(instance, &messages, nullptr, &messenger));
-   at_end([=] {
+   at_end([=, this] {
       reinterpret_cast<PFN_vkDestroyDebugUtilsMessengerEXT>(vkGetInstanceProcAddr(
          instance, "vkDestroyDebugUtilsMessengerEXT"))(instance, messenger, nullptr);
       vkDestroyInstance(instance, nullptr);
@@ -139,23 +181,13 @@ void Client::create_instance(Validation validation)
    check(vkEnumeratePhysicalDevices(instance, &devices, &physical_device));
 }
 
-void Client::create_device()
+void Client::create_device(Validation validation)
 {
-   VkPhysicalDeviceMultiviewFeatures multiview = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
-   VkPhysicalDeviceShaderDrawParametersFeatures parameters = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES, &multiview};
-   VkPhysicalDeviceDescriptorIndexingFeatures indexing = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES, &parameters};
-   VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, &indexing};
-   VkPhysicalDevicePipelineCreationCacheControlFeatures cache_control = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_CREATION_CACHE_CONTROL_FEATURES, &addresses};
-   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
-      &cache_control};
+   FeatureChain chain;
+   if (validation == Validation::Off)
+      chain.add(maintenance5_features);
    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                         &executables};
+                                         chain.first()};
    vkGetPhysicalDeviceFeatures2(physical_device, &features);
 
    uint32_t available = 0;
@@ -164,18 +196,22 @@ void Client::create_device()
    check(vkEnumerateDeviceExtensionProperties(physical_device, nullptr, &available, all.data()));
    std::vector<const char*> extensions(available);
    std::ranges::transform(all, extensions.begin(), [](auto& each) { return each.extensionName; });
+   // The oldest validation layer that is tried warns that it does not know this one.
+   if (validation == Validation::On)
+      std::erase(extensions, std::string_view("VK_KHR_maintenance5"));
 
    const float priority = 1;
-   const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                          .queueCount = 1,
-                                          .pQueuePriorities = &priority};
+   const VkDeviceQueueCreateInfo one_queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                              .queueCount = 1,
+                                              .pQueuePriorities = &priority};
    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                     .pNext = &features,
                                     .queueCreateInfoCount = 1,
-                                    .pQueueCreateInfos = &queue,
+                                    .pQueueCreateInfos = &one_queue,
                                     .enabledExtensionCount = count(extensions),
                                     .ppEnabledExtensionNames = extensions.data()};
    check(vkCreateDevice(physical_device, &info, nullptr, &device));
+   vkGetDeviceQueue(device, 0, 0, &queue);
    at_end([this] { vkDestroyDevice(device, nullptr); });
 }
 
@@ -201,7 +237,8 @@ Buffer Client::buffer(const Words& contents)
       make(vkCreateBuffer, vkDestroyBuffer,
            {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
             .size = 4 * contents.size(),
-            .usage = every_core_usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT});
+            .usage = every_core_usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                     VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT});
    VkMemoryRequirements needs;
    vkGetBufferMemoryRequirements(device, handle, &needs);
    // Not at the start, so that a lost offset shows.
@@ -236,7 +273,7 @@ Image Client::image(VkFormat format, uint32_t width, uint32_t height, VkImageUsa
    vkGetImageMemoryRequirements(device, image.handle, &needs);
    check(vkBindImageMemory(device, image.handle, allocate(needs.size), 0));
 
-   if (format >= VK_FORMAT_D16_UNORM_S8_UINT)
+   if (format >= VK_FORMAT_D16_UNORM_S8_UINT && format <= VK_FORMAT_D32_SFLOAT_S8_UINT)
       image.range.aspectMask = VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
    image.view = make(vkCreateImageView, vkDestroyImageView,
                      {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
@@ -284,9 +321,12 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
                           .pPushConstantRanges = &push}),
                     nullptr, set_layout};
 
+   const VkDescriptorPoolInlineUniformBlockCreateInfo blocks = {
+      VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO, nullptr, 1};
    const VkDescriptorPool pool =
       make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
            {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+            .pNext = &blocks,
             .flags = after_bind * VkFlags{VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT},
             .maxSets = 1,
             .poolSizeCount = count(sizes),
@@ -297,11 +337,11 @@ Layout Client::layout(const std::vector<Descriptor>& descriptors)
    for (uint32_t i = 0; i < descriptors.size(); ++i) {
       const Descriptor& descriptor = descriptors[i];
       const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                          nullptr,
+                                          descriptor.next,
                                           result.set,
                                           i,
                                           0,
-                                          1,
+                                          descriptor.next ? descriptor.count : 1,
                                           descriptor.type,
                                           &descriptor.image,
                                           &descriptor.buffer};
@@ -332,6 +372,8 @@ VkPipeline Client::compute_pipeline(const Words& code, const Layout& layout,
                                        .stage = stage(VK_SHADER_STAGE_COMPUTE_BIT, code),
                                        .layout = layout.handle};
    info.stage.pSpecializationInfo = &constants;
+   if (options.change)
+      options.change(info);
    VkPipeline pipeline = nullptr;
    const VkResult result =
       vkCreateComputePipelines(device, options.cache, 1, &info, nullptr, &pipeline);
@@ -431,30 +473,32 @@ VkPipeline Client::graphics_pipeline(const std::string& vertex, const std::strin
    const VkDynamicState scissor = VK_DYNAMIC_STATE_SCISSOR;
    const VkPipelineDynamicStateCreateInfo dynamic = {
       VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 1, &scissor};
-   const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                              nullptr,
-                                              0,
-                                              2,
-                                              stages,
-                                              &input,
-                                              &assembly,
-                                              nullptr,
-                                              &viewports,
-                                              &raster,
-                                              &multisample,
-                                              &depth,
-                                              &blend,
-                                              &dynamic,
-                                              layout.handle,
-                                              pass.handle,
-                                              options.subpass};
+   VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                        nullptr,
+                                        0,
+                                        2,
+                                        stages,
+                                        &input,
+                                        &assembly,
+                                        nullptr,
+                                        &viewports,
+                                        &raster,
+                                        &multisample,
+                                        &depth,
+                                        &blend,
+                                        &dynamic,
+                                        layout.handle,
+                                        pass.handle,
+                                        options.subpass};
+   if (options.change)
+      options.change(info);
    VkPipeline pipeline = nullptr;
    check(vkCreateGraphicsPipelines(device, nullptr, 1, &info, nullptr, &pipeline));
    at_end([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
    return pipeline;
 }
 
-VkFence Client::submit(const Recorder& record)
+VkCommandBuffer Client::command_buffer(const Recorder& record)
 {
    const VkCommandPool pool =
       make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
@@ -474,14 +518,17 @@ VkFence Client::submit(const Recorder& record)
    vkCmdPipelineBarrier(commands, all, all | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr,
                         0, nullptr);
    check(vkEndCommandBuffer(commands));
+   return commands;
+}
 
+VkFence Client::submit(const Recorder& record)
+{
+   const VkCommandBuffer commands = command_buffer(record);
    const VkFence fence = make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
    const VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                               .commandBufferCount = 1,
                               .pCommandBuffers = &commands};
    const std::lock_guard lock(mutex_);
-   VkQueue queue = nullptr;
-   vkGetDeviceQueue(device, 0, 0, &queue);
    check(vkQueueSubmit(queue, 1, &info, fence));
    return fence;
 }

@@ -55,7 +55,8 @@ TEST(Format, WhatWasReadSurvivesAWrite)
 {
    for (uint32_t number = 0; number < 200; ++number) {
       const std::optional<Format> format = format_numbered(number);
-      for (uint64_t seed = 1; format && seed < 50; ++seed) {
+      for (uint64_t seed = 1; format && !format_info(*format).is_compressed() && seed < 50;
+           ++seed) {
          const FormatInfo& info = format_info(*format);
          Allocation first(16), second(16);
          first.memory().store(0, 8, seed * 0x9e3779b97f4a7c15);
@@ -123,7 +124,8 @@ TEST(Sampler, ChoosesLevels)
       image.set({.layer = 1, .level = level}, 10 + level);
    }
    Sampler sampler{.mip_filter = Filter::Linear, .lod_bias = 0.25f, .max_lod = 2.5f};
-   const float level = level_from_gradients(image.view, sampler, {}, {{0.125f}, {0, 0.25f}});
+   const float level =
+      level_from_gradients(image.view, sampler, {.gradients = {{0.125f}, {0, 0.25f}}});
    EXPECT_EQ(level, 1);
    EXPECT_EQ(sample(image.view, sampler, {}, level).as_float(0), 1.25f);
    EXPECT_EQ(sample(image.view, sampler, {.layer = 5}, 9).as_float(0), 12.5f);
