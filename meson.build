@@ -20,6 +20,8 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   # The same input gives the same bits on every host, so the host compiler may not fuse.
   '-ffp-contract=off',
+  # All code is position-independent, where GCC would otherwise inline no function with a public name.
+  '-fno-semantic-interposition',
   language: 'cpp',
 )
 
