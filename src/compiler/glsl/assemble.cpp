@@ -14,12 +14,15 @@ constexpr spv_target_env versions[] = {
    SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5, SPV_ENV_UNIVERSAL_1_6};
 constexpr unsigned newest_minor_version = std::size(versions) - 1;
 
+/// The disassembler notes the version in a comment above the first instruction.
 unsigned noted_minor_version(std::string_view text)
 {
-   constexpr std::string_view note = "; SPIR-V\n; Version: 1.";
-   const bool has_note = text.starts_with(note) && text.size() > note.size();
-   return has_note ? std::min<unsigned>(text[note.size()] - '0', newest_minor_version)
-                   : newest_minor_version;
+   constexpr std::string_view note = "; Version: 1.";
+   const std::string_view heading = text.substr(0, text.find("OpCapability"));
+   const size_t start = heading.find(note);
+   if (start == heading.npos || start + note.size() == heading.size())
+      return newest_minor_version;
+   return std::min<unsigned>(heading[start + note.size()] - '0', newest_minor_version);
 }
 
 } // namespace

@@ -40,6 +40,10 @@ class Optimize(CommandTest):
         self.assertIn("needs SPIR-V 1.3, VK_SUBGROUP_FEATURE_BASIC_BIT",
                       self.output("optimize", "a.comp", "-o", "a.spv"))
 
+    def test_text_keeps_the_version_that_its_heading_notes(self):
+        self.write("a.spvasm", "; Notice\n; SPIR-V  \n; Version: 1.1 \n" + spirv_text("Fragment"))
+        self.assertIn("needs SPIR-V 1.1,", self.output("optimize", "a.spvasm", "-o", "a.spv"))
+
     def test_a_module_that_the_gpu_cannot_run_is_still_written(self):
         self.write("a.comp", COMPUTE.replace("uint words", "double words"))
         report = self.output("optimize", "a.comp", "-o", "a.spv")

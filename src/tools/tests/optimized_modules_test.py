@@ -102,7 +102,8 @@ class OptimizedModules(CommandTest):
             layout(binding = 1) uniform sampler smooth_;
             layout(push_constant) uniform P { int same; };
             vec4 look_up(texture2D picture) { return texture(sampler2D(picture, smooth_), v.xy); }
-            void main() { color = look_up(pictures[nonuniformEXT(n)]) + look_up(pictures[same]); }""")
+            void main() { color = look_up(pictures[nonuniformEXT(n)]) + look_up(pictures[same]); }
+            """)
         self.assertEqual([each.split()[0] for each in self.decorated(text, "NonUniform")],
                          ["OpCopyObject", "OpAccessChain", "OpLoad", "OpSampledImage"])
 
