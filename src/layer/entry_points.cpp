@@ -3,6 +3,7 @@
 
 #include "layer/float16.h"
 #include "layer/optimizer.h"
+#include "layer/shader_object.h"
 
 #include <vulkan/vk_layer.h>
 
@@ -238,6 +239,29 @@ VKAPI_ATTR VkResult VKAPI_CALL create_graphics_pipelines(VkDevice device, VkPipe
    });
 }
 
+VKAPI_ATTR VkResult VKAPI_CALL create_shader_objects(VkDevice device, uint32_t count,
+                                                     const ShaderObjectInfo* given,
+                                                     const VkAllocationCallbacks* allocator,
+                                                     void* shaders)
+{
+   return guarded([&](Arena& arena) {
+      const Device& state = devices[device];
+      const std::span infos = copy_of(given, count, arena);
+      for (ShaderObjectInfo& info : infos) {
+         if (info.code_type != ShaderObjectInfo::CodeType::Spirv)
+            continue;
+         VkShaderModuleCreateInfo module{.codeSize = info.code_size,
+                                         .pCode = static_cast<const uint32_t*>(info.code)};
+         state.optimizer.replace_code(module, arena);
+         info.code_size = module.codeSize;
+         info.code = module.pCode;
+      }
+      const auto create =
+         reinterpret_cast<CreateShaderObjects>(state.get_address(device, "vkCreateShadersEXT"));
+      return create(device, count, infos.data(), allocator, shaders);
+   });
+}
+
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_address(VkDevice device, const char* name);
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_address(VkInstance instance,
                                                               const char* name);
@@ -265,6 +289,7 @@ const Command device_commands[] = {
    {"vkCreateShaderModule", create_shader_module},
    {"vkCreateComputePipelines", create_compute_pipelines},
    {"vkCreateGraphicsPipelines", create_graphics_pipelines},
+   {"vkCreateShadersEXT", create_shader_objects},
 };
 
 PFN_vkVoidFunction find(std::span<const Command> commands, std::string_view name)
@@ -275,8 +300,9 @@ PFN_vkVoidFunction find(std::span<const Command> commands, std::string_view name
 
 PFN_vkVoidFunction get_device_address(VkDevice device, const char* name)
 {
+   const PFN_vkVoidFunction next = devices[device].get_address(device, name);
    const PFN_vkVoidFunction own = find(device_commands, name);
-   return own ? own : devices[device].get_address(device, name);
+   return own && next ? own : next;
 }
 
 PFN_vkVoidFunction get_instance_address(VkInstance instance, const char* name)

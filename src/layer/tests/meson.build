@@ -2,7 +2,8 @@ test(
   'layer',
   executable(
     'layer_test',
-    files('../../vulkan/tests/client.cpp', 'layer_test.cpp'),
+    files('../../vulkan/tests/client.cpp', 'layer_test.cpp', 'shader_object_test.cpp'),
+    cpp_args: '-DLAYER_LIBRARY="@0@"'.format(optimize_layer.full_path()),
     dependencies: [glsl_dep, gtest, vulkan_loader],
   ),
   depends: [optimize_layer, vulkan_driver],
