@@ -164,6 +164,9 @@ void CmdSetLineWidth(VkCommandBuffer commands, float width)
    record(commands, [=](FixedState& s) { s.raster.line_width = width; });
 }
 
+// A program may set the pattern, although it cannot turn stippling on.
+void CmdSetLineStippleEXT(VkCommandBuffer, uint32_t, uint16_t) {}
+
 void CmdSetDepthBiasEnable(VkCommandBuffer commands, VkBool32 enable)
 {
    record(commands, [=](FixedState& s) { s.has_depth_bias = enable; });

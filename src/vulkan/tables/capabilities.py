@@ -147,7 +147,6 @@ NOTHING_TO_DO = {
 # Commands that no valid program calls, and the feature that they need. They must exist all the
 # same, since programs load every command of a version and take a null for a broken driver.
 NEEDS_MISSING_FEATURE = {
-    "vkCmdSetLineStippleEXT": "stippledBresenhamLines",
     "vkCmdSetPatchControlPointsEXT": "extendedDynamicState2PatchControlPoints",
     "vkCreateSamplerYcbcrConversion": "samplerYcbcrConversion",
     "vkGetBufferOpaqueCaptureAddress": "bufferDeviceAddressCaptureReplay",

@@ -83,6 +83,13 @@ TEST(EntryPoints, NoneOfTheCoreIsNull)
    vkDestroySamplerYcbcrConversion(client.device, nullptr, nullptr);
 }
 
+TEST(EntryPoints, TheLineStippleMayBeSetWithoutItsFeature)
+{
+   Client client;
+   const auto set_stipple = EXTENSION_COMMAND(client, vkCmdSetLineStippleEXT);
+   EXPECT_NO_THROW(client.run([&](VkCommandBuffer commands) { set_stipple(commands, 1, 0xf0f0); }));
+}
+
 // The figures are those of the specification's table "Required Limits".
 #define AT_LEAST(member, least) EXPECT_GE(double(limits.member), least)
 #define AT_MOST(member, most) EXPECT_LE(double(limits.member), most)
