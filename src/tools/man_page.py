@@ -40,8 +40,13 @@ def entries(help_text: str) -> list[tuple[str, str]]:
             for name, text in ENTRY.findall(help_text)]
 
 
+def heading(name: str) -> str:
+    """The usage line shows that an argument is required, but not that a flag is."""
+    return name if name.startswith("-") else name.replace(" REQUIRED", "")
+
+
 def flag_list(help_text: str) -> str:
-    return "\n".join(f".TP\n.B {roff(name.replace(' REQUIRED', ''))}\n{roff(text)}."
+    return "\n".join(f".TP\n.B {roff(heading(name))}\n{roff(text)}."
                      for name, text in entries(help_text))
 
 
