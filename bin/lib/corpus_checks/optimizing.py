@@ -20,8 +20,10 @@ def optimizes(context: Context, shaders: str, *flags: str) -> str:
     written = modules_in(folder)
     if len(written) != len(modules_in(sources)):
         raise Failure(f"only {len(written)} modules were written")
-    require_none(f"{module.name}: {result.stderr}" for module in written
-                 if (result := execute("spirv-val", "--target-env", "vulkan1.3", module)).returncode)
+    results = {module: execute("spirv-val", "--target-env", "vulkan1.3", module)
+               for module in written}
+    require_none(f"{module.name}: {result.stderr}" for module, result in results.items()
+                 if result.returncode)
 
     peer = context.scratch / "spirv-opt.spv"
     peer_size = 0

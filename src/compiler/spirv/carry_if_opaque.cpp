@@ -231,7 +231,8 @@ bool carry_copy(Context& c)
 {
    if (!has_memory_operands(c))
       return false;
-   const nir::Modes modes = mode_of_operand(c, 0) | mode_of_operand(c, 1);
+   const Mode target = mode_of_operand(c, 0);
+   const nir::Modes modes = target | mode_of_operand(c, 1);
    if (nir::local_modes.has(modes))
       return false;
    if (modes.has_any(nir::local_modes))

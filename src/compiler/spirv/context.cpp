@@ -113,7 +113,8 @@ Operand& Context::open_constant(uint32_t id)
       carrier->carry_constant();
    declaring.finish();
    code_.flags = flags;
-   return *std::construct_at(arena.allocate_array<Operand>(1), std::exchange(entry(id), {}));
+   Operand* const kept = arena.allocate_array<Operand>(1);
+   return *std::construct_at(kept, std::exchange(entry(id), {}));
 }
 
 Operand& Context::declare_value(uint32_t id)

@@ -105,7 +105,8 @@ uint32_t Operands::image(Value deref)
 
 uint32_t Operands::sampled_image(uint32_t type, Run parts)
 {
-   if (without_casts(parts[0]) == without_casts(parts[1]))
+   const Value texture = without_casts(parts[0]);
+   if (texture == without_casts(parts[1]))
       return load_handle(parts[0]);
    const WordList operands{image(parts[0]), load_handle(parts[1])};
    const uint32_t id = code_.nearby_value(OpSampledImage, type, operands);

@@ -183,10 +183,16 @@ private:
       return shader_[value].op == Op::extract ? shader_[value].source(0) : packs_.last(value);
    }
 
+   bool share_vector(Value a, Value b) const
+   {
+      const Value vector = vector_of(a);
+      return vector == vector_of(b);
+   }
+
    /// Whether two operands could be taken from one vector, as it is or once more are packed.
    bool lie_together(Value a, Value b) const
    {
-      return (!shader_[a].block && !shader_[b].block) || vector_of(a) == vector_of(b) ||
+      return (!shader_[a].block && !shader_[b].block) || share_vector(a, b) ||
              (is_candidate(a) && is_candidate(b) && are_alike(a, b));
    }
 
@@ -199,7 +205,7 @@ private:
       for (unsigned i = 0; i < selection_[a].operands.size(); ++i) {
          const Value x = selection_[a].operands[i];
          const Value y = selection_[b].operands[i];
-         if (are_halves && x != y && vector_of(x) == vector_of(y))
+         if (are_halves && x != y && share_vector(x, y))
             return true;
          all_together &= lie_together(x, y);
       }
