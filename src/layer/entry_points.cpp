@@ -60,9 +60,13 @@ private:
    std::map<const void*, State> states_;
 };
 
-// Never destroyed, since an application may destroy its device in a static destructor of its own.
-Registry<Instance>& instances = *new Registry<Instance>;
-Registry<Device>& devices = *new Registry<Device>;
+/// Never destroyed, since an application may destroy its device in a static destructor of its own.
+template <typename State>
+Registry<State>& all()
+{
+   static auto* const registry = new Registry<State>;
+   return *registry;
+}
 
 #define NEXT(get_address, handle, name) reinterpret_cast<PFN_##name>((get_address)(handle, #name))
 
@@ -106,13 +110,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* given
       const VkResult result =
          NEXT(get_address, nullptr, vkCreateInstance)(&info, allocator, instance);
       if (result == VK_SUCCESS)
-         instances.add(*instance,
-                       {*instance,
-                        get_address,
-                        NEXT(get_address, *instance, vkDestroyInstance),
-                        {NEXT(get_address, *instance, vkEnumerateDeviceExtensionProperties),
-                         NEXT(get_address, *instance, vkGetPhysicalDeviceFeatures2KHR)},
-                        optimizer});
+         all<Instance>().add(*instance,
+                             {*instance,
+                              get_address,
+                              NEXT(get_address, *instance, vkDestroyInstance),
+                              {NEXT(get_address, *instance, vkEnumerateDeviceExtensionProperties),
+                               NEXT(get_address, *instance, vkGetPhysicalDeviceFeatures2KHR)},
+                              optimizer});
       return result;
    });
 }
@@ -122,8 +126,8 @@ VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance instance,
 {
    if (!instance)
       return;
-   const PFN_vkDestroyInstance destroy = instances[instance].destroy;
-   instances.remove(instance);
+   const PFN_vkDestroyInstance destroy = all<Instance>()[instance].destroy;
+   all<Instance>().remove(instance);
    destroy(instance, allocator);
 }
 
@@ -135,7 +139,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
    return guarded([&](Arena& arena) {
       const VkLayerDeviceLink link = take_link<VkLayerDeviceCreateInfo>(
          given->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-      const Instance& instance = instances[physical];
+      const Instance& instance = all<Instance>()[physical];
       Optimizer optimizer = instance.optimizer;
       VkDeviceCreateInfo info = *given;
       if (optimizer.options.float16 && !enable_float16(instance.queries, physical, info, arena)) {
@@ -145,7 +149,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
       const auto create = NEXT(link.pfnNextGetInstanceProcAddr, instance.handle, vkCreateDevice);
       const VkResult result = create(physical, &info, allocator, device);
       if (result == VK_SUCCESS)
-         devices.add(*device, {link.pfnNextGetDeviceProcAddr, optimizer});
+         all<Device>().add(*device, {link.pfnNextGetDeviceProcAddr, optimizer});
       return result;
    });
 }
@@ -154,8 +158,8 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice device, const VkAllocationCal
 {
    if (!device)
       return;
-   const auto destroy = NEXT(devices[device].get_address, device, vkDestroyDevice);
-   devices.remove(device);
+   const auto destroy = NEXT(all<Device>()[device].get_address, device, vkDestroyDevice);
+   all<Device>().remove(device);
    destroy(device, allocator);
 }
 
@@ -165,7 +169,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
                                                     VkShaderModule* module)
 {
    return guarded([&](Arena& arena) {
-      const Device& state = devices[device];
+      const Device& state = all<Device>()[device];
       VkShaderModuleCreateInfo info = *given;
       state.optimizer.replace_code(info, arena);
       return NEXT(state.get_address, device, vkCreateShaderModule)(device, &info, allocator,
@@ -197,7 +201,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_compute_pipelines(VkDevice device, VkPipel
                                                         VkPipeline* pipelines)
 {
    return guarded([&](Arena& arena) {
-      const Device& state = devices[device];
+      const Device& state = all<Device>()[device];
       const std::span infos = copy_of(given, count, arena);
       for (VkComputePipelineCreateInfo& info : infos)
          replace_inline_code(state.optimizer, info.stage, arena);
@@ -224,7 +228,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_graphics_pipelines(VkDevice device, VkPipe
                                                          VkPipeline* pipelines)
 {
    return guarded([&](Arena& arena) {
-      const Device& state = devices[device];
+      const Device& state = all<Device>()[device];
       const std::span infos = copy_of(given, count, arena);
       for (VkGraphicsPipelineCreateInfo& info : infos) {
          if (!has_stages(info))
@@ -245,7 +249,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_shader_objects(VkDevice device, uint32_t c
                                                      void* shaders)
 {
    return guarded([&](Arena& arena) {
-      const Device& state = devices[device];
+      const Device& state = all<Device>()[device];
       const std::span infos = copy_of(given, count, arena);
       for (ShaderObjectInfo& info : infos) {
          if (info.code_type != ShaderObjectInfo::CodeType::Spirv)
@@ -268,7 +272,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_address(VkInstance instanc
 
 struct Command {
    template <typename Function>
-   Command(std::string_view name, Function* function)
+   Command(const char* name, Function* function) noexcept
       : name(name), address(reinterpret_cast<PFN_vkVoidFunction>(function))
    {
    }
@@ -300,7 +304,7 @@ PFN_vkVoidFunction find(std::span<const Command> commands, std::string_view name
 
 PFN_vkVoidFunction get_device_address(VkDevice device, const char* name)
 {
-   const PFN_vkVoidFunction next = devices[device].get_address(device, name);
+   const PFN_vkVoidFunction next = all<Device>()[device].get_address(device, name);
    const PFN_vkVoidFunction own = find(device_commands, name);
    return own && next ? own : next;
 }
@@ -312,7 +316,7 @@ PFN_vkVoidFunction get_instance_address(VkInstance instance, const char* name)
       if (own)
          return own;
    }
-   return instance ? instances[instance].get_address(instance, name) : nullptr;
+   return instance ? all<Instance>()[instance].get_address(instance, name) : nullptr;
 }
 
 } // namespace

@@ -13,7 +13,7 @@ namespace {
 
 std::string setting(const char* name)
 {
-   const char* const value = std::getenv(name);
+   const char* const value = secure_getenv(name);
    return value ? value : "";
 }
 
