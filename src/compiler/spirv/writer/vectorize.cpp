@@ -219,7 +219,8 @@ private:
          if (!is_candidate(last))
             continue;
          Values members{last};
-         for (size_t i = end - 1; i-- > 0 && end - i <= search_distance;) {
+         const size_t first = end - std::min<size_t>(end, search_distance);
+         for (size_t i = end - 1; i-- > first;) {
             const Value other = instrs[i];
             if (members.size() < max_members && is_candidate(other) && are_alike(last, other) &&
                 is_worth_packing(last, other) && can_wait(other, positions_[last]))
