@@ -26,10 +26,16 @@ std::string preprocess(Unit& unit)
    refuse_glsl(unit);
 }
 
-std::vector<uint32_t> assemble_spirv(std::string_view, const std::string& file, unsigned, unsigned)
+std::vector<uint32_t> assemble_spirv(std::string_view, const std::string& file, unsigned,
+                                     std::optional<unsigned>)
 {
    throw Unsupported("this halfpipe cannot read SPIR-V text: it was built with -Dglslang=disabled",
                      file);
+}
+
+bool is_valid_spirv(std::span<const uint32_t>)
+{
+   throw Unsupported("this halfpipe cannot validate SPIR-V: it was built with -Dglslang=disabled");
 }
 
 } // namespace halfpipe::glsl
