@@ -22,7 +22,7 @@ std::vector<Words> received;
 template <typename Handle>
 Handle handle()
 {
-   return reinterpret_cast<Handle>(static_cast<void*>(&table));
+   return reinterpret_cast<Handle>(&table);
 }
 
 VkResult create_instance(const VkInstanceCreateInfo*, const VkAllocationCallbacks*, VkInstance* out)
@@ -43,7 +43,8 @@ VkResult create_shaders(VkDevice, uint32_t count, const ShaderObjectInfo* infos,
 {
    for (const ShaderObjectInfo& info : std::span(infos, count)) {
       const auto* words = static_cast<const uint32_t*>(info.code);
-      received.emplace_back(words, words + info.code_size / sizeof(uint32_t));
+      const size_t length = info.code_size / sizeof(uint32_t);
+      received.emplace_back(words, words + length);
    }
    return VK_SUCCESS;
 }
